@@ -1,0 +1,15 @@
+/* What the agent knows of the processor. Safe in signal handlers. One C file per architecture. */
+#ifndef AGENT_ARCH_ARCH_H
+#define AGENT_ARCH_ARCH_H
+
+#include <stdint.h>
+
+#include "agent/arch/machine_frame.h"
+
+/* The frame that a signal interrupted. `context` is the handler's ucontext_t. */
+struct machine_frame arch_interrupted_frame(const void *context);
+
+/* Makes the thread call function(argument), which must not return, when the handler returns. */
+void arch_redirect(void *context, void (*function)(void *), void *argument);
+
+#endif

@@ -1,0 +1,13 @@
+#ifndef AGENT_ARCH_MACHINE_FRAME_H
+#define AGENT_ARCH_MACHINE_FRAME_H
+
+#include <stdint.h>
+
+/* The registers that place a frame on a stack. */
+struct machine_frame {
+    uintptr_t pc;
+    uintptr_t sp;
+    uintptr_t fp;
+};
+
+#endif

@@ -1,0 +1,37 @@
+# jvmprof_unit_tests(LIBRARY...): makes a cmocka test of each *_test.c in the calling folder and,
+# with JVMPROF_FUZZ, a libFuzzer program of each *_fuzz.c. The folder's other C files are support
+# code that all of them link.
+function(jvmprof_unit_tests)
+  get_filename_component(group ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  file(GLOB tests CONFIGURE_DEPENDS *_test.c)
+  file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzz.c)
+  file(GLOB support CONFIGURE_DEPENDS *.c)
+  list(FILTER support EXCLUDE REGEX "_(test|fuzz)\\.c$")
+  set(libraries ${ARGN} cmocka m)
+  if(support)
+    add_library(${group}_test_support STATIC ${support})
+    target_link_libraries(${group}_test_support PUBLIC ${libraries})
+    set(libraries ${group}_test_support)
+  endif()
+
+  foreach(source IN LISTS tests)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${group}_${name} ${source})
+    target_link_libraries(${group}_${name} PRIVATE ${libraries})
+    add_test(NAME unit.${group}.${name} COMMAND ${group}_${name})
+    set_tests_properties(unit.${group}.${name} PROPERTIES LABELS unit TIMEOUT 120)
+  endforeach()
+
+  # Without JVMPROF_FUZZ the targets are still compiled, so that they are linted and cannot rot.
+  foreach(source IN LISTS fuzzers)
+    get_filename_component(name ${source} NAME_WE)
+    if(JVMPROF_FUZZ)
+      add_executable(${name} ${source})
+      target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+      set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
+    else()
+      add_library(${name} OBJECT ${source})
+    endif()
+    target_link_libraries(${name} PRIVATE ${libraries})
+  endforeach()
+endfunction()

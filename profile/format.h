@@ -1,0 +1,54 @@
+/* The names and numbers that the writer and the reader of a recording agree on. */
+#ifndef PROFILE_FORMAT_H
+#define PROFILE_FORMAT_H
+
+#define FORMAT_VERSION 1
+
+/* Positions in Sample.value. */
+enum format_value {
+    FORMAT_CPU,
+    FORMAT_WALL,
+    FORMAT_ALLOC_OBJECTS,
+    FORMAT_ALLOC_SPACE,
+    FORMAT_INUSE_OBJECTS,
+    FORMAT_INUSE_SPACE,
+    FORMAT_CONTENTIONS,
+    FORMAT_DELAY,
+    FORMAT_GC_PAUSES,
+    FORMAT_GC_PAUSE,
+    FORMAT_VALUE_COUNT,
+};
+
+#define FORMAT_LABEL_THREAD "thread"
+#define FORMAT_LABEL_STATE "state"
+#define FORMAT_LABEL_CLASS "class"
+#define FORMAT_LABEL_TLAB "tlab"
+
+/* Keys of Facts. Numbers are decimal. An interval of 0 means that the sampler is off. */
+#define FACT_AGENT_VERSION "agent.version"
+#define FACT_RECORDING_ID "recording.id"             /* shared by the files of one rotation */
+#define FACT_RECORDING_SEQUENCE "recording.sequence" /* from 0 */
+#define FACT_ATTACHED "recording.attached"           /* "true" or "false" */
+#define FACT_SERVICE "service"
+#define FACT_VERSION "version"
+#define FACT_LABEL_PREFIX "label."
+#define FACT_HOST "host"
+#define FACT_PID "pid"
+#define FACT_CPU_COUNT "cpu.count"
+#define FACT_CPU_INTERVAL "cpu.interval_ns"
+#define FACT_CPU_TIMER "cpu.timer" /* "posix" or "perf" */
+#define FACT_WALL_INTERVAL "wall.interval_ns"
+#define FACT_ALLOC_INTERVAL "alloc.interval_bytes"
+#define FACT_LOCK_INTERVAL "lock.interval_ns"
+#define FACT_LIVE "live" /* "on" or "off" */
+#define FACT_GC "gc"     /* "on" or "off" */
+#define FACT_WALKER "walker"
+#define FACT_JVM_NAME "jvm.name"
+#define FACT_JVM_VERSION "jvm.version"
+#define FACT_JVM_MAIN "jvm.main"         /* the main class or jar, without its arguments */
+#define FACT_JVM_START "jvm.start_ns"    /* when its uptime was 0, since the epoch */
+#define FACT_GC_COLLECTOR "gc.collector" /* Serial, Parallel, CMS, G1, ZGC, Shenandoah, Epsilon */
+#define FACT_GC_MAX_HEAP "gc.max_heap_bytes"
+#define FACT_GC_REGION "gc.region_bytes" /* G1 */
+
+#endif
