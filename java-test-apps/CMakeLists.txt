@@ -1,0 +1,35 @@
+# Programs to profile. Everything lands in build/java-test-apps.
+add_custom_target(test_apps ALL)
+
+# The folder javaN/ holds the programs that need the API of Java N. All share one class folder.
+set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
+set(earlier_stamps)
+foreach(release 8 11)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS java${release}/*.java)
+  if(sources)
+    add_custom_command(
+      OUTPUT java${release}.stamp
+      COMMAND ${JAVAC} --release ${release} -g -encoding UTF-8 -Xlint:all,-options,-path -Werror
+              -cp ${classes} -d ${classes} ${sources}
+      COMMAND ${CMAKE_COMMAND} -E touch java${release}.stamp
+      DEPENDS ${sources} ${earlier_stamps}
+      COMMENT "Compiling the Java ${release} test programs"
+      VERBATIM)
+    list(APPEND earlier_stamps java${release}.stamp)
+  endif()
+endforeach()
+add_custom_target(test_classes DEPENDS ${earlier_stamps})
+add_dependencies(test_apps test_classes)
+
+# Each jni/NAME.c becomes libNAME.so. A JVM loads them, so they are never sanitized.
+file(GLOB libraries CONFIGURE_DEPENDS jni/*.c)
+foreach(source IN LISTS libraries)
+  get_filename_component(name ${source} NAME_WE)
+  add_library(jni_${name} MODULE ${source})
+  target_include_directories(jni_${name} SYSTEM PRIVATE ${JDK_INCLUDE} ${JDK_INCLUDE}/linux)
+  target_compile_options(jni_${name} PRIVATE -fno-sanitize=all -Wno-missing-prototypes)
+  target_link_options(jni_${name} PRIVATE -fno-sanitize=all -Wl,--build-id)
+  target_link_libraries(jni_${name} PRIVATE ${CMAKE_DL_LIBS} pthread)
+  set_target_properties(jni_${name} PROPERTIES OUTPUT_NAME ${name})
+  add_dependencies(test_apps jni_${name})
+endforeach()

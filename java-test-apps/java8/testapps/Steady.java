@@ -1,0 +1,73 @@
+package testapps;
+
+import java.io.IOException;
+
+/**
+ * Computes, allocates and sleeps at a gentle, even pace. Prints "ready" when it has begun.
+ *
+ * <p>Usage: {@code Steady [SECONDS]}. Without a time it runs until its standard input closes.
+ */
+public final class Steady {
+  private static final long BURST_NANOS = 2_000_000;
+  private static final long REST_MILLIS = 6;
+  private static final int ARRAYS_PER_BURST = 500;
+  private static final int ARRAY_BYTES = 1000;
+
+  private static volatile boolean stopped;
+  private static volatile long number;
+  private static volatile Object object;
+
+  private Steady() {}
+
+  public static void main(String[] args) throws InterruptedException, IOException {
+    Thread worker = new Thread(Steady::work, "steady");
+    worker.start();
+    System.out.println("ready");
+    if (args.length > 0) {
+      Thread.sleep((long) (Double.parseDouble(args[0]) * 1000));
+    } else {
+      while (System.in.read() >= 0) {
+        continue;
+      }
+    }
+    stopped = true;
+    worker.join();
+  }
+
+  private static void work() {
+    long start = System.nanoTime();
+    while (!stopped) {
+      compute();
+      allocate();
+      rest();
+    }
+    Report.put("lifetime", System.nanoTime() - start);
+    Report.put("cpu", Meter.threadCpu());
+    Report.put("allocated", Meter.threadAllocated());
+  }
+
+  private static void compute() {
+    long end = System.nanoTime() + BURST_NANOS;
+    long state = number;
+    while (System.nanoTime() < end) {
+      for (int i = 0; i < 1000; i++) {
+        state = state * 31 + (state >>> 7) + i;
+      }
+    }
+    number = state;
+  }
+
+  private static void allocate() {
+    for (int i = 0; i < ARRAYS_PER_BURST; i++) {
+      object = new byte[ARRAY_BYTES];
+    }
+  }
+
+  private static void rest() {
+    try {
+      Thread.sleep(REST_MILLIS);
+    } catch (InterruptedException e) {
+      throw new IllegalStateException("sleep was interrupted", e);
+    }
+  }
+}

@@ -1,0 +1,13 @@
+# One CTest test for each test_*.py. The system's Python has the distribution's packages.
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+file(GLOB files CONFIGURE_DEPENDS test_*.py)
+foreach(file IN LISTS files)
+  get_filename_component(name ${file} NAME_WE)
+  string(REGEX REPLACE "^test_" "" name ${name})
+  add_test(NAME e2e.${name}
+           COMMAND ${SYSTEM_PYTHON} -m pytest -q -p no:cacheprovider
+                   --basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name} ${file})
+  set_tests_properties(e2e.${name} PROPERTIES LABELS e2e TIMEOUT 900
+                       ENVIRONMENT JVMPROF_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
