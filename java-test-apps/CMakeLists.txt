@@ -33,3 +33,30 @@ foreach(source IN LISTS libraries)
   set_target_properties(jni_${name} PROPERTIES OUTPUT_NAME ${name})
   add_dependencies(test_apps jni_${name})
 endforeach()
+
+# The demo service, on the distribution's libraries. Without them it is left out.
+set(demo_jars jetty9-server jetty9-http jetty9-io jetty9-util servlet-api jackson-annotations
+              jackson-core jackson-databind h2)
+list(TRANSFORM demo_jars REPLACE ".+" "/usr/share/java/\\0.jar")
+foreach(jar IN LISTS demo_jars)
+  if(NOT EXISTS ${jar})
+    message(STATUS "No ${jar}: the demo service is not built")
+    return()
+  endif()
+endforeach()
+
+find_program(JAR jar HINTS ENV JAVA_HOME PATH_SUFFIXES bin REQUIRED)
+list(JOIN demo_jars ":" class_path)
+list(JOIN demo_jars "\n  " manifest_path)
+file(CONFIGURE OUTPUT demo.mf CONTENT "Main-Class: demo.Service\nClass-Path: ${manifest_path}\n")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS demo/*.java)
+add_custom_command(
+  OUTPUT demo.jar
+  COMMAND ${JAVAC} --release 8 -g -Xlint:all,-options,-path -Werror -cp ${class_path} -d demo
+          ${sources}
+  COMMAND ${JAR} cfm demo.jar demo.mf -C demo .
+  DEPENDS ${sources} ${CMAKE_CURRENT_BINARY_DIR}/demo.mf
+  COMMENT "Building the demo service"
+  VERBATIM)
+add_custom_target(demo_service DEPENDS demo.jar)
+add_dependencies(test_apps demo_service)
