@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define OPTIONS_DEFAULT_FILE "jvmprof-%p-%t.pb.gz"
 #define OPTIONS_MAX_LABELS 32
 #define OPTIONS_TEXT_SIZE 256
 #define OPTIONS_MESSAGE_SIZE 1024

@@ -22,7 +22,8 @@ struct output *output_create(const struct options *options);
 
 /*
  * Opens the next file, whose first batch starts at `epoch_ns`, and applies retention. Holds a flock
- * on it until it is finished. Returns false, having logged why once, if it cannot.
+ * on it until it is finished. Returns false, having logged why once, if it cannot. A full disk must
+ * not stop a launch, so the first call then returns true, and output_poll asks for a file again.
  */
 bool output_begin(struct output *output, int64_t epoch_ns);
 

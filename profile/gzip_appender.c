@@ -1,0 +1,188 @@
+#include "profile/gzip_appender.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#define ENDING_SIZE 10
+#define MEMORY_LEVEL 8
+#define DEFLATE_STATE_BYTES ((size_t)268 * 1024)
+#define RESTING_CAPACITY ((size_t)64 * 1024)
+#define SMALLEST_ROOM 64
+
+/* Deflate, a comment, no time, Unix; then the comment with its NUL. */
+static const char header[] = "\x1f\x8b\x08\x10\0\0\0\0\0\x03"
+                             "jvmprof";
+
+struct gzip_appender {
+    int file;
+    z_stream stream; /* set up by the first add, which is not on the JVM's way up */
+    bool stream_ready;
+    bool broken;
+    uint32_t crc;
+    uint8_t *backlog; /* with room for an ending after it */
+    size_t backlog_size;
+    size_t backlog_capacity;
+    int64_t file_size;
+    uint8_t file_ending[ENDING_SIZE];
+};
+
+static bool set_capacity(struct gzip_appender *appender, size_t capacity)
+{
+    uint8_t *moved = realloc(appender->backlog, capacity);
+    if (moved != NULL) {
+        appender->backlog = moved;
+        appender->backlog_capacity = capacity;
+    }
+    return moved != NULL;
+}
+
+struct gzip_appender *gzip_appender_create(int file)
+{
+    struct gzip_appender *appender = calloc(1, sizeof *appender);
+    if (appender == NULL || !set_capacity(appender, RESTING_CAPACITY)) {
+        free(appender);
+        return NULL;
+    }
+    appender->file = file;
+    memcpy(appender->backlog, header, sizeof header);
+    appender->backlog_size = sizeof header;
+    return appender;
+}
+
+static bool compress_into_backlog(struct gzip_appender *appender)
+{
+    z_stream *stream = &appender->stream;
+    do {
+        size_t capacity = appender->backlog_capacity;
+        if (capacity - appender->backlog_size < ENDING_SIZE + SMALLEST_ROOM &&
+            !set_capacity(appender, capacity + capacity / 4)) {
+            return false;
+        }
+        stream->next_out = appender->backlog + appender->backlog_size;
+        stream->avail_out =
+            (uInt)(appender->backlog_capacity - appender->backlog_size - ENDING_SIZE);
+        deflate(stream, Z_SYNC_FLUSH);
+        appender->backlog_size = (size_t)(stream->next_out - appender->backlog);
+    } while (stream->avail_out == 0);
+    return true;
+}
+
+bool gzip_appender_add(struct gzip_appender *appender, const uint8_t *data, size_t size)
+{
+    z_stream *stream = &appender->stream;
+    if (appender->broken || size == 0) {
+        return !appender->broken;
+    }
+    appender->stream_ready = appender->stream_ready ||
+                             deflateInit2(stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS,
+                                          MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
+    stream->next_in = data;
+    stream->avail_in = (uInt)size;
+    if (!appender->stream_ready || size > UINT_MAX || !compress_into_backlog(appender)) {
+        appender->broken = true;
+        return false;
+    }
+    appender->crc = (uint32_t)crc32(appender->crc, data, (uInt)size);
+    return true;
+}
+
+/* An empty final block, the checksum and the length. */
+static void encode_ending(const struct gzip_appender *appender, uint8_t *out)
+{
+    uint32_t trailer[] = {htole32(appender->crc), htole32((uint32_t)appender->stream.total_in)};
+    out[0] = 0x03;
+    out[1] = 0x00;
+    memcpy(out + 2, trailer, sizeof trailer);
+}
+
+static int write_all(int file, const uint8_t *data, size_t size, int64_t offset)
+{
+    while (size > 0) {
+        ssize_t written = pwrite(file, data, size, offset);
+        if (written > 0) {
+            data += written;
+            size -= (size_t)written;
+            offset += written;
+        } else if (written == 0 || errno != EINTR) {
+            return written == 0 ? EIO : errno;
+        }
+    }
+    return 0;
+}
+
+/* Neither step needs new space. If one fails even so, readers keep every complete batch. */
+static void restore_ending(const struct gzip_appender *appender, int64_t offset)
+{
+    if (ftruncate(appender->file, appender->file_size) == 0 && appender->file_size > 0) {
+        write_all(appender->file, appender->file_ending, ENDING_SIZE, offset);
+    }
+}
+
+int gzip_appender_write(struct gzip_appender *appender)
+{
+    if (appender->broken || appender->backlog_size == 0) {
+        return appender->broken ? ENOMEM : 0;
+    }
+    int64_t offset = appender->file_size > 0 ? appender->file_size - ENDING_SIZE : 0;
+    size_t size = appender->backlog_size + ENDING_SIZE;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)offset + size > limit.rlim_cur) {
+        return EFBIG;
+    }
+    uint8_t *ending = appender->backlog + appender->backlog_size;
+    encode_ending(appender, ending);
+    int error = write_all(appender->file, appender->backlog, size, offset);
+    if (error != 0) {
+        restore_ending(appender, offset);
+        return error;
+    }
+    memcpy(appender->file_ending, ending, ENDING_SIZE);
+    appender->file_size = offset + (int64_t)size;
+    appender->backlog_size = 0;
+    if (appender->backlog_capacity > RESTING_CAPACITY) {
+        set_capacity(appender, RESTING_CAPACITY);
+    }
+    return 0;
+}
+
+size_t gzip_appender_backlog(const struct gzip_appender *appender)
+{
+    return appender->backlog_size;
+}
+
+int64_t gzip_appender_file_size(const struct gzip_appender *appender)
+{
+    return appender->file_size;
+}
+
+size_t gzip_appender_memory_bytes(const struct gzip_appender *appender)
+{
+    return appender->backlog_capacity + (appender->stream_ready ? DEFLATE_STATE_BYTES : 0);
+}
+
+bool gzip_appender_wrote(int file)
+{
+    char start[sizeof header];
+    return pread(file, start, sizeof start, 0) == sizeof start &&
+           memcmp(start, header, sizeof header) == 0;
+}
+
+void gzip_appender_destroy(struct gzip_appender *appender)
+{
+    if (appender == NULL) {
+        return;
+    }
+    if (appender->stream_ready) {
+        deflateEnd(&appender->stream);
+    }
+    free(appender->backlog);
+    free(appender);
+}
