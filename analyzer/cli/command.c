@@ -1,0 +1,76 @@
+#include "analyzer/cli/command.h"
+
+#include "analyzer/query/names.h"
+#include "analyzer/render/display.h"
+
+#include <string.h>
+
+static const struct command *find_command(const char *name, struct error *error)
+{
+    struct suggestions near = {.wanted = name};
+    for (const struct command *const *command = all_commands; *command; command++) {
+        if (strcmp((*command)->name, name) == 0) {
+            return *command;
+        }
+        suggestions_offer(&near, (*command)->name);
+    }
+    error_usage(error, "there is no command '%s'%s", name, suggestions_text(&near));
+    return NULL;
+}
+
+static int report(const struct command *command, const struct error *error, int exit_code)
+{
+    struct arena arena = {0};
+    fprintf(stderr, "jvmprof: %s%s%s\n", display_escape(&arena, error->path),
+            *error->path ? ": " : "", display_escape(&arena, error->cause));
+    arena_release(&arena);
+    if (error->is_usage) {
+        fprintf(stderr, "Try 'jvmprof %s%s--help'.\n", command ? command->name : "",
+                command ? " " : "");
+    }
+    return error->is_usage ? EXIT_USAGE : exit_code;
+}
+
+static int run(const struct command *command, int word_count, char **words, struct error *error)
+{
+    struct arguments arguments = {0};
+    int exit_code = EXIT_FAILED;
+    if (arguments_parse(&arguments, command->flags, MOST_FLAG_LISTS, word_count, words, error)) {
+        exit_code = EXIT_OK;
+        if (arguments_has(&arguments, "help")) {
+            command_print_help(command, stdout);
+        } else {
+            exit_code = command->run(&arguments, error);
+        }
+    }
+    arguments_release(&arguments);
+    return exit_code;
+}
+
+int command_main(int word_count, char **words)
+{
+    if (word_count == 0) {
+        command_print_help(NULL, stderr);
+        return EXIT_USAGE;
+    }
+    struct error error = {0};
+    const struct command *command = NULL;
+    int exit_code = EXIT_OK;
+    if (strcmp(words[0], "--version") == 0) {
+        puts("jvmprof " JVMPROF_VERSION);
+    } else if (!strcmp(words[0], "help") || !strcmp(words[0], "--help") ||
+               !strcmp(words[0], "-h")) {
+        if (word_count > 1 && !(command = find_command(words[1], &error))) {
+            return report(NULL, &error, EXIT_USAGE);
+        }
+        command_print_help(command, stdout);
+    } else {
+        command = find_command(words[0], &error);
+        exit_code = command ? run(command, word_count, words, &error) : EXIT_USAGE;
+    }
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        error_from_errno(&error, NULL, "write the output");
+        exit_code = EXIT_FAILED;
+    }
+    return exit_code != EXIT_OK && *error.cause ? report(command, &error, exit_code) : exit_code;
+}

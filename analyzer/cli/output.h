@@ -1,0 +1,18 @@
+/* Writes a result to standard output in the form that the flags ask for. */
+#ifndef ANALYZER_CLI_OUTPUT_H
+#define ANALYZER_CLI_OUTPUT_H
+
+#include "analyzer/cli/arguments.h"
+#include "analyzer/query/result.h"
+
+/* --json, --csv, --markdown and --table. */
+extern const struct flag OUTPUT_FLAGS[];
+
+/* Fails if the result ran out of memory. With CSV, the notes go to standard error. */
+bool output_result(const struct arguments *arguments, const struct result *result,
+                   struct error *error);
+
+/* Writes only the result's notes, to standard error. */
+void output_notes(const struct result *result);
+
+#endif

@@ -1,0 +1,174 @@
+#include "analyzer/input/load.h"
+
+#include "analyzer/input/reader.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    NAMED_SKIPS = 5
+};
+
+struct file {
+    const char *path;
+    uint64_t size;
+    bool is_named;           /* on the command line, and not merely found in a folder */
+    struct source *deferred; /* a pipe that waits for the last round, as it cannot be reopened */
+    bool is_done;
+};
+
+struct load {
+    struct model *model;
+    struct arena arena;
+    struct interner identities;
+    ARRAY(struct file) files;
+    struct progress progress;
+    uint64_t total_size;
+    uint64_t done_size;
+    size_t skipped_count;
+    struct error first_skip;
+};
+
+static void skip(struct load *load, const struct error *reason)
+{
+    if (load->skipped_count++ == 0) {
+        load->first_skip = *reason;
+    }
+    if (load->skipped_count <= NAMED_SKIPS) {
+        model_warn(load->model, "Skipped %s: %s.", reason->path, reason->cause);
+    }
+}
+
+static void add_file(struct load *load, const FTSENT *entry)
+{
+    const uint64_t identity[] = {entry->fts_statp->st_dev, entry->fts_statp->st_ino};
+    if (interner_add(&load->identities, identity, sizeof identity) < load->files.count) {
+        return;
+    }
+    struct file file = {.path = arena_format(&load->arena, "%s", entry->fts_path),
+                        .size = (uint64_t)entry->fts_statp->st_size,
+                        .is_named = entry->fts_level == FTS_ROOTLEVEL};
+    load->total_size += file.size;
+    load->model->failed |= !ARRAY_APPEND(&load->files, file) || load->arena.failed;
+}
+
+static int compare_entries(const FTSENT **left, const FTSENT **right)
+{
+    return strverscmp((*left)->fts_name, (*right)->fts_name);
+}
+
+static bool list_files(struct load *load, const char *path, struct error *error)
+{
+    char *const roots[] = {(char *)path, NULL};
+    FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_entries);
+    if (!walk) {
+        return error_from_errno(error, path, "open it");
+    }
+    bool is_listed = true;
+    for (FTSENT *entry; is_listed && (entry = fts_read(walk));) {
+        bool is_named = entry->fts_level == FTS_ROOTLEVEL;
+        if (!is_named && entry->fts_name[0] == '.') {
+            fts_set(walk, entry, FTS_SKIP);
+        } else if (entry->fts_info == FTS_F || (is_named && entry->fts_info == FTS_DEFAULT)) {
+            add_file(load, entry);
+        } else if (entry->fts_errno || entry->fts_info == FTS_SLNONE) {
+            errno = entry->fts_errno ? entry->fts_errno : ENOENT;
+            error_from_errno(error, entry->fts_path, "open it");
+            is_listed = !is_named;
+            skip(load, error);
+        }
+    }
+    fts_close(walk);
+    return is_listed;
+}
+
+static bool read_file(struct load *load, struct file *file, bool is_last_round, struct error *error)
+{
+    struct source *source = file->deferred ? file->deferred : source_open(file->path, error);
+    const struct reader *reader = source ? reader_for(source, error) : NULL;
+    file->deferred = NULL;
+    if (reader && reader->reads_last && !is_last_round) {
+        if (file->size == 0) {
+            file->deferred = source;
+        } else {
+            source_close(source);
+        }
+        return true;
+    }
+    bool is_read = false;
+    if (reader) {
+        source_report_to(source, &load->progress, load->done_size);
+        model_enter_process(load->model, file->path);
+        is_read = reader->read(source, load->model, error);
+    }
+    source_close(source);
+    file->is_done = true;
+    load->done_size += file->size;
+    load->model->file_count += is_read;
+    return is_read;
+}
+
+static bool read_files(struct load *load, bool is_last_round, struct error *error)
+{
+    for (size_t i = 0; i < load->files.count && !load->model->failed; i++) {
+        struct file *file = &load->files.items[i];
+        if (!file->is_done && !read_file(load, file, is_last_round, error)) {
+            if (file->is_named) {
+                return false;
+            }
+            skip(load, error);
+        }
+    }
+    return true;
+}
+
+static bool fill(struct load *load, const char *const *paths, size_t path_count,
+                 struct error *error)
+{
+    for (size_t i = 0; i < path_count; i++) {
+        if (!list_files(load, paths[i], error)) {
+            return false;
+        }
+    }
+    load->progress = progress_start("Reading", load->total_size);
+    if (!read_files(load, false, error) || !read_files(load, true, error)) {
+        return false;
+    }
+    if (load->skipped_count > NAMED_SKIPS) {
+        model_warn(load->model, "Skipped %zu more files.", load->skipped_count - NAMED_SKIPS);
+    }
+    if (!model_finish(load->model)) {
+        return error_out_of_memory(error);
+    }
+    if (load->model->file_count == 0 && load->skipped_count > 0) {
+        return error_set(error, paths[0], "no file in the folder can be read; %s: %s",
+                         load->first_skip.path, load->first_skip.cause);
+    }
+    return load->model->file_count > 0 || error_set(error, paths[0], "the folder has no files");
+}
+
+struct model *load_model(const char *const *paths, size_t path_count, unsigned wanted_events,
+                         struct error *error)
+{
+    struct load load = {.model = model_create()};
+    if (!load.model) {
+        error_out_of_memory(error);
+        return NULL;
+    }
+    load.model->wanted_events = wanted_events;
+    if (!fill(&load, paths, path_count, error)) {
+        model_destroy(load.model);
+        load.model = NULL;
+    }
+    progress_finish(&load.progress);
+    for (size_t i = 0; i < load.files.count; i++) {
+        source_close(load.files.items[i].deferred);
+    }
+    free(load.files.items);
+    interner_release(&load.identities);
+    arena_release(&load.arena);
+    return load.model;
+}

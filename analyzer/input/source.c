@@ -1,0 +1,274 @@
+#include "analyzer/input/source.h"
+
+#include "analyzer/model/array.h"
+#include "analyzer/model/units.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum {
+    RAW_SIZE = 128 * 1024,
+    STEP_SIZE = 1024 * 1024, /* between two reports of progress */
+    GZIP_WINDOW_BITS = MAX_WBITS + 16,
+};
+
+static const uint8_t GZIP_MAGIC[] = {0x1f, 0x8b};
+
+/* zlib's gzread is not used, as it drops what it decoded in the call that meets damage. */
+struct source {
+    const char *path;
+    int descriptor;
+    bool is_regular;
+    uint64_t file_size;
+    uint64_t file_offset;
+    bool is_gzipped;
+    bool has_ended;
+    const char *damage;
+    z_stream stream; /* its next_in and avail_in are the unused part of `raw`, gzipped or not */
+    struct progress *progress;
+    uint64_t done_before;
+    void *mapping;
+    ARRAY(uint8_t) expanded;
+    size_t head_size;
+    size_t head_offset;
+    uint8_t head[SOURCE_HEAD_SIZE + 1];
+    uint8_t raw[RAW_SIZE];
+};
+
+static size_t smaller(size_t first, uint64_t second)
+{
+    return first < second ? first : (size_t)second;
+}
+
+static size_t read_file(struct source *source, uint8_t *buffer, size_t size)
+{
+    if (source->is_regular) {
+        size = smaller(size, source->file_size - source->file_offset);
+    }
+    ssize_t count = TEMP_FAILURE_RETRY(read(source->descriptor, buffer, size));
+    if (count < 0) {
+        source->damage = strerror(errno);
+        return 0;
+    }
+    source->file_offset += (size_t)count;
+    progress_update(source->progress, source->done_before + source->file_offset);
+    return (size_t)count;
+}
+
+/* Whether `needed` unused bytes could be had. */
+static bool fill_raw(struct source *source, size_t needed)
+{
+    z_stream *stream = &source->stream;
+    while (stream->avail_in < needed) {
+        memmove(source->raw, stream->next_in, stream->avail_in);
+        stream->next_in = source->raw;
+        size_t count =
+            read_file(source, source->raw + stream->avail_in, RAW_SIZE - stream->avail_in);
+        if (count == 0) {
+            return false;
+        }
+        stream->avail_in += (uInt)count;
+    }
+    return true;
+}
+
+static bool is_at_gzip_member(struct source *source)
+{
+    return fill_raw(source, sizeof GZIP_MAGIC) &&
+           memcmp(source->stream.next_in, GZIP_MAGIC, sizeof GZIP_MAGIC) == 0;
+}
+
+static size_t inflate_some(struct source *source, uint8_t *buffer, size_t size)
+{
+    z_stream *stream = &source->stream;
+    fill_raw(source, 1);
+    stream->next_out = buffer;
+    stream->avail_out = (uInt)size;
+    int status = inflate(stream, Z_NO_FLUSH);
+    if (status == Z_STREAM_END) {
+        source->has_ended = !is_at_gzip_member(source) || inflateReset(stream) != Z_OK;
+    } else if (status != Z_OK) {
+        source->has_ended = true;
+        if (!source->damage) {
+            source->damage =
+                status == Z_BUF_ERROR ? "its gzip stream is cut off" : "its gzip stream is damaged";
+        }
+    }
+    return size - stream->avail_out;
+}
+
+static size_t copy_some(struct source *source, uint8_t *buffer, size_t size)
+{
+    z_stream *stream = &source->stream;
+    size_t count = smaller(size, stream->avail_in);
+    if (count > 0) {
+        memcpy(buffer, stream->next_in, count);
+        stream->next_in += count;
+        stream->avail_in -= (uInt)count;
+    } else {
+        count = read_file(source, buffer, size);
+        source->has_ended = count == 0;
+    }
+    return count;
+}
+
+static size_t read_content(struct source *source, uint8_t *buffer, size_t size)
+{
+    size_t done = 0;
+    while (done < size && !source->has_ended) {
+        size_t step = smaller(size - done, STEP_SIZE);
+        done += source->is_gzipped ? inflate_some(source, buffer + done, step)
+                                   : copy_some(source, buffer + done, step);
+    }
+    return done;
+}
+
+static bool read_head(struct source *source, struct error *error)
+{
+    struct stat status;
+    if (fstat(source->descriptor, &status) != 0) {
+        return error_from_errno(error, source->path, "read it");
+    }
+    source->is_regular = S_ISREG(status.st_mode);
+    source->file_size = (uint64_t)status.st_size;
+    source->stream.next_in = source->raw;
+    if (is_at_gzip_member(source)) {
+        if (inflateInit2(&source->stream, GZIP_WINDOW_BITS) != Z_OK) {
+            return error_out_of_memory(error);
+        }
+        source->is_gzipped = true;
+    }
+    source->head_size = read_content(source, source->head, SOURCE_HEAD_SIZE);
+    if (source->head_size == 0 && source->damage) {
+        return error_set(error, source->path, "cannot read it: %s", source->damage);
+    }
+    return source->head_size > 0 || error_set(error, source->path, "the file is empty");
+}
+
+static struct source *adopt(const char *path, int descriptor, struct error *error)
+{
+    struct source *source = calloc(1, sizeof *source);
+    if (!source) {
+        close(descriptor);
+        error_out_of_memory(error);
+        return NULL;
+    }
+    source->path = path;
+    source->descriptor = descriptor;
+    if (!read_head(source, error)) {
+        source_close(source);
+        return NULL;
+    }
+    return source;
+}
+
+struct source *source_open(const char *path, struct error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        error_from_errno(error, path, "open it");
+        return NULL;
+    }
+    return adopt(path, descriptor, error);
+}
+
+struct source *source_from_bytes(const char *path, struct bytes bytes, struct error *error)
+{
+    int descriptor = memfd_create("source", MFD_CLOEXEC);
+    if (descriptor >= 0 && pwrite(descriptor, bytes.data, bytes.size, 0) == (ssize_t)bytes.size) {
+        return adopt(path, descriptor, error);
+    }
+    error_from_errno(error, path, "copy it");
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    return NULL;
+}
+
+void source_close(struct source *source)
+{
+    if (!source) {
+        return;
+    }
+    if (source->is_gzipped) {
+        inflateEnd(&source->stream);
+    }
+    if (source->mapping) {
+        munmap(source->mapping, source->file_size);
+    }
+    close(source->descriptor);
+    free(source->expanded.items);
+    free(source);
+}
+
+void source_report_to(struct source *source, struct progress *progress, uint64_t done_before)
+{
+    source->progress = progress;
+    source->done_before = done_before;
+}
+
+const char *source_path(const struct source *source)
+{
+    return source->path;
+}
+
+struct bytes source_head(const struct source *source)
+{
+    return (struct bytes){source->head, source->head_size};
+}
+
+size_t source_read(struct source *source, void *buffer, size_t size)
+{
+    size_t from_head = smaller(size, source->head_size - source->head_offset);
+    memcpy(buffer, source->head + source->head_offset, from_head);
+    source->head_offset += from_head;
+    return from_head + read_content(source, (uint8_t *)buffer + from_head, size - from_head);
+}
+
+bool source_contents(struct source *source, size_t limit, struct bytes *contents,
+                     struct error *error)
+{
+    if (source->is_regular && !source->is_gzipped) {
+        void *mapping =
+            mmap(NULL, source->file_size, PROT_READ, MAP_PRIVATE, source->descriptor, 0);
+        if (mapping == MAP_FAILED) {
+            return error_from_errno(error, source->path, "map it");
+        }
+        source->mapping = mapping;
+        *contents = (struct bytes){mapping, source->file_size};
+        return true;
+    }
+    size_t count;
+    do {
+        if (!ARRAY_RESERVE(&source->expanded, source->expanded.count + STEP_SIZE)) {
+            return error_out_of_memory(error);
+        }
+        count = source_read(source, source->expanded.items + source->expanded.count, STEP_SIZE);
+        source->expanded.count += count;
+        if (source->expanded.count > limit) {
+            return error_set(error, source->path,
+                             "it expands to more than %s; decompress it into a file first",
+                             quantity_format((double)limit, UNIT_BYTES).text);
+        }
+    } while (count == STEP_SIZE);
+    *contents = (struct bytes){source->expanded.items, source->expanded.count};
+    return true;
+}
+
+const char *source_damage(const struct source *source)
+{
+    return source->damage;
+}
+
+bool source_has_grown(const struct source *source)
+{
+    struct stat status;
+    return source->is_regular && fstat(source->descriptor, &status) == 0 &&
+           (uint64_t)status.st_size > source->file_size;
+}

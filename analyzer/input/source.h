@@ -1,0 +1,53 @@
+/* The content of one file, decompressed if it is gzipped. */
+#ifndef ANALYZER_INPUT_SOURCE_H
+#define ANALYZER_INPUT_SOURCE_H
+
+#include "analyzer/model/error.h"
+#include "analyzer/render/progress.h"
+
+#include <stddef.h>
+
+enum {
+    SOURCE_HEAD_SIZE = 256 * 1024
+};
+
+struct source;
+
+struct bytes {
+    const uint8_t *data;
+    size_t size;
+};
+
+/* Opens a file or a pipe; NULL on failure, which an empty file is too. `path` must outlive the
+ * source. A file that grows is read up to the size that it has now. */
+struct source *source_open(const char *path, struct error *error);
+
+/* A source over a copy of the bytes, for tests and fuzzers. */
+struct source *source_from_bytes(const char *path, struct bytes bytes, struct error *error);
+
+void source_close(struct source *source);
+
+/* Reading then moves `progress` from `done_before` on, by the bytes read of the file. */
+void source_report_to(struct source *source, struct progress *progress, uint64_t done_before);
+
+const char *source_path(const struct source *source);
+
+/* The start of the content, at most SOURCE_HEAD_SIZE bytes and followed by a zero byte. Reading
+ * still starts at byte 0. */
+struct bytes source_head(const struct source *source);
+
+/* Reads the next bytes. Returns less than `size` only at the end, or where damage starts. */
+size_t source_read(struct source *source, void *buffer, size_t size);
+
+/* The whole content, valid until the source is closed; instead of source_read. A plain file is
+ * mapped. Anything else is read into memory, and refused if it expands past `limit` bytes. */
+bool source_contents(struct source *source, size_t limit, struct bytes *contents,
+                     struct error *error);
+
+/* Why the content ended early or cannot be trusted, as in "its gzip stream is cut off"; or NULL. */
+const char *source_damage(const struct source *source);
+
+/* Whether the file has grown since it was opened. */
+bool source_has_grown(const struct source *source);
+
+#endif

@@ -1,0 +1,109 @@
+/* Creating, finishing and destroying a model. */
+#include "analyzer/model/builder.h"
+
+#include <stdlib.h>
+
+#define SORT_BY_TIME(array) sort_by_time((array)->items, (array)->count, sizeof *(array)->items)
+
+struct model *model_create(void)
+{
+    struct model *model = calloc(1, sizeof *model);
+    if (!model) {
+        return NULL;
+    }
+    model->wanted_events = ALL_EVENTS;
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        bool is_memory = kind == EVENT_ALLOC || kind == EVENT_LIVE;
+        model->events[kind].unit = is_memory ? UNIT_BYTES : UNIT_NANOSECONDS;
+    }
+    model_string(model, "");
+    uint32_t unknown_frame = model_marker_frame(model, "[no stack]");
+    model_stack(model, &unknown_frame, 1);
+    model_enter_process(model, "");
+    model_thread(model, UINT64_MAX, (struct thread){0});
+    model_context(model, (struct context){0});
+    if (model->failed) {
+        model_destroy(model);
+        return NULL;
+    }
+    return model;
+}
+
+static int compare_leading_times(const void *left, const void *right)
+{
+    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+static void sort_by_time(void *items, size_t count, size_t item_size)
+{
+    for (size_t i = 1; i < count; i++) {
+        const char *item = (const char *)items + i * item_size;
+        if (compare_leading_times(item - item_size, item) > 0) {
+            qsort(items, count, item_size, compare_leading_times);
+            return;
+        }
+    }
+}
+
+static void join_spans(struct model *model)
+{
+    SORT_BY_TIME(&model->spans);
+    struct span *spans = model->spans.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < model->spans.count; i++) {
+        if (kept == 0 || spans[i].start_ns > spans[kept - 1].end_ns) {
+            spans[kept++] = spans[i];
+        } else if (spans[i].end_ns > spans[kept - 1].end_ns) {
+            spans[kept - 1].end_ns = spans[i].end_ns;
+        }
+    }
+    model->spans.count = kept;
+    if (kept > 0) {
+        model->extent = (struct span){spans[0].start_ns, spans[kept - 1].end_ns};
+    }
+}
+
+bool model_finish(struct model *model)
+{
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        model->failed |= !events_sort(&model->events[kind]);
+    }
+    for (int kind = 0; kind < GAUGE_KIND_COUNT; kind++) {
+        SORT_BY_TIME(&model->gauges[kind]);
+    }
+    SORT_BY_TIME(&model->snapshots);
+    SORT_BY_TIME(&model->pauses);
+    SORT_BY_TIME(&model->phases);
+    SORT_BY_TIME(&model->safepoints);
+    join_spans(model);
+    return !model->failed;
+}
+
+void model_destroy(struct model *model)
+{
+    if (!model) {
+        return;
+    }
+    struct interner *const sets[] = {&model->strings,     &model->functions, &model->frames,
+                                     &model->stacks,      &model->contexts,  &model->processes,
+                                     &model->thread_keys, &model->warnings};
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        interner_release(sets[i]);
+    }
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        events_release(&model->events[kind]);
+    }
+    for (int kind = 0; kind < GAUGE_KIND_COUNT; kind++) {
+        free(model->gauges[kind].items);
+    }
+    free(model->threads.items);
+    free(model->snapshots.items);
+    free(model->pauses.items);
+    free(model->phases.items);
+    free(model->safepoints.items);
+    free(model->spans.items);
+    free(model->facts.items);
+    free(model->losses.items);
+    free(model->unparsed_lines.items);
+    free(model);
+}

@@ -1,0 +1,171 @@
+#include "analyzer/query/names.h"
+
+#include <ctype.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    LONGEST_COMPARED = 200,
+    LETTERS_PER_TYPO = 4
+};
+
+static size_t least(size_t first, size_t second)
+{
+    return first < second ? first : second;
+}
+
+/* The fewest edits that turn `wanted` into some part of `name`, whatever the letter case. */
+static size_t distance_within(const char *wanted, size_t length, const char *name)
+{
+    size_t edits[LONGEST_COMPARED + 1];
+    for (size_t i = 0; i <= length; i++) {
+        edits[i] = i;
+    }
+    size_t best = length;
+    for (; *name; name++) {
+        size_t diagonal = 0;
+        for (size_t i = 1; i <= length; i++) {
+            bool differs = tolower((unsigned char)*name) != tolower((unsigned char)wanted[i - 1]);
+            size_t replaced = diagonal + differs;
+            diagonal = edits[i];
+            edits[i] = least(replaced, least(edits[i], edits[i - 1]) + 1);
+        }
+        best = least(best, edits[length]);
+    }
+    return best;
+}
+
+void suggestions_offer(struct suggestions *suggestions, const char *name)
+{
+    size_t length = strnlen(suggestions->wanted, LONGEST_COMPARED);
+    size_t edits = distance_within(suggestions->wanted, length, name);
+    if (edits > (length + 1) / LETTERS_PER_TYPO) {
+        return;
+    }
+    /* Of two names that need as many edits, the shorter is nearer. */
+    size_t distance = edits * (LONGEST_COMPARED + 1) + strnlen(name, LONGEST_COMPARED);
+    size_t place = 0;
+    for (size_t i = 0; i < suggestions->count; i++) {
+        if (strcmp(suggestions->names[i], name) == 0) {
+            return;
+        }
+        place += suggestions->distances[i] <= distance;
+    }
+    if (place == MOST_SUGGESTIONS) {
+        return;
+    }
+    suggestions->count = least(suggestions->count + 1, MOST_SUGGESTIONS);
+    for (size_t i = suggestions->count - 1; i > place; i--) {
+        suggestions->names[i] = suggestions->names[i - 1];
+        suggestions->distances[i] = suggestions->distances[i - 1];
+    }
+    suggestions->names[place] = name;
+    suggestions->distances[place] = distance;
+}
+
+const char *suggestions_text(struct suggestions *suggestions)
+{
+    size_t used = 0;
+    suggestions->text[0] = '\0';
+    for (size_t i = 0; i < suggestions->count && used < sizeof suggestions->text; i++) {
+        bool is_last = i + 1 == suggestions->count;
+        const char *joint = is_last ? " or " : ", ";
+        used += (size_t)snprintf(suggestions->text + used, sizeof suggestions->text - used,
+                                 "%s%s%s%s", i == 0 ? "; did you mean " : joint,
+                                 suggestions->prefix ? suggestions->prefix : "",
+                                 suggestions->names[i], is_last ? "?" : "");
+    }
+    return suggestions->text;
+}
+
+static bool is_separator(char letter)
+{
+    return letter == '.' || letter == '$' || letter == ':';
+}
+
+bool name_ends_with(const char *name, const char *wanted)
+{
+    size_t length = strlen(name);
+    size_t wanted_length = strlen(wanted);
+    if (length < wanted_length || strcmp(name + length - wanted_length, wanted) != 0) {
+        return false;
+    }
+    return length == wanted_length || is_separator(name[length - wanted_length - 1]);
+}
+
+bool name_is_within(const char *name, const char *scope)
+{
+    size_t length = strlen(scope);
+    while (length > 0 && (scope[length - 1] == '*' || scope[length - 1] == '.')) {
+        length--; /* com.example.* is the package too */
+    }
+    return length > 0 && strncmp(name, scope, length) == 0 &&
+           (name[length] == '\0' || is_separator(name[length]));
+}
+
+static size_t before_last_dot(const char *name, size_t length)
+{
+    while (length > 0 && name[--length] != '.') {
+    }
+    return length;
+}
+
+size_t name_class_length(const char *method)
+{
+    return before_last_dot(method, strlen(method));
+}
+
+size_t name_package_length(const char *method)
+{
+    return before_last_dot(method, name_class_length(method));
+}
+
+const char *name_pool(struct arena *arena, const char *thread)
+{
+    const char *hash = strchr(thread, '@');
+    if (hash && isxdigit((unsigned char)hash[1])) {
+        return arena_format(arena, "%.*s@*", (int)(hash - thread), thread);
+    }
+    size_t end = strlen(thread);
+    while (end > 0 && !isdigit((unsigned char)thread[end - 1])) {
+        end--;
+    }
+    size_t start = end;
+    while (start > 0 && isdigit((unsigned char)thread[start - 1])) {
+        start--;
+    }
+    /* The digit in "G1 Service" or "C2 CompilerThread" is part of a word. */
+    bool is_in_word = start > 0 && isalpha((unsigned char)thread[start - 1]) && thread[end];
+    if (start == end || is_in_word) {
+        return thread;
+    }
+    return arena_format(arena, "%.*s*%s", (int)start, thread, thread + end);
+}
+
+const char *name_shell_quote(struct arena *arena, const char *text)
+{
+    bool is_plain = *text != '\0';
+    for (const char *at = text; *at; at++) {
+        is_plain &= isalnum((unsigned char)*at) || strchr("_-+./@:,=%", *at);
+    }
+    if (is_plain) {
+        return text;
+    }
+    static const char QUOTE[] = "'\\''";
+    char *quoted = arena_allocate(arena, strlen(text) + 1, sizeof QUOTE);
+    if (!quoted) {
+        return "";
+    }
+    char *end = quoted;
+    *end++ = '\'';
+    for (; *text; text++) {
+        if (*text == '\'') {
+            end = stpcpy(end, QUOTE);
+        } else {
+            *end++ = *text;
+        }
+    }
+    *end = '\'';
+    return quoted;
+}

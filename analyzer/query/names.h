@@ -1,0 +1,43 @@
+/* How names are matched, taken apart and suggested. */
+#ifndef ANALYZER_QUERY_NAMES_H
+#define ANALYZER_QUERY_NAMES_H
+
+#include "analyzer/model/arena.h"
+
+enum {
+    MOST_SUGGESTIONS = 3
+};
+
+/* The offered names that are nearest to `wanted`. Starts zeroed but for `wanted` and `prefix`. */
+struct suggestions {
+    const char *wanted;
+    const char *prefix; /* shown before each name, or NULL */
+    const char *names[MOST_SUGGESTIONS];
+    size_t distances[MOST_SUGGESTIONS];
+    size_t count;
+    char text[ERROR_TEXT_SIZE / 2];
+};
+
+/* `name` must outlive the suggestions. */
+void suggestions_offer(struct suggestions *suggestions, const char *name);
+
+/* "; did you mean A or B?", or "" if nothing was near. It lives in `suggestions`. */
+const char *suggestions_text(struct suggestions *suggestions);
+
+/* Whether `name` is `wanted`, or ends with it after a dot, a '$' or "::". */
+bool name_ends_with(const char *name, const char *wanted);
+
+/* Whether `name` is `scope`, or lies in that package, class or namespace. */
+bool name_is_within(const char *name, const char *scope);
+
+/* The length of a Java method's class, or of its package; 0 if it has none. */
+size_t name_class_length(const char *method);
+size_t name_package_length(const char *method);
+
+/* A thread's pool: its name with the last number, and a hash after '@', replaced by '*'. */
+const char *name_pool(struct arena *arena, const char *thread);
+
+/* The text as one word of a shell command. */
+const char *name_shell_quote(struct arena *arena, const char *text);
+
+#endif

@@ -1,0 +1,26 @@
+/* The forms in which a result is written. The caller checks the stream for errors. */
+#ifndef ANALYZER_RENDER_RENDER_H
+#define ANALYZER_RENDER_RENDER_H
+
+#include "analyzer/query/result.h"
+
+#include <stdio.h>
+
+struct terminal {
+    size_t width; /* in columns; 0 for no limit */
+    bool has_colour;
+};
+
+/* Aligned tables, then the notes. False if memory ran out. */
+bool render_text(const struct result *result, struct terminal terminal, FILE *out);
+
+/* One table, with a header of its keys, in base units. */
+void render_csv(const struct table *table, FILE *out);
+
+/* One object, in base units, with the notes under "notes". False if memory ran out. */
+bool render_json(const struct result *result, FILE *out);
+
+/* GitHub's Markdown, with the cells of the text form. False if memory ran out. */
+bool render_markdown(const struct result *result, FILE *out);
+
+#endif
