@@ -19,10 +19,10 @@ bool native_unwinder_load(void);
 void native_modules_refresh(void);
 
 /*
- * Names `pc` in `module`, also if that has been unloaded since. Returns false if the module is
+ * Names `pc` in a module, also if that has been unloaded since. Returns false if the module is
  * forgotten. The strings are valid until the next call of any function here.
  */
-bool native_frame_describe(uint32_t module, uintptr_t pc, struct native_frame *out);
+bool native_frame_describe(uint32_t module_id, uintptr_t pc, struct native_frame *out);
 
 /*
  * Looks in the full symbol table of the library that holds the address `inside`, in one pass, for

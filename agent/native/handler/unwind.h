@@ -8,9 +8,10 @@
 #include "agent/arch/machine_frame.h"
 
 enum unwind_result {
-    UNWIND_CALLER, /* the frame is now its caller's */
-    UNWIND_ROOT,   /* the thread's first frame: there is no caller */
-    UNWIND_FAILED, /* no rule is known, and the frame is unchanged */
+    UNWIND_CALLER,             /* the frame is now its caller's */
+    UNWIND_INTERRUPTED_CALLER, /* the same, past a signal frame: its pc is no return address */
+    UNWIND_ROOT,               /* the thread's first frame: there is no caller */
+    UNWIND_FAILED,             /* no rule is known, and the frame is unchanged */
 };
 
 /* The id of the loaded library or program that holds `pc`, or 0. Ids are not reused. */
