@@ -1,11 +1,14 @@
 /* The native half of testapps.NativeWork: C code whose frames a profile must show. */
 #include <dlfcn.h>
-#include <jni.h>
+#include <jvmti.h>
+#include <poll.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #define LARGEST_BLOCK_BYTES 200000
 #define BLOCK_STEP_BYTES 4099
+#define PAGE_BYTES ((uintptr_t)4096)
 
 static volatile uint64_t sink;
 
@@ -47,19 +50,80 @@ JNIEXPORT void JNICALL Java_testapps_NativeWork_churnMalloc(JNIEnv *jni, jclass 
     }
 }
 
-/* Loads a library, runs its plugin_compute and unloads it. Returns false if it cannot be loaded. */
-JNIEXPORT jboolean JNICALL Java_testapps_NativeWork_runPlugin(JNIEnv *jni, jclass type,
-                                                              jstring path, jint rounds)
+JNIEXPORT void JNICALL Java_testapps_NativeWork_runPlugin(JNIEnv *jni, jclass type, jstring path,
+                                                          jint rounds)
 {
     (void)type;
     const char *text = (*jni)->GetStringUTFChars(jni, path, NULL);
     void *library = dlopen(text, RTLD_NOW);
     (*jni)->ReleaseStringUTFChars(jni, path, text);
     if (!library) {
-        return JNI_FALSE;
+        (*jni)->FatalError(jni, dlerror());
+        return;
     }
     void (*compute)(int) = (void (*)(int))dlsym(library, "plugin_compute");
     compute(rounds);
     dlclose(library);
-    return JNI_TRUE;
+}
+
+/* The padding here and in the caller leaves nothing else on the page that is hidden. */
+__attribute__((noinline)) static void hide_own_frame(int rounds)
+{
+    volatile char padding[3 * PAGE_BYTES];
+    padding[0] = 0;
+    uintptr_t return_address_slot = (uintptr_t)__builtin_frame_address(0) + sizeof(void *);
+    void *page = (void *)(return_address_slot & ~(PAGE_BYTES - 1));
+    mprotect(page, PAGE_BYTES, PROT_NONE);
+    native_leaf(rounds);
+    mprotect(page, PAGE_BYTES, PROT_READ | PROT_WRITE);
+    sink += padding[0];
+}
+
+JNIEXPORT void JNICALL Java_testapps_NativeWork_computeOnHiddenStack(JNIEnv *jni, jclass type,
+                                                                     jint rounds)
+{
+    (void)jni;
+    (void)type;
+    volatile char padding[2 * PAGE_BYTES];
+    padding[0] = 0;
+    hide_own_frame(rounds);
+    sink += padding[0];
+}
+
+JNIEXPORT jint JNICALL Java_testapps_NativeWork_countPollInterruptions(JNIEnv *jni, jclass type,
+                                                                       jint millis)
+{
+    (void)jni;
+    (void)type;
+    jint interruptions = 0;
+    while (poll(NULL, 0, millis) < 0 && interruptions < millis) {
+        interruptions++;
+    }
+    return interruptions;
+}
+
+JNIEXPORT jint JNICALL Java_testapps_NativeWork_redefine(JNIEnv *jni, jclass type, jclass target,
+                                                         jbyteArray bytecode)
+{
+    (void)type;
+    static jvmtiEnv *jvmti;
+    if (!jvmti) {
+        JavaVM *vm = NULL;
+        (*jni)->GetJavaVM(jni, &vm);
+        (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0);
+        (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_redefine_classes = 1});
+    }
+    jbyte *bytes = (*jni)->GetByteArrayElements(jni, bytecode, NULL);
+    jvmtiClassDefinition definition = {target, (*jni)->GetArrayLength(jni, bytecode),
+                                       (unsigned char *)bytes};
+    jvmtiError error = (*jvmti)->RedefineClasses(jvmti, 1, &definition);
+    (*jni)->ReleaseByteArrayElements(jni, bytecode, bytes, JNI_ABORT);
+    return (jint)error;
+}
+
+JNIEXPORT void JNICALL Java_testapps_NativeWork_crash(JNIEnv *jni, jclass type)
+{
+    (void)jni;
+    (void)type;
+    *(volatile char *)mmap(NULL, PAGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 1;
 }

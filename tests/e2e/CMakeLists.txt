@@ -11,3 +11,9 @@ foreach(file IN LISTS files)
   set_tests_properties(e2e.${name} PROPERTIES LABELS e2e TIMEOUT 900
                        ENVIRONMENT JVMPROF_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+
+# For test_library.py.
+file(GENERATE OUTPUT handler_objects.txt CONTENT "$<TARGET_OBJECTS:agent_handler>")
+add_executable(foreign_jvm foreign_jvm.c)
+target_include_directories(foreign_jvm SYSTEM PRIVATE ${JDK_INCLUDE} ${JDK_INCLUDE}/linux)
+target_link_libraries(foreign_jvm PRIVATE ${CMAKE_DL_LIBS})

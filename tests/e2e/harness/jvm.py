@@ -37,6 +37,13 @@ def command(
     ]
 
 
+def parse_report(output: str) -> dict[str, int]:
+    """What a program printed through Report.put."""
+    lines = [line for line in output.splitlines() if line.startswith("@ ")]
+    pairs = [line[2:].rsplit(" ", 1) for line in lines]
+    return {key: int(value) for key, value in pairs}
+
+
 @dataclass(frozen=True)
 class Finished:
     folder: Path
@@ -47,10 +54,7 @@ class Finished:
 
     @property
     def report(self) -> dict[str, int]:
-        """What the program printed through Report.put."""
-        lines = [line for line in self.stdout.splitlines() if line.startswith("@ ")]
-        pairs = [line[2:].rsplit(" ", 1) for line in lines]
-        return {key: int(value) for key, value in pairs}
+        return parse_report(self.stdout)
 
 
 class Running:

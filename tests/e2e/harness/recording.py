@@ -1,0 +1,49 @@
+"""The parts of a recording that pprof skips, decoded with Google's protobuf library."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from . import schema
+
+FUNCTION_KIND_JAVA = 1
+PAUSE_KINDS = ["unknown", "young", "full", "cycle"]
+
+
+class Recording:
+    """A closed recording. `raw` is the Profile message, `text` its strings, and
+    `gauges` the Gauges of each batch."""
+
+    def __init__(self, path: Path) -> None:
+        self.gauges: Any = schema.decode(path.read_bytes(), "GaugeSeries").gauges
+        self.raw: Any = schema.decode(path.read_bytes())
+        self.text: list[str] = [entry.decode() for entry in self.raw.string_table]
+
+    @property
+    def facts(self) -> dict[str, str]:
+        return {self.text[fact.key]: self.text[fact.value] for fact in self.raw.fact}
+
+    @property
+    def warnings(self) -> list[str]:
+        return [self.text[warning] for warning in self.raw.warning]
+
+    @property
+    def java_methods(self) -> set[str]:
+        functions = self.raw.function
+        return {self.text[f.name] for f in functions if f.kind == FUNCTION_KIND_JAVA}
+
+    @property
+    def losses(self) -> Counter[str]:
+        """Over all batches, as merging appends their lists."""
+        totals: Counter[str] = Counter()
+        for loss in self.raw.gauges.loss:
+            totals[self.text[loss.reason]] += loss.count
+        return totals
+
+    @property
+    def peak_agent_bytes(self) -> int:
+        return int(max(each.agent_memory_bytes for each in self.gauges))
+
+    @property
+    def event_count(self) -> int:
+        return sum(len(sample.event_time_ms) for sample in self.raw.sample)

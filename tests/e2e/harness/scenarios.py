@@ -1,0 +1,35 @@
+"""What has crashed or hung other profilers, for the tests and the soak."""
+
+from dataclasses import dataclass
+
+from .jdks import COLLECTOR_FLAGS
+
+WALKERS = ["asgct", "vm"]
+AGENT_OPTIONS = "cpu=1ms,wall=1ms,alloc=64k,lock=1ms,depth=2000"
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    steps: str  # of testapps.Hostile
+    jvm_flags: str = ""
+    since_jdk: int = 8
+
+    def program(self, seconds: float) -> str:
+        return f"Hostile {seconds} {self.steps}"
+
+    def flags(self, collector: str) -> list[str]:
+        return ["-Xmx128m", *COLLECTOR_FLAGS[collector], *self.jvm_flags.split()]
+
+
+ALL = [
+    Scenario("native", "malloc malloc dlopen callback threads"),
+    Scenario("deep", "deep faults exceptions"),
+    Scenario(
+        "deoptimization",
+        "retarget deoptimized throwaway copies faults",
+        "-XX:ReservedCodeCacheSize=3m",
+    ),
+    Scenario("unloading", "throwaway collect redefine redefined"),
+    Scenario("virtual", "virtual collect", since_jdk=21),
+]

@@ -1,0 +1,129 @@
+"""Bytes per allocation site, against the JVM's counter and JFR's exact events."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from harness import errors, jdks, jvm, pprof
+
+OBJECT_BYTES = {
+    "site24B": 24,
+    "site1kB": 1000,
+    "site100kB": 100_000,
+    "site500kB": 500_000,
+    "site8MB": 8_000_000,
+}
+JFR_SETTINGS = Path(__file__).with_name("outside_tlab.jfc")
+
+
+def record(jdk, folder, arguments, collector, options):
+    """Runs JFR in the same JVM, so that both see the same allocations."""
+    reader = jdks.installed()[-1]
+    if reader.version < 11:
+        pytest.skip("reading JFR's events needs JDK 11")
+    flags = [
+        "-Xms128m",
+        "-Xmx128m",
+        f"-XX:StartFlightRecording=filename=truth.jfr,settings={JFR_SETTINGS}",
+        *jdks.COLLECTOR_FLAGS[collector],
+    ]
+    path, run = jvm.record(jdk, f"AllocSites {arguments}", folder, options, flags)
+    outside = jvm.run(
+        reader, f"JfrOutsideTlab {folder}/truth.jfr sites", folder / "jfr"
+    )
+    return SimpleNamespace(
+        profile=pprof.read(path), truth=run.report, outside=outside.report
+    )
+
+
+def site_errors(sites, kind):
+    return {
+        site: errors.percent(
+            sites.profile.total(kind, f"testapps.AllocSites.{site}"),
+            sites.truth[site] / (size if kind == "alloc_objects" else 1),
+        )
+        for site, size in OBJECT_BYTES.items()
+    }
+
+
+@pytest.fixture(
+    scope="module", params=[("fixed", "G1"), ("random", "Parallel")], ids="-".join
+)
+def sites(request, jdk, tmp_path_factory):
+    """At the default interval, 1.5 GB gives a standard error of 2% for a site."""
+    order, collector = request.param
+    return record(jdk, tmp_path_factory.mktemp(order), f"{order} 1500", collector, "")
+
+
+@pytest.mark.parametrize("kind", ["alloc_space", "alloc_objects"])
+def test_each_site(sites, kind, figure):
+    error = site_errors(sites, kind)
+    figure("Allocation per site", errors.worst(error))
+    assert errors.worst(error) <= 10, error
+
+
+def test_outside_tlab_share(sites, figure):
+    truth = 100 * sites.outside["bytes"] / sum(sites.truth.values())
+    samples = sites.profile.select("alloc_space", thread="sites")
+    outside = sites.profile.select("alloc_space", thread="sites", tlab="outside")
+    share = errors.share(outside, samples, "alloc_space")
+    figure("Outside-TLAB share, in points", share - truth)
+    assert share == pytest.approx(truth, abs=3)
+    assert {sample.labels["tlab"] for sample in samples} == {"inside", "outside"}
+
+
+def test_classes(sites):
+    for site in OBJECT_BYTES:
+        classes = sites.profile.group(
+            "alloc_space", lambda s: s.labels["class"], f"testapps.AllocSites.{site}"
+        )
+        assert set(classes) == {"long[]" if site == "site24B" else "byte[]"}
+
+
+def test_exact_tlab_counts_every_outside_allocation(jdk, tmp_path):
+    sites = record(jdk, tmp_path, "random 200", "Serial", "tlab=exact")
+    for kind, truth in [("alloc_objects", "objects"), ("alloc_space", "bytes")]:
+        counted = sites.profile.total(kind, thread="sites", tlab="outside")
+        assert counted == sites.outside[truth] > 0
+    largest = sites.profile.total("alloc_space", "testapps.AllocSites.site8MB")
+    assert largest == pytest.approx(sites.truth["site8MB"], rel=0.1)
+
+
+def stripped_copy(jdk, home):
+    """Links to the JDK's files, but for the two from which it finds its home."""
+
+    def link_or_copy(source, target):
+        if Path(source).name == "libjvm.so":
+            subprocess.run(["strip", "-o", target, source], check=True)
+        elif Path(source).name in ("java", "libjli.so"):
+            shutil.copy(source, target)
+        else:
+            os.symlink(source, target)
+
+    for part in ("bin", "lib", "jre", "conf"):
+        if (jdk.home / part).is_dir():
+            shutil.copytree(
+                jdk.home / part,
+                home / part,
+                copy_function=link_or_copy,
+                ignore_dangling_symlinks=True,
+            )
+    return jdks.Jdk(home, jdk.version)
+
+
+@pytest.mark.parametrize("version", [8, 17])
+def test_a_stripped_libjvm_gets_a_message_and_the_rest_records(version, tmp_path):
+    jdk = stripped_copy(jdks.nearest(version), tmp_path / "jdk")
+    path, run = jvm.record(
+        jdk, "Steady 0.5", tmp_path, "tlab=exact,cpu=1ms", ["-Xmn8m"]
+    )
+    assert "symbol" in run.stderr
+    profile = pprof.read(path)
+    assert profile.total("cpu", "testapps.Steady.compute") > 0
+    assert profile.total("wall", "testapps.Steady.rest") > 0
+    assert profile.total("gc_pauses") > 0
+    assert (profile.total("alloc_space") > 0) == (jdk.version >= 11)

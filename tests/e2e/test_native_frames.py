@@ -1,0 +1,128 @@
+"""Native frames, and where frames come from."""
+
+import re
+import shutil
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+
+from harness import analyzer, errors, jdks, jvm, paths, pprof
+
+NATIVE = "testapps.NativeWork"
+
+
+def record(jdk, folder, options):
+    libraries = [folder / "first.so", folder / "second.so"]
+    for library in libraries:
+        shutil.copy(paths.APPS / "libplugin.so", library)
+    program = f"NativeWork {libraries[0]} {libraries[1]}"
+    path, _ = jvm.record(jdk, program, folder, f"cpu=1ms,{options}")
+    return SimpleNamespace(path=path, profile=pprof.read(path))
+
+
+@pytest.fixture(scope="module")
+def native(jdk, tmp_path_factory):
+    walker = "vm" if jdk.version in (11, 21) else "asgct"
+    return record(jdk, tmp_path_factory.mktemp("native"), f"walker={walker}")
+
+
+def percent_under(profile, method, matches):
+    samples = profile.select("cpu", f"{NATIVE}.{method}")
+    return errors.share(list(filter(matches, samples)), samples, "cpu")
+
+
+def frame_named(profile, name):
+    sample = profile.select("cpu", name)[0]
+    return sample.frames[sample.names.index(name)]
+
+
+def test_jni_frames_lie_on_top_of_their_java_caller(native):
+    top = ["native_leaf", "native_middle", "Java_testapps_NativeWork_compute"]
+    expected = [*top, f"{NATIVE}.compute"]
+    assert (
+        percent_under(native.profile, "compute", lambda s: s.names[:4] == expected) > 90
+    )
+
+
+def test_java_called_from_c_keeps_its_java_callers(native):
+    def reaches_main(sample):
+        return {f"{NATIVE}.callBack", f"{NATIVE}.main"} <= set(sample.names)
+
+    assert percent_under(native.profile, "calledBack", reaches_main) >= 99
+
+
+def test_libc_frames_are_unwound(native):
+    def from_libc(sample):
+        caller = "Java_testapps_NativeWork_churnMalloc"
+        return "libc.so" in sample.frames[0].mapping and caller in sample.names
+
+    assert percent_under(native.profile, "churnMalloc", from_libc) > 70
+
+
+def test_a_library_is_not_mistaken_for_an_unloaded_one(native):
+    def in_library(name):
+        return lambda sample: any(f.mapping.endswith(name) for f in sample.frames)
+
+    assert percent_under(native.profile, "useFirst", in_library("first.so")) > 50
+    assert percent_under(native.profile, "useSecond", in_library("second.so")) > 50
+    assert percent_under(native.profile, "useSecond", in_library("first.so")) == 0
+    assert percent_under(native.profile, "useFirst", in_library("second.so")) == 0
+    assert native.profile.total("cpu", "plugin_compute") > 0
+
+
+def test_a_native_frame_has_its_library_and_build_id(native):
+    library = paths.APPS / "libnativework.so"
+    notes = subprocess.check_output(["readelf", "-n", library], text=True)
+    frame = frame_named(native.profile, "native_leaf")
+    assert frame.mapping == str(library)
+    assert frame.build_id == re.search(r"Build ID: (\w+)", notes)[1]
+
+
+def test_a_java_frame_has_its_class_folder_or_module(native, jdk):
+    own = frame_named(native.profile, f"{NATIVE}.main")
+    assert own.mapping.rstrip("/").endswith("java-test-apps/classes")
+    platform = {
+        frame.mapping
+        for sample in native.profile.samples
+        for frame in sample.frames
+        if frame.name.startswith("java.lang.Object.")
+    }
+    assert len(platform) == 1
+    assert platform.pop().endswith("rt.jar" if jdk.version == 8 else "java.base")
+
+
+def test_names_are_demangled(native):
+    top = analyzer.query("top", native.path, "--limit=0")
+    names = [row["name"] for row in top["rows"]]
+    assert any(name.startswith("JavaCalls::call") for name in names) or any(
+        name.startswith("CompileBroker::") for name in names
+    )
+    assert not [name for name in names if name.startswith("_Z")]
+    assert b"CompileBroker::" in pprof.run("-top", "-nodefraction=0", native.path)
+
+
+def test_native_off_leaves_java_frames(tmp_path):
+    profile = record(jdks.nearest(17), tmp_path, "native=off").profile
+    assert profile.total("cpu", "native_middle") == 0
+    assert profile.total("cpu", f"{NATIVE}.compute") > 0
+
+
+def generated_names(jdk, folder, argument):
+    path, _ = jvm.record(jdk, f"GeneratedCode {argument}", folder, "cpu=1ms")
+    stacks = pprof.read(path).group(
+        "cpu",
+        lambda sample: tuple(
+            sample.names[sample.names.index("testapps.Workloads.strings") :]
+        ),
+        under="testapps.Workloads.strings",
+    )
+    return {name for stack in stacks for name in stack if "$" in name}
+
+
+def test_generated_classes_have_the_same_names_in_every_run(jdk, tmp_path):
+    first = generated_names(jdk, tmp_path / "first", "")
+    second = generated_names(jdk, tmp_path / "second", "shifted")
+    assert first == second
+    for kind in ("$$Lambda", "$Proxy", "LambdaForm$"):
+        assert any(kind in name for name in first), first

@@ -1,0 +1,43 @@
+"""A mounted virtual thread's samples carry its own stack."""
+
+import pytest
+
+from harness import errors, jvm, pprof, scenarios
+
+PROGRAM = "testapps.VirtualThreads"
+
+
+@pytest.fixture(scope="module", params=scenarios.WALKERS)
+def virtual(request, jdk, tmp_path_factory):
+    if jdk.version < 21:
+        pytest.skip("virtual threads came with JDK 21")
+    options = f"cpu=1ms,alloc=128k,walker={request.param}"
+    folder = tmp_path_factory.mktemp("virtual")
+    path, run = jvm.record(jdk, "VirtualThreads", folder, options, ["-Xmx128m"])
+    return pprof.read(path), run.report
+
+
+@pytest.mark.parametrize(
+    "work, task", [("copies", "copyingTask"), ("megamorphic", "callingTask")]
+)
+def test_cpu_is_under_its_own_task(virtual, work, task):
+    profile, _ = virtual
+    samples = profile.select("cpu", f"testapps.Workloads.{work}")
+    whole = [
+        sample
+        for sample in samples
+        if sample.is_complete
+        and {f"{PROGRAM}.{task}", "jdk.internal.vm.Continuation.enter"}
+        <= set(sample.names)
+    ]
+    assert errors.share(whole, samples, "cpu") >= 99
+
+
+@pytest.mark.parametrize(
+    "site, tlab", [("allocateSmall", "inside"), ("allocateLarge", "outside")]
+)
+def test_allocation_is_attributed_and_classified(virtual, site, tlab):
+    profile, truth = virtual
+    total = profile.total("alloc_space", f"{PROGRAM}.{site}", class_="byte[]")
+    assert total == pytest.approx(truth[site], rel=0.1)
+    assert profile.total("alloc_space", f"{PROGRAM}.{site}", tlab=tlab) > 0.9 * total

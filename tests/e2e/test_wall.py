@@ -1,0 +1,78 @@
+"""Elapsed time per method, thread and state."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from harness import analyzer, errors, jdks, jvm, pprof
+
+THREADS = ["sleeping+running", "waiting+parked", "blocked+io"]
+STATES = [state for thread in THREADS for state in thread.split("+")]
+
+
+def record(jdk, folder, arguments, options, flags=()):
+    path, run = jvm.record(jdk, f"Waits {arguments}", folder, options, flags)
+    return SimpleNamespace(path=path, profile=pprof.read(path), truth=run.report)
+
+
+def method_errors(waits):
+    return {
+        name: errors.percent(
+            waits.profile.total("wall", f"testapps.Waits.{name}"), waits.truth[name]
+        )
+        for name in STATES
+    }
+
+
+def thread_errors(waits):
+    return {
+        name: errors.percent(
+            waits.profile.total("wall", thread=name), waits.truth[name]
+        )
+        for name in THREADS
+    }
+
+
+@pytest.fixture(scope="module")
+def waits(jdk, tmp_path_factory):
+    return record(jdk, tmp_path_factory.mktemp("waits"), "500 0", "wall=5ms")
+
+
+def test_time_per_method(waits, figure):
+    error = method_errors(waits)
+    figure("Wall time per method", errors.worst(error))
+    assert errors.worst(error) <= 10, error
+
+
+def test_a_threads_total_is_its_lifetime(waits, figure):
+    error = thread_errors(waits)
+    figure("Wall time per thread", errors.worst(error))
+    assert errors.worst(error) <= 3, error
+
+
+@pytest.mark.parametrize("state", STATES)
+def test_states(waits, state):
+    by_state = waits.profile.group(
+        "wall", lambda sample: sample.labels["state"], f"testapps.Waits.{state}"
+    )
+    assert by_state[state] > 0.9 * by_state.total(), by_state
+
+
+@pytest.mark.parametrize(
+    "version, load", [(11, "2000"), (25, "2000"), (17, "0 collect")]
+)
+def test_time_is_neither_lost_nor_piled_up_under_load(version, load, tmp_path):
+    """Beside 2,000 idle threads, or with half of the run in GC."""
+    flags = ["-Xmx128m", "-XX:+UseSerialGC"]
+    waits = record(jdks.nearest(version), tmp_path, f"1000 {load}", "wall=20ms", flags)
+    assert errors.worst(method_errors(waits)) <= 10, method_errors(waits)
+    assert errors.worst(thread_errors(waits)) <= 3, thread_errors(waits)
+
+    full_windows = 0
+    for second in range(waits.profile.duration_ns // 10**9):
+        window = f"{waits.path}@{second}s+1s"
+        top = analyzer.query("top", window, "--metric=wall", "--by=thread", "--limit=0")
+        totals = [row["total"] for row in top["rows"] if row["name"] in THREADS]
+        assert all(total <= 1.002e9 for total in totals), window  # times are in ms
+        full_windows += len(totals) == len(THREADS) and min(totals) >= 0.99e9
+    assert full_windows >= 4
