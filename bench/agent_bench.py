@@ -1,0 +1,204 @@
+"""What the agent adds to a JVM, beside async-profiler and JFR with the same events."""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+import measure
+import profilers
+import table
+from harness import jdks, jvm, paths
+from harness.recording import Recording
+from measure import Usage
+from table import Row
+
+MAIN_JDK = 17
+CPU_INTERVAL_NS = 200_000
+AMPLIFIED_ALLOC_BYTES = 16 * 1024
+DEMO_SECONDS = 20
+SMALL_HEAP = [
+    "-XX:+UseSerialGC",
+    "-Xms64m",
+    "-Xmx64m",
+    "-Xmn32m",
+    "-XX:+AlwaysPreTouch",
+]
+Runs = dict[str, list[Usage]]
+
+
+def compare(
+    folder: Path,
+    program: str,
+    tools: Mapping[str, list[str]],
+    rounds: int,
+    version: int = MAIN_JDK,
+) -> Runs:
+    """Runs the program with each tool's flags, in a folder of the tool's name. A tool
+    called "empty" is the program's own empty signal handler."""
+    commands = {}
+    for name, flags in tools.items():
+        (folder / name).mkdir(exist_ok=True)
+        words = f"{program} {CPU_INTERVAL_NS}" if name == "empty" else program
+        command = jvm.command(jdks.nearest(version), words, flags=flags)
+        commands[name] = functools.partial(measure.command, command, folder / name)
+    return measure.interleave(commands, rounds)
+
+
+def reported(*keys: str) -> Callable[[Usage], float]:
+    return lambda usage: sum(jvm.parse_report(usage.stdout)[key] for key in keys)
+
+
+def added(
+    runs: Runs, figure: Callable[[Usage], float], unit: float
+) -> dict[str, float]:
+    """Each tool's median above that of no tool."""
+    medians = measure.medians(runs, figure)
+    return {name: (value - medians["none"]) / unit for name, value in medians.items()}
+
+
+def rows(
+    name: str, unit: str, costs: Mapping[str, float], target: float | None
+) -> Iterator[Row]:
+    yield Row(
+        name, unit, costs["jvmprof"], "async-profiler", costs["async-profiler"], target
+    )
+    if "JFR" in costs:
+        yield Row(name, unit, costs["jvmprof"], "JFR", costs["JFR"])
+
+
+def self_reported_ns(recording: Recording) -> float:
+    return float(sum(g.agent_sampler_ns + g.agent_thread_ns for g in recording.gauges))
+
+
+def cpu_sample(folder: Path) -> Iterator[Row]:
+    """The length of an interruption above that of an empty handler, plus the CPU of
+    the tool's own threads for each sample."""
+    ours = f"cpu={CPU_INTERVAL_NS // 1000}us,walker="
+    peer = f"event=cpu,interval={CPU_INTERVAL_NS},cstack="
+    tools: dict[str, list[str]] = {
+        "empty": [],
+        "vm": profilers.jvmprof_only(f"{ours}vm"),
+        "asgct": profilers.jvmprof_only(f"{ours}asgct"),
+        "peer vm": profilers.async_profiler(f"{peer}vm"),
+        "peer asgct": profilers.async_profiler(f"{peer}fp"),
+    }
+    runs = compare(folder, "Cost cpu", tools, rounds=3)
+    samples = reported("thread")(runs["empty"][0]) / CPU_INTERVAL_NS
+    handler = measure.medians(runs, reported("interruption"))
+    others = measure.medians(runs, reported("others"))
+    total = {name: handler[name] + others[name] / samples for name in tools}
+
+    def row(
+        title: str, costs: dict[str, float], walker: str, target: float | None
+    ) -> Row:
+        own, theirs = (
+            (costs[n] - costs["empty"]) / 1e3 for n in (walker, f"peer {walker}")
+        )
+        return Row(
+            f"{title}, walker={walker}", "us", own, "async-profiler", theirs, target
+        )
+
+    for walker, target in [("vm", 0.5), ("asgct", 0.9)]:
+        yield row("CPU sample at 64 frames", total, walker, target)
+        yield row("of which in the handler", handler, walker, None)
+    yield Row("an empty handler", "us", handler["empty"] / 1e3)
+
+    recording = Recording(folder / "asgct" / profilers.OURS_FILE)
+    claimed = self_reported_ns(recording) / recording.event_count / 1e3
+    measured = (total["asgct"] - total["empty"]) / 1e3
+    yield Row(
+        "CPU sample, as the agent reports it", "us", claimed, "measured", measured
+    )
+
+
+def allocation_costs(
+    folder: Path, version: int, interval: int, megabytes: int, with_jfr: bool = False
+) -> dict[str, float]:
+    """In milliseconds of CPU for each gigabyte."""
+    tools: dict[str, list[str]] = {
+        "none": [],
+        "jvmprof": profilers.jvmprof_only(f"alloc={interval // 1024}k"),
+        "async-profiler": profilers.async_profiler(f"alloc={interval}"),
+    }
+    if with_jfr:
+        tools["JFR"] = profilers.jfr()
+    tools = {name: SMALL_HEAP + flags for name, flags in tools.items()}
+    runs = compare(folder, f"Cost alloc {megabytes}", tools, 3, version)
+    return added(runs, reported("thread", "others"), 1e6)
+
+
+def alloc_sample(folder: Path) -> Iterator[Row]:
+    version = jdks.installed()[-1].version
+    costs = allocation_costs(folder, version, AMPLIFIED_ALLOC_BYTES, 1500)
+    samples_per_gigabyte = 1e9 / AMPLIFIED_ALLOC_BYTES
+    each = {name: 1e3 * cost / samples_per_gigabyte for name, cost in costs.items()}
+    yield from rows(f"allocation sample at 64 frames, JDK {version}", "us", each, None)
+
+    recording = Recording(folder / "jvmprof" / profilers.OURS_FILE)
+    claimed = self_reported_ns(recording) / recording.event_count / 1e3
+    title = "allocation sample, as the agent reports it"
+    yield Row(title, "us", claimed, "measured", each["jvmprof"])
+
+
+def alloc_per_gigabyte(folder: Path) -> Iterator[Row]:
+    for version in [jdk.version for jdk in jdks.installed() if jdk.version >= 11]:
+        costs = allocation_costs(
+            folder, version, 512 * 1024, 10_000, version == MAIN_JDK
+        )
+        target = 0.5 if version >= 25 else 1.0
+        yield from rows(f"allocation profiling, JDK {version}", "ms/GB", costs, target)
+
+
+def idle(folder: Path) -> Iterator[Row]:
+    runs = compare(folder, "Cost idle 2000", profilers.with_all_events(), rounds=2)
+    costs = added(runs, reported("process"), 1e6)
+    yield from rows("CPU with 2,000 parked threads", "ms/s", costs, 0.25)
+
+
+def start_up(folder: Path) -> Iterator[Row]:
+    runs = compare(folder, "Cost exit", profilers.with_all_events(), rounds=9)
+    elapsed = added(runs, lambda usage: usage.wall_seconds, 1e-3)
+    yield from rows("start-up and exit", "ms", elapsed, 0.25)
+    cpu = added(runs, lambda usage: usage.cpu_seconds, 1e-3)
+    yield from rows("start-up and exit, CPU", "ms", cpu, None)
+
+
+def memory(folder: Path) -> Iterator[Row]:
+    runs = compare(folder, "Cost idle 0", profilers.with_all_events(), rounds=1)
+    peak = added(runs, lambda usage: usage.peak_bytes, 1 << 20)
+    yield from rows("peak resident memory, idle JVM", "MiB", peak, 0.5)
+    costs = added(runs, reported("process"), 1e6)
+    yield from rows("CPU of an idle JVM", "ms/s", costs, None)
+
+
+def demo(folder: Path) -> Iterator[Row]:
+    tools = profilers.with_all_events()
+    del tools["none"]
+    program = f"-Xmx512m -jar {paths.APPS}/demo.jar {DEMO_SECONDS}"
+    compare(folder, program, tools, rounds=1)
+    sizes = {
+        name: next((folder / name).iterdir()).stat().st_size / 1e3 for name in tools
+    }
+    yield from rows(f"bytes on disk, {DEMO_SECONDS} s of the demo", "kB", sizes, 0.3)
+
+    recording = Recording(folder / "jvmprof" / profilers.OURS_FILE)
+    process = sum(each.process_cpu_ns for each in recording.gauges)
+    share = 100 * self_reported_ns(recording) / process
+    yield Row(
+        "whole cost on the demo, as the agent reports it", "% of CPU", share, target=1
+    )
+
+
+if __name__ == "__main__":
+    table.main(
+        __doc__,
+        {
+            "cpu-sample": cpu_sample,
+            "alloc-sample": alloc_sample,
+            "alloc": alloc_per_gigabyte,
+            "idle": idle,
+            "start-up": start_up,
+            "memory": memory,
+            "demo": demo,
+        },
+    )
