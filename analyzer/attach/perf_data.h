@@ -1,0 +1,10 @@
+/* The counters that HotSpot shares in /tmp/hsperfdata_USER/PID. */
+#ifndef ANALYZER_ATTACH_PERF_DATA_H
+#define ANALYZER_ATTACH_PERF_DATA_H
+
+#include <stddef.h>
+
+/* The text of the string counter `name`, which lies inside `data`; or NULL. Trusts no byte. */
+const char *perf_data_string(const char *data, size_t size, const char *name);
+
+#endif
