@@ -31,6 +31,7 @@ struct output {
     struct gzip_appender *appender; /* NULL while no file is open */
     int64_t batches_written;
     int64_t batches_waiting;
+    int64_t last_growth; /* of the file, by the last batch */
     bool failing;
     bool retention_due;
     int64_t clock_offset_ns; /* the system clock minus the time since boot */
@@ -224,7 +225,8 @@ static bool file_is_full(const struct output *output)
     if (output->folder[0] == '\0' || output->batches_written == 0) {
         return false;
     }
-    int64_t size = gzip_appender_file_size(output->appender);
+    /* Closing adds one batch to this size, and putting it off adds two. */
+    int64_t size = gzip_appender_file_size(output->appender) + 2 * output->last_growth;
     int64_t max_size = output->options->max_size_bytes;
     struct rlimit limit;
     return (max_size > 0 && size >= max_size / FILE_SHARE) ||
@@ -252,8 +254,10 @@ void output_append(struct output *output, const uint8_t *batch, size_t size)
     if (output->appender == NULL) {
         return;
     }
+    size_t backlog = gzip_appender_backlog(output->appender);
     if (gzip_appender_add(output->appender, batch, size)) {
         output->batches_waiting++;
+        output->last_growth = (int64_t)(gzip_appender_backlog(output->appender) - backlog);
     }
     write_backlog(output);
 }
