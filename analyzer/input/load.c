@@ -20,11 +20,17 @@ struct file {
     bool is_done;
 };
 
+struct reader_state {
+    const struct reader *reader;
+    void *state;
+};
+
 struct load {
     struct model *model;
     struct arena arena;
     struct interner identities;
     ARRAY(struct file) files;
+    ARRAY(struct reader_state) states;
     struct progress progress;
     uint64_t total_size;
     uint64_t done_size;
@@ -85,6 +91,35 @@ static bool list_files(struct load *load, const char *path, struct error *error)
     return is_listed;
 }
 
+static bool run_reader(struct load *load, const struct reader *reader, struct source *source,
+                       struct error *error)
+{
+    size_t index = 0;
+    while (index < load->states.count && load->states.items[index].reader != reader) {
+        index++;
+    }
+    if (index == load->states.count &&
+        !ARRAY_APPEND(&load->states, (struct reader_state){.reader = reader})) {
+        return error_out_of_memory(error);
+    }
+    load->model->reader_state = load->states.items[index].state;
+    bool is_read = reader->read(source, load->model, error);
+    load->states.items[index].state = load->model->reader_state;
+    return is_read;
+}
+
+static void finish_readers(struct load *load)
+{
+    for (size_t i = 0; i < load->states.count; i++) {
+        load->model->reader_state = load->states.items[i].state;
+        if (load->model->reader_state) {
+            load->states.items[i].reader->finish(load->model);
+        }
+    }
+    load->model->reader_state = NULL;
+    load->states.count = 0;
+}
+
 static bool read_file(struct load *load, struct file *file, bool is_last_round, struct error *error)
 {
     struct source *source = file->deferred ? file->deferred : source_open(file->path, error);
@@ -102,7 +137,7 @@ static bool read_file(struct load *load, struct file *file, bool is_last_round, 
     if (reader) {
         source_report_to(source, &load->progress, load->done_size);
         model_enter_process(load->model, file->path);
-        is_read = reader->read(source, load->model, error);
+        is_read = run_reader(load, reader, source, error);
     }
     source_close(source);
     file->is_done = true;
@@ -113,16 +148,16 @@ static bool read_file(struct load *load, struct file *file, bool is_last_round, 
 
 static bool read_files(struct load *load, bool is_last_round, struct error *error)
 {
-    for (size_t i = 0; i < load->files.count && !load->model->failed; i++) {
+    bool is_read = true;
+    for (size_t i = 0; i < load->files.count && is_read && !load->model->failed; i++) {
         struct file *file = &load->files.items[i];
         if (!file->is_done && !read_file(load, file, is_last_round, error)) {
-            if (file->is_named) {
-                return false;
-            }
+            is_read = !file->is_named;
             skip(load, error);
         }
     }
-    return true;
+    finish_readers(load);
+    return is_read;
 }
 
 static bool fill(struct load *load, const char *const *paths, size_t path_count,
@@ -168,6 +203,7 @@ struct model *load_model(const char *const *paths, size_t path_count, unsigned w
         source_close(load.files.items[i].deferred);
     }
     free(load.files.items);
+    free(load.states.items);
     interner_release(&load.identities);
     arena_release(&load.arena);
     return load.model;

@@ -29,6 +29,10 @@ struct reader {
      * if nothing could be used. */
     bool (*read)(struct source *source, struct model *model, struct error *error);
 
+    /* For a reader that keeps something between its files in `model->reader_state`, or NULL. It is
+     * called after the last of them, even if the load has failed, and releases that state. */
+    void (*finish)(struct model *model);
+
     /* For a format that does not fit the model, or NULL. `diff` calls it when both of its inputs
      * are files of this format. */
     bool (*compare)(const char *before_path, const char *after_path,

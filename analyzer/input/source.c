@@ -261,6 +261,27 @@ bool source_contents(struct source *source, size_t limit, struct bytes *contents
     return true;
 }
 
+struct kept_contents source_keep_contents(struct source *source)
+{
+    struct kept_contents contents = {{source->expanded.items, source->expanded.count}, false};
+    if (source->mapping) {
+        contents = (struct kept_contents){{source->mapping, source->file_size}, true};
+    }
+    source->mapping = NULL;
+    source->expanded.items = NULL;
+    return contents;
+}
+
+void kept_contents_release(struct kept_contents *contents)
+{
+    if (contents->is_mapped) {
+        munmap((void *)contents->bytes.data, contents->bytes.size);
+    } else {
+        free((void *)contents->bytes.data);
+    }
+    *contents = (struct kept_contents){0};
+}
+
 const char *source_damage(const struct source *source)
 {
     return source->damage;

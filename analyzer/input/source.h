@@ -44,6 +44,16 @@ size_t source_read(struct source *source, void *buffer, size_t size);
 bool source_contents(struct source *source, size_t limit, struct bytes *contents,
                      struct error *error);
 
+/* What source_contents gave, once the caller has taken it over from the source. */
+struct kept_contents {
+    struct bytes bytes;
+    bool is_mapped;
+};
+
+/* After source_contents: the content outlives the source, until kept_contents_release. */
+struct kept_contents source_keep_contents(struct source *source);
+void kept_contents_release(struct kept_contents *contents);
+
 /* Why the content ended early or cannot be trusted, as in "its gzip stream is cut off"; or NULL. */
 const char *source_damage(const struct source *source);
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/model/utf8.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,7 +32,7 @@ static uint32_t intern_text(struct model *model, struct interner *set, const cha
     return id;
 }
 
-static int64_t clamp(int64_t value)
+int64_t model_clamp(int64_t value)
 {
     if (value < 0) {
         return 0;
@@ -91,8 +92,8 @@ uint32_t model_thread(struct model *model, uint64_t key, struct thread thread)
     }
     uint32_t id = intern(model, &model->thread_keys, whole_key, sizeof whole_key);
     thread.process = model->process;
-    thread.start_ns = clamp(thread.start_ns);
-    thread.end_ns = clamp(thread.end_ns);
+    thread.start_ns = model_clamp(thread.start_ns);
+    thread.end_ns = model_clamp(thread.end_ns);
     if (id == model->threads.count) {
         model->threads.count++;
     } else if (model->threads.items[id].start_ns < thread.start_ns) {
@@ -110,30 +111,30 @@ bool model_wants(const struct model *model, enum event_kind kind)
 void model_add_event(struct model *model, enum event_kind kind, struct event event)
 {
     if (model_wants(model, kind) && event.value > 0) {
-        event.time_ns = clamp(event.time_ns);
-        event.value = clamp(event.value);
-        event.count = clamp(event.count);
+        event.time_ns = model_clamp(event.time_ns);
+        event.value = model_clamp(event.value);
+        event.count = model_clamp(event.count);
         model->failed |= !events_append(&model->events[kind], kind, &event);
     }
 }
 
 void model_add_snapshot(struct model *model, int64_t time_ns)
 {
-    struct live_snapshot snapshot = {clamp(time_ns), model->process};
+    struct live_snapshot snapshot = {model_clamp(time_ns), model->process};
     model->failed |= !ARRAY_APPEND(&model->snapshots, snapshot);
 }
 
 static void clamp_sizes(struct heap_change *change)
 {
-    change->before_bytes = clamp(change->before_bytes);
-    change->after_bytes = clamp(change->after_bytes);
-    change->committed_bytes = clamp(change->committed_bytes);
+    change->before_bytes = model_clamp(change->before_bytes);
+    change->after_bytes = model_clamp(change->after_bytes);
+    change->committed_bytes = model_clamp(change->committed_bytes);
 }
 
 void model_add_pause(struct model *model, struct gc_pause pause)
 {
-    pause.start_ns = clamp(pause.start_ns);
-    pause.length_ns = clamp(pause.length_ns);
+    pause.start_ns = model_clamp(pause.start_ns);
+    pause.length_ns = model_clamp(pause.length_ns);
     clamp_sizes(&pause.young);
     clamp_sizes(&pause.old);
     if (!pause.heap.is_known && pause.young.is_known && pause.old.is_known) {
@@ -150,31 +151,47 @@ void model_add_pause(struct model *model, struct gc_pause pause)
 
 void model_add_phase(struct model *model, struct gc_phase phase)
 {
-    phase.start_ns = clamp(phase.start_ns);
-    phase.length_ns = clamp(phase.length_ns);
+    phase.start_ns = model_clamp(phase.start_ns);
+    phase.length_ns = model_clamp(phase.length_ns);
     clamp_sizes(&phase.heap);
     model->failed |= !ARRAY_APPEND(&model->phases, phase);
 }
 
 void model_add_safepoint(struct model *model, struct safepoint safepoint)
 {
-    safepoint.start_ns = clamp(safepoint.start_ns);
-    safepoint.length_ns = clamp(safepoint.length_ns);
+    safepoint.start_ns = model_clamp(safepoint.start_ns);
+    safepoint.length_ns = model_clamp(safepoint.length_ns);
     model->failed |= !ARRAY_APPEND(&model->safepoints, safepoint);
 }
 
 void model_add_gauge(struct model *model, enum gauge_kind kind, struct gauge gauge)
 {
     if (gauge.value >= 0) {
-        gauge.time_ns = clamp(gauge.time_ns);
-        gauge.length_ns = clamp(gauge.length_ns);
+        gauge.time_ns = model_clamp(gauge.time_ns);
+        gauge.length_ns = model_clamp(gauge.length_ns);
         model->failed |= !ARRAY_APPEND(&model->gauges[kind], gauge);
+    }
+}
+
+void model_add_heap_levels(struct model *model, struct gc_phase phase)
+{
+    if (!phase.heap.is_known) {
+        return;
+    }
+    int64_t end_ns = model_clamp(phase.start_ns) + model_clamp(phase.length_ns);
+    model_add_gauge(model, GAUGE_HEAP_USED,
+                    (struct gauge){.time_ns = phase.start_ns, .value = phase.heap.before_bytes});
+    model_add_gauge(model, GAUGE_HEAP_USED,
+                    (struct gauge){.time_ns = end_ns, .value = phase.heap.after_bytes});
+    if (phase.heap.committed_bytes > 0) {
+        model_add_gauge(model, GAUGE_HEAP_COMMITTED,
+                        (struct gauge){.time_ns = end_ns, .value = phase.heap.committed_bytes});
     }
 }
 
 void model_add_span(struct model *model, int64_t start_ns, int64_t end_ns)
 {
-    struct span span = {clamp(start_ns), clamp(end_ns > start_ns ? end_ns : start_ns)};
+    struct span span = {model_clamp(start_ns), model_clamp(end_ns > start_ns ? end_ns : start_ns)};
     model->failed |= !ARRAY_APPEND(&model->spans, span);
 }
 
@@ -182,6 +199,22 @@ void model_set_fact(struct model *model, const char *key, const char *value)
 {
     struct fact fact = {model_string(model, key), model_string(model, value)};
     model->failed |= !ARRAY_APPEND(&model->facts, fact);
+}
+
+void model_offer_fact(struct model *model, const char *key, const char *value)
+{
+    if (value[0] != '\0' && !model_fact(model, key)) {
+        model_set_fact(model, key, value);
+    }
+}
+
+void model_offer_number(struct model *model, const char *key, int64_t value)
+{
+    char text[sizeof "-9223372036854775808"];
+    if (value > 0) {
+        snprintf(text, sizeof text, "%lld", (long long)value);
+        model_offer_fact(model, key, text);
+    }
 }
 
 void model_warn(struct model *model, const char *format, ...)
@@ -199,7 +232,7 @@ void model_warn(struct model *model, const char *format, ...)
 void model_add_loss(struct model *model, struct loss loss)
 {
     if (loss.count > 0) {
-        loss.time_ns = clamp(loss.time_ns);
+        loss.time_ns = model_clamp(loss.time_ns);
         model->failed |= !ARRAY_APPEND(&model->losses, loss);
     }
 }

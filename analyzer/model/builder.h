@@ -18,6 +18,12 @@ void model_destroy(struct model *model);
  * out at any point. */
 bool model_finish(struct model *model);
 
+/* The part of model_finish that sorts and joins the spans, and sets the extent. */
+void model_join_spans(struct model *model);
+
+/* The nearest value in 0..MODEL_TIME_LIMIT. */
+int64_t model_clamp(int64_t value);
+
 /* Ids of equal things are equal. Ill-formed UTF-8 is mended. */
 uint32_t model_string(struct model *model, const char *text);
 uint32_t model_string_sized(struct model *model, const char *bytes, size_t size);
@@ -54,11 +60,18 @@ void model_add_safepoint(struct model *model, struct safepoint safepoint);
 /* Drops a negative value, which is an unknown one. */
 void model_add_gauge(struct model *model, enum gauge_kind kind, struct gauge gauge);
 
+/* Adds the heap's levels at both ends of a phase, if it knows them, to the gauges. */
+void model_add_heap_levels(struct model *model, struct gc_phase phase);
+
 /* Says that the input covers this time. Every reader that knows a duration calls it. */
 void model_add_span(struct model *model, int64_t start_ns, int64_t end_ns);
 
 /* A later fact replaces one with the same key. */
 void model_set_fact(struct model *model, const char *key, const char *value);
+
+/* These set a fact only if it has no value yet, and the value is not empty or 0. */
+void model_offer_fact(struct model *model, const char *key, const char *value);
+void model_offer_number(struct model *model, const char *key, int64_t value);
 
 /* Adds a sentence, shown with every result, on what is missing or less exact. Repeats are dropped.
  */

@@ -45,7 +45,7 @@ static void sort_by_time(void *items, size_t count, size_t item_size)
     }
 }
 
-static void join_spans(struct model *model)
+void model_join_spans(struct model *model)
 {
     SORT_BY_TIME(&model->spans);
     struct span *spans = model->spans.items;
@@ -75,7 +75,7 @@ bool model_finish(struct model *model)
     SORT_BY_TIME(&model->pauses);
     SORT_BY_TIME(&model->phases);
     SORT_BY_TIME(&model->safepoints);
-    join_spans(model);
+    model_join_spans(model);
     return !model->failed;
 }
 

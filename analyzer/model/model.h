@@ -134,6 +134,7 @@ struct model {
 
     unsigned wanted_events; /* a bit for each event_kind that the command will use */
     uint32_t process;       /* the one being read */
+    void *reader_state;     /* the current reader's own; NULL at its first file */
     bool failed;            /* memory ran out */
 };
 

@@ -1,0 +1,40 @@
+/*
+ * Fits the events of one GC log to what the model had before: a recording of the same JVM, or other
+ * logs. The log's events are at the ends of the model's arrays.
+ */
+#ifndef ANALYZER_GCLOG_LINE_UP_H
+#define ANALYZER_GCLOG_LINE_UP_H
+
+#include "analyzer/model/builder.h"
+
+/* Where the log's events start in each array. */
+struct log_tail {
+    size_t pauses;
+    size_t phases;
+    size_t safepoints;
+};
+
+struct log_tail log_tail_mark(const struct model *model);
+void log_tail_shift(struct model *model, struct log_tail tail, int64_t shift_ns);
+
+/* Drops the log's events that start in none of the model's spans. Returns how many pauses. */
+size_t log_tail_cut_to_spans(struct model *model, struct log_tail tail);
+
+void log_tail_drop(struct model *model, struct log_tail tail);
+
+/*
+ * Finds the shift, within `reach_ns` of `*shift_ns`, that puts most of the log's pauses on earlier
+ * pauses of a like length. Returns false, and leaves `*shift_ns`, if no shift stands out.
+ */
+bool log_tail_find_shift(struct model *model, struct log_tail tail, int64_t reach_ns,
+                         int64_t *shift_ns);
+
+/*
+ * Drops the earlier events that the log's events repeat, and moves `tail` to match. The log covers
+ * `span`. With `is_exact`, a pause is repeated only by one of the same length, as in another log of
+ * the same run. Returns how many pauses were repeated.
+ */
+size_t log_tail_replace_repeats(struct model *model, struct log_tail *tail, struct span span,
+                                bool is_exact);
+
+#endif
