@@ -200,8 +200,7 @@ const char *jvm_state_obstacle(enum jvm_state state)
         [JVM_NOT_HOTSPOT] = "is an OpenJ9 JVM, and only HotSpot is supported",
         [JVM_ATTACH_DISABLED] = "runs with -XX:+DisableAttachMechanism",
         [JVM_STOPPED] = "is stopped; continue it first",
-        [JVM_DEAF] = "does not listen for attach requests: it is still starting, or runs with -Xrs "
-                     "and has lost its socket in /tmp",
+        [JVM_DEAF] = "does not listen: it is still starting, or has -Xrs and lost its socket",
     };
     return obstacles[state];
 }

@@ -157,7 +157,7 @@ static void mixed_work(void)
 static void on_other_signal(int number)
 {
     (void)number;
-    mixed_work(); // NOLINT(bugprone-signal-handler): raise() calls it at a safe point
+    mixed_work();
     KEEP_FRAME();
 }
 
@@ -207,7 +207,7 @@ static void signal_frames_are_crossed(void **state)
 {
     (void)state;
     set_up();
-    signal(SIGUSR1, on_other_signal);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_other_signal}, NULL);
     sample(work_in_a_handler, SAMPLES / 4);
     assert_true_stacks();
     assert_true(past_signal_frames > 0);
