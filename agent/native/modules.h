@@ -27,6 +27,7 @@ struct module {
 
     enum symbol_source source;
     struct elf_symbols table; /* closed between uses */
+    uint64_t table_stamp;
     struct symbol_index *index;
     uint64_t last_used;
     char path[];

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "agent/native/handler/unwind.h"
@@ -42,10 +43,6 @@ static int open_source_file(const struct module *module, enum symbol_source sour
     }
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     out_of_descriptors = file < 0 && (errno == EMFILE || errno == ENFILE);
-    if (file >= 0 && !is_same_build(module, file)) {
-        close(file);
-        return -1;
-    }
     return file;
 }
 
@@ -62,7 +59,7 @@ static bool open_table(const struct module *module, enum symbol_source source,
         return is_loaded(module) && elf_loaded_symbols(module->bias, module->dynamic, out);
     }
     int file = open_source_file(module, source);
-    bool found = file >= 0 &&
+    bool found = file >= 0 && is_same_build(module, file) &&
                  elf_file_symbols(file, source == SYMBOLS_EXPORTED ? SHT_DYNSYM : SHT_SYMTAB, out);
     if (file >= 0 && !found) {
         close(file);
@@ -70,17 +67,30 @@ static bool open_table(const struct module *module, enum symbol_source source,
     return found;
 }
 
+/* Changes when the file is written or replaced; 0 for memory. */
+static uint64_t stamp_of(int file)
+{
+    struct stat status;
+    if (file == ELF_IN_MEMORY || fstat(file, &status) != 0) {
+        return 0;
+    }
+    return (status.st_ino ^ (uint64_t)status.st_ctim.tv_sec << 32) +
+           (uint64_t)status.st_ctim.tv_nsec;
+}
+
 /* Marks the table as unusable, with a count of 0, if it has gone or changed. */
 static bool reopen_table(void *argument, struct elf_symbols *out)
 {
     struct module *module = argument;
-    bool opened = open_table(module, module->source, out);
-    if (opened && out->names == module->table.names && out->count == module->table.count) {
+    *out = module->table;
+    if (module->source == SYMBOLS_IN_MEMORY) {
+        return is_loaded(module);
+    }
+    out->file = open_source_file(module, module->source);
+    if (out->file >= 0 && stamp_of(out->file) == module->table_stamp) {
         return true;
     }
-    if (opened) {
-        elf_symbols_close(out);
-    }
+    elf_symbols_close(out);
     module->table.count = out_of_descriptors ? module->table.count : 0;
     return false;
 }
@@ -97,6 +107,7 @@ static void build_index(struct module *module)
 {
     for (; module->source != SYMBOLS_NONE; module->source++) {
         if (open_table(module, module->source, &module->table)) {
+            module->table_stamp = stamp_of(module->table.file);
             module->index = symbol_index_create(&module->table);
             elf_symbols_close(&module->table);
         }
