@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -11,29 +12,34 @@ from harness.recording import Recording
 
 DEMO = paths.APPS / "demo.jar"
 CULPRIT = "demo.OrderHandler.acceptBulkOrder"
-WALKERS = {17: "asgct", 21: "vm"}
+JACKSON = Path("/usr/share/java/jackson-databind.jar")
+MAJOR_VERSION = 7  # its offset in a class file
+JAVA_11_MAJOR_VERSION = 55
 
 
-def oldest_jdk_for_libraries():
-    """Distributions compile some libraries for their own default JDK."""
-    manifest = zipfile.ZipFile(DEMO).read("META-INF/MANIFEST.MF").decode()
-    versions = []
-    for path in re.findall(r"/\S+\.jar", manifest.replace("\r\n ", "")):
-        jar = zipfile.ZipFile(path)
-        name = next(
-            n for n in jar.namelist() if re.match(r"(org|com|javax)/.*\.class", n)
-        )
-        versions.append(jar.read(name)[7] - 44)
-    return max(versions)
+def jackson_for_java_11(folder):
+    """A distribution compiles Jackson for its default JDK, but uses nothing newer than
+    Java 11. This copy's class files say so."""
+    copy = folder / JACKSON.name
+    with zipfile.ZipFile(JACKSON) as source, zipfile.ZipFile(copy, "w") as target:
+        for name in source.namelist():
+            data = bytearray(source.read(name))
+            if name.endswith(".class"):
+                data[MAJOR_VERSION] = min(data[MAJOR_VERSION], JAVA_11_MAJOR_VERSION)
+            target.writestr(name, bytes(data))
+    return copy
 
 
 @pytest.fixture(scope="module")
 def demo(jdk, tmp_path_factory):
-    if jdk.version < oldest_jdk_for_libraries():
-        pytest.skip(f"this system's Jackson or H2 does not run on {jdk}")
-    options = f"cpu=2ms,walker={WALKERS.get(jdk.version, 'asgct')}"
+    if jdk.version < 11:
+        pytest.skip("H2 needs Java 11")
     folder = tmp_path_factory.mktemp("demo")
-    path, run = jvm.record(jdk, f"-jar {DEMO} 6", folder, options, ["-Xmx512m"])
+    program = f"-jar {DEMO} 6"
+    if jdk.version == 11:
+        program = f"-cp {jackson_for_java_11(folder)}:{DEMO} demo.Service 6"
+    options = f"cpu=2ms,walker={'vm' if jdk.version in (11, 25) else 'asgct'}"
+    path, run = jvm.record(jdk, program, folder, options, ["-Xmx512m"])
     return SimpleNamespace(path=path, profile=pprof.read(path), truth=run.report)
 
 
