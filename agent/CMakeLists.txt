@@ -20,7 +20,7 @@ add_library(agent_rest OBJECT ${sources})
 foreach(objects agent_handler agent_rest)
   target_include_directories(${objects} SYSTEM PUBLIC ${JDK_INCLUDE} ${JDK_INCLUDE}/linux)
   target_compile_options(${objects} PRIVATE -U_FORTIFY_SOURCE -fno-strict-aliasing)
-  target_link_libraries(${objects} PUBLIC profile ${CMAKE_DL_LIBS} pthread rt m)
+  target_link_libraries(${objects} PUBLIC profile ${CMAKE_DL_LIBS} pthread)
 endforeach()
 
 # The same code for the unit tests.

@@ -29,10 +29,10 @@ void log_open(const char *path)
 }
 
 /* The file is opened for each line, so the agent holds no descriptor for it. */
-static void print_line(const char *text)
+static void print_line(const char *path, const char *text)
 {
     int flags = O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK;
-    int file = log_path[0] != '\0' ? open(log_path, flags, 0644) : -1;
+    int file = path[0] != '\0' ? open(path, flags, 0644) : -1;
     dprintf(file >= 0 ? file : STDERR_FILENO, "jvmprof: %s\n", text);
     if (file >= 0) {
         close(file);
@@ -66,7 +66,12 @@ void log_message(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    print_line(text);
+    print_line(log_path, text);
+}
+
+void log_refusal(const char *path, const char *text)
+{
+    print_line(path, text);
 }
 
 void log_warning(const char *format, ...)
@@ -76,7 +81,7 @@ void log_warning(const char *format, ...)
     const char *text = keep_warning(format, arguments);
     va_end(arguments);
     if (text != NULL) {
-        print_line(text);
+        print_line(log_path, text);
     }
 }
 

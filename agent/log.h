@@ -10,6 +10,9 @@ void log_open(const char *path);
 /* Prints one line. */
 void log_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Prints `text` to another log than the recording's: that of an attach which is refused. */
+void log_refusal(const char *path, const char *text);
+
 /* Prints one line, once per `format`, and keeps it for the recording. */
 void log_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -1,0 +1,233 @@
+#include "agent/handler/capture.h"
+
+#include "agent/arch/arch.h"
+#include "agent/handler/clock.h"
+#include "agent/handler/fault.h"
+#include "agent/hotspot/handler/asgct.h"
+#include "agent/hotspot/handler/code_cache.h"
+#include "agent/hotspot/handler/walker.h"
+#include "agent/native/handler/unwind.h"
+
+#define LIST_STRIDE (CAPTURE_MAX_DEPTH + 1)
+/* A sample that seems to take longer was preempted, and did not use the CPU for that long. */
+#define LONGEST_SAMPLE_NS (200 * MICROSECOND_NS)
+
+struct capture {
+    struct walk walk;
+    struct thread_slot *slot;
+    const void *context;
+    enum marker result;
+};
+
+struct capture_counters capture_counters;
+
+static struct frame *list_storage;
+static _Atomic uint64_t lists_in_use;
+static int depth_limit;
+static enum walker_choice walker;
+static bool keeps_native_frames;
+
+void capture_configure(struct frame *storage, const struct options *options)
+{
+    list_storage = storage;
+    depth_limit = options->depth;
+    walker = options->walker;
+    keeps_native_frames = options->native_frames;
+    atomic_store(&capture_counters.spent_ns, 0);
+    atomic_store(&capture_counters.walkers_agreed, 0);
+    atomic_store(&capture_counters.walkers_differed, 0);
+}
+
+bool capture_begin(struct frame_list *list)
+{
+    uint64_t used = atomic_load_explicit(&lists_in_use, memory_order_relaxed);
+    while (used != UINT64_MAX) {
+        size_t index = (size_t)__builtin_ctzll(~used);
+        if (atomic_compare_exchange_weak(&lists_in_use, &used, used | UINT64_C(1) << index)) {
+            *list = (struct frame_list){list_storage + index * LIST_STRIDE, 0, depth_limit};
+            return true;
+        }
+    }
+    return false;
+}
+
+void capture_end(struct frame_list *list, int64_t start_ns)
+{
+    atomic_fetch_and(&lists_in_use, ~(UINT64_C(1) << (list->frames - list_storage) / LIST_STRIDE));
+    if (start_ns != 0) {
+        int64_t spent = clock_now() - start_ns;
+        atomic_fetch_add(&capture_counters.spent_ns,
+                         (uint64_t)(spent < LONGEST_SAMPLE_NS ? spent : LONGEST_SAMPLE_NS));
+    }
+}
+
+static enum marker run_guarded(struct capture *capture, void (*work)(void *))
+{
+    struct walk *walk = &capture->walk;
+    walk->proven_count = walk->list->count;
+    if (fault_guard(work, capture)) {
+        return capture->result;
+    }
+    walk->list->count = walk->proven_count;
+    return MARKER_FAULT;
+}
+
+/* Adds frames until the root, or until the walk stands in generated code. */
+static void walk_native(void *argument)
+{
+    struct capture *capture = argument;
+    struct walk *walk = &capture->walk;
+    enum unwind_result step = UNWIND_INTERRUPTED_CALLER;
+    while (step != UNWIND_ROOT && !code_cache_contains(walk->frame.pc)) {
+        /* A return address may already belong to the next line or function. */
+        bool is_interrupted = step == UNWIND_INTERRUPTED_CALLER;
+        uintptr_t pc = walk->frame.pc - (is_interrupted ? 0 : 1);
+        uint32_t module = unwind_module_at(pc);
+        if (module != 0 && keeps_native_frames &&
+            !frame_list_add(walk->list, (struct frame){(int32_t)module, FRAME_NATIVE, pc})) {
+            capture->result = MARKER_TRUNCATED;
+            return;
+        }
+        walk->proven_count = walk->list->count;
+        step = module != 0 ? unwind_step(&walk->frame, module, is_interrupted) : UNWIND_FAILED;
+        if (step == UNWIND_FAILED) {
+            capture->result = MARKER_UNKNOWN_NATIVE;
+            return;
+        }
+        walk->footing = step == UNWIND_CALLER ? FOOTING_LEAF_CALL : FOOTING_INTERRUPTED;
+        walk->context = NULL;
+    }
+    capture->result = MARKER_NONE;
+}
+
+static void walk_own(void *argument)
+{
+    struct capture *capture = argument;
+    capture->result = walk_to_root(&capture->walk);
+}
+
+static void walk_asgct(void *argument)
+{
+    struct capture *capture = argument;
+    capture->result =
+        asgct_add_frames(capture->walk.list, capture->walk.thread->env, capture->context);
+}
+
+/*
+ * AsyncGetCallTrace also fails silently. It skips callers from a frame that is not whole, skips a
+ * virtual thread's frames on the heap, and stops early at a frame that it does not like.
+ */
+static void walk_asgct_if_sound(void *argument)
+{
+    struct capture *capture = argument;
+    const struct java_thread *thread = capture->walk.thread;
+    bool is_at_anchor = capture->walk.footing == FOOTING_SETTLED;
+    bool has_anchor = java_thread_last_sp(thread) != 0;
+    bool is_in_java = java_thread_state(thread) == JAVA_STATE_JAVA;
+    capture->result = MARKER_BROKEN;
+    if (is_at_anchor != has_anchor || is_at_anchor == is_in_java ||
+        java_thread_is_carrier(thread) || !walk_is_at_whole_frame(&capture->walk)) {
+        return;
+    }
+    struct frame_list *list = capture->walk.list;
+    int first = list->count;
+    walk_asgct(capture);
+    if (capture->result == MARKER_NONE &&
+        (list->count == first || list->frames[list->count - 1].id != capture->slot->root_method)) {
+        capture->result = MARKER_BROKEN;
+    }
+}
+
+/* The leaf's line is left out: the walkers read it from different places in the interpreter. */
+static void compare_walkers(struct capture *capture, const struct frame *frames, int count)
+{
+    struct frame_list own;
+    if (!capture_begin(&own)) {
+        return;
+    }
+    struct capture second = *capture;
+    second.walk.list = &own;
+    if (run_guarded(&second, walk_own) == MARKER_NONE) {
+        bool agree = own.count == count;
+        for (int i = 0; agree && i < count; i++) {
+            agree = own.frames[i].id == frames[i].id &&
+                    (i == 0 || own.frames[i].detail == frames[i].detail);
+        }
+        atomic_fetch_add(
+            agree ? &capture_counters.walkers_agreed : &capture_counters.walkers_differed, 1);
+    }
+    capture_end(&own, 0);
+}
+
+static enum marker walk_java(struct capture *capture)
+{
+    struct frame_list *list = capture->walk.list;
+    int first = list->count;
+    if (walker != WALKER_VM) {
+        enum marker result = run_guarded(capture, walk_asgct_if_sound);
+        if (result == MARKER_NONE && walker == WALKER_COMPARE) {
+            compare_walkers(capture, &list->frames[first], list->count - first);
+        }
+        if (result == MARKER_NONE || result == MARKER_TRUNCATED) {
+            return result;
+        }
+        list->count = first;
+    }
+    enum marker result = run_guarded(capture, walk_own);
+    if (result == MARKER_NONE && list->count > first) {
+        capture->slot->root_method = list->frames[list->count - 1].id;
+    }
+    return result;
+}
+
+static enum marker walk_interrupted(struct capture *capture)
+{
+    struct walk *walk = &capture->walk;
+    const struct java_thread *thread = walk->thread;
+    bool is_in_native_code = !code_cache_contains(walk->frame.pc);
+    enum marker native = is_in_native_code ? run_guarded(capture, walk_native) : MARKER_NONE;
+    if (thread->env == NULL || native == MARKER_TRUNCATED) {
+        return native == MARKER_NONE && code_cache_contains(walk->frame.pc) ? MARKER_BROKEN
+                                                                            : native;
+    }
+    if (!layout.knows_frames) {
+        return run_guarded(capture, walk_asgct);
+    }
+    if (is_in_native_code && walk_start_at_anchor(walk)) {
+        /* The Java frames do not depend on the native ones, so a gap between them is marked. */
+        if (native != MARKER_NONE && keeps_native_frames) {
+            frame_list_add(walk->list, frame_marker(native));
+        }
+    } else if (!code_cache_contains(walk->frame.pc)) {
+        return native;
+    }
+    return walk_java(capture);
+}
+
+void capture_interrupted(struct frame_list *list, struct thread_slot *slot, const void *context)
+{
+    struct machine_frame frame = arch_interrupted_frame(context);
+    struct java_thread thread = slot->java;
+    if (thread.address != 0 && (frame.sp < thread.stack_start || frame.sp >= thread.stack_end)) {
+        thread.env = NULL; /* on a stack of its own making, as native coroutines are */
+    }
+    struct capture capture = {
+        .walk = {&thread, list, frame, FOOTING_INTERRUPTED, context, 0},
+        .slot = slot,
+        .context = context,
+    };
+    frame_list_end(list, walk_interrupted(&capture));
+}
+
+static void walk_from_anchor(void *argument)
+{
+    struct capture *capture = argument;
+    bool has_frames = walk_start_at_anchor(&capture->walk);
+    capture->result = has_frames ? walk_to_root(&capture->walk) : MARKER_NONE;
+}
+
+void capture_outside_java(struct frame_list *list, const struct java_thread *thread)
+{
+    struct capture capture = {.walk = {.thread = thread, .list = list}};
+    frame_list_end(list, run_guarded(&capture, walk_from_anchor));
+}

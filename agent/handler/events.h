@@ -1,0 +1,92 @@
+/*
+ * Carries events from any thread to the writer. Samplers fill one of two buffers without locks
+ * while the writer reads the other. Each is filled from its start, so only what a burst needs
+ * becomes resident.
+ */
+#ifndef AGENT_HANDLER_EVENTS_H
+#define AGENT_HANDLER_EVENTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "agent/handler/frames.h"
+
+enum event_kind {
+    EVENT_CPU,
+    EVENT_WALL, /* the thread has this stack from now until its next EVENT_WALL */
+    EVENT_ALLOC,
+    EVENT_LOCK,
+    EVENT_PAUSE,
+    EVENT_KIND_COUNT,
+};
+
+/* Event.detail of EVENT_ALLOC. */
+enum tlab_side {
+    TLAB_UNKNOWN,
+    TLAB_INSIDE,
+    TLAB_OUTSIDE,
+    TLAB_UNCOUNTED, /* another event counts these bytes; this one is for the live heap */
+};
+
+/* Event.detail of EVENT_WALL. */
+enum activity {
+    ACTIVITY_RUNNING,
+    ACTIVITY_MONITOR,
+    ACTIVITY_SYSTEM_CALL,
+    ACTIVITY_STOPPED, /* inside the JVM; the leaf method tells why */
+};
+
+/* Followed by `depth` frames, then by `extra_size` bytes: a class name, or a struct pause. */
+struct event {
+    uint8_t kind;
+    uint8_t detail;
+    uint16_t depth;
+    uint16_t extra_size;
+    uint16_t thread_index;
+    uint64_t thread_serial;
+    int64_t time_ns;
+    uint64_t amount;
+    uint64_t count;
+    void *object; /* a weak reference that the writer takes over, or NULL */
+};
+
+struct event_run {
+    const uint8_t *next;
+    const uint8_t *end;
+};
+
+/* Takes events into two buffers of `capacity` bytes, which must stay mapped for good. */
+void events_open(uint8_t *first, uint8_t *second, size_t capacity);
+
+/* Takes no more. What was taken can still be collected. */
+void events_close(void);
+
+bool events_are_open(void);
+
+/* Copies an event in. Returns false if there is no room; pauses have some of their own. */
+bool events_publish(const struct event *event, const struct frame *frames, const void *extra);
+
+/*
+ * Switches buffers and gives the filled one, valid until the next call. Returns false, to be called
+ * again, while a sampler is still copying into it.
+ */
+bool events_collect(struct event_run *run);
+
+/* Whether the last events_collect returned false, so that the next will not switch buffers. */
+bool events_are_collecting(void);
+
+/* The next event of a run, or NULL. */
+const struct event *event_run_next(struct event_run *run);
+
+static inline const struct frame *event_frames(const struct event *event)
+{
+    return (const struct frame *)(event + 1);
+}
+
+static inline const void *event_extra(const struct event *event)
+{
+    return event_frames(event) + event->depth;
+}
+
+#endif

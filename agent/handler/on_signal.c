@@ -1,0 +1,77 @@
+#include "agent/handler/on_signal.h"
+
+#include <errno.h>
+
+#include "agent/handler/capture.h"
+#include "agent/handler/clock.h"
+#include "agent/handler/thread_slot.h"
+
+uint16_t slot_of_perf_file[MAX_PERF_FILE];
+int64_t cpu_interval_ns;
+
+static struct thread_slot *slot_of_signal(const siginfo_t *info)
+{
+    unsigned index = MAX_THREADS;
+    if (info->si_code == SI_TIMER || info->si_code == SI_QUEUE) {
+        index = (unsigned)info->si_value.sival_int;
+    } else if (info->si_code == POLL_IN && (unsigned)info->si_fd < MAX_PERF_FILE) {
+        index = slot_of_perf_file[info->si_fd];
+    }
+    bool is_live = index < MAX_THREADS && atomic_load(&thread_slots[index].state) == SLOT_LIVE;
+    return is_live ? &thread_slots[index] : NULL;
+}
+
+/* The CPU time that this signal stands for. */
+static int64_t take_cpu_time(struct thread_slot *slot, const siginfo_t *info)
+{
+    int64_t weight = 0;
+    if (info->si_code == SI_TIMER) {
+        /* The kernel checks CPU timers once a tick, and counts the expiries in between. */
+        weight = cpu_interval_ns * (1 + (int64_t)info->si_overrun);
+    } else if (info->si_code == POLL_IN) {
+        /* Perf signals merge during a system call, and nothing counts them. */
+        int64_t used = clock_read(CLOCK_THREAD_CPUTIME_ID) - atomic_load(&slot->cpu_counted_ns);
+        weight = used > 0 ? used - used % MICROSECOND_NS : 0;
+    }
+    atomic_fetch_add(&slot->cpu_counted_ns, weight);
+    return weight;
+}
+
+/* One walk serves both samplers, as their signals merge when they are pending together. */
+static void sample(struct thread_slot *slot, const siginfo_t *info, const void *context)
+{
+    int64_t now = clock_now();
+    struct event cpu = {.kind = EVENT_CPU, .time_ns = now, .count = 1};
+    struct event wall = {.kind = EVENT_WALL, .detail = ACTIVITY_RUNNING, .count = 1};
+    cpu.amount = (uint64_t)take_cpu_time(slot, info);
+    wall.time_ns = atomic_exchange(&slot->wall_request_ns, 0);
+    if (cpu.amount == 0 && wall.time_ns == 0) {
+        return;
+    }
+    struct frame busy = frame_marker(MARKER_SAMPLER_BUSY);
+    struct frame_list list = {&busy, 1, 1};
+    bool has_list = capture_begin(&list);
+    if (has_list) {
+        capture_interrupted(&list, slot, context);
+    }
+    if (cpu.amount != 0) {
+        thread_slot_publish(slot, &cpu, &list, NULL);
+    }
+    if (wall.time_ns != 0) {
+        thread_slot_publish(slot, &wall, &list, NULL);
+    }
+    if (has_list) {
+        capture_end(&list, now);
+    }
+}
+
+void on_signal(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    int saved_errno = errno;
+    struct thread_slot *slot = events_are_open() ? slot_of_signal(info) : NULL;
+    if (slot != NULL) {
+        sample(slot, info, context);
+    }
+    errno = saved_errno;
+}

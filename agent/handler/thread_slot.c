@@ -1,0 +1,29 @@
+#include "agent/handler/thread_slot.h"
+
+struct thread_slot thread_slots[MAX_THREADS];
+
+bool thread_slot_publish(struct thread_slot *slot, struct event *event,
+                         const struct frame_list *frames, const void *extra)
+{
+    event->thread_index = (uint16_t)(slot - thread_slots);
+    event->thread_serial = slot->serial;
+    event->depth = (uint16_t)frames->count;
+    if (events_publish(event, frames->frames, extra)) {
+        return true;
+    }
+    if (event->kind == EVENT_WALL) {
+        atomic_compare_exchange_strong(&slot->wall_overflow_ns, &(int64_t){0}, event->time_ns);
+    }
+    if (event->kind != EVENT_ALLOC || event->detail != TLAB_UNCOUNTED) {
+        atomic_fetch_add(&slot->overflow[event->kind].total, event->amount * event->count);
+        atomic_fetch_add(&slot->overflow[event->kind].count, event->count);
+        atomic_fetch_add(&slot->overflowed_events, 1);
+    }
+    return false;
+}
+
+bool thread_slot_publish_marker(struct thread_slot *slot, struct event *event, enum marker marker)
+{
+    struct frame frame = frame_marker(marker);
+    return thread_slot_publish(slot, event, &(struct frame_list){&frame, 1, 1}, NULL);
+}

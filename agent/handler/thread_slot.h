@@ -1,0 +1,84 @@
+/* What the samplers know of one thread. Slots are static, so a late signal finds valid memory. */
+#ifndef AGENT_HANDLER_THREAD_SLOT_H
+#define AGENT_HANDLER_THREAD_SLOT_H
+
+#include <jni.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "agent/handler/events.h"
+#include "agent/hotspot/handler/java_thread.h"
+
+#define MAX_THREADS 32768
+#define NO_TIMER (-1)
+
+enum slot_state {
+    SLOT_FREE,
+    SLOT_LIVE,
+    SLOT_ENDED, /* until the writer has read its last events */
+};
+
+/* The weight of events that found no room in the buffer. */
+struct overflow {
+    _Atomic uint64_t total;
+    _Atomic uint64_t count;
+};
+
+/* What the wall sampler last saw of a thread that was not running. */
+struct idle_mark {
+    bool is_idle;
+    int java_state;
+    uintptr_t java_sp;
+    int64_t cpu_ns;
+    int64_t since_ns;
+};
+
+/* Where the allocator hook last gave out the bytes that a thread put inside its TLABs. */
+struct tlab_mark {
+    uint64_t counted_bytes;
+    uint64_t room_bytes;
+};
+
+struct thread_slot {
+    _Atomic int state;
+    pid_t tid;
+    uint64_t serial; /* differs between the threads that use a slot in turn */
+    int64_t start_ns;
+    int64_t end_ns;
+
+    /* Set for Java threads only. */
+    struct java_thread java;
+    jobject thread_object;
+    bool is_agent;
+
+    int timer;
+    int perf_file;
+    _Atomic int64_t cpu_counted_ns; /* the reading of its CPU clock that samples have covered */
+    _Atomic int64_t wall_request_ns;
+    struct idle_mark idle;
+
+    /* Used by the thread itself. */
+    uintptr_t root_method;
+    uint64_t random;
+    struct tlab_mark tlab;
+
+    _Atomic uint64_t overflowed_events;
+    _Atomic int64_t wall_overflow_ns; /* when the first wall event was lost */
+    struct overflow overflow[EVENT_PAUSE];
+};
+
+extern struct thread_slot thread_slots[MAX_THREADS];
+
+/*
+ * Publishes `event` as the thread's, with `frames`. If the buffer is full it keeps the weight in
+ * the slot and returns false.
+ */
+bool thread_slot_publish(struct thread_slot *slot, struct event *event,
+                         const struct frame_list *frames, const void *extra);
+
+/* The same, with a stack of one marker. */
+bool thread_slot_publish_marker(struct thread_slot *slot, struct event *event, enum marker marker);
+
+#endif

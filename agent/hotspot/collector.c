@@ -1,0 +1,234 @@
+#include "agent/hotspot/collector.h"
+
+#include <string.h>
+
+#include "agent/handler/clock.h"
+#include "agent/hotspot/handler/layout.h"
+#include "agent/hotspot/perf_counters.h"
+#include "agent/hotspot/vm_tables.h"
+
+#define SPACE_COUNT 3
+#define NO_CAUSE "No GC"
+
+/* The JVM counts the pauses of up to three collectors. */
+enum {
+    YOUNG_COLLECTOR,
+    OLD_COLLECTOR,
+    CYCLE_COLLECTOR,
+    COLLECTOR_COUNT
+};
+
+enum family {
+    SERIAL,
+    PARALLEL,
+    CMS,
+    G1,
+    ZGC,
+    SHENANDOAH,
+    EPSILON,
+    FAMILY_COUNT
+};
+
+static const struct {
+    const char *flag;
+    const char *name;
+} families[FAMILY_COUNT] = {
+    [SERIAL] = {"UseSerialGC", "Serial"},
+    [PARALLEL] = {"UseParallelGC", "Parallel"},
+    [CMS] = {"UseConcMarkSweepGC", "CMS"},
+    [G1] = {"UseG1GC", "G1"},
+    [ZGC] = {"UseZGC", "ZGC"},
+    [SHENANDOAH] = {"UseShenandoahGC", "Shenandoah"},
+    [EPSILON] = {"UseEpsilonGC", "Epsilon"},
+};
+
+static enum family family = FAMILY_COUNT;
+
+static struct {
+    const char *cause, *last_cause;
+    const void *safepoints, *safepoint_sync_ticks, *ticks_per_second;
+    const void *invocations[COLLECTOR_COUNT];
+    const void *capacity[GENERATION_COUNT];
+    const void *used[GENERATION_COUNT][SPACE_COUNT];
+} counters;
+
+static struct {
+    uintptr_t space;
+    int bottom, top;
+} eden;
+
+/* The counters as the previous pause left them. */
+static struct {
+    int64_t safepoints, safepoint_sync_ticks;
+    int64_t invocations[COLLECTOR_COUNT];
+} previous;
+
+static uintptr_t follow(uintptr_t object, const char *field_names)
+{
+    int offset = vm_field_offset(field_names);
+    return object != 0 && offset != ABSENT ? load_word(object, offset) : 0;
+}
+
+/* Only a periodic task updates eden's counter on these collectors, so the space itself is read. */
+static void find_eden(void)
+{
+    if (family == PARALLEL) {
+        eden.space =
+            follow(vm_static_word("ParallelScavengeHeap::_young_gen"), "PSYoungGen::_eden_space");
+        eden.bottom = vm_field_offset("MutableSpace::_bottom|ImmutableSpace::_bottom");
+        eden.top = vm_field_offset("MutableSpace::_top");
+    } else if (family == SERIAL || family == CMS) {
+        uintptr_t young =
+            follow(vm_static_word("Universe::_collectedHeap"),
+                   "SerialHeap::_young_gen|GenCollectedHeap::_young_gen|GenCollectedHeap::_gens");
+        eden.space = follow(young, "DefNewGeneration::_eden_space");
+        eden.bottom = vm_field_offset("ContiguousSpace::_bottom|Space::_bottom");
+        eden.top = vm_field_offset("ContiguousSpace::_top");
+    }
+    if (eden.bottom == ABSENT || eden.top == ABSENT) {
+        eden.space = 0;
+    }
+}
+
+static void remember_counters(void)
+{
+    previous.safepoints = perf_counter_read(counters.safepoints);
+    previous.safepoint_sync_ticks = perf_counter_read(counters.safepoint_sync_ticks);
+    for (int i = 0; i < COLLECTOR_COUNT; i++) {
+        previous.invocations[i] = perf_counter_read(counters.invocations[i]);
+    }
+}
+
+bool collector_open(void)
+{
+    for (family = 0; family < FAMILY_COUNT && !vm_flag_is_on(families[family].flag); family++) {
+    }
+    /* On a small machine JDK 8 runs the serial collector without setting its flag. */
+    if (family == FAMILY_COUNT && layout.jdk_version == 8) {
+        family = SERIAL;
+    }
+    counters.cause = perf_counter_find("sun.gc.cause");
+    counters.last_cause = perf_counter_find("sun.gc.lastCause");
+    counters.safepoints = perf_counter_find("sun.rt.safepoints");
+    counters.safepoint_sync_ticks = perf_counter_find("sun.rt.safepointSyncTime");
+    counters.ticks_per_second = perf_counter_find("sun.os.hrt.frequency");
+    for (int i = 0; i < COLLECTOR_COUNT; i++) {
+        counters.invocations[i] = perf_counter_find("sun.gc.collector.%d.invocations", i);
+    }
+    for (int i = 0; i < GENERATION_COUNT; i++) {
+        counters.capacity[i] = perf_counter_find("sun.gc.generation.%d.capacity", i);
+        for (int space = 0; space < SPACE_COUNT; space++) {
+            counters.used[i][space] =
+                perf_counter_find("sun.gc.generation.%d.space.%d.used", i, space);
+        }
+    }
+    find_eden();
+    remember_counters();
+    return counters.cause != NULL && counters.last_cause != NULL;
+}
+
+const char *collector_name(void)
+{
+    return family < FAMILY_COUNT ? families[family].name : NULL;
+}
+
+int64_t collector_max_heap_bytes(void)
+{
+    const int64_t *bytes = vm_flag("MaxHeapSize");
+    return bytes != NULL ? *bytes : 0;
+}
+
+int64_t collector_region_bytes(void)
+{
+    const char *names = "G1HeapRegion::GrainBytes|HeapRegion::GrainBytes";
+    return family == G1 ? (int64_t)vm_static_word(names) : 0;
+}
+
+static bool frees_between_pauses(void)
+{
+    return family == ZGC || family == SHENANDOAH;
+}
+
+static int64_t used_bytes(int generation)
+{
+    int64_t used = 0;
+    for (int space = 0; space < SPACE_COUNT; space++) {
+        used += perf_counter_read(counters.used[generation][space]);
+    }
+    if (generation == 0 && eden.space != 0) {
+        used -= perf_counter_read(counters.used[0][0]);
+        used += (int64_t)(load_word(eden.space, eden.top) - load_word(eden.space, eden.bottom));
+    }
+    return used;
+}
+
+static void copy_cause(struct pause *pause, const char *cause)
+{
+    size_t length =
+        cause == NULL || strcmp(cause, NO_CAUSE) == 0 ? 0 : strnlen(cause, PAUSE_CAUSE_SIZE - 1);
+    memcpy(pause->cause, length > 0 ? cause : "", length);
+    pause->cause[length] = '\0';
+}
+
+/* The JVM only sums these times, so one can be told only if no other safepoint came between. */
+static int64_t time_to_safepoint(void)
+{
+    int64_t frequency = perf_counter_read(counters.ticks_per_second);
+    if (frequency <= 0 || perf_counter_read(counters.safepoints) != previous.safepoints + 1) {
+        return -1;
+    }
+    int64_t ticks =
+        perf_counter_read(counters.safepoint_sync_ticks) - previous.safepoint_sync_ticks;
+    return (int64_t)((double)ticks * (double)SECOND_NS / (double)frequency);
+}
+
+void collector_read_start(struct pause *pause)
+{
+    copy_cause(pause, counters.cause);
+    pause->time_to_safepoint_ns = time_to_safepoint();
+    pause->has_generations = counters.capacity[0] != NULL && !frees_between_pauses();
+    for (int i = 0; i < GENERATION_COUNT; i++) {
+        pause->generations[i].used_before = used_bytes(i);
+    }
+}
+
+static bool has_run(int collector)
+{
+    return perf_counter_read(counters.invocations[collector]) > previous.invocations[collector];
+}
+
+static enum pause_kind pause_kind(const struct pause *pause)
+{
+    if (frees_between_pauses()) {
+        return PAUSE_CYCLE;
+    }
+    /* JDK 8 counts CMS's two marking pauses as full collections. Only a real one empties eden. */
+    bool is_cms_mark =
+        family == CMS && layout.jdk_version == 8 &&
+        (strncmp(pause->cause, "CMS", strlen("CMS")) == 0 || pause->cause[0] == '\0');
+    if (has_run(OLD_COLLECTOR)) {
+        return is_cms_mark ? PAUSE_CYCLE : PAUSE_FULL;
+    }
+    if (has_run(CYCLE_COLLECTOR)) {
+        return PAUSE_CYCLE;
+    }
+    if (has_run(YOUNG_COLLECTOR)) {
+        return PAUSE_YOUNG;
+    }
+    /* JDK 8 has no counter for G1's Remark. */
+    return family == G1 && counters.cause != NULL ? PAUSE_CYCLE : PAUSE_UNKNOWN;
+}
+
+void collector_read_finish(struct pause *pause)
+{
+    /* These collectors set the cause after the pause has started, and clear it before its end. */
+    if (pause->cause[0] == '\0' && (family == SERIAL || family == PARALLEL || family == CMS)) {
+        copy_cause(pause, counters.last_cause);
+    }
+    pause->kind = pause_kind(pause);
+    for (int i = 0; i < GENERATION_COUNT; i++) {
+        pause->generations[i].used_after = used_bytes(i);
+        pause->generations[i].committed = perf_counter_read(counters.capacity[i]);
+    }
+    remember_counters();
+}

@@ -1,0 +1,113 @@
+#include "agent/hotspot/handler/compiled.h"
+
+#include "agent/hotspot/handler/layout.h"
+#include "agent/hotspot/handler/method.h"
+
+#define NO_SCOPE 0
+#define MAX_NUMBER_BYTES 5
+#define NUMBER_BITS_PER_BYTE 6
+#define NUMBER_LAST_BYTE_BELOW 192
+#define FIRST_JDK_WITHOUT_ZERO_BYTES 20
+
+struct site {
+    uintptr_t pc;
+    int32_t scope;
+};
+
+uintptr_t compiled_method(uintptr_t blob)
+{
+    return load_word(blob, layout.compiled.method);
+}
+
+/* What the offsets of sites and scopes count from. */
+static uintptr_t debug_data(uintptr_t blob)
+{
+    int field = layout.compiled.immutable_data;
+    return field == ABSENT ? blob : load_word(blob, field);
+}
+
+static struct site site_from(uintptr_t blob, uintptr_t pc)
+{
+    uintptr_t code = load_place(blob, layout.code.instructions);
+    int32_t first = load_int(blob, layout.compiled.sites);
+    uintptr_t sites = debug_data(blob) + (uintptr_t)first;
+    int size = layout.compiled.site_size;
+    int count = (load_int(blob, layout.compiled.sites_end) - first) / size;
+    int low = 0;
+    for (int high = count; low < high;) {
+        int middle = low + (high - low) / 2;
+        if (load_int(sites, middle * size + layout.compiled.site_pc) < (intptr_t)(pc - code)) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    if (low >= count) {
+        return (struct site){0, NO_SCOPE};
+    }
+    return (struct site){
+        .pc = code + (uintptr_t)load_int(sites, low * size + layout.compiled.site_pc),
+        .scope = load_int(sites, low * size + layout.compiled.site_scope),
+    };
+}
+
+bool compiled_is_site(uintptr_t blob, uintptr_t pc)
+{
+    struct site site = site_from(blob, pc);
+    return site.pc == pc && site.scope != NO_SCOPE;
+}
+
+bool compiled_is_in_stubs(uintptr_t blob, uintptr_t pc)
+{
+    return pc >= blob + (uintptr_t)load_int(blob, layout.compiled.stubs);
+}
+
+bool compiled_is_deopt_handler(uintptr_t blob, uintptr_t pc)
+{
+    return pc == load_place(blob, layout.compiled.deopt_handler) ||
+           pc == load_place(blob, layout.compiled.deopt_mh_handler);
+}
+
+uintptr_t compiled_original_pc(uintptr_t blob, uintptr_t sp)
+{
+    return load_word(sp, load_int(blob, layout.compiled.original_pc));
+}
+
+/* HotSpot's UNSIGNED5 encoding. */
+static uint32_t read_number(const uint8_t **next)
+{
+    uint32_t bias = layout.jdk_version >= FIRST_JDK_WITHOUT_ZERO_BYTES ? 1 : 0;
+    uint32_t number = 0;
+    for (int i = 0; i < MAX_NUMBER_BYTES; i++) {
+        uint32_t byte = *(*next)++;
+        number += (byte - bias) << (i * NUMBER_BITS_PER_BYTE);
+        if (byte < NUMBER_LAST_BYTE_BELOW) {
+            break;
+        }
+    }
+    return number;
+}
+
+bool compiled_add_frames(struct frame_list *list, uintptr_t blob, uintptr_t pc)
+{
+    uint32_t scope = (uint32_t)site_from(blob, pc).scope;
+    if (scope == NO_SCOPE) {
+        return frame_list_add(list, frame_java(method_id(compiled_method(blob)), BCI_UNKNOWN));
+    }
+    uintptr_t scopes = load_place(blob, layout.compiled.scopes) - blob + debug_data(blob);
+    int data_field = layout.compiled.mutable_data;
+    uintptr_t data = data_field == ABSENT ? blob : load_word(blob, data_field);
+    const uintptr_t *metadata =
+        (const uintptr_t *)(data + load_int(blob, layout.compiled.metadata));
+    while (scope != NO_SCOPE) {
+        /* The caller's scope, then the method's index and the bytecode index, both plus one. */
+        const uint8_t *next = (const uint8_t *)(scopes + scope);
+        scope = read_number(&next);
+        uintptr_t method = metadata[read_number(&next) - 1];
+        int32_t bci = (int32_t)(read_number(&next) - 1);
+        if (!frame_list_add(list, frame_java(method_id(method), bci))) {
+            return false;
+        }
+    }
+    return true;
+}

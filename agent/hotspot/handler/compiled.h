@@ -1,0 +1,30 @@
+/*
+ * Reads a compiled method's debug information. A site is a pc that the compiler described with a
+ * chain of scopes: the inlined methods that are active there. Use inside fault_guard.
+ */
+#ifndef AGENT_HOTSPOT_HANDLER_COMPILED_H
+#define AGENT_HOTSPOT_HANDLER_COMPILED_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "agent/handler/frames.h"
+
+uintptr_t compiled_method(uintptr_t blob);
+
+/* Whether `pc` is a site. The return address of every call that may stop the thread is one. */
+bool compiled_is_site(uintptr_t blob, uintptr_t pc);
+
+/* Whether `pc` lies after the method's own code, among its call stubs and handlers. */
+bool compiled_is_in_stubs(uintptr_t blob, uintptr_t pc);
+
+/* Whether `pc` is what the JVM puts in place of a return address to deoptimize a frame. */
+bool compiled_is_deopt_handler(uintptr_t blob, uintptr_t pc);
+
+/* The return address that was replaced in the frame at `sp`. */
+uintptr_t compiled_original_pc(uintptr_t blob, uintptr_t sp);
+
+/* Adds the frames of the first site at or after `pc`. Returns false if the list is full. */
+bool compiled_add_frames(struct frame_list *list, uintptr_t blob, uintptr_t pc);
+
+#endif

@@ -1,0 +1,222 @@
+#include "agent/hotspot/handler/frame_exit.h"
+
+#include "agent/arch/trace.h"
+#include "agent/hotspot/handler/code_cache.h"
+#include "agent/hotspot/handler/compiled.h"
+#include "agent/hotspot/handler/method.h"
+#include "agent/native/handler/unwind.h"
+
+struct search {
+    struct trace trace;
+    struct frame_exit *exit;
+    const struct machine_frame *start;
+    const void *context;
+    uintptr_t blob;
+    enum blob_kind kind;
+};
+
+static bool is_return_address(uintptr_t pc)
+{
+    if (interpreter_contains(pc) || pc == layout.code.call_stub_return) {
+        return true;
+    }
+    uintptr_t blob = code_cache_contains(pc) ? blob_at(pc) : 0;
+    if (blob == 0) {
+        return false;
+    }
+    if (arch_follows_call(pc)) {
+        return true;
+    }
+    if (blob_kind(blob) != BLOB_COMPILED) {
+        return arch_is_return_barrier(pc);
+    }
+    return compiled_is_deopt_handler(blob, pc) || compiled_is_site(blob, pc);
+}
+
+static bool accept(struct search *search, uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+    search->exit->next = (struct machine_frame){pc, sp, fp};
+    return is_return_address(pc);
+}
+
+/* The frame is whole at this stop, and has the blob's size. */
+static bool leave_fixed_frame(struct search *search, uintptr_t blob)
+{
+    const struct trace *trace = &search->trace;
+    uintptr_t sp = trace_frame(trace).sp;
+    uintptr_t caller_sp = sp + blob_frame_bytes(blob);
+    search->exit->is_complete = sp == search->start->sp;
+    return accept(search, trace_load(trace, caller_sp + layout.slots.return_address), caller_sp,
+                  trace_load(trace, caller_sp + layout.slots.saved_fp));
+}
+
+/* There is no frame at this stop: the return address is on top of the stack. */
+static bool leave_frameless(struct search *search)
+{
+    struct machine_frame at = trace_frame(&search->trace);
+    search->exit->is_complete = false;
+    return accept(search, trace_load(&search->trace, at.sp), at.sp - layout.slots.return_address,
+                  at.fp);
+}
+
+static bool leave_interpreted_frame(struct search *search)
+{
+    const struct trace *trace = &search->trace;
+    const struct arch_frame_slots *slots = &layout.slots;
+    uintptr_t fp = trace_frame(trace).fp;
+    uintptr_t end = fp + slots->frame_end;
+    uintptr_t live_pointer = search->context != NULL ? arch_bytecode_pointer(search->context) : 0;
+    search->exit->is_complete =
+        fp == search->start->fp && fp + slots->bytecode_pointer > search->start->sp;
+    search->exit->has_method =
+        fp >= trace_frame(trace).sp &&
+        accept(search, trace_load(trace, end + slots->return_address),
+               trace_load(trace, fp + slots->sender_sp),
+               trace_load(trace, end + slots->saved_fp)) &&
+        method_interpreted_frame(&search->exit->method, trace_load(trace, fp + slots->method),
+                                 trace_load(trace, fp + slots->bytecode_pointer), live_pointer);
+    return search->exit->has_method;
+}
+
+/* An adapter has grown the caller's frame for the interpreter, and passes the true sp aside. */
+static bool leave_adapter(struct search *search)
+{
+    if (!leave_frameless(search)) {
+        return false;
+    }
+    uintptr_t sender_sp = trace_sender_sp(&search->trace);
+    const uintptr_t largest_arguments = 256 * sizeof(uintptr_t) + 16;
+    if (sender_sp - search->exit->next.sp <= largest_arguments) {
+        search->exit->next.sp = sender_sp;
+    }
+    return true;
+}
+
+/* A jump through a register returns, enters a method, or enters an exception handler. */
+static bool leave_by_register(struct search *search)
+{
+    const struct trace *trace = &search->trace;
+    struct machine_frame at = trace_frame(trace);
+    uintptr_t popped_slot = at.sp + layout.slots.return_address;
+    search->exit->is_complete = false;
+    if (search->kind == BLOB_ADAPTER) {
+        return leave_adapter(search);
+    }
+    if (trace->path.last_popped_slot == popped_slot &&
+        accept(search, trace_load(trace, popped_slot), at.sp, at.fp)) {
+        return true;
+    }
+    if (search->blob == 0 && accept(search, trace->target, at.sp, at.fp)) {
+        return true;
+    }
+    search->exit->is_jump = code_cache_contains(trace->target);
+    search->exit->next = (struct machine_frame){trace->target, at.sp, at.fp};
+    return search->exit->is_jump || leave_frameless(search);
+}
+
+/* The JVM walks a stub's frame at its call into the runtime, and has a map of it for that. */
+static bool leave_at_runtime_call(struct search *search)
+{
+    uintptr_t blob = blob_at(trace_frame(&search->trace).pc);
+    return !code_cache_contains(search->trace.target) && blob != 0 && blob_frame_bytes(blob) > 0 &&
+           load_word(blob, layout.code.oop_maps) != 0 && leave_fixed_frame(search, blob);
+}
+
+static bool stop_in_method(struct search *search, enum trace_stop stop)
+{
+    switch (stop) {
+    case TRACE_CALL:
+        return compiled_is_site(search->blob, trace_frame(&search->trace).pc) &&
+               leave_fixed_frame(search, search->blob);
+    case TRACE_TABLE_JUMP: /* a switch */
+        return leave_fixed_frame(search, search->blob);
+    case TRACE_LEAVE:
+        return false;
+    default:
+        return leave_frameless(search);
+    }
+}
+
+static bool stop_in_interpreter(struct search *search, enum trace_stop stop)
+{
+    switch (stop) {
+    case TRACE_CALL: /* its calls into the runtime start with a call to itself */
+        return interpreter_contains(search->trace.target) ? leave_interpreted_frame(search)
+                                                          : leave_at_runtime_call(search);
+    case TRACE_LEAVE:
+    case TRACE_TABLE_JUMP: /* to the next bytecode */
+        return leave_interpreted_frame(search);
+    case TRACE_MEMORY_JUMP: /* an invocation, whose return address may not be loaded yet */
+        return leave_frameless(search) || leave_interpreted_frame(search);
+    case TRACE_REGISTER_JUMP:
+        return leave_by_register(search);
+    default:
+        return leave_frameless(search);
+    }
+}
+
+static bool stop_in_stub(struct search *search, enum trace_stop stop)
+{
+    switch (stop) {
+    case TRACE_CALL:
+        return leave_at_runtime_call(search);
+    case TRACE_RETURN: /* native code calls stubs too */
+        return leave_frameless(search) || unwind_module_at(search->exit->next.pc) != 0;
+    case TRACE_REGISTER_JUMP:
+        return leave_by_register(search);
+    case TRACE_FAR_JUMP:
+    case TRACE_MEMORY_JUMP:
+        return search->kind == BLOB_ADAPTER ? leave_adapter(search) : leave_frameless(search);
+    default:
+        return false;
+    }
+}
+
+/* After a method's code come the stubs that it calls, and handlers that run in its frame. */
+static bool leave_method_stubs(struct search *search)
+{
+    const struct machine_frame *start = search->start;
+    if (blob_at(trace_load(&search->trace, start->sp)) == search->blob && leave_frameless(search)) {
+        search->exit->next.sp += blob_frame_bytes(search->blob);
+        uintptr_t sp = search->exit->next.sp;
+        return accept(search, load_word(sp, layout.slots.return_address), sp,
+                      load_word(sp, layout.slots.saved_fp));
+    }
+    bool found = leave_fixed_frame(search, search->blob);
+    search->exit->is_complete = false;
+    return found;
+}
+
+bool frame_exit_find(struct frame_exit *exit, const struct java_thread *thread,
+                     const struct machine_frame *frame, uintptr_t blob, const void *context)
+{
+    struct search search; /* not cleared, as its trace is large */
+    search.exit = exit;
+    search.start = frame;
+    search.context = context;
+    search.blob = blob;
+    search.kind = blob != 0 ? blob_kind(blob) : BLOB_STUB;
+    *exit = (struct frame_exit){0};
+
+    /* A method's jump to other code ends its frame. Stubs jump into each other freely. */
+    bool is_method = search.kind == BLOB_COMPILED || search.kind == BLOB_NATIVE_WRAPPER;
+    struct trace_bounds bounds = {
+        .code_start = is_method ? blob : layout.code.start,
+        .code_end = is_method ? blob_end(blob) : layout.code.end,
+        .stack_start = thread->stack_start,
+        .stack_end = thread->stack_end,
+        .thread = thread->address,
+    };
+    trace_start(&search.trace, &bounds, frame, context);
+    if (search.kind == BLOB_COMPILED && compiled_is_in_stubs(blob, frame->pc)) {
+        return leave_method_stubs(&search);
+    }
+    for (enum trace_stop stop; (stop = trace_next(&search.trace)) != TRACE_EXHAUSTED;) {
+        if (is_method   ? stop_in_method(&search, stop)
+            : blob == 0 ? stop_in_interpreter(&search, stop)
+                        : stop_in_stub(&search, stop)) {
+            return true;
+        }
+    }
+    return false;
+}

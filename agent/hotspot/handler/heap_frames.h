@@ -1,0 +1,31 @@
+/*
+ * A virtual thread that resumes gets only its newest frames back on the stack. The rest stay in
+ * StackChunk objects on the heap until it returns to them. Use inside fault_guard.
+ */
+#ifndef AGENT_HOTSPOT_HANDLER_HEAP_FRAMES_H
+#define AGENT_HOTSPOT_HANDLER_HEAP_FRAMES_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "agent/handler/frames.h"
+#include "agent/hotspot/handler/java_thread.h"
+
+/* Filled in by hotspot/continuations.c, once a walk has asked for it. */
+struct chunk_layout {
+    _Atomic bool is_wanted;
+    _Atomic bool is_known;
+    int continuation, tail, parent, sp, bottom, stack;
+    bool has_narrow_references;
+    uintptr_t narrow_base;
+    int narrow_shift;
+    uintptr_t colour_bad_mask, colour_shift; /* generational ZGC's variables, or 0 */
+};
+
+extern struct chunk_layout chunk_layout;
+
+/* Adds the frames that the thread's virtual thread has on the heap. Returns why it stopped short.
+ */
+enum marker heap_frames_add(struct frame_list *list, const struct java_thread *thread);
+
+#endif

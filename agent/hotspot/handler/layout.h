@@ -1,0 +1,92 @@
+/*
+ * Where HotSpot keeps things. An int is a field's offset, or ABSENT; a uintptr_t is an address.
+ * hotspot/layout.c fills it in once, from the tables that libjvm exports.
+ */
+#ifndef AGENT_HOTSPOT_HANDLER_LAYOUT_H
+#define AGENT_HOTSPOT_HANDLER_LAYOUT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "agent/arch/java_frames.h"
+
+#define ABSENT (-1)
+#define MAX_CODE_HEAPS 4
+
+/* A field that holds an address in some JDKs, and an offset from its object in others. */
+struct place {
+    int offset;
+    bool is_relative;
+};
+
+struct layout {
+    int jdk_version;
+    bool knows_threads, knows_tlab, knows_classes, knows_methods, knows_frames;
+
+    struct {
+        int env, state, anchor, os_thread, os_thread_id, stack_base, stack_size;
+        int pending_monitor, deoptimization, platform_object, virtual_object;
+        int in_native, in_java, blocked; /* values of `state` */
+    } thread;
+    struct {
+        int in_thread, start, top, end, retired_bytes;
+    } tlab;
+    struct {
+        int sp, fp, pc, in_call_wrapper, in_upcall_data;
+    } anchor;
+    struct {
+        int name, mirror, in_mirror, method_ids, symbol_length, symbol_text;
+    } class;
+    struct {
+        int size, body, body_size, code_size, number, name_index;
+        int constants, constants_size, holder;
+        uintptr_t signature; /* the entry of its C++ vtable that tells a Method from others */
+    } method;
+    struct {
+        uintptr_t heaps[MAX_CODE_HEAPS];
+        int heap_count;
+        uintptr_t start, end, interpreter_start, interpreter_end, call_stub_return;
+        int memory, segment_map, segment_shift, low, high, block_size, block_used;
+        int name, size, frame_words, oop_maps, upcall_data, call_wrapper_slot;
+        struct place instructions;
+    } code;
+    struct {
+        int method, compile_id, stubs, original_pc, sites, sites_end, metadata;
+        int immutable_data, mutable_data; /* JDK 25 keeps sites and metadata apart from the code */
+        struct place scopes, deopt_handler, deopt_mh_handler;
+        int site_size, site_pc, site_scope;
+    } compiled;
+    struct arch_frame_slots slots;
+};
+
+extern struct layout layout;
+
+/* These may fault: use them inside fault_guard, unless the object is known to be alive. */
+
+static inline uintptr_t load_word(uintptr_t object, int offset)
+{
+    return *(const volatile uintptr_t *)(object + (uintptr_t)offset);
+}
+
+static inline int32_t load_int(uintptr_t object, int offset)
+{
+    return *(const volatile int32_t *)(object + (uintptr_t)offset);
+}
+
+static inline uint16_t load_short(uintptr_t object, int offset)
+{
+    return *(const volatile uint16_t *)(object + (uintptr_t)offset);
+}
+
+static inline uint8_t load_byte(uintptr_t object, int offset)
+{
+    return *(const volatile uint8_t *)(object + (uintptr_t)offset);
+}
+
+static inline uintptr_t load_place(uintptr_t object, struct place place)
+{
+    return place.is_relative ? object + (uintptr_t)load_int(object, place.offset)
+                             : load_word(object, place.offset);
+}
+
+#endif

@@ -1,0 +1,82 @@
+#include "agent/hotspot/handler/method.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#include "agent/hotspot/handler/layout.h"
+
+#define WORD ((int)sizeof(uintptr_t))
+#define ID_CACHE_SIZE 4096
+#define LOWEST_ADDRESS 0x10000
+#define VTABLE_ENTRIES_COMPARED 6
+
+/* A jmethodID points at its Method for as long as that lives, so an entry proves itself. */
+static _Atomic uintptr_t id_cache[ID_CACHE_SIZE];
+
+/* Methods from the class-data archive have a copy of the vtable, so its entries are compared. */
+uintptr_t method_signature(uintptr_t method)
+{
+    uintptr_t vtable = load_word(method, 0);
+    uintptr_t signature = 0;
+    for (int i = 0; i < VTABLE_ENTRIES_COMPARED; i++) {
+        signature += load_word(vtable, i * WORD);
+    }
+    return signature;
+}
+
+static uintptr_t constants_of(uintptr_t method)
+{
+    return load_word(load_word(method, layout.method.body), layout.method.constants);
+}
+
+uintptr_t method_id(uintptr_t method)
+{
+    _Atomic uintptr_t *cached = &id_cache[method / WORD % ID_CACHE_SIZE];
+    uintptr_t id = atomic_load_explicit(cached, memory_order_relaxed);
+    if (id != 0 && load_word(id, 0) == method) {
+        return id;
+    }
+    /* The class's table starts with its length. */
+    uintptr_t holder = load_word(constants_of(method), layout.method.holder);
+    uintptr_t ids = load_word(holder, layout.class.method_ids);
+    uintptr_t number = load_short(load_word(method, layout.method.body), layout.method.number);
+    if (ids == 0 || number >= load_word(ids, 0)) {
+        return 0;
+    }
+    id = load_word(ids, ((int)number + 1) * WORD);
+    if (id != 0 && load_word(id, 0) == method) {
+        atomic_store_explicit(cached, id, memory_order_relaxed);
+    }
+    return id;
+}
+
+bool method_has_name(uintptr_t method, const char *name)
+{
+    int index = load_short(load_word(method, layout.method.body), layout.method.name_index);
+    uintptr_t symbol = load_word(constants_of(method), layout.method.constants_size + index * WORD);
+    size_t length = strlen(name);
+    return load_short(symbol, layout.class.symbol_length) == length &&
+           memcmp((const char *)symbol + layout.class.symbol_text, name, length) == 0;
+}
+
+bool method_interpreted_frame(struct frame *out, uintptr_t method, uintptr_t saved_pointer,
+                              uintptr_t live_pointer)
+{
+    if (method < LOWEST_ADDRESS || method % WORD != 0 || load_word(method, 0) < LOWEST_ADDRESS ||
+        method_signature(method) != layout.method.signature) {
+        return false;
+    }
+    uintptr_t body = load_word(method, layout.method.body);
+    uintptr_t code = body + (uintptr_t)layout.method.body_size;
+    uintptr_t code_size = load_short(body, layout.method.code_size);
+    int32_t bci = BCI_UNKNOWN;
+    if (live_pointer - code < code_size) {
+        bci = (int32_t)(live_pointer - code);
+    } else if (saved_pointer - code < code_size) {
+        bci = (int32_t)(saved_pointer - code);
+    } else if (saved_pointer < code_size) {
+        bci = (int32_t)saved_pointer; /* JDK 8 stores the index itself during a GC */
+    }
+    *out = frame_java(method_id(method), bci);
+    return true;
+}

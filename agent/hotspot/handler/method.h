@@ -1,0 +1,25 @@
+/* Reads HotSpot's Method objects. Use inside fault_guard. */
+#ifndef AGENT_HOTSPOT_HANDLER_METHOD_H
+#define AGENT_HOTSPOT_HANDLER_METHOD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "agent/handler/frames.h"
+
+/* The value that is the same for every Method, and differs for other objects. */
+uintptr_t method_signature(uintptr_t method);
+
+/* The method's jmethodID, or 0 if none was made. */
+uintptr_t method_id(uintptr_t method);
+
+bool method_has_name(uintptr_t method, const char *name);
+
+/*
+ * Describes an interpreted frame from its two slots. `live_pointer`, from a register, is preferred
+ * where it lies in the method. Returns false if `method` is no Method.
+ */
+bool method_interpreted_frame(struct frame *out, uintptr_t method, uintptr_t saved_pointer,
+                              uintptr_t live_pointer);
+
+#endif

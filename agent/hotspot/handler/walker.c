@@ -1,0 +1,260 @@
+#include "agent/hotspot/handler/walker.h"
+
+#include "agent/hotspot/handler/code_cache.h"
+#include "agent/hotspot/handler/compiled.h"
+#include "agent/hotspot/handler/frame_exit.h"
+#include "agent/hotspot/handler/heap_frames.h"
+#include "agent/hotspot/handler/method.h"
+#include "agent/hotspot/handler/site_cache.h"
+#include "agent/native/handler/unwind.h"
+
+/* A step's result besides the markers, of which MARKER_NONE is the root. */
+#define GO_ON MARKER_COUNT
+#define MAX_STEPS_WITHOUT_FRAME 256
+
+static bool is_on_stack(const struct walk *walk, uintptr_t address)
+{
+    return address >= walk->thread->stack_start && address < walk->thread->stack_end &&
+           address % sizeof(uintptr_t) == 0;
+}
+
+static void move_to(struct walk *walk, struct machine_frame frame, enum frame_footing footing)
+{
+    walk->frame = frame;
+    walk->footing = footing;
+    walk->context = NULL;
+}
+
+static enum marker leave_fixed_frame(struct walk *walk, uintptr_t frame_bytes)
+{
+    uintptr_t sp = walk->frame.sp + frame_bytes;
+    if (frame_bytes == 0 || !is_on_stack(walk, sp)) {
+        return MARKER_BROKEN;
+    }
+    struct machine_frame caller = {load_word(sp, layout.slots.return_address), sp,
+                                   load_word(sp, layout.slots.saved_fp)};
+    move_to(walk, caller, FOOTING_SETTLED);
+    return GO_ON;
+}
+
+/* Native code called Java here. The JVM kept the Java frame before that, if there is one. */
+static enum marker leave_entry(struct walk *walk, uintptr_t anchor)
+{
+    if (!is_on_stack(walk, anchor) || anchor < walk->frame.sp) {
+        return MARKER_BROKEN;
+    }
+    struct machine_frame caller = java_anchor_frame(anchor);
+    if (caller.sp == 0) {
+        return MARKER_NONE;
+    }
+    move_to(walk, caller, FOOTING_SETTLED);
+    return caller.sp > anchor ? GO_ON : MARKER_BROKEN;
+}
+
+static enum marker step_call_stub(struct walk *walk)
+{
+    if (!is_on_stack(walk, walk->frame.fp)) {
+        return MARKER_BROKEN;
+    }
+    /* A JavaCallWrapper starts with its thread, which proves that the walk came the right way. */
+    uintptr_t wrapper = load_word(walk->frame.fp, layout.code.call_wrapper_slot);
+    if (!is_on_stack(walk, wrapper) || load_word(wrapper, 0) != walk->thread->address) {
+        return MARKER_BROKEN;
+    }
+    return leave_entry(walk, wrapper + (uintptr_t)layout.anchor.in_call_wrapper);
+}
+
+static enum marker step_interpreted(struct walk *walk)
+{
+    const struct arch_frame_slots *slots = &layout.slots;
+    uintptr_t fp = walk->frame.fp;
+    struct frame frame;
+    if (!is_on_stack(walk, fp) || fp < walk->frame.sp ||
+        !method_interpreted_frame(&frame, load_word(fp, slots->method),
+                                  load_word(fp, slots->bytecode_pointer), 0)) {
+        return MARKER_BROKEN;
+    }
+    uintptr_t end = fp + slots->frame_end;
+    struct machine_frame caller = {load_word(end, slots->return_address),
+                                   load_word(fp, slots->sender_sp),
+                                   load_word(end, slots->saved_fp)};
+    /* Only a compiled caller is found by its sp. For others the slot may be out of date. */
+    if (interpreter_contains(caller.pc) || caller.pc == layout.code.call_stub_return) {
+        caller.sp = end;
+    }
+    move_to(walk, caller, FOOTING_SETTLED);
+    return frame_list_add(walk->list, frame) ? GO_ON : MARKER_TRUNCATED;
+}
+
+static enum marker step_compiled(struct walk *walk, uintptr_t blob)
+{
+    uintptr_t pc = walk->frame.pc;
+    if (compiled_is_deopt_handler(blob, pc)) {
+        pc = compiled_original_pc(blob, walk->frame.sp);
+    }
+    if (!compiled_is_site(blob, pc)) {
+        return MARKER_BROKEN;
+    }
+    struct frame_list *list = walk->list;
+    int first = list->count;
+    if (!compiled_add_frames(list, blob, pc)) {
+        return MARKER_TRUNCATED;
+    }
+    site_cache_put(pc, blob, &list->frames[first], list->count - first);
+    return leave_fixed_frame(walk, blob_frame_bytes(blob));
+}
+
+static enum marker step_native_wrapper(struct walk *walk, uintptr_t blob)
+{
+    uintptr_t method = compiled_method(blob);
+    /* A virtual thread's stack ends here; the frames below are its carrier's. */
+    if (walk->list->count > walk->proven_count && layout.thread.virtual_object != ABSENT &&
+        method_has_name(method, "enterSpecial")) {
+        return MARKER_NONE;
+    }
+    if (!frame_list_add(walk->list, frame_java(method_id(method), BCI_UNKNOWN))) {
+        return MARKER_TRUNCATED;
+    }
+    return leave_fixed_frame(walk, blob_frame_bytes(blob));
+}
+
+static enum marker step_settled(struct walk *walk, uintptr_t blob)
+{
+    switch (blob_kind(blob)) {
+    case BLOB_COMPILED:
+        return step_compiled(walk, blob);
+    case BLOB_NATIVE_WRAPPER:
+        return step_native_wrapper(walk, blob);
+    case BLOB_UPCALL:
+        if (layout.code.upcall_data == ABSENT) {
+            walk->proven_count = walk->list->count;
+            return MARKER_UNKNOWN_NATIVE;
+        }
+        return leave_entry(walk, walk->frame.sp + load_int(blob, layout.code.upcall_data) +
+                                     layout.anchor.in_upcall_data);
+    default:
+        return leave_fixed_frame(walk, blob_frame_bytes(blob));
+    }
+}
+
+/* `blob` is 0 in the interpreter. */
+static enum marker step_unsettled(struct walk *walk, uintptr_t blob)
+{
+    struct frame_list *list = walk->list;
+    uintptr_t pc = walk->frame.pc;
+    enum blob_kind kind = blob != 0 ? blob_kind(blob) : BLOB_STUB;
+    bool is_method = kind == BLOB_COMPILED || kind == BLOB_NATIVE_WRAPPER;
+    bool is_proven = list->count == walk->proven_count;
+    int count_before = list->count;
+    if (is_method ? !compiled_add_frames(list, blob, pc)
+                  : blob != 0 && !frame_list_add(list, (struct frame){0, FRAME_STUB, pc})) {
+        return MARKER_TRUNCATED;
+    }
+    if (is_proven && (walk->context != NULL || count_before > 0)) {
+        walk->proven_count = list->count;
+    }
+    struct frame_exit exit;
+    if (!frame_exit_find(&exit, walk->thread, &walk->frame, blob, walk->context)) {
+        return MARKER_BROKEN;
+    }
+    if (exit.has_method && !frame_list_add(list, exit.method)) {
+        return MARKER_TRUNCATED;
+    }
+    bool left_java_frame = is_method || exit.has_method;
+    enum frame_footing footing = left_java_frame ? FOOTING_SETTLED : FOOTING_LEAF_CALL;
+    move_to(walk, exit.next, exit.is_jump ? FOOTING_INTERRUPTED : footing);
+    return GO_ON;
+}
+
+/* Met only below a stub that native code called. Such frames are passed over. */
+static enum marker step_native(struct walk *walk)
+{
+    uint32_t module = walk->footing == FOOTING_LEAF_CALL ? unwind_module_at(walk->frame.pc) : 0;
+    switch (module != 0 ? unwind_step(&walk->frame, module, false) : UNWIND_FAILED) {
+    case UNWIND_CALLER:
+        return GO_ON;
+    case UNWIND_ROOT:
+        return MARKER_NONE;
+    default:
+        return MARKER_BROKEN;
+    }
+}
+
+static enum marker step_uncached(struct walk *walk)
+{
+    uintptr_t pc = walk->frame.pc;
+    if (pc == layout.code.call_stub_return && walk->footing != FOOTING_INTERRUPTED) {
+        return step_call_stub(walk);
+    }
+    if (!code_cache_contains(pc)) {
+        return step_native(walk);
+    }
+    uintptr_t blob = blob_at(pc);
+    if (blob == 0) {
+        return MARKER_BROKEN;
+    }
+    if (walk->footing == FOOTING_INTERRUPTED) {
+        return step_unsettled(walk, blob);
+    }
+    if (layout.thread.virtual_object != ABSENT && blob_kind(blob) == BLOB_STUB &&
+        arch_is_return_barrier(pc)) {
+        walk->proven_count = walk->list->count;
+        return heap_frames_add(walk->list, walk->thread);
+    }
+    bool is_settled = walk->footing == FOOTING_SETTLED ||
+                      (blob_kind(blob) == BLOB_COMPILED &&
+                       (compiled_is_site(blob, pc) || compiled_is_deopt_handler(blob, pc)));
+    return is_settled ? step_settled(walk, blob) : step_unsettled(walk, blob);
+}
+
+static enum marker step(struct walk *walk)
+{
+    if (!is_on_stack(walk, walk->frame.sp)) {
+        return MARKER_BROKEN;
+    }
+    if (interpreter_contains(walk->frame.pc)) {
+        return walk->footing == FOOTING_SETTLED ? step_interpreted(walk) : step_unsettled(walk, 0);
+    }
+    uintptr_t frame_bytes =
+        walk->footing != FOOTING_INTERRUPTED ? site_cache_get(walk->frame.pc, walk->list) : 0;
+    return frame_bytes != 0 ? leave_fixed_frame(walk, frame_bytes) : step_uncached(walk);
+}
+
+bool walk_start_at_anchor(struct walk *walk)
+{
+    struct machine_frame frame =
+        java_anchor_frame(walk->thread->address + (uintptr_t)layout.thread.anchor);
+    if (frame.sp != 0) {
+        move_to(walk, frame, FOOTING_SETTLED);
+    }
+    return frame.sp != 0;
+}
+
+bool walk_is_at_whole_frame(const struct walk *walk)
+{
+    if (walk->footing != FOOTING_INTERRUPTED) {
+        return walk->footing == FOOTING_SETTLED;
+    }
+    uintptr_t pc = walk->frame.pc;
+    uintptr_t blob = interpreter_contains(pc) ? 0 : blob_at(pc);
+    struct frame_exit exit;
+    return (blob != 0 ? blob_kind(blob) == BLOB_COMPILED : interpreter_contains(pc)) &&
+           frame_exit_find(&exit, walk->thread, &walk->frame, blob, walk->context) &&
+           exit.is_complete;
+}
+
+enum marker walk_to_root(struct walk *walk)
+{
+    walk->proven_count = walk->list->count;
+    if (java_thread_is_deoptimizing(walk->thread)) {
+        return MARKER_DEOPTIMIZING;
+    }
+    enum marker result = GO_ON;
+    for (int left = 2 * walk->list->capacity + MAX_STEPS_WITHOUT_FRAME; result == GO_ON; left--) {
+        result = left > 0 ? step(walk) : MARKER_BROKEN;
+    }
+    if (result != MARKER_NONE && result != MARKER_TRUNCATED) {
+        walk->list->count = walk->proven_count;
+    }
+    return result;
+}

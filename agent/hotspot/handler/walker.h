@@ -1,0 +1,39 @@
+/* Walks a Java thread's stack from HotSpot's own structures. Use inside fault_guard. */
+#ifndef AGENT_HOTSPOT_HANDLER_WALKER_H
+#define AGENT_HOTSPOT_HANDLER_WALKER_H
+
+#include <stdbool.h>
+
+#include "agent/arch/machine_frame.h"
+#include "agent/handler/frames.h"
+#include "agent/hotspot/handler/java_thread.h"
+
+/* How much is known of a frame's state. */
+enum frame_footing {
+    FOOTING_INTERRUPTED, /* at any instruction */
+    FOOTING_LEAF_CALL,   /* at a call to native code or a stub, perhaps with registers pushed */
+    FOOTING_SETTLED,     /* at a call from where the JVM itself could walk it */
+};
+
+struct walk {
+    const struct java_thread *thread;
+    struct frame_list *list;
+    struct machine_frame frame;
+    enum frame_footing footing;
+    const void *context; /* the ucontext_t of `frame`, or NULL */
+    int proven_count;    /* frames that are right even if the walk breaks later */
+};
+
+/* Places the walk at the thread's last Java frame. Returns false if it has left none on record. */
+bool walk_start_at_anchor(struct walk *walk);
+
+/* Whether the frame stands as AsyncGetCallTrace assumes, so that its answer can be trusted. */
+bool walk_is_at_whole_frame(const struct walk *walk);
+
+/*
+ * Adds frames up to the thread's first, and returns MARKER_NONE. Otherwise it returns why it
+ * stopped, and leaves only frames that are proven.
+ */
+enum marker walk_to_root(struct walk *walk);
+
+#endif

@@ -1,0 +1,72 @@
+#include "agent/hotspot/objects.h"
+
+#include <string.h>
+
+#include "agent/handler/fault.h"
+#include "agent/hotspot/handler/layout.h"
+
+struct class_search {
+    jclass class;
+    uintptr_t klass;
+};
+
+enum tlab_side object_tlab_side(JNIEnv *env, jobject object)
+{
+    if (!layout.knows_tlab) {
+        return TLAB_UNKNOWN;
+    }
+    /* Not against the TLAB's end, which the JVM's sampler moves. */
+    uintptr_t tlab =
+        (uintptr_t)env - (uintptr_t)layout.thread.env + (uintptr_t)layout.tlab.in_thread;
+    uintptr_t address = load_word((uintptr_t)object, 0);
+    bool is_inside =
+        address >= load_word(tlab, layout.tlab.start) && address < load_word(tlab, layout.tlab.top);
+    return is_inside ? TLAB_INSIDE : TLAB_OUTSIDE;
+}
+
+struct tlab_usage thread_tlab_usage(uintptr_t thread)
+{
+    uintptr_t tlab = thread + (uintptr_t)layout.tlab.in_thread;
+    uintptr_t top = load_word(tlab, layout.tlab.top);
+    return (struct tlab_usage){
+        .allocated_bytes =
+            load_word(thread, layout.tlab.retired_bytes) + top - load_word(tlab, layout.tlab.start),
+        .free_bytes = load_word(tlab, layout.tlab.end) - top,
+    };
+}
+
+void klass_copy_name(struct class_name *name, uintptr_t klass)
+{
+    uintptr_t symbol = load_word(klass, layout.class.name);
+    uint16_t length = load_short(symbol, layout.class.symbol_length);
+    name->length = length < CLASS_NAME_SIZE ? length : CLASS_NAME_SIZE;
+    memcpy(name->text, (const char *)symbol + layout.class.symbol_text, name->length);
+}
+
+/* A GC may move the class's object under us, so the Klass must point back at it. */
+static void find_klass(void *argument)
+{
+    struct class_search *search = argument;
+    uintptr_t mirror = load_word((uintptr_t)search->class, 0);
+    uintptr_t klass = load_word(mirror, layout.class.in_mirror);
+    uintptr_t back = load_word(klass, layout.class.mirror);
+    if (layout.jdk_version > 8) {
+        back = load_word(back, 0);
+    }
+    search->klass = back == mirror ? klass : 0;
+}
+
+static uintptr_t klass_of(jclass class)
+{
+    struct class_search search = {class, 0};
+    return layout.knows_classes && fault_guard(find_klass, &search) ? search.klass : 0;
+}
+
+bool class_copy_name(struct class_name *name, jclass class)
+{
+    uintptr_t klass = klass_of(class);
+    if (klass != 0) {
+        klass_copy_name(name, klass);
+    }
+    return klass != 0;
+}

@@ -1,0 +1,36 @@
+/* Reads objects, classes and TLABs without calling the JVM. For the thread that holds them. */
+#ifndef AGENT_HOTSPOT_OBJECTS_H
+#define AGENT_HOTSPOT_OBJECTS_H
+
+#include <jni.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "agent/handler/events.h"
+
+#define CLASS_NAME_SIZE 512
+
+/* As the JVM spells it, cut to fit, with no NUL at its end. */
+struct class_name {
+    uint16_t length;
+    char text[CLASS_NAME_SIZE];
+};
+
+struct tlab_usage {
+    uint64_t allocated_bytes; /* by the thread in its life, inside and outside TLABs */
+    uint64_t free_bytes;
+};
+
+/* Where the object that `env`'s thread has just allocated lies. A GC may soon move it. */
+enum tlab_side object_tlab_side(JNIEnv *env, jobject object);
+
+/* Needs layout.knows_tlab. */
+struct tlab_usage thread_tlab_usage(uintptr_t thread);
+
+/* Copies the name of a Klass. Needs layout.knows_classes. */
+void klass_copy_name(struct class_name *name, uintptr_t klass);
+
+/* Copies the name of a class. Returns false if a GC got in the way or the JVM is not understood. */
+bool class_copy_name(struct class_name *name, jclass class);
+
+#endif
