@@ -1,0 +1,147 @@
+/* Allocation samples from the JVM's own sampler, which JDK 11 introduced. */
+#include "agent/handler/clock.h"
+#include "agent/hotspot/vm_tables.h"
+#include "agent/jvm.h"
+#include "agent/log.h"
+#include "agent/samplers/chance.h"
+#include "agent/samplers/own_stack.h"
+#include "agent/samplers/sampler.h"
+#include "agent/samplers/threads.h"
+#include "agent/samplers/tlab_misses.h"
+
+#define FIRST_JDK_WITH_SAMPLER 11
+#define FIRST_JDK_WITHOUT_BIAS 25
+/*
+ * Before that, the sampler favours small objects that follow large ones (JDK-8356372), by an amount
+ * that shrinks with its interval. So it gets a short one, and most of its samples are dropped here.
+ */
+#define UNBIASED_INTERVAL_BYTES (32 * 1024)
+
+static const jvmtiCapabilities sampling = {.can_generate_sampled_object_alloc_events = 1};
+
+static bool has_sampler;
+static double per_wanted_interval;
+static double per_jvm_interval;
+static bool tracks_live;
+static bool hook_counts_outside;
+
+static void publish(JNIEnv *env, struct thread_slot *slot, struct event *event, jobject object,
+                    jclass class)
+{
+    struct class_name name;
+    own_class_name(&name, class);
+    event->object = tracks_live ? (*env)->NewWeakGlobalRef(env, object) : NULL;
+    if (!own_stack_publish(slot, event, 1, &name) && event->object != NULL) {
+        (*env)->DeleteWeakGlobalRef(env, event->object);
+    }
+}
+
+static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jobject object,
+                                  jclass class, jlong size)
+{
+    (void)jvmti, (void)thread;
+    if (!events_are_open()) {
+        return;
+    }
+    enum tlab_side side = object_tlab_side(env, object);
+    struct thread_slot *slot = threads_current(env);
+    if (slot == NULL) {
+        return;
+    }
+    /* The two steps together keep an object as often as a sampler with the wanted interval. */
+    double chance = chance_of_hit((double)size * per_wanted_interval);
+    if (chance_uniform(&slot->random) * chance_of_hit((double)size * per_jvm_interval) > chance) {
+        return;
+    }
+    struct event event = {
+        .kind = EVENT_ALLOC,
+        .detail = side == TLAB_OUTSIDE && hook_counts_outside ? TLAB_UNCOUNTED : side,
+        .time_ns = clock_now(),
+        .amount = (uint64_t)size,
+        .count = chance_round(&slot->random, 1 / chance),
+    };
+    if (event.detail != TLAB_UNCOUNTED || tracks_live) {
+        publish(env, slot, &event, object, class);
+    }
+}
+
+static void add_callbacks(jvmtiEventCallbacks *callbacks)
+{
+    callbacks->SampledObjectAlloc = on_allocation;
+}
+
+static void enable_sampler(const struct options *options)
+{
+    int64_t interval = options->alloc_interval_bytes;
+    int64_t longest =
+        jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS ? UNBIASED_INTERVAL_BYTES : INT32_MAX;
+    int64_t jvm_interval = interval < longest ? interval : longest;
+    if (has_sampler || interval == 0 || jvm.jdk_version < FIRST_JDK_WITH_SAMPLER ||
+        !jvm_add_capabilities(sampling)) {
+        return;
+    }
+    per_wanted_interval = 1 / (double)interval;
+    per_jvm_interval = 1 / (double)jvm_interval;
+    tracks_live = options->live;
+    hook_counts_outside = false;
+    (*jvm.jvmti)->SetHeapSamplingInterval(jvm.jvmti, (jint)jvm_interval);
+    has_sampler = jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
+}
+
+/* A TLAB that a thread got before the sampler was on is not sampled, so it goes on early. */
+static void prepare(struct options *options)
+{
+    if (options->delay_ns == 0) {
+        enable_sampler(options);
+    }
+}
+
+static void start_without_sampler(struct options *options)
+{
+    const char *failure = tlab_misses_start(options, true);
+    const char *reason = jvm.jdk_version < FIRST_JDK_WITH_SAMPLER
+                             ? "JDK 8 has no allocation sampler"
+                             : "another agent holds the JVM's allocation sampler";
+    if (failure != NULL) {
+        log_warning("allocation is off: %s, and %s", reason, failure);
+        options->alloc_interval_bytes = 0;
+    } else {
+        log_caveat("%s: there is no live heap, and bytes inside TLABs get one sample per TLAB, "
+                   "which is less exact",
+                   reason);
+    }
+}
+
+static void start(JNIEnv *env, struct options *options)
+{
+    (void)env;
+    enable_sampler(options);
+    if (options->alloc_interval_bytes > 0 && !has_sampler) {
+        start_without_sampler(options);
+    } else if (has_sampler && options->exact_tlab) {
+        const char *failure = tlab_misses_start(options, false);
+        hook_counts_outside = failure == NULL;
+        if (failure != NULL) {
+            log_warning("tlab=exact is off, and allocation is sampled as usual: %s", failure);
+        }
+    }
+    options->live = options->live && has_sampler;
+    const bool *uses_tlabs = vm_flag("UseTLAB");
+    if (options->alloc_interval_bytes > 0 && uses_tlabs != NULL && !*uses_tlabs) {
+        log_warning("with -XX:-UseTLAB the JVM may hide most allocation from the agent");
+    }
+}
+
+/* Only one agent at a time may hold the sampler, so it is given back. */
+static void stop(JNIEnv *env)
+{
+    (void)env;
+    tlab_misses_stop();
+    if (has_sampler) {
+        jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, false);
+        (*jvm.jvmti)->RelinquishCapabilities(jvm.jvmti, &sampling);
+        has_sampler = false;
+    }
+}
+
+const struct sampler alloc_sampler = {add_callbacks, prepare, start, stop};

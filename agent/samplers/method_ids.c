@@ -1,0 +1,77 @@
+/*
+ * A walker can name only methods that have a jmethodID, and cannot make one in a signal handler.
+ * So each class gets its ids when it is loaded. The JVM never frees them, hence the limit.
+ */
+#include <stdatomic.h>
+
+#include "agent/jvm.h"
+#include "agent/log.h"
+#include "agent/samplers/sampler.h"
+
+/* The JVM keeps 16 bytes an id, so this spends at most half as much again as the agent itself. */
+#define MEMORY_LIMIT_BYTES_PER_ID 32
+
+static _Atomic int64_t ids_left;
+
+static void make_ids(jvmtiEnv *jvmti, jclass class)
+{
+    if (atomic_load_explicit(&ids_left, memory_order_relaxed) < 0) {
+        return;
+    }
+    jint count = 0;
+    jmethodID *methods = NULL;
+    if ((*jvmti)->GetClassMethods(jvmti, class, &count, &methods) != JVMTI_ERROR_NONE) {
+        return;
+    }
+    jvm_free(methods);
+    if (atomic_fetch_sub(&ids_left, count) < count) {
+        log_warning("the limit on method ids is reached: methods of classes loaded from now on are "
+                    "shown as [method without id]; a larger memlimit raises it");
+    }
+}
+
+/* AsyncGetCallTrace refuses to work unless this event is on. */
+static void JNICALL on_class_load(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jclass class)
+{
+    (void)jvmti, (void)env, (void)thread, (void)class;
+}
+
+static void JNICALL on_class_prepare(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jclass class)
+{
+    (void)env, (void)thread;
+    make_ids(jvmti, class);
+}
+
+static void add_callbacks(jvmtiEventCallbacks *callbacks)
+{
+    callbacks->ClassLoad = on_class_load;
+    callbacks->ClassPrepare = on_class_prepare;
+}
+
+static void start(JNIEnv *env, struct options *options)
+{
+    atomic_store(&ids_left, options->memory_limit_bytes / MEMORY_LIMIT_BYTES_PER_ID);
+    jvm_set_event(JVMTI_EVENT_CLASS_LOAD, true);
+    jvm_set_event(JVMTI_EVENT_CLASS_PREPARE, true);
+
+    jint count = 0;
+    jclass *classes = NULL;
+    (*env)->PushLocalFrame(env, 1);
+    if ((*jvm.jvmti)->GetLoadedClasses(jvm.jvmti, &count, &classes) == JVMTI_ERROR_NONE) {
+        for (jint i = 0; i < count; i++) {
+            make_ids(jvm.jvmti, classes[i]);
+        }
+        jvm_free(classes);
+    }
+    (*env)->PopLocalFrame(env, NULL);
+}
+
+static void stop(JNIEnv *env)
+{
+    (void)env;
+    jvm_set_event(JVMTI_EVENT_CLASS_PREPARE, false);
+    jvm_set_event(JVMTI_EVENT_CLASS_LOAD, false);
+}
+
+const struct sampler method_id_sampler = {
+    .add_callbacks = add_callbacks, .start = start, .stop = stop};

@@ -1,0 +1,60 @@
+#include "agent/samplers/own_stack.h"
+
+#include <string.h>
+
+#include "agent/handler/capture.h"
+#include "agent/hotspot/handler/layout.h"
+#include "agent/jvm.h"
+
+_Static_assert(sizeof(jvmtiFrameInfo) == sizeof(struct frame), "frames are converted in place");
+
+void own_class_name(struct class_name *name, jclass class)
+{
+    if (class_copy_name(name, class)) {
+        return;
+    }
+    char *signature = NULL;
+    (*jvm.jvmti)->GetClassSignature(jvm.jvmti, class, &signature, NULL);
+    name->length = signature != NULL ? (uint16_t)strnlen(signature, CLASS_NAME_SIZE) : 0;
+    memcpy(name->text, signature != NULL ? signature : "", name->length);
+    jvm_free(signature);
+}
+
+static void capture_through_jvmti(struct frame_list *list)
+{
+    jint count = 0;
+    jvmtiFrameInfo *frames = (jvmtiFrameInfo *)list->frames;
+    if ((*jvm.jvmti)->GetStackTrace(jvm.jvmti, NULL, 0, list->capacity + 1, frames, &count) !=
+        JVMTI_ERROR_NONE) {
+        frame_list_end(list, MARKER_BROKEN);
+        return;
+    }
+    for (jint i = 0; i < count; i++) {
+        if (!frame_list_add(list,
+                            frame_java((uintptr_t)frames[i].method, (int32_t)frames[i].location))) {
+            frame_list_end(list, MARKER_TRUNCATED);
+        }
+    }
+}
+
+bool own_stack_publish(struct thread_slot *slot, struct event *events, int count,
+                       const struct class_name *name)
+{
+    struct frame busy = frame_marker(MARKER_SAMPLER_BUSY);
+    struct frame_list list = {&busy, 1, 1};
+    bool has_list = capture_begin(&list);
+    if (has_list && layout.knows_frames) {
+        capture_outside_java(&list, &slot->java);
+    } else if (has_list) {
+        capture_through_jvmti(&list);
+    }
+    bool is_published = false;
+    for (int i = 0; i < count; i++) {
+        events[i].extra_size = name->length;
+        is_published = thread_slot_publish(slot, &events[i], &list, name->text);
+    }
+    if (has_list) {
+        capture_end(&list, events[0].time_ns);
+    }
+    return is_published;
+}

@@ -1,0 +1,20 @@
+/* For samplers that run as callbacks on the application's threads. */
+#ifndef AGENT_SAMPLERS_OWN_STACK_H
+#define AGENT_SAMPLERS_OWN_STACK_H
+
+#include <jni.h>
+
+#include "agent/handler/thread_slot.h"
+#include "agent/hotspot/objects.h"
+
+void own_class_name(struct class_name *name, jclass class);
+
+/*
+ * Publishes `count` events with the calling thread's Java stack and the class `name`. The first
+ * one's time is when the work on them began. Returns false if the last found no room. With
+ * layout.knows_frames it makes no JVMTI call.
+ */
+bool own_stack_publish(struct thread_slot *slot, struct event *events, int count,
+                       const struct class_name *name);
+
+#endif

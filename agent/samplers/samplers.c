@@ -1,0 +1,45 @@
+#include "agent/samplers/sampler.h"
+
+/* In the order of starting. They stop in reverse. */
+static const struct sampler *const samplers[] = {
+    &method_id_sampler, &signal_sampler, &cpu_sampler,  &thread_sampler,
+    &wall_sampler,      &alloc_sampler,  &lock_sampler, &gc_sampler,
+};
+
+#define SAMPLER_COUNT (sizeof samplers / sizeof(const struct sampler *))
+
+void samplers_add_callbacks(jvmtiEventCallbacks *callbacks)
+{
+    for (size_t i = 0; i < SAMPLER_COUNT; i++) {
+        if (samplers[i]->add_callbacks != NULL) {
+            samplers[i]->add_callbacks(callbacks);
+        }
+    }
+}
+
+void samplers_prepare(struct options *options)
+{
+    for (size_t i = 0; i < SAMPLER_COUNT; i++) {
+        if (samplers[i]->prepare != NULL) {
+            samplers[i]->prepare(options);
+        }
+    }
+}
+
+void samplers_start(JNIEnv *env, struct options *options)
+{
+    for (size_t i = 0; i < SAMPLER_COUNT; i++) {
+        if (samplers[i]->start != NULL) {
+            samplers[i]->start(env, options);
+        }
+    }
+}
+
+void samplers_stop(JNIEnv *env)
+{
+    for (size_t i = SAMPLER_COUNT; i-- > 0;) {
+        if (samplers[i]->stop != NULL) {
+            samplers[i]->stop(env);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+#include "agent/samplers/signals.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "agent/handler/on_signal.h"
+#include "agent/log.h"
+#include "agent/samplers/sampler.h"
+
+static atomic_int number;
+
+int signal_number(void)
+{
+    return atomic_load(&number);
+}
+
+static bool is_ours(int candidate)
+{
+    struct sigaction action;
+    return sigaction(candidate, NULL, &action) == 0 && action.sa_sigaction == on_signal;
+}
+
+/* The handler stays after the recording, as a signal still on its way would end the process. */
+static bool claim(int candidate)
+{
+    struct sigaction action;
+    if (sigaction(candidate, NULL, &action) != 0 ||
+        (action.sa_handler != SIG_DFL && action.sa_sigaction != on_signal)) {
+        return false;
+    }
+    /* No other profiler's handler may interrupt a walk, but a fault in it must be delivered. */
+    action = (struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigfillset(&action.sa_mask);
+    sigdelset(&action.sa_mask, SIGSEGV);
+    sigdelset(&action.sa_mask, SIGBUS);
+    sigdelset(&action.sa_mask, SIGILL);
+    sigdelset(&action.sa_mask, SIGFPE);
+    return sigaction(candidate, &action, NULL) == 0;
+}
+
+static int choose(int wanted)
+{
+    if (wanted != 0 && claim(wanted)) {
+        return wanted;
+    }
+    /* Nothing uses SIGSTKFLT, while a profiler that starts later takes SIGPROF without asking. */
+    static const int candidates[] = {SIGSTKFLT, SIGPROF, SIGVTALRM, SIGPWR};
+    for (size_t i = 0; i < sizeof candidates / sizeof candidates[0]; i++) {
+        if (claim(candidates[i])) {
+            if (wanted != 0) {
+                log_warning("signal %d is in use, so signal %d is taken instead", wanted,
+                            candidates[i]);
+            }
+            return candidates[i];
+        }
+    }
+    return 0;
+}
+
+bool signal_is_still_ours(void)
+{
+    int current = signal_number();
+    if (current == 0 || is_ours(current)) {
+        return true;
+    }
+    atomic_store(&number, 0);
+    log_warning("other code has taken signal %d, so running threads are no longer sampled; choose "
+                "another with signal=",
+                current);
+    return false;
+}
+
+void signal_send(const struct thread_slot *slot)
+{
+    siginfo_t info = {.si_signo = signal_number(), .si_code = SI_QUEUE};
+    info.si_value.sival_int = (int)(slot - thread_slots);
+    if (info.si_signo != 0) {
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), slot->tid, info.si_signo, &info);
+    }
+}
+
+static void start(JNIEnv *env, struct options *options)
+{
+    (void)env;
+    bool is_needed = options->cpu_interval_ns > 0 || options->wall_interval_ns > 0;
+    atomic_store(&number, is_needed ? choose(options->signal) : 0);
+    if (is_needed && signal_number() == 0) {
+        log_warning("CPU and wall time are off, as no signal is free; name one with signal=");
+        options->cpu_interval_ns = 0;
+        options->wall_interval_ns = 0;
+    }
+}
+
+const struct sampler signal_sampler = {.start = start};

@@ -1,0 +1,372 @@
+#include "agent/samplers/threads.h"
+
+#include <dirent.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/handler/clock.h"
+#include "agent/handler/fault.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/jvm.h"
+#include "agent/log.h"
+#include "agent/samplers/chance.h"
+#include "agent/samplers/cpu.h"
+#include "agent/samplers/sampler.h"
+#include "agent/samplers/signals.h"
+
+#define TASKS "/proc/self/task"
+#define BUCKET_COUNT 2048
+#define FROM_NOW (-1)
+
+/* Links a slot into the chain of its tid's bucket, or into the free list. Indexes are plus one. */
+struct link {
+    uint16_t next;
+    bool is_listed;
+    uint32_t seen_in_scan;
+    int64_t cpu_at_end_ns;
+};
+
+/* No JNI call is made under this lock: a thread that the JVM is waiting for may need it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool is_accepting;
+static uint16_t buckets[BUCKET_COUNT];
+static struct link links[MAX_THREADS];
+static uint16_t first_free;
+static uint64_t last_serial;
+static uint32_t scan_number;
+static atomic_int slot_limit, listed_count, java_count, agent_tid;
+static pthread_key_t slot_key;
+
+static struct link *link_of(const struct thread_slot *slot)
+{
+    return &links[slot - thread_slots];
+}
+
+/* An ended thread stays listed until its slot is freed, so that a scan does not take it for new. */
+static struct thread_slot *find(pid_t tid)
+{
+    for (int entry = buckets[tid % BUCKET_COUNT]; entry != 0; entry = links[entry - 1].next) {
+        if (thread_slots[entry - 1].tid == tid) {
+            return &thread_slots[entry - 1];
+        }
+    }
+    return NULL;
+}
+
+static void unlist(struct thread_slot *slot)
+{
+    struct link *link = link_of(slot);
+    if (!link->is_listed) {
+        return;
+    }
+    uint16_t *entry = &buckets[slot->tid % BUCKET_COUNT];
+    while (&links[*entry - 1] != link) {
+        entry = &links[*entry - 1].next;
+    }
+    *entry = link->next;
+    link->is_listed = false;
+    listed_count--;
+}
+
+static struct thread_slot *take_free_slot(void)
+{
+    if (first_free != 0) {
+        struct thread_slot *slot = &thread_slots[first_free - 1];
+        first_free = link_of(slot)->next;
+        return slot;
+    }
+    return slot_limit < MAX_THREADS ? &thread_slots[slot_limit++] : NULL;
+}
+
+/* `cpu_from_ns` is the reading of its CPU clock from which time counts, or FROM_NOW. */
+static struct thread_slot *add(pid_t tid, struct java_thread java, jobject object,
+                               int64_t cpu_from_ns)
+{
+    struct thread_slot *slot = is_accepting ? take_free_slot() : NULL;
+    if (slot == NULL) {
+        if (is_accepting) {
+            log_warning("threads beyond the first %d at a time are not recorded", MAX_THREADS);
+        }
+        return NULL;
+    }
+    memset(slot, 0, sizeof *slot);
+    slot->tid = tid;
+    slot->serial = ++last_serial;
+    slot->start_ns = clock_now();
+    slot->java = java;
+    slot->thread_object = object;
+    slot->is_agent = tid == agent_tid;
+    slot->timer = NO_TIMER;
+    slot->perf_file = NO_TIMER;
+    slot->random = chance_seed(slot->serial);
+    *link_of(slot) = (struct link){buckets[tid % BUCKET_COUNT], true, scan_number, -1};
+    buckets[tid % BUCKET_COUNT] = (uint16_t)(slot - thread_slots + 1);
+    listed_count++;
+    java_count += java.env != NULL && !slot->is_agent;
+    atomic_store(&slot->state, SLOT_LIVE);
+    cpu_timer_start(slot, cpu_from_ns == FROM_NOW ? clock_read(clock_of_thread(tid)) : cpu_from_ns);
+    return slot;
+}
+
+static void end(struct thread_slot *slot)
+{
+    if (slot == NULL || atomic_load(&slot->state) != SLOT_LIVE) {
+        return;
+    }
+    link_of(slot)->cpu_at_end_ns = cpu_timer_stop(slot);
+    slot->end_ns = clock_now();
+    java_count -= slot->java.env != NULL && !slot->is_agent;
+    atomic_store(&slot->state, SLOT_ENDED);
+}
+
+/* Where a new slot for the same thread goes on counting. A later thread with its id starts at 0. */
+static int64_t resume_point(const struct thread_slot *slot)
+{
+    int64_t at_end = link_of(slot)->cpu_at_end_ns;
+    return at_end >= 0 && at_end <= clock_read(clock_of_thread(slot->tid)) ? at_end : 0;
+}
+
+/* A native thread that attaches to the JVM, perhaps again, becomes a new thread of the recording.
+ */
+static void add_java(JNIEnv *env, jthread thread, pid_t tid, struct java_thread java, bool is_new)
+{
+    jobject object = (*env)->NewGlobalRef(env, thread);
+    pthread_mutex_lock(&lock);
+    struct thread_slot *slot = find(tid);
+    int64_t cpu_from_ns = is_new ? 0 : FROM_NOW;
+    bool is_known = slot != NULL && slot->java.env == java.env &&
+                    (!is_new || atomic_load(&slot->state) == SLOT_LIVE);
+    if (slot != NULL && !is_known) {
+        end(slot);
+        cpu_from_ns = resume_point(slot);
+        unlist(slot);
+    }
+    slot = is_known ? NULL : add(tid, java, object, cpu_from_ns);
+    pthread_mutex_unlock(&lock);
+    if (slot == NULL) {
+        (*env)->DeleteGlobalRef(env, object);
+    }
+}
+
+static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
+{
+    (void)jvmti;
+    add_java(env, thread, gettid(), java_thread_of(env), true);
+}
+
+static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
+{
+    (void)jvmti, (void)thread;
+    pid_t tid = gettid();
+    pthread_mutex_lock(&lock);
+    struct thread_slot *slot = find(tid);
+    /* If the list of threads at the start has yet to reach this one, it must find it ended. */
+    end(slot != NULL ? slot : add(tid, (struct java_thread){.env = env}, NULL, FROM_NOW));
+    pthread_mutex_unlock(&lock);
+}
+
+struct thread_slot *threads_current(JNIEnv *env)
+{
+    struct thread_slot *slot = pthread_getspecific(slot_key);
+    if (slot != NULL && slot->java.env == env && atomic_load(&slot->state) == SLOT_LIVE) {
+        return slot;
+    }
+    pthread_mutex_lock(&lock);
+    slot = find(gettid());
+    bool is_live = slot != NULL && slot->java.env == env && atomic_load(&slot->state) == SLOT_LIVE;
+    pthread_mutex_unlock(&lock);
+    pthread_setspecific(slot_key, is_live ? slot : NULL);
+    return is_live ? slot : NULL;
+}
+
+int threads_slot_limit(void)
+{
+    return atomic_load(&slot_limit);
+}
+
+int threads_java_count(void)
+{
+    return atomic_load(&java_count);
+}
+
+void threads_declare_agent(void)
+{
+    atomic_store(&agent_tid, gettid());
+}
+
+static void note_task(pid_t tid, int64_t cpu_from_ns)
+{
+    pthread_mutex_lock(&lock);
+    struct thread_slot *slot = find(tid);
+    if (slot != NULL) {
+        link_of(slot)->seen_in_scan = scan_number;
+    } else {
+        add(tid, (struct java_thread){0}, NULL, cpu_from_ns);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+/* A directory listing can skip entries while threads exit, so the thread's clock has the say. */
+static void end_vanished(void)
+{
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < slot_limit; i++) {
+        if (links[i].is_listed && links[i].seen_in_scan != scan_number &&
+            clock_read(clock_of_thread(thread_slots[i].tid)) < 0) {
+            end(&thread_slots[i]);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void scan(int64_t cpu_from_ns)
+{
+    DIR *tasks = opendir(TASKS);
+    if (tasks == NULL) {
+        log_caveat("GC, compiler and native threads may be missing, as " TASKS
+                   " could not be read");
+        return;
+    }
+    pthread_mutex_lock(&lock);
+    scan_number++;
+    pthread_mutex_unlock(&lock);
+    for (const struct dirent *task; (task = readdir(tasks)) != NULL;) {
+        pid_t tid = (pid_t)strtol(task->d_name, NULL, 10);
+        if (tid > 0) {
+            note_task(tid, cpu_from_ns);
+        }
+    }
+    closedir(tasks);
+    end_vanished();
+}
+
+static void stop_timers(void)
+{
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < slot_limit; i++) {
+        if (atomic_load(&thread_slots[i].state) == SLOT_LIVE) {
+            cpu_timer_stop(&thread_slots[i]);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void threads_scan(bool is_thorough)
+{
+    if (!signal_is_still_ours()) {
+        stop_timers();
+    }
+    /* The directory has a link for each thread, and two of its own. */
+    struct stat tasks;
+    if (is_thorough || stat(TASKS, &tasks) != 0 || (int)tasks.st_nlink - 2 != listed_count) {
+        scan(0);
+    }
+}
+
+void threads_release(JNIEnv *env, struct thread_slot *slot)
+{
+    if (slot->thread_object != NULL) {
+        (*env)->DeleteGlobalRef(env, slot->thread_object);
+    }
+    pthread_mutex_lock(&lock);
+    pid_t tid = slot->tid;
+    bool has_only_detached = link_of(slot)->is_listed && clock_read(clock_of_thread(tid)) >= 0;
+    int64_t cpu_from_ns = has_only_detached ? resume_point(slot) : 0;
+    unlist(slot);
+    atomic_store(&slot->state, SLOT_FREE);
+    link_of(slot)->next = first_free;
+    first_free = (uint16_t)(slot - thread_slots + 1);
+    if (has_only_detached) {
+        add(tid, (struct java_thread){0}, NULL, cpu_from_ns);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void threads_release_all(JNIEnv *env)
+{
+    for (int i = 0; i < threads_slot_limit(); i++) {
+        if (atomic_load(&thread_slots[i].state) != SLOT_FREE) {
+            threads_release(env, &thread_slots[i]);
+        }
+    }
+    atomic_store(&java_count, 0);
+    atomic_store(&agent_tid, 0);
+}
+
+static void read_java_thread(void *thread)
+{
+    *(struct java_thread *)thread = java_thread_of(((struct java_thread *)thread)->env);
+}
+
+static void add_running_java_threads(JNIEnv *env)
+{
+    jthread current = NULL;
+    (*jvm.jvmti)->GetCurrentThread(jvm.jvmti, &current);
+    add_java(env, current, gettid(), java_thread_of(env), false);
+
+    jint count = 0;
+    jthread *threads = NULL;
+    (*env)->PushLocalFrame(env, 1);
+    if ((*jvm.jvmti)->GetAllThreads(jvm.jvmti, &count, &threads) == JVMTI_ERROR_NONE) {
+        /* In a frame of their own, or -Xcheck:jni counts the references above at each call. */
+        (*env)->PushLocalFrame(env, 1);
+        for (jint i = 0; i < count; i++) {
+            struct java_thread java = {0};
+            pid_t tid = 0;
+            if (hotspot_identify_thread(env, threads[i], &java.env, &tid) && tid > 0 &&
+                fault_guard(read_java_thread, &java)) {
+                add_java(env, threads[i], tid, java, false);
+            }
+        }
+        (*env)->PopLocalFrame(env, NULL);
+        jvm_free(threads);
+    }
+    (*env)->PopLocalFrame(env, NULL);
+}
+
+static void add_callbacks(jvmtiEventCallbacks *callbacks)
+{
+    callbacks->ThreadStart = on_thread_start;
+    callbacks->ThreadEnd = on_thread_end;
+}
+
+static void set_accepting(bool value)
+{
+    pthread_mutex_lock(&lock);
+    is_accepting = value;
+    pthread_mutex_unlock(&lock);
+    jvm_set_event(JVMTI_EVENT_THREAD_END, value);
+    jvm_set_event(JVMTI_EVENT_THREAD_START, value);
+}
+
+static void create_key(void)
+{
+    pthread_key_create(&slot_key, NULL);
+}
+
+static void prepare(struct options *options)
+{
+    (void)options;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_key);
+}
+
+static void start(JNIEnv *env, struct options *options)
+{
+    (void)options;
+    set_accepting(true);
+    add_running_java_threads(env);
+    scan(FROM_NOW);
+}
+
+static void stop(JNIEnv *env)
+{
+    (void)env;
+    set_accepting(false);
+    stop_timers();
+}
+
+const struct sampler thread_sampler = {add_callbacks, prepare, start, stop};

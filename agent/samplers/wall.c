@@ -1,0 +1,211 @@
+/*
+ * Looks at every Java thread once an interval. A thread that runs Java code is signalled. Any other
+ * is walked from here, so no signal ever interrupts a wait: its CPU clock, read before and after,
+ * proves that the stack stood still. While that clock stands, the thread needs no new event.
+ */
+#include "agent/samplers/wall.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "agent/alarm.h"
+#include "agent/handler/capture.h"
+#include "agent/handler/clock.h"
+#include "agent/handler/fault.h"
+#include "agent/hotspot/handler/layout.h"
+#include "agent/log.h"
+#include "agent/samplers/chance.h"
+#include "agent/samplers/sampler.h"
+#include "agent/samplers/signals.h"
+#include "agent/samplers/threads.h"
+
+/* Reading a clock is a system call. Threads that have long been idle share this many a tick. */
+#define IDLE_CLOCKS_PER_TICK 128
+#define LONG_IDLE_NS SECOND_NS
+#define RESEND_AFTER_NS SECOND_NS
+/* About what handling a signal adds to an idle thread's clock. */
+#define SIGNAL_CPU_NS (200 * MICROSECOND_NS)
+
+/* What can be seen of a thread without a system call. */
+struct glance {
+    struct java_thread thread;
+    enum java_state state;
+    uintptr_t java_sp;
+    bool awaits_monitor;
+};
+
+static pthread_t sampler_thread;
+static bool is_running;
+static struct alarm stop_alarm;
+static int64_t interval_ns;
+static _Atomic int64_t used_cpu_ns;
+
+int64_t wall_sampler_cpu_ns(void)
+{
+    return atomic_load(&used_cpu_ns);
+}
+
+static void take_glance(void *argument)
+{
+    struct glance *glance = argument;
+    glance->state = java_thread_state(&glance->thread);
+    glance->java_sp = java_thread_last_sp(&glance->thread);
+    glance->awaits_monitor =
+        glance->state == JAVA_STATE_BLOCKED && java_thread_awaits_monitor(&glance->thread);
+}
+
+/* Tells a thread that waits for a processor from one that sleeps in the kernel. */
+static bool is_runnable(pid_t tid)
+{
+    char text[64];
+    snprintf(text, sizeof text, "/proc/self/task/%d/stat", tid);
+    int file = open(text, O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        return false;
+    }
+    ssize_t length = read(file, text, sizeof text - 1);
+    close(file);
+    text[length > 0 ? length : 0] = '\0';
+    const char *name_end = strrchr(text, ')');
+    return name_end != NULL && strncmp(name_end, ") R", strlen(") R")) == 0;
+}
+
+static enum activity activity_of(const struct thread_slot *slot, const struct glance *glance)
+{
+    if (glance->state == JAVA_STATE_NATIVE) {
+        return is_runnable(slot->tid) ? ACTIVITY_RUNNING : ACTIVITY_SYSTEM_CALL;
+    }
+    return glance->awaits_monitor ? ACTIVITY_MONITOR : ACTIVITY_STOPPED;
+}
+
+/* Returns false if the thread moved meanwhile. */
+static bool sample_from_here(struct thread_slot *slot, const struct glance *before, int64_t cpu_ns,
+                             int64_t now)
+{
+    struct frame_list list;
+    if (!capture_begin(&list)) {
+        return false;
+    }
+    capture_outside_java(&list, &before->thread);
+    struct glance after = {.thread = before->thread};
+    bool is_in_same_call = fault_guard(take_glance, &after) && after.state == before->state &&
+                           after.java_sp == before->java_sp;
+    bool stood_still = is_in_same_call && clock_read(clock_of_thread(slot->tid)) == cpu_ns;
+    /* Busy native code is not signalled either, as it may be about to wait. */
+    bool is_valid =
+        stood_still || (is_in_same_call && after.state == JAVA_STATE_NATIVE &&
+                        (list.count == 0 || list.frames[list.count - 1].kind != FRAME_MARKER));
+    if (is_valid) {
+        struct event event = {.kind = EVENT_WALL, .time_ns = now, .count = 1};
+        event.detail = stood_still ? activity_of(slot, &after) : ACTIVITY_RUNNING;
+        atomic_store(&slot->wall_request_ns, 0);
+        bool is_published = thread_slot_publish(slot, &event, &list, NULL);
+        slot->idle = (struct idle_mark){stood_still && is_published, after.state, after.java_sp,
+                                        cpu_ns, now};
+    }
+    capture_end(&list, 0);
+    return is_valid;
+}
+
+/* A thread that waits for a processor keeps its request, and its stack, until it runs. */
+static void request_sample(struct thread_slot *slot, int64_t now)
+{
+    int64_t pending = atomic_load(&slot->wall_request_ns);
+    if (pending == 0 || now - pending > RESEND_AFTER_NS) {
+        atomic_store(&slot->wall_request_ns, pending != 0 ? pending : now);
+        signal_send(slot);
+    }
+}
+
+static void visit(struct thread_slot *slot, int64_t now, bool is_its_turn)
+{
+    struct glance glance = {.thread = slot->java};
+    if (!fault_guard(take_glance, &glance)) {
+        return;
+    }
+    struct idle_mark *idle = &slot->idle;
+    bool is_outside_java = glance.state == JAVA_STATE_NATIVE || glance.state == JAVA_STATE_BLOCKED;
+    bool looks_idle =
+        idle->is_idle && (int)glance.state == idle->java_state && glance.java_sp == idle->java_sp;
+    if (looks_idle && !is_its_turn && now - idle->since_ns > LONG_IDLE_NS) {
+        return;
+    }
+    int64_t cpu_ns = is_outside_java ? clock_read(clock_of_thread(slot->tid)) : -1;
+    if (looks_idle && cpu_ns == idle->cpu_ns) {
+        return;
+    }
+    idle->is_idle = false;
+    if (cpu_ns < 0 || !sample_from_here(slot, &glance, cpu_ns, now)) {
+        request_sample(slot, now);
+    }
+}
+
+/* Without our walker a thread must walk itself, so it is signalled once after each time it ran. */
+static void visit_by_signal(struct thread_slot *slot, int64_t now)
+{
+    int64_t cpu_ns = clock_read(clock_of_thread(slot->tid));
+    if (!slot->idle.is_idle || cpu_ns - slot->idle.cpu_ns > SIGNAL_CPU_NS) {
+        slot->idle = (struct idle_mark){.is_idle = true, .cpu_ns = cpu_ns};
+        request_sample(slot, now);
+    }
+}
+
+static void visit_all(unsigned tick)
+{
+    unsigned turns = 1 + (unsigned)threads_java_count() / IDLE_CLOCKS_PER_TICK;
+    int64_t now = clock_now();
+    for (int i = 0; i < threads_slot_limit(); i++) {
+        struct thread_slot *slot = &thread_slots[i];
+        if (atomic_load(&slot->state) != SLOT_LIVE || slot->java.env == NULL || slot->is_agent) {
+            continue;
+        }
+        if (layout.knows_frames) {
+            visit(slot, now, (tick + (unsigned)i) % turns == 0);
+        } else {
+            visit_by_signal(slot, now);
+        }
+    }
+}
+
+static void *run(void *unused)
+{
+    pthread_setname_np(pthread_self(), "jvmprof wall");
+    uint64_t random = chance_seed(0);
+    int64_t next = 0;
+    for (unsigned tick = 0; !alarm_wait(&stop_alarm, next); tick++) {
+        visit_all(tick);
+        atomic_store(&used_cpu_ns, clock_read(CLOCK_THREAD_CPUTIME_ID));
+        /* Uneven steps cannot fall into rhythm with the application's timers. */
+        next = clock_now() + (int64_t)((double)interval_ns * (0.5 + chance_uniform(&random)));
+    }
+    return unused;
+}
+
+static void start(JNIEnv *env, struct options *options)
+{
+    (void)env;
+    interval_ns = options->wall_interval_ns;
+    atomic_store(&used_cpu_ns, 0);
+    alarm_reset(&stop_alarm);
+    int error = interval_ns > 0 ? pthread_create(&sampler_thread, NULL, run, NULL) : 0;
+    is_running = interval_ns > 0 && error == 0;
+    if (error != 0) {
+        log_warning("wall time is off, as its thread did not start: %s", strerror(error));
+        options->wall_interval_ns = 0;
+    }
+}
+
+static void stop(JNIEnv *env)
+{
+    (void)env;
+    if (is_running) {
+        alarm_ring(&stop_alarm);
+        pthread_join(sampler_thread, NULL);
+        is_running = false;
+    }
+}
+
+const struct sampler wall_sampler = {.start = start, .stop = stop};
