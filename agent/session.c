@@ -1,0 +1,271 @@
+#include "agent/session.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "agent/alarm.h"
+#include "agent/handler/capture.h"
+#include "agent/handler/clock.h"
+#include "agent/hotspot/continuations.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/jvm.h"
+#include "agent/log.h"
+#include "agent/native/native.h"
+#include "agent/samplers/sampler.h"
+#include "agent/samplers/threads.h"
+#include "agent/writer/memory.h"
+#include "agent/writer/writer.h"
+
+#define WRITER_NAME "jvmprof writer"
+#define TICK_NS (100 * MILLISECOND_NS)
+#define TICKS_PER_THOROUGH_SCAN 20
+#define LONGEST_EXIT_WAIT_NS (3 * SECOND_NS)
+#define CLOSING_WAIT_MS 1000
+#define MAX_EVENT_BUFFER_BYTES ((size_t)128 << 20)
+#define SHARED_BYTES (2 * MAX_EVENT_BUFFER_BYTES + CAPTURE_STORAGE_BYTES)
+
+static struct {
+    atomic_bool is_active, is_closing;
+    bool is_sampling;
+    struct options options;
+    struct output *output;
+    struct writer_start start;
+    struct writer *writer;
+    struct alarm stop_alarm, done_alarm;
+    jobject system_group;
+} session;
+
+/* What signal handlers write to. It is never unmapped, as one may run after its recording's end. */
+static uint8_t *shared;
+
+bool session_is_active(void)
+{
+    /* A command that sees the file closed may attach again at once. */
+    for (int i = 0; i < CLOSING_WAIT_MS && session.is_active && session.is_closing; i++) {
+        nanosleep(&(struct timespec){.tv_nsec = MILLISECOND_NS}, NULL);
+    }
+    return atomic_load(&session.is_active);
+}
+
+static bool map_shared_memory(void)
+{
+    if (shared == NULL) {
+        int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+        void *memory = mmap(NULL, SHARED_BYTES, PROT_READ | PROT_WRITE, flags, -1, 0);
+        if (memory == MAP_FAILED) {
+            log_message("cannot reserve memory for samples: %s", strerror(errno));
+            return false;
+        }
+        madvise(memory, SHARED_BYTES, MADV_NOHUGEPAGE);
+        shared = memory;
+    }
+    return true;
+}
+
+bool session_prepare(const struct options *options, bool is_attached)
+{
+    session.options = *options;
+    session.start.is_attached = is_attached;
+    log_open(options->log);
+    if (options->warning[0] != '\0') {
+        log_message("%s", options->warning);
+    }
+    session.output = map_shared_memory() ? output_create(&session.options) : NULL;
+    if (session.output == NULL) {
+        return false;
+    }
+    if (!output_begin(session.output, clock_read(CLOCK_REALTIME) + options->delay_ns)) {
+        output_destroy(session.output);
+        return false;
+    }
+    alarm_reset(&session.stop_alarm);
+    alarm_reset(&session.done_alarm);
+    samplers_prepare(&session.options);
+    atomic_store(&session.is_closing, false);
+    atomic_store(&session.is_active, true);
+    return true;
+}
+
+static void start_sampling(JNIEnv *env)
+{
+    struct options *options = &session.options;
+    if (!native_unwinder_load() && options->native_frames) {
+        log_warning("native frames are off, as libunwind is not installed");
+        options->native_frames = false;
+    }
+    native_modules_refresh();
+    if (session.start.is_attached) {
+        log_caveat(
+            "the agent was attached to a running JVM: in code that was compiled before, CPU "
+            "time goes to the nearest safepoint's line and inlined method, and the live heap "
+            "has only objects allocated since");
+    }
+    size_t buffer_bytes = (size_t)options->memory_limit_bytes / SHARE_OF_EVENT_BUFFER;
+    capture_configure((struct frame *)(shared + 2 * MAX_EVENT_BUFFER_BYTES), options);
+    events_open(shared, shared + MAX_EVENT_BUFFER_BYTES,
+                buffer_bytes < MAX_EVENT_BUFFER_BYTES ? buffer_bytes : MAX_EVENT_BUFFER_BYTES);
+    session.start.time_ns = clock_now();
+    session.start.epoch_ns = clock_read(CLOCK_REALTIME);
+    session.start.process_cpu_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+    samplers_start(env, options);
+    session.is_sampling = true;
+}
+
+static void stop_sampling(JNIEnv *env)
+{
+    samplers_stop(env);
+    events_close();
+    if (session.is_sampling && session.options.walker == WALKER_COMPARE) {
+        log_message("walkers agreed on %" PRIu64 " stacks and differed on %" PRIu64,
+                    atomic_load(&capture_counters.walkers_agreed),
+                    atomic_load(&capture_counters.walkers_differed));
+    }
+    session.is_sampling = false;
+}
+
+/* A lock dies with its holder, and can be seen across PID namespaces. */
+static bool has_lost_owner(void)
+{
+    if (session.options.owner[0] == '\0') {
+        return false;
+    }
+    int file = open(session.options.owner, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) {
+        return errno == ENOENT;
+    }
+    bool is_unlocked = flock(file, LOCK_SH | LOCK_NB) == 0;
+    close(file);
+    return is_unlocked;
+}
+
+/* Returns false if the recording is to end instead. */
+static bool wait_until(int64_t deadline_ns)
+{
+    do {
+        int64_t next_ns = clock_now() + TICK_NS;
+        if (alarm_wait(&session.stop_alarm, next_ns < deadline_ns ? next_ns : deadline_ns) ||
+            has_lost_owner()) {
+            return false;
+        }
+    } while (clock_now() < deadline_ns);
+    return true;
+}
+
+static void record(void *argument)
+{
+    JNIEnv *env = argument;
+    int64_t start_ns = session.start.time_ns;
+    int64_t end_ns =
+        session.options.duration_ns > 0 ? start_ns + session.options.duration_ns : INT64_MAX;
+    for (unsigned tick = 1;; tick++) {
+        native_modules_refresh();
+        threads_scan(tick % TICKS_PER_THOROUGH_SCAN == 0);
+        continuations_learn_if_wanted(env);
+        writer_tick(session.writer);
+        int64_t next_ns = start_ns + ((clock_now() - start_ns) / TICK_NS + 1) * TICK_NS;
+        if (!wait_until(next_ns < end_ns ? next_ns : end_ns) || next_ns >= end_ns) {
+            break;
+        }
+    }
+    stop_sampling(env);
+    writer_finish(session.writer);
+}
+
+static void run_attached(JNIEnv *env)
+{
+    if (!session.is_sampling) {
+        /* A recording that ends within its delay still leaves a valid file. */
+        wait_until(clock_now() + session.options.delay_ns);
+        start_sampling(env);
+    }
+    session.writer = writer_create(env, &session.options, session.output, &session.start);
+    if (session.writer == NULL || !memory_run(record, env)) {
+        log_message("the recording has stopped, as the process is out of memory");
+        stop_sampling(env);
+    }
+    if (session.writer != NULL) {
+        writer_destroy(session.writer);
+    }
+    threads_release_all(env);
+    madvise(shared, SHARED_BYTES, MADV_DONTNEED);
+}
+
+static void close_session(void)
+{
+    atomic_store(&session.is_closing, true);
+    if (!output_finish(session.output)) {
+        log_message("the end of the recording could not be written to %s",
+                    output_path(session.output));
+    }
+    output_destroy(session.output);
+    alarm_ring(&session.done_alarm);
+    atomic_store(&session.is_active, false);
+}
+
+static void *run_writer_thread(void *unused)
+{
+    pthread_setname_np(pthread_self(), WRITER_NAME);
+    threads_declare_agent();
+    JNIEnv *env = NULL;
+    JavaVMAttachArgs arguments = {JNI_VERSION_1_6, WRITER_NAME, session.system_group};
+    if ((*jvm.vm)->AttachCurrentThreadAsDaemon(jvm.vm, (void **)&env, &arguments) == JNI_OK) {
+        run_attached(env);
+        (*jvm.vm)->DetachCurrentThread(jvm.vm);
+    } else {
+        log_message("nothing is recorded, as the JVM refused the agent's thread");
+        events_close();
+    }
+    close_session();
+    return unused;
+}
+
+/* In the JVM's own group, the writer is not among the threads that an application counts. */
+static void find_system_group(JNIEnv *env)
+{
+    jint count = 0;
+    jthreadGroup *groups = NULL;
+    if (session.system_group == NULL &&
+        (*jvm.jvmti)->GetTopThreadGroups(jvm.jvmti, &count, &groups) == JVMTI_ERROR_NONE) {
+        session.system_group = count > 0 ? (*env)->NewGlobalRef(env, groups[0]) : NULL;
+        jvm_free(groups);
+    }
+}
+
+bool session_start(JNIEnv *env)
+{
+    jthread current = NULL;
+    (*env)->PushLocalFrame(env, 32);
+    (*jvm.jvmti)->GetCurrentThread(jvm.jvmti, &current);
+    hotspot_learn(env, current, jvm.jdk_version);
+    find_system_group(env);
+    if (session.options.delay_ns == 0) {
+        start_sampling(env);
+    }
+    pthread_t thread;
+    int error = pthread_create(&thread, NULL, run_writer_thread, NULL);
+    if (error == 0) {
+        pthread_detach(thread);
+    } else {
+        log_message("nothing is recorded, as the agent's thread did not start: %s",
+                    strerror(error));
+        stop_sampling(env);
+        threads_release_all(env);
+        close_session();
+    }
+    (*env)->PopLocalFrame(env, NULL);
+    return error == 0;
+}
+
+void session_end(void)
+{
+    alarm_ring(&session.stop_alarm);
+    if (session.is_active && !alarm_wait(&session.done_alarm, clock_now() + LONGEST_EXIT_WAIT_NS)) {
+        log_message("the JVM exits without the end of the recording, as writing it takes too long");
+    }
+}

@@ -1,0 +1,74 @@
+/*
+ * Gives strings, mappings, functions and locations their ids, and adds each new one to the batch.
+ * It is only a cache: what it forgets is written again under a new id, which pprof allows.
+ */
+#ifndef AGENT_WRITER_DICTIONARY_H
+#define AGENT_WRITER_DICTIONARY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "agent/writer/table.h"
+#include "profile/batch.h"
+
+#define NAME_SIZE 2048
+
+struct numbering {
+    struct table table;
+    uint32_t count;
+};
+
+/* Starts as all zeroes. */
+struct dictionary {
+    struct batch batch;
+    struct numbering strings, mappings, functions, locations;
+    uint32_t file_number; /* ids that were given out are good until this changes */
+};
+
+/* All but `kind` are ids. */
+struct function_key {
+    uint32_t name;
+    uint32_t file;
+    uint32_t mapping;
+    uint32_t kind;
+};
+
+struct function {
+    uint32_t id;
+    uint32_t mapping;
+};
+
+/* Forgets everything, the unwritten batch too, and numbers from the start. */
+void dictionary_begin_file(struct dictionary *dictionary);
+
+void dictionary_forget(struct dictionary *dictionary);
+
+size_t dictionary_memory_bytes(const struct dictionary *dictionary);
+
+/* Takes modified or plain UTF-8, and cuts it to fit NAME_SIZE. */
+uint32_t dictionary_string(struct dictionary *dictionary, const char *text);
+
+/* The string for a class's name as the JVM spells it. */
+uint32_t dictionary_class(struct dictionary *dictionary, const char *name, size_t length);
+
+uint32_t dictionary_mapping(struct dictionary *dictionary, const char *path, const char *build_id);
+
+struct function dictionary_function(struct dictionary *dictionary, struct function_key key);
+
+uint32_t dictionary_location(struct dictionary *dictionary, struct function function, int line);
+
+/* The location of a frame that is no code, and so has only a name. */
+uint32_t dictionary_label_frame(struct dictionary *dictionary, const char *name,
+                                Pprof__FunctionKind kind);
+
+/* Adds one record of a repeated field, such as `thread`, to the batch. */
+#define DICTIONARY_ADD(dictionary, section, field, record)                                         \
+    do {                                                                                           \
+        Pprof__Profile part = PPROF__PROFILE__INIT;                                                \
+        __typeof__(*part.field) only = record;                                                     \
+        part.field = &only;                                                                        \
+        part.n_##field = 1;                                                                        \
+        batch_add(&(dictionary)->batch, section, &part);                                           \
+    } while (0)
+
+#endif

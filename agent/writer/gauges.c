@@ -1,0 +1,96 @@
+#include "agent/writer/gauges.h"
+
+#include "agent/handler/clock.h"
+#include "agent/hotspot/perf_counters.h"
+#include "agent/jvm.h"
+#include "agent/samplers/threads.h"
+#include "agent/samplers/wall.h"
+
+#define LOST_PAUSES "GC pause not recorded"
+
+struct losses {
+    Pprof__Loss records[MARKER_COUNT];
+    Pprof__Loss *list[MARKER_COUNT];
+    size_t count;
+};
+
+struct meter_reading gauges_read_meters(int64_t time_ns)
+{
+    return (struct meter_reading){
+        .time_ns = time_ns,
+        .process_cpu_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID),
+        .sampler_ns = (int64_t)atomic_load(&capture_counters.spent_ns),
+        .agent_thread_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) + wall_sampler_cpu_ns(),
+    };
+}
+
+static int64_t ask_runtime(JNIEnv *env, jclass class, jobject runtime, const char *name)
+{
+    jmethodID method = (*env)->GetMethodID(env, class, name, "()J");
+    jlong value = jvm_failed(env) ? -1 : (*env)->CallLongMethod(env, runtime, method);
+    return jvm_failed(env) ? -1 : value;
+}
+
+/* From Runtime, which is current on every collector; the JVM's counters lag behind. */
+static void read_heap(JNIEnv *env, Pprof__Gauges *gauges)
+{
+    gauges->heap_committed_bytes = -1;
+    gauges->heap_used_bytes = -1;
+    (*env)->PushLocalFrame(env, 2);
+    jclass class = (*env)->FindClass(env, "java/lang/Runtime");
+    jmethodID getter = jvm_failed(env) ? NULL
+                                       : (*env)->GetStaticMethodID(env, class, "getRuntime",
+                                                                   "()Ljava/lang/Runtime;");
+    jobject runtime = jvm_failed(env) || getter == NULL
+                          ? NULL
+                          : (*env)->CallStaticObjectMethod(env, class, getter);
+    if (!jvm_failed(env) && runtime != NULL) {
+        int64_t total = ask_runtime(env, class, runtime, "totalMemory");
+        int64_t free = ask_runtime(env, class, runtime, "freeMemory");
+        /* A collection between the calls may have resized the heap. */
+        bool is_consistent = free >= 0 && total == ask_runtime(env, class, runtime, "totalMemory");
+        gauges->heap_committed_bytes = total;
+        gauges->heap_used_bytes = is_consistent && free <= total ? total - free : -1;
+    }
+    (*env)->PopLocalFrame(env, NULL);
+}
+
+static void add_loss(struct losses *losses, struct dictionary *dictionary, const char *reason,
+                     uint64_t count)
+{
+    if (count > 0) {
+        Pprof__Loss *loss = &losses->records[losses->count];
+        *loss = (Pprof__Loss)PPROF__LOSS__INIT;
+        loss->reason = dictionary_string(dictionary, reason);
+        loss->count = count;
+        losses->list[losses->count++] = loss;
+    }
+}
+
+void gauges_write(struct recording *recording, struct meter_reading *previous,
+                  struct meter_reading now, size_t memory_bytes, uint64_t lost_pauses)
+{
+    struct losses losses = {.count = 0};
+    add_loss(&losses, &recording->dictionary, LOST_PAUSES, lost_pauses);
+    for (int marker = MARKER_NONE + 1; marker < MARKER_COUNT; marker++) {
+        add_loss(&losses, &recording->dictionary, marker_name(marker), recording->losses[marker]);
+        recording->losses[marker] = 0;
+    }
+    Pprof__Gauges gauges = PPROF__GAUGES__INIT;
+    gauges.time_ns = now.time_ns - recording->start_ns;
+    gauges.length_ns = now.time_ns - previous->time_ns;
+    gauges.thread_count = threads_java_count();
+    gauges.loaded_classes = perf_loaded_classes();
+    gauges.process_cpu_ns = now.process_cpu_ns - previous->process_cpu_ns;
+    gauges.agent_sampler_ns = now.sampler_ns - previous->sampler_ns;
+    gauges.agent_thread_ns = now.agent_thread_ns - previous->agent_thread_ns;
+    gauges.agent_memory_bytes = (int64_t)memory_bytes;
+    gauges.loss = losses.list;
+    gauges.n_loss = losses.count;
+    read_heap(recording->env, &gauges);
+
+    Pprof__Profile part = PPROF__PROFILE__INIT;
+    part.gauges = &gauges;
+    batch_add(&recording->dictionary.batch, BATCH_REST, &part);
+    *previous = now;
+}

@@ -1,0 +1,160 @@
+#include "agent/writer/header.h"
+
+#include <inttypes.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "agent/hotspot/collector.h"
+#include "agent/hotspot/handler/layout.h"
+#include "agent/hotspot/perf_counters.h"
+#include "agent/jvm.h"
+#include "agent/samplers/cpu.h"
+#include "profile/format.h"
+
+static const struct {
+    const char *type;
+    const char *unit;
+} sample_types[FORMAT_VALUE_COUNT] = {
+    [FORMAT_CPU] = {"cpu", "nanoseconds"},
+    [FORMAT_WALL] = {"wall", "nanoseconds"},
+    [FORMAT_ALLOC_OBJECTS] = {"alloc_objects", "count"},
+    [FORMAT_ALLOC_SPACE] = {"alloc_space", "bytes"},
+    [FORMAT_INUSE_OBJECTS] = {"inuse_objects", "count"},
+    [FORMAT_INUSE_SPACE] = {"inuse_space", "bytes"},
+    [FORMAT_CONTENTIONS] = {"contentions", "count"},
+    [FORMAT_DELAY] = {"delay", "nanoseconds"},
+    [FORMAT_GC_PAUSES] = {"gc_pauses", "count"},
+    [FORMAT_GC_PAUSE] = {"gc_pause", "nanoseconds"},
+};
+
+static void write_types(struct recording *recording, int64_t epoch_ns)
+{
+    Pprof__ValueType types[FORMAT_VALUE_COUNT];
+    Pprof__ValueType *list[FORMAT_VALUE_COUNT];
+    for (int i = 0; i < FORMAT_VALUE_COUNT; i++) {
+        types[i] = (Pprof__ValueType)PPROF__VALUE_TYPE__INIT;
+        types[i].type = dictionary_string(&recording->dictionary, sample_types[i].type);
+        types[i].unit = dictionary_string(&recording->dictionary, sample_types[i].unit);
+        list[i] = &types[i];
+    }
+    Pprof__Profile part = PPROF__PROFILE__INIT;
+    part.sample_type = list;
+    part.n_sample_type = FORMAT_VALUE_COUNT;
+    part.default_sample_type = types[FORMAT_CPU].type;
+    part.period_type = &types[FORMAT_CPU];
+    part.period = recording->options->cpu_interval_ns;
+    part.time_nanos = epoch_ns;
+    part.format_version = FORMAT_VERSION;
+    /* Early in the file, so that a reader can refuse a newer version at once. */
+    batch_add(&recording->dictionary.batch, BATCH_STRINGS, &part);
+}
+
+static void write_text(struct dictionary *dictionary, const char *key, const char *value)
+{
+    if (value != NULL && value[0] != '\0') {
+        Pprof__Fact fact = PPROF__FACT__INIT;
+        fact.key = dictionary_string(dictionary, key);
+        fact.value = dictionary_string(dictionary, value);
+        DICTIONARY_ADD(dictionary, BATCH_REST, fact, &fact);
+    }
+}
+
+static void write_number(struct dictionary *dictionary, const char *key, int64_t value)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%" PRId64, value);
+    write_text(dictionary, key, text);
+}
+
+static void write_known_number(struct dictionary *dictionary, const char *key, int64_t value)
+{
+    if (value > 0) {
+        write_number(dictionary, key, value);
+    }
+}
+
+static void read_property(char value[NAME_SIZE], JNIEnv *env, const char *name)
+{
+    value[0] = '\0';
+    (*env)->PushLocalFrame(env, 4);
+    jclass system = (*env)->FindClass(env, "java/lang/System");
+    jmethodID getter = jvm_failed(env)
+                           ? NULL
+                           : (*env)->GetStaticMethodID(env, system, "getProperty",
+                                                       "(Ljava/lang/String;)Ljava/lang/String;");
+    jstring key = jvm_failed(env) || getter == NULL ? NULL : (*env)->NewStringUTF(env, name);
+    jstring text = jvm_failed(env) || key == NULL
+                       ? NULL
+                       : (*env)->CallStaticObjectMethod(env, system, getter, key);
+    if (!jvm_failed(env)) {
+        jvm_copy_string(env, text, value, NAME_SIZE);
+    }
+    (*env)->PopLocalFrame(env, NULL);
+}
+
+static void write_jvm(struct recording *recording)
+{
+    struct dictionary *dictionary = &recording->dictionary;
+    char value[NAME_SIZE];
+    read_property(value, recording->env, "java.vm.name");
+    write_text(dictionary, FACT_JVM_NAME, value);
+    read_property(value, recording->env, "java.version");
+    write_text(dictionary, FACT_JVM_VERSION, value);
+    /* The arguments may hold secrets. */
+    read_property(value, recording->env, "sun.java.command");
+    value[strcspn(value, " ")] = '\0';
+    write_text(dictionary, FACT_JVM_MAIN, value);
+    write_known_number(dictionary, FACT_JVM_START, perf_start_epoch_ns());
+    write_text(dictionary, FACT_GC_COLLECTOR, collector_name());
+    write_known_number(dictionary, FACT_GC_MAX_HEAP, collector_max_heap_bytes());
+    write_known_number(dictionary, FACT_GC_REGION, collector_region_bytes());
+}
+
+static void write_process(struct dictionary *dictionary)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    write_text(dictionary, FACT_HOST, host);
+    write_number(dictionary, FACT_PID, getpid());
+    cpu_set_t processors;
+    if (sched_getaffinity(getpid(), sizeof processors, &processors) == 0) {
+        write_number(dictionary, FACT_CPU_COUNT, CPU_COUNT(&processors));
+    }
+}
+
+static void write_options(struct dictionary *dictionary, const struct options *options)
+{
+    write_text(dictionary, FACT_SERVICE, options->service);
+    write_text(dictionary, FACT_VERSION, options->version);
+    for (int i = 0; i < options->label_count; i++) {
+        char key[sizeof FACT_LABEL_PREFIX + OPTIONS_TEXT_SIZE];
+        snprintf(key, sizeof key, FACT_LABEL_PREFIX "%s", options->labels[i].key);
+        write_text(dictionary, key, options->labels[i].value);
+    }
+    write_number(dictionary, FACT_CPU_INTERVAL, options->cpu_interval_ns);
+    write_text(dictionary, FACT_CPU_TIMER, cpu_uses_perf_events() ? "perf" : "posix");
+    write_number(dictionary, FACT_WALL_INTERVAL, options->wall_interval_ns);
+    write_number(dictionary, FACT_ALLOC_INTERVAL, options->alloc_interval_bytes);
+    write_number(dictionary, FACT_LOCK_INTERVAL, options->lock_interval_ns);
+    write_text(dictionary, FACT_LIVE, options->live ? "on" : "off");
+    write_text(dictionary, FACT_GC, options->gc ? "on" : "off");
+    write_text(dictionary, FACT_WALKER,
+               options->walker == WALKER_VM && layout.knows_frames ? "vm" : "asgct");
+}
+
+void header_write(struct recording *recording, const struct file_identity *identity)
+{
+    struct dictionary *dictionary = &recording->dictionary;
+    char id[32];
+    snprintf(id, sizeof id, "%016" PRIx64, identity->recording_id);
+    write_types(recording, identity->epoch_ns);
+    write_text(dictionary, FACT_AGENT_VERSION, JVMPROF_VERSION);
+    write_text(dictionary, FACT_RECORDING_ID, id);
+    write_number(dictionary, FACT_RECORDING_SEQUENCE, identity->sequence);
+    write_text(dictionary, FACT_ATTACHED, identity->is_attached ? "true" : "false");
+    write_options(dictionary, recording->options);
+    write_process(dictionary);
+    write_jvm(recording);
+}

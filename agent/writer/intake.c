@@ -1,0 +1,204 @@
+#include "agent/writer/intake.h"
+
+#include "agent/handler/clock.h"
+#include "agent/samplers/threads.h"
+#include "agent/writer/pauses.h"
+
+static const Pprof__SampleKind sample_kinds[] = {
+    [EVENT_CPU] = PPROF__SAMPLE_KIND__SAMPLE_KIND_CPU,
+    [EVENT_ALLOC] = PPROF__SAMPLE_KIND__SAMPLE_KIND_ALLOC,
+    [EVENT_LOCK] = PPROF__SAMPLE_KIND__SAMPLE_KIND_LOCK,
+};
+
+/* Writes many events as one, or two where their total does not divide by their count. */
+static void write_weight(struct intake *intake, struct track *track, enum event_kind kind,
+                         struct weight weight, enum marker marker, int64_t time_ns)
+{
+    struct recording *recording = intake->recording;
+    struct sample_labels labels = {.kind = sample_kinds[kind]};
+    if (track != NULL) {
+        timeline_label(intake->timeline, track, &labels);
+    }
+    struct stack *stack = stacks_marker(&recording->stacks, marker);
+    int64_t time_ms = recording_ms(recording, time_ns);
+    uint64_t count = kind == EVENT_CPU ? 1 : weight.count;
+    uint64_t larger = weight.total % count;
+    samples_add(&recording->samples, &labels, stack->locations, stack->depth,
+                (struct sample_event){time_ms, weight.total / count, count - larger});
+    if (larger > 0) {
+        samples_add(&recording->samples, &labels, stack->locations, stack->depth,
+                    (struct sample_event){time_ms, weight.total / count + 1, larger});
+    }
+}
+
+static void keep_stalled(struct intake *intake, enum event_kind kind, struct weight weight)
+{
+    intake->stalled[kind].total += weight.total;
+    intake->stalled[kind].count += weight.count;
+}
+
+static void stall_sample(void *context, Pprof__SampleKind sample_kind, struct sample_event event)
+{
+    struct intake *intake = context;
+    intake->lost_pauses += sample_kind == PPROF__SAMPLE_KIND__SAMPLE_KIND_GC;
+    for (int kind = 0; kind < EVENT_PAUSE; kind++) {
+        if (sample_kinds[kind] == sample_kind) {
+            keep_stalled(intake, kind, (struct weight){event.amount * event.count, event.count});
+            intake->recording->losses[MARKER_WRITE_FAILED]++;
+        }
+    }
+}
+
+void intake_stall_samples(struct intake *intake)
+{
+    samples_take(&intake->recording->samples, stall_sample, intake);
+}
+
+void intake_write_stalled(struct intake *intake, int64_t time_ns)
+{
+    for (int kind = 0; kind < EVENT_PAUSE; kind++) {
+        if (intake->stalled[kind].count > 0) {
+            write_weight(intake, NULL, kind, intake->stalled[kind], MARKER_WRITE_FAILED, time_ns);
+        }
+        intake->stalled[kind] = (struct weight){0};
+    }
+}
+
+static void take_overflow(struct intake *intake, int index)
+{
+    struct recording *recording = intake->recording;
+    struct thread_slot *slot = &thread_slots[index];
+    struct track *track = timeline_track_of_slot(intake->timeline, index);
+    int64_t now = clock_now();
+    recording->losses[MARKER_BUFFER_FULL] += atomic_exchange(&slot->overflowed_events, 0);
+    for (int kind = 0; kind < EVENT_PAUSE; kind++) {
+        struct weight weight = {.count = atomic_exchange(&slot->overflow[kind].count, 0)};
+        if (weight.count == 0) {
+            continue;
+        }
+        weight.total = atomic_exchange(&slot->overflow[kind].total, 0);
+        if (kind == EVENT_WALL) {
+            timeline_start_span(intake->timeline, track,
+                                stacks_marker(&recording->stacks, MARKER_BUFFER_FULL),
+                                ACTIVITY_RUNNING, atomic_exchange(&slot->wall_overflow_ns, 0));
+        } else if (recording->is_stalled) {
+            keep_stalled(intake, kind, weight);
+        } else {
+            write_weight(intake, track, kind, weight, MARKER_BUFFER_FULL, now);
+        }
+    }
+}
+
+static void take_pause(struct intake *intake, const struct pause *pause)
+{
+    live_note_pause(intake->live, pause);
+    if (intake->recording->options->gc && intake->recording->is_stalled) {
+        intake->lost_pauses++;
+    } else if (intake->recording->options->gc) {
+        pause_write(intake->recording, pause);
+    }
+}
+
+static void write_event(struct intake *intake, const struct event *event, struct track *track,
+                        struct stack *stack)
+{
+    struct recording *recording = intake->recording;
+    struct sample_labels labels = {.kind = sample_kinds[event->kind]};
+    if (track != NULL) {
+        timeline_label(intake->timeline, track, &labels);
+    }
+    if (event->extra_size > 0) {
+        labels.class =
+            dictionary_class(&recording->dictionary, event_extra(event), event->extra_size);
+    }
+    if (event->kind == EVENT_ALLOC && event->detail != TLAB_UNKNOWN) {
+        const char *side = event->detail == TLAB_INSIDE ? "inside" : "outside";
+        labels.tlab = dictionary_string(&recording->dictionary, side);
+    }
+    recording_add(recording, &labels, stack,
+                  (struct sample_event){recording_ms(recording, event->time_ns), event->amount,
+                                        event->count});
+}
+
+static void take_sample(struct intake *intake, const struct event *event)
+{
+    struct recording *recording = intake->recording;
+    struct track *track = timeline_track(intake->timeline, event);
+    bool is_counted = event->kind != EVENT_ALLOC || event->detail != TLAB_UNCOUNTED;
+    /* A wall stack is needed even in a stall: an idle thread will not send it again. */
+    bool has_stack = !recording->is_stalled || event->kind == EVENT_WALL;
+    struct stack *stack = has_stack
+                              ? stacks_intern(&recording->stacks, event_frames(event), event->depth)
+                              : stacks_marker(&recording->stacks, MARKER_WRITE_FAILED);
+    if (event->object != NULL) {
+        live_track(intake->live, event, stack, track != NULL ? track->name : "");
+    }
+    if (event->kind == EVENT_WALL) {
+        if (track != NULL) {
+            timeline_start_span(intake->timeline, track, stack, event->detail, event->time_ns);
+        }
+    } else if (is_counted && recording->is_stalled) {
+        keep_stalled(intake, event->kind,
+                     (struct weight){event->amount * event->count, event->count});
+        recording->losses[MARKER_WRITE_FAILED]++;
+    } else if (is_counted) {
+        write_event(intake, event, track, stack);
+    }
+}
+
+static bool is_batch_full(const struct recording *recording)
+{
+    size_t bytes = samples_memory_bytes(&recording->samples) +
+                   batch_memory_bytes(&recording->dictionary.batch);
+    return !recording->is_stalled &&
+           bytes > (size_t)recording->options->memory_limit_bytes / SHARE_OF_SAMPLES;
+}
+
+enum intake_result intake_drain(struct intake *intake)
+{
+    if (intake->run.next == intake->run.end) {
+        if (!events_are_collecting()) {
+            timeline_note_ended(intake->timeline);
+        }
+        if (!events_collect(&intake->run)) {
+            return INTAKE_NOT_READY;
+        }
+        size_t bytes = (size_t)(intake->run.end - intake->run.next);
+        intake->longest_run_bytes =
+            bytes > intake->longest_run_bytes ? bytes : intake->longest_run_bytes;
+    }
+    for (const struct event *event; (event = event_run_next(&intake->run)) != NULL;) {
+        if (event->kind == EVENT_PAUSE) {
+            take_pause(intake, event_extra(event));
+        } else {
+            take_sample(intake, event);
+        }
+        if (intake->run.next != intake->run.end && is_batch_full(intake->recording)) {
+            return INTAKE_BATCH_FULL;
+        }
+    }
+    for (int i = 0; i < threads_slot_limit(); i++) {
+        if (atomic_load(&thread_slots[i].state) != SLOT_FREE &&
+            atomic_load(&thread_slots[i].overflowed_events) > 0) {
+            take_overflow(intake, i);
+        }
+    }
+    timeline_close_ended(intake->timeline);
+    live_tend(intake->live);
+    return INTAKE_DONE;
+}
+
+void intake_discard(struct intake *intake)
+{
+    JNIEnv *env = intake->recording->env;
+    for (int buffers_left = 2; buffers_left >= 0; buffers_left--) {
+        for (const struct event *event; (event = event_run_next(&intake->run)) != NULL;) {
+            if (event->object != NULL) {
+                (*env)->DeleteWeakGlobalRef(env, event->object);
+            }
+        }
+        if (buffers_left > 0) {
+            events_collect(&intake->run);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+#include "agent/writer/live_sites.h"
+
+#include <string.h>
+
+#include "agent/handler/clock.h"
+#include "agent/hotspot/objects.h"
+#include "agent/writer/thread_names.h"
+
+/* Only the used part is the key: the thread's name with its NUL, then the class's. */
+struct site_key {
+    struct stack *stack;
+    char names[THREAD_NAME_SIZE + CLASS_NAME_SIZE];
+};
+
+struct snapshot {
+    struct live_sites *sites;
+    struct recording *recording;
+    bool as_samples_too;
+    size_t count;
+    Pprof__LiveSnapshot out;
+};
+
+struct live_site *live_sites_get(struct live_sites *sites, struct stack *stack, const char *class,
+                                 size_t class_length, const char *thread)
+{
+    struct site_key key;
+    key.stack = stack;
+    char *end = mempcpy(mempcpy(key.names, thread, strlen(thread) + 1), class, class_length);
+    struct live_site *site =
+        table_get(&sites->table, &key, (size_t)(end - (char *)&key), sizeof *site);
+    if (site->stack == NULL) {
+        site->stack = stack;
+        sites->stack_bytes += stack->live_holders++ == 0 ? stack_memory_bytes(stack) : 0;
+        stack->holders++;
+    }
+    return site;
+}
+
+static bool is_in_use(void *value, void *context)
+{
+    struct live_sites *sites = context;
+    struct live_site *site = value;
+    if (site->tracked == 0) {
+        sites->stack_bytes -=
+            --site->stack->live_holders == 0 ? stack_memory_bytes(site->stack) : 0;
+        site->stack->holders--;
+    }
+    return site->tracked > 0;
+}
+
+void live_sites_drop_unused(struct live_sites *sites)
+{
+    table_filter(&sites->table, is_in_use, sites);
+}
+
+static struct sample_labels labels_of(struct dictionary *dictionary, const struct live_site *site)
+{
+    size_t size = 0;
+    const char *key = table_key(site, &size);
+    const char *thread = key + offsetof(struct site_key, names);
+    const char *class = thread + strlen(thread) + 1;
+    return (struct sample_labels){
+        .kind = PPROF__SAMPLE_KIND__SAMPLE_KIND_LIVE,
+        .thread = dictionary_string(dictionary, thread),
+        .class = dictionary_class(dictionary, class, size - (size_t)(class - key)),
+    };
+}
+
+static void write_site(struct snapshot *snapshot, struct live_site *site)
+{
+    struct dictionary *dictionary = &snapshot->recording->dictionary;
+    struct account *account = &snapshot->sites->account;
+    site->file_number = dictionary->file_number;
+    site->id = ++snapshot->sites->last_id;
+    stacks_refresh(&snapshot->recording->stacks, site->stack);
+
+    struct sample_labels labels = labels_of(dictionary, site);
+    Pprof__LiveSite out = PPROF__LIVE_SITE__INIT;
+    out.id = site->id;
+    out.class_name = labels.class;
+    out.thread_name = labels.thread;
+    out.n_location_id = site->stack->depth;
+    out.location_id = memory_allocate(account, out.n_location_id * sizeof *out.location_id);
+    for (size_t i = 0; i < out.n_location_id; i++) {
+        out.location_id[i] = site->stack->locations[i];
+    }
+    DICTIONARY_ADD(dictionary, BATCH_SAMPLES, live_site, &out);
+    memory_free(account, out.location_id);
+}
+
+static bool add_to_snapshot(void *value, void *context)
+{
+    struct live_site *site = value;
+    struct snapshot *snapshot = context;
+    struct recording *recording = snapshot->recording;
+    if (site->samples == 0) {
+        return true;
+    }
+    if (site->file_number != recording->dictionary.file_number) {
+        write_site(snapshot, site);
+    }
+    size_t i = snapshot->count++;
+    snapshot->out.site_id[i] = site->id;
+    snapshot->out.samples[i] = site->samples;
+    snapshot->out.objects[i] = site->objects;
+    snapshot->out.bytes[i] = site->bytes;
+    snapshot->out.mean_age_ms[i] = (uint64_t)(site->byte_milliseconds / (double)site->bytes);
+    if (snapshot->as_samples_too) {
+        struct sample_labels labels = labels_of(&recording->dictionary, site);
+        samples_add(&recording->samples, &labels, site->stack->locations, site->stack->depth,
+                    (struct sample_event){.amount = site->bytes, .count = site->objects});
+    }
+    site->samples = 0;
+    site->objects = 0;
+    site->bytes = 0;
+    site->byte_milliseconds = 0;
+    return true;
+}
+
+size_t live_sites_write(struct live_sites *sites, struct recording *recording, int64_t time_ns,
+                        bool as_samples_too)
+{
+    struct snapshot snapshot = {sites, recording, as_samples_too, 0, PPROF__LIVE_SNAPSHOT__INIT};
+    Pprof__LiveSnapshot *out = &snapshot.out;
+    size_t most = sites->table.count;
+    out->objects = memory_allocate(&sites->account, most * 4 * sizeof(uint64_t));
+    out->bytes = out->objects + most;
+    out->mean_age_ms = out->bytes + most;
+    out->site_id = (uint32_t *)(out->mean_age_ms + most);
+    out->samples = out->site_id + most;
+    table_filter(&sites->table, add_to_snapshot, &snapshot);
+
+    out->time_ns = recording_ms(recording, time_ns) * MILLISECOND_NS;
+    out->n_site_id = snapshot.count;
+    out->n_samples = snapshot.count;
+    out->n_objects = snapshot.count;
+    out->n_bytes = snapshot.count;
+    out->n_mean_age_ms = snapshot.count;
+    Pprof__Profile part = PPROF__PROFILE__INIT;
+    part.live_snapshot = out;
+    batch_add(&recording->dictionary.batch, BATCH_REST, &part);
+    memory_free(&sites->account, out->objects);
+    return snapshot.count;
+}

@@ -1,0 +1,27 @@
+#include "agent/writer/recording.h"
+
+#include "agent/handler/clock.h"
+
+int64_t recording_ms(const struct recording *recording, int64_t time_ns)
+{
+    return time_ns > recording->start_ns ? (time_ns - recording->start_ns) / MILLISECOND_NS : 0;
+}
+
+void recording_add(struct recording *recording, const struct sample_labels *labels,
+                   struct stack *stack, struct sample_event event)
+{
+    stacks_refresh(&recording->stacks, stack);
+    samples_add(&recording->samples, labels, stack->locations, stack->depth, event);
+    if (stack->markers != 0) {
+        recording->losses[__builtin_ctz(stack->markers)]++;
+    }
+}
+
+void recording_clear(struct recording *recording)
+{
+    samples_clear(&recording->samples);
+    table_clear(&recording->stacks.table);
+    symbolizer_forget(&recording->symbolizer);
+    dictionary_forget(&recording->dictionary);
+    batch_clear(&recording->dictionary.batch);
+}

@@ -1,0 +1,250 @@
+#include "agent/writer/samples.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/format.h"
+
+#define NO_VALUE (-1)
+#define LABEL_COUNT 4
+
+/* Most samples have one event, which lies in the table's entry. */
+struct sample {
+    struct sample_event first;
+    struct sample_event *rest;
+    size_t count;
+    size_t capacity;
+};
+
+/* A sample beside its key. */
+struct entry {
+    const struct sample *sample;
+    const struct sample_labels *labels;
+    const uint32_t *locations;
+    size_t depth;
+};
+
+struct encoder {
+    struct dictionary *dictionary;
+    int64_t base_ms;
+    uint32_t label_keys[LABEL_COUNT];
+    struct entry *entries;
+    size_t entry_count, most_frames, most_events;
+    uint64_t *locations, *amounts, *counts;
+    int64_t *times;
+};
+
+static const struct {
+    int count_value;
+    int total_value;
+    bool has_events;
+} kinds[] = {
+    [PPROF__SAMPLE_KIND__SAMPLE_KIND_CPU] = {NO_VALUE, FORMAT_CPU, true},
+    [PPROF__SAMPLE_KIND__SAMPLE_KIND_WALL] = {NO_VALUE, FORMAT_WALL, true},
+    [PPROF__SAMPLE_KIND__SAMPLE_KIND_ALLOC] = {FORMAT_ALLOC_OBJECTS, FORMAT_ALLOC_SPACE, true},
+    [PPROF__SAMPLE_KIND__SAMPLE_KIND_LOCK] = {FORMAT_CONTENTIONS, FORMAT_DELAY, true},
+    [PPROF__SAMPLE_KIND__SAMPLE_KIND_LIVE] = {FORMAT_INUSE_OBJECTS, FORMAT_INUSE_SPACE, false},
+    [PPROF__SAMPLE_KIND__SAMPLE_KIND_GC] = {FORMAT_GC_PAUSES, FORMAT_GC_PAUSE, false},
+};
+
+static struct sample_event event_at(const struct sample *sample, size_t index)
+{
+    return index == 0 ? sample->first : sample->rest[index - 1];
+}
+
+static void append(struct samples *samples, struct sample *sample, struct sample_event event)
+{
+    size_t used = sample->count - 1;
+    if (used == sample->capacity) {
+        struct sample_event *rest =
+            memory_allocate(&samples->account, (2 * used + 2) * sizeof event);
+        if (used > 0) {
+            memcpy(rest, sample->rest, used * sizeof event);
+        }
+        memory_free(&samples->account, sample->rest);
+        sample->rest = rest;
+        sample->capacity = 2 * used + 2;
+    }
+    sample->rest[used] = event;
+}
+
+void samples_add(struct samples *samples, const struct sample_labels *labels,
+                 const uint32_t *locations, size_t depth, struct sample_event event)
+{
+    samples->key.labels = *labels;
+    memcpy(samples->key.locations, locations, depth * sizeof *locations);
+    struct sample *sample = table_get(&samples->table, &samples->key,
+                                      sizeof *labels + depth * sizeof *locations, sizeof *sample);
+    if (sample->count == 0) {
+        sample->first = event;
+    } else {
+        append(samples, sample, event);
+    }
+    sample->count++;
+}
+
+static bool list_entry(void *value, void *context)
+{
+    struct encoder *encoder = context;
+    struct entry *entry = &encoder->entries[encoder->entry_count++];
+    size_t size = 0;
+    entry->sample = value;
+    entry->labels = table_key(value, &size);
+    entry->locations = (const uint32_t *)(entry->labels + 1);
+    entry->depth = (size - sizeof *entry->labels) / sizeof *entry->locations;
+    if (entry->depth > encoder->most_frames) {
+        encoder->most_frames = entry->depth;
+    }
+    if (entry->sample->count > encoder->most_events) {
+        encoder->most_events = entry->sample->count;
+    }
+    return true;
+}
+
+/* From the root, so that stacks with the same callers lie within deflate's window. */
+static int compare_entries(const void *left_entry, const void *right_entry)
+{
+    const struct entry *left = left_entry;
+    const struct entry *right = right_entry;
+    size_t i = left->depth;
+    size_t j = right->depth;
+    while (i > 0 && j > 0 && left->locations[i - 1] == right->locations[j - 1]) {
+        i--;
+        j--;
+    }
+    if (i > 0 && j > 0) {
+        return left->locations[i - 1] < right->locations[j - 1] ? -1 : 1;
+    }
+    return i != j ? (i < j ? -1 : 1) : memcmp(left->labels, right->labels, sizeof *left->labels);
+}
+
+static void encode_events(struct encoder *encoder, const struct entry *entry, Pprof__Sample *out)
+{
+    const struct sample *sample = entry->sample;
+    bool has_events = kinds[entry->labels->kind].has_events;
+    bool are_alike = true;
+    uint64_t total = 0;
+    uint64_t count = 0;
+    int64_t time_ms = encoder->base_ms;
+    for (size_t i = 0; i < sample->count; i++) {
+        struct sample_event event = event_at(sample, i);
+        encoder->times[i] = event.time_ms - time_ms;
+        encoder->amounts[i] = event.amount;
+        encoder->counts[i] = event.count;
+        are_alike =
+            are_alike && event.amount == sample->first.amount && event.count == sample->first.count;
+        total += has_events ? event.amount * event.count : event.amount;
+        count += event.count;
+        time_ms = event.time_ms;
+    }
+    out->value[kinds[entry->labels->kind].total_value] = (int64_t)total;
+    if (kinds[entry->labels->kind].count_value != NO_VALUE) {
+        out->value[kinds[entry->labels->kind].count_value] = (int64_t)count;
+    }
+    out->event_time_ms = encoder->times;
+    out->event_amount = encoder->amounts;
+    out->event_count = encoder->counts;
+    out->n_event_time_ms = has_events ? sample->count : 0;
+    out->n_event_amount = are_alike ? 0 : out->n_event_time_ms;
+    out->n_event_count = count == sample->count ? 0 : out->n_event_amount;
+}
+
+static void encode(struct encoder *encoder, const struct entry *entry)
+{
+    int64_t values[FORMAT_VALUE_COUNT] = {0};
+    Pprof__Label labels[LABEL_COUNT];
+    Pprof__Label *label_list[LABEL_COUNT];
+    Pprof__Sample out = PPROF__SAMPLE__INIT;
+    out.kind = (Pprof__SampleKind)entry->labels->kind;
+    out.thread_id = entry->labels->thread_id;
+    out.value = values;
+    out.n_value = FORMAT_VALUE_COUNT;
+    out.label = label_list;
+    out.location_id = encoder->locations;
+    out.n_location_id = entry->depth;
+    for (size_t i = 0; i < entry->depth; i++) {
+        encoder->locations[i] = entry->locations[i];
+    }
+    const struct sample_labels *given = entry->labels;
+    const uint32_t texts[LABEL_COUNT] = {given->thread, given->state, given->class, given->tlab};
+    for (int i = 0; i < LABEL_COUNT; i++) {
+        if (texts[i] != 0) {
+            labels[i] = (Pprof__Label)PPROF__LABEL__INIT;
+            labels[i].key = encoder->label_keys[i];
+            labels[i].str = texts[i];
+            label_list[out.n_label++] = &labels[i];
+        }
+    }
+    encode_events(encoder, entry, &out);
+    DICTIONARY_ADD(encoder->dictionary, BATCH_SAMPLES, sample, &out);
+}
+
+void samples_write(struct samples *samples, struct dictionary *dictionary, int64_t base_ms)
+{
+    static const char *const keys[LABEL_COUNT] = {FORMAT_LABEL_THREAD, FORMAT_LABEL_STATE,
+                                                  FORMAT_LABEL_CLASS, FORMAT_LABEL_TLAB};
+    struct encoder encoder = {.dictionary = dictionary, .base_ms = base_ms};
+    for (int i = 0; i < LABEL_COUNT; i++) {
+        encoder.label_keys[i] = dictionary_string(dictionary, keys[i]);
+    }
+    encoder.entries =
+        memory_allocate(&samples->account, samples->table.count * sizeof(struct entry));
+    table_filter(&samples->table, list_entry, &encoder);
+    qsort(encoder.entries, encoder.entry_count, sizeof(struct entry), compare_entries);
+
+    size_t words = encoder.most_frames + 3 * encoder.most_events;
+    encoder.locations = memory_allocate(&samples->account, words * sizeof(uint64_t));
+    encoder.amounts = encoder.locations + encoder.most_frames;
+    encoder.counts = encoder.amounts + encoder.most_events;
+    encoder.times = (int64_t *)(encoder.counts + encoder.most_events);
+    for (size_t i = 0; i < encoder.entry_count; i++) {
+        encode(&encoder, &encoder.entries[i]);
+    }
+    memory_free(&samples->account, encoder.locations);
+    memory_free(&samples->account, encoder.entries);
+    samples_clear(samples);
+
+    Pprof__Profile part = PPROF__PROFILE__INIT;
+    part.base_time_ms = base_ms;
+    batch_add(&dictionary->batch, BATCH_REST, &part);
+}
+
+struct taking {
+    sample_taker *take;
+    void *context;
+};
+
+static bool take_events(void *value, void *context)
+{
+    const struct sample *sample = value;
+    const struct taking *taking = context;
+    size_t size = 0;
+    const struct sample_labels *labels = table_key(sample, &size);
+    for (size_t i = 0; i < sample->count; i++) {
+        taking->take(taking->context, (Pprof__SampleKind)labels->kind, event_at(sample, i));
+    }
+    return true;
+}
+
+void samples_take(struct samples *samples, sample_taker *take, void *context)
+{
+    table_filter(&samples->table, take_events, &(struct taking){take, context});
+    samples_clear(samples);
+}
+
+static bool free_events(void *value, void *account)
+{
+    memory_free(account, ((struct sample *)value)->rest);
+    return false;
+}
+
+void samples_clear(struct samples *samples)
+{
+    table_filter(&samples->table, free_events, &samples->account);
+    table_clear(&samples->table);
+}
+
+size_t samples_memory_bytes(const struct samples *samples)
+{
+    return samples->table.account.bytes + samples->account.bytes;
+}

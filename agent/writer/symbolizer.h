@@ -1,0 +1,40 @@
+/* Turns captured frames into locations of the recording. Like the dictionary, it is a cache. */
+#ifndef AGENT_WRITER_SYMBOLIZER_H
+#define AGENT_WRITER_SYMBOLIZER_H
+
+#include <jni.h>
+
+#include "agent/handler/frames.h"
+#include "agent/writer/dictionary.h"
+
+/* What a thread that is stopped in a method is doing. */
+enum wait_kind {
+    WAIT_NONE,
+    WAIT_WAITING,
+    WAIT_PARKED,
+    WAIT_SLEEPING,
+};
+
+struct symbol {
+    uint32_t location;
+    uint8_t marker; /* an enum marker */
+    uint8_t wait;   /* an enum wait_kind */
+};
+
+struct symbolizer {
+    JNIEnv *env;
+    struct dictionary *dictionary;
+    struct table frames;
+    struct table methods;
+};
+
+struct symbol symbolizer_frame(struct symbolizer *symbolizer, struct frame frame);
+
+void symbolizer_forget(struct symbolizer *symbolizer);
+
+size_t symbolizer_memory_bytes(const struct symbolizer *symbolizer);
+
+/* Without its brackets. */
+const char *marker_name(enum marker marker);
+
+#endif

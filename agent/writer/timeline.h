@@ -1,0 +1,66 @@
+/*
+ * Follows each thread through the recording: its name, its lifetime, and its wall time. A wall
+ * event starts a span that the next one ends, so a thread's spans add up to its life exactly.
+ */
+#ifndef AGENT_WRITER_TIMELINE_H
+#define AGENT_WRITER_TIMELINE_H
+
+#include "agent/handler/thread_slot.h"
+#include "agent/writer/recording.h"
+
+struct track {
+    uint64_t serial; /* of the thread in the slot of the same index, or 0 */
+    char *name;
+    bool is_name_final;
+    bool is_ending;
+    uint32_t name_batch; /* when the name was last read */
+
+    /* In the file of that number. */
+    uint32_t file_number;
+    uint32_t id;
+    uint32_t name_string;
+
+    struct stack *span_stack;
+    enum activity span_activity;
+    int64_t span_start_ns;
+};
+
+/* Starts as all zeroes, but for `recording`. */
+struct timeline {
+    struct recording *recording;
+    struct account account;
+    uint32_t batch_number;
+    uint32_t last_id;
+    struct track tracks[MAX_THREADS];
+};
+
+/* The track of an event's thread, or NULL if the thread is gone. */
+struct track *timeline_track(struct timeline *timeline, const struct event *event);
+
+/* The track of the thread that is in the slot now. */
+struct track *timeline_track_of_slot(struct timeline *timeline, int index);
+
+/* Fills in the labels' thread, which it first adds to the file if need be. */
+void timeline_label(struct timeline *timeline, struct track *track, struct sample_labels *labels);
+
+void timeline_start_span(struct timeline *timeline, struct track *track, struct stack *stack,
+                         enum activity activity, int64_t time_ns);
+
+/* Notes which threads have ended. Their events are all in the buffer that is collected next. */
+void timeline_note_ended(struct timeline *timeline);
+
+/* Closes the tracks that were noted, and frees their slots. */
+void timeline_close_ended(struct timeline *timeline);
+
+enum cut {
+    CUT_BATCH,       /* a thread that has yet to be sampled keeps its time for its first sample */
+    CUT_FILE,        /* no time is kept back */
+    CUT_AFTER_STALL, /* what the threads did meanwhile is not known */
+};
+
+/* Writes every open span up to `time_ns`, from where it goes on. */
+void timeline_cut(struct timeline *timeline, int64_t time_ns, enum cut cut);
+
+void timeline_clear(struct timeline *timeline);
+
+#endif

@@ -1,0 +1,49 @@
+/* Collects the records of one batch, in any order, and gives its bytes. */
+#ifndef PROFILE_BATCH_H
+#define PROFILE_BATCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "profile/profile.pb-c.h"
+
+/* Records of one type lie together, which compresses better. */
+enum batch_section {
+    BATCH_STRINGS,
+    BATCH_MAPPINGS,
+    BATCH_FUNCTIONS,
+    BATCH_LOCATIONS,
+    BATCH_SAMPLES,
+    BATCH_REST,
+    BATCH_SECTION_COUNT,
+};
+
+struct batch_bytes {
+    uint8_t *data;
+    size_t size;
+    size_t capacity;
+};
+
+/* Starts as all zeroes. */
+struct batch {
+    struct batch_bytes sections[BATCH_SECTION_COUNT];
+    bool is_out_of_memory;
+};
+
+/* Adds the fields that are set in `part`. A record is a Profile with that one record in it. */
+void batch_add(struct batch *batch, enum batch_section section, const Pprof__Profile *part);
+
+/*
+ * Ends the batch with `duration_ns` and `end`, and joins its sections. The bytes belong to the
+ * batch. Returns NULL if memory ran out at any point.
+ */
+const struct batch_bytes *batch_finish(struct batch *batch, int64_t duration_ns,
+                                       Pprof__BatchEnd end);
+
+size_t batch_memory_bytes(const struct batch *batch);
+
+/* Frees the bytes, and leaves an empty batch. */
+void batch_clear(struct batch *batch);
+
+#endif
