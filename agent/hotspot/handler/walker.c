@@ -146,7 +146,9 @@ static enum marker step_unsettled(struct walk *walk, uintptr_t blob)
     bool is_method = kind == BLOB_COMPILED || kind == BLOB_NATIVE_WRAPPER;
     bool is_proven = list->count == walk->proven_count;
     int count_before = list->count;
-    if (is_method ? !compiled_add_frames(list, blob, pc)
+    /* A site describes the instructions that end at it. */
+    uintptr_t site = walk->footing == FOOTING_INTERRUPTED ? pc + 1 : pc;
+    if (is_method ? !compiled_add_frames(list, blob, site)
                   : blob != 0 && !frame_list_add(list, (struct frame){0, FRAME_STUB, pc})) {
         return MARKER_TRUNCATED;
     }
