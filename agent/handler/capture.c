@@ -3,10 +3,10 @@
 #include "agent/arch/arch.h"
 #include "agent/handler/clock.h"
 #include "agent/handler/fault.h"
+#include "agent/handler/native_walk.h"
 #include "agent/hotspot/handler/asgct.h"
 #include "agent/hotspot/handler/code_cache.h"
 #include "agent/hotspot/handler/walker.h"
-#include "agent/native/handler/unwind.h"
 
 #define LIST_STRIDE (CAPTURE_MAX_DEPTH + 1)
 /* A sample that seems to take longer was preempted, and did not use the CPU for that long. */
@@ -72,32 +72,10 @@ static enum marker run_guarded(struct capture *capture, void (*work)(void *))
     return MARKER_FAULT;
 }
 
-/* Adds frames until the root, or until the walk stands in generated code. */
 static void walk_native(void *argument)
 {
     struct capture *capture = argument;
-    struct walk *walk = &capture->walk;
-    enum unwind_result step = UNWIND_INTERRUPTED_CALLER;
-    while (step != UNWIND_ROOT && !code_cache_contains(walk->frame.pc)) {
-        /* A return address may already belong to the next line or function. */
-        bool is_interrupted = step == UNWIND_INTERRUPTED_CALLER;
-        uintptr_t pc = walk->frame.pc - (is_interrupted ? 0 : 1);
-        uint32_t module = unwind_module_at(pc);
-        if (module != 0 && keeps_native_frames &&
-            !frame_list_add(walk->list, (struct frame){(int32_t)module, FRAME_NATIVE, pc})) {
-            capture->result = MARKER_TRUNCATED;
-            return;
-        }
-        walk->proven_count = walk->list->count;
-        step = module != 0 ? unwind_step(&walk->frame, module, is_interrupted) : UNWIND_FAILED;
-        if (step == UNWIND_FAILED) {
-            capture->result = MARKER_UNKNOWN_NATIVE;
-            return;
-        }
-        walk->footing = step == UNWIND_CALLER ? FOOTING_LEAF_CALL : FOOTING_INTERRUPTED;
-        walk->context = NULL;
-    }
-    capture->result = MARKER_NONE;
+    capture->result = native_walk(&capture->walk, keeps_native_frames);
 }
 
 static void walk_own(void *argument)
@@ -184,11 +162,10 @@ static enum marker walk_interrupted(struct capture *capture)
 {
     struct walk *walk = &capture->walk;
     const struct java_thread *thread = walk->thread;
-    bool is_in_native_code = !code_cache_contains(walk->frame.pc);
+    bool is_in_native_code = thread->env == NULL || !code_cache_contains(walk->frame.pc);
     enum marker native = is_in_native_code ? run_guarded(capture, walk_native) : MARKER_NONE;
     if (thread->env == NULL || native == MARKER_TRUNCATED) {
-        return native == MARKER_NONE && code_cache_contains(walk->frame.pc) ? MARKER_BROKEN
-                                                                            : native;
+        return native;
     }
     if (!layout.knows_frames) {
         return run_guarded(capture, walk_asgct);

@@ -302,7 +302,10 @@ static int step(struct trace *trace, struct instruction *op)
         registers[op->reg] = op->wide ? read_operand(trace, op) : 0;
         return STEP_ON;
     case 0x8d: /* lea */
-        registers[op->reg] = op->wide ? operand_address(&trace->path, op) : 0;
+        /* The interpreter moves its operand stack by computed amounts, which are not followed. */
+        if (op->reg != RSP || op->index == REGISTER_NONE) {
+            registers[op->reg] = op->wide ? operand_address(&trace->path, op) : 0;
+        }
         return STEP_ON;
     case 0xc9:
         return TRACE_LEAVE;

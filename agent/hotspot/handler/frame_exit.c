@@ -106,7 +106,11 @@ static bool leave_by_register(struct search *search)
         accept(search, trace_load(trace, popped_slot), at.sp, at.fp)) {
         return true;
     }
-    if (search->blob == 0 && accept(search, trace->target, at.sp, at.fp)) {
+    /* The interpreter returns this way, and pops an exception after the return address. */
+    if (search->blob == 0 &&
+        (accept(search, trace->target, at.sp, at.fp) ||
+         (trace->path.last_popped_slot == popped_slot &&
+          accept(search, trace_load(trace, popped_slot - sizeof(uintptr_t)), at.sp, at.fp)))) {
         return true;
     }
     search->exit->is_jump = code_cache_contains(trace->target);

@@ -234,11 +234,13 @@ bool walk_start_at_anchor(struct walk *walk)
 
 bool walk_is_at_whole_frame(const struct walk *walk)
 {
-    if (walk->footing != FOOTING_INTERRUPTED) {
-        return walk->footing == FOOTING_SETTLED;
-    }
     uintptr_t pc = walk->frame.pc;
     uintptr_t blob = interpreter_contains(pc) ? 0 : blob_at(pc);
+    /* Below a runtime stub, it takes the site after the call for the call's own. */
+    if (walk->footing != FOOTING_INTERRUPTED) {
+        return walk->footing == FOOTING_SETTLED &&
+               (blob == 0 || blob_kind(blob) == BLOB_NATIVE_WRAPPER);
+    }
     struct frame_exit exit;
     return (blob != 0 ? blob_kind(blob) == BLOB_COMPILED : interpreter_contains(pc)) &&
            frame_exit_find(&exit, walk->thread, &walk->frame, blob, walk->context) &&

@@ -1,0 +1,12 @@
+#ifndef AGENT_HANDLER_NATIVE_WALK_H
+#define AGENT_HANDLER_NATIVE_WALK_H
+
+#include "agent/hotspot/handler/walker.h"
+
+/*
+ * Walks through native frames, and adds them if `keeps_frames`. Returns MARKER_NONE at the root, or
+ * when a Java thread's walk stands in generated code. Use inside fault_guard.
+ */
+enum marker native_walk(struct walk *walk, bool keeps_frames);
+
+#endif
