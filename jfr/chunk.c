@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#define LATEST_START_NS ((int64_t)1 << 62) /* in the year 2116 */
-
 static struct jfr_cursor records_from(const struct jfr_header *header, uint64_t offset)
 {
     const uint8_t *end = header->bytes + header->size;
@@ -108,19 +106,24 @@ static enum jfr_status set_clock(struct jfr_chunk *chunk, const struct jfr_heade
         header->start_ns = lender->start_ns;
         header->start_ticks = lender->start_ticks;
     }
-    if (header->ticks_per_second == 0 || header->start_ns > LATEST_START_NS ||
+    if (header->ticks_per_second == 0 || header->start_ns > JFR_LATEST_TIME_NS ||
         header->duration_ns > JFR_MAX_SPAN_NS) {
         return JFR_NO_CLOCK;
     }
-    chunk->ns_per_tick = JFR_NS_PER_SECOND / (double)header->ticks_per_second;
+    chunk->ticks_per_ns = (double)header->ticks_per_second / JFR_NS_PER_SECOND;
     return JFR_OK;
 }
 
-enum jfr_status jfr_chunk_open(struct jfr_chunk *chunk, const struct jfr_header *header,
-                               const struct jfr_header *previous)
+static const struct jfr_header *lender_of(const struct jfr_header *header,
+                                          const struct jfr_header *previous)
 {
-    bool may_borrow = !header->is_whole && previous && jfr_header_continues(header, previous);
-    const struct jfr_header *lender = may_borrow ? previous : NULL;
+    return !header->is_whole && previous && jfr_header_continues(header, previous) ? previous
+                                                                                   : NULL;
+}
+
+static enum jfr_status open_metadata(struct jfr_chunk *chunk, const struct jfr_header *header,
+                                     const struct jfr_header *lender)
+{
     struct jfr_cursor metadata;
 
     *chunk = (struct jfr_chunk){.header = *header};
@@ -129,9 +132,24 @@ enum jfr_status jfr_chunk_open(struct jfr_chunk *chunk, const struct jfr_header 
         return JFR_NO_METADATA;
     }
     enum jfr_status status = set_clock(chunk, lender);
-    if (status == JFR_OK) {
-        status = jfr_metadata_read(&chunk->metadata, metadata);
-    }
+    return status == JFR_OK ? jfr_metadata_read(&chunk->metadata, metadata) : status;
+}
+
+enum jfr_status jfr_chunk_check(const struct jfr_header *header, const struct jfr_header *previous)
+{
+    struct jfr_chunk chunk;
+    enum jfr_status status = open_metadata(&chunk, header, lender_of(header, previous));
+
+    jfr_chunk_close(&chunk);
+    return status;
+}
+
+enum jfr_status jfr_chunk_open(struct jfr_chunk *chunk, const struct jfr_header *header,
+                               const struct jfr_header *previous)
+{
+    const struct jfr_header *lender = lender_of(header, previous);
+    enum jfr_status status = open_metadata(chunk, header, lender);
+
     if (status != JFR_OK) {
         return status;
     }
@@ -153,4 +171,23 @@ void jfr_chunk_close(struct jfr_chunk *chunk)
     free(chunk->pools);
     chunk->pools = NULL;
     jfr_metadata_free(&chunk->metadata);
+}
+
+int64_t jfr_chunk_last_time_ns(const struct jfr_chunk *chunk)
+{
+    struct jfr_cursor records = chunk->records;
+    int64_t last_ns = chunk->header.start_ns;
+    struct jfr_cursor body;
+    uint64_t id;
+
+    while (jfr_cursor_record(&records, &id, &body)) {
+        const struct jfr_type *type = jfr_metadata_type_of_id(&chunk->metadata, id);
+        if (id > JFR_CHECKPOINT_ID && type && type->field_count > 0 &&
+            !type->fields[0].ns_per_unit) {
+            int64_t ticks = (int64_t)jfr_cursor_integer(&body);
+            int64_t time_ns = jfr_chunk_time_ns(chunk, &type->fields[0], ticks);
+            last_ns = time_ns > last_ns ? time_ns : last_ns;
+        }
+    }
+    return last_ns;
 }

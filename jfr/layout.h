@@ -8,7 +8,6 @@
 /* Offsets of the header's big-endian fields. */
 enum jfr_header_offset {
     JFR_AT_MAJOR = 4,
-    JFR_AT_MINOR = 6,
     JFR_AT_SIZE = 8,
     JFR_AT_LAST_CHECKPOINT = 16,
     JFR_AT_METADATA = 24,
@@ -17,7 +16,6 @@ enum jfr_header_offset {
     JFR_AT_START_TICKS = 48,
     JFR_AT_TICKS_PER_SECOND = 56,
     JFR_AT_STATE = 64, /* 0 once the chunk is finished */
-    JFR_AT_FLAGS = 67,
 };
 
 #define JFR_FLAG_COMPRESSED_INTEGERS 1

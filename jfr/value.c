@@ -138,6 +138,15 @@ int64_t jfr_value_time_ns(struct jfr_value value, const char *name, int64_t fall
                                           : fallback;
 }
 
+int64_t jfr_value_end_ns(struct jfr_value event)
+{
+    const struct jfr_field *start = jfr_type_field(event.type, "startTime");
+    uint64_t end = (uint64_t)jfr_value_integer(event, "startTime", 0) +
+                   (uint64_t)jfr_value_integer(event, "duration", 0);
+
+    return start ? jfr_chunk_time_ns(event.chunk, start, (int64_t)end) : 0;
+}
+
 size_t jfr_value_text(struct jfr_value value, char *out, size_t capacity)
 {
     for (int depth = 0; value.type && depth < JFR_MAX_NESTING; depth++) {

@@ -35,6 +35,9 @@ double jfr_value_real(struct jfr_value value, const char *name, double fallback)
 int64_t jfr_value_span_ns(struct jfr_value value, const char *name, int64_t fallback);
 int64_t jfr_value_time_ns(struct jfr_value value, const char *name, int64_t fallback);
 
+/* When an event ended, rounded as the JDK's reader does it; 0 if it has no time. */
+int64_t jfr_value_end_ns(struct jfr_value event);
+
 /*
  * Copies a string as jfr_cursor_peek_string does. It also takes a pooled string, and a struct that
  * only wraps one, such as a symbol or a GC cause. Any other value is empty.

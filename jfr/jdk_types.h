@@ -1,0 +1,54 @@
+/*
+ * The types that other tools expect of a profile, for jfr_writer. Each has the fields, in the
+ * order, that the JDK or async-profiler gives it, as some readers go by position.
+ */
+#ifndef JFR_JDK_TYPES_H
+#define JFR_JDK_TYPES_H
+
+#include "jfr/writer.h"
+
+/* Our one event. It comes just before a sample whose own fields cannot say what it stands for. */
+#define JFR_WEIGHT_EVENT "jvmprof.Weight"
+
+enum jfr_jdk_type {
+    JFR_SYMBOL,
+    JFR_MODULE,
+    JFR_PACKAGE,
+    JFR_CLASS_LOADER,
+    JFR_CLASS,
+    JFR_METHOD,
+    JFR_FRAME_TYPE,
+    JFR_STACK_FRAME,
+    JFR_STACK_TRACE,
+    JFR_THREAD,
+    JFR_THREAD_STATE,
+    JFR_GC_NAME,
+    JFR_GC_CAUSE,
+    JFR_GC_WHEN,
+    JFR_VIRTUAL_SPACE,
+    JFR_WEIGHT,
+    JFR_EXECUTION_SAMPLE,
+    JFR_WALL_CLOCK_SAMPLE,
+    JFR_ALLOCATION_IN_NEW_TLAB,
+    JFR_ALLOCATION_OUTSIDE_TLAB,
+    JFR_ALLOCATION_SAMPLE,
+    JFR_LIVE_OBJECT,
+    JFR_MONITOR_ENTER,
+    JFR_THREAD_PARK,
+    JFR_GARBAGE_COLLECTION,
+    JFR_G1_GARBAGE_COLLECTION,
+    JFR_GC_PHASE_PAUSE,
+    JFR_GC_PHASE_CONCURRENT,
+    JFR_GC_HEAP_SUMMARY,
+    JFR_GC_HEAP_MEMORY_USAGE,
+    JFR_GC_CONFIGURATION,
+    JFR_CPU_LOAD,
+    JFR_CPU_INFORMATION,
+    JFR_JVM_INFORMATION,
+    JFR_ACTIVE_SETTING,
+    JFR_JDK_TYPE_COUNT,
+};
+
+extern const struct jfr_type_spec JFR_JDK_TYPES[JFR_JDK_TYPE_COUNT];
+
+#endif

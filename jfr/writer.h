@@ -1,0 +1,70 @@
+/* Builds a Flight Recorder file of one chunk, in memory. Its ticks are nanoseconds. */
+#ifndef JFR_WRITER_H
+#define JFR_WRITER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum jfr_shape {
+    JFR_INLINE,
+    JFR_POOLED, /* write a key; 0 is null */
+    JFR_ARRAY,  /* write a count, then the elements */
+};
+
+enum jfr_unit {
+    JFR_NO_UNIT,
+    JFR_TIME_TICKS, /* since the start that is given to jfr_writer_finish */
+    JFR_TIME_EPOCH_MS,
+    JFR_SPAN_TICKS,
+    JFR_SPAN_MS,
+    JFR_BYTES,
+    JFR_SHARE, /* from 0 to 1 */
+};
+
+struct jfr_field_spec {
+    const char *name;
+    const char *type; /* a primitive, "java.lang.String", or another spec's name */
+    const char *label;
+    enum jfr_shape shape;
+    enum jfr_unit unit;
+};
+
+struct jfr_type_spec {
+    const char *name;
+    const char *label;
+    const char *category;                /* an event has one; any other type has NULL */
+    const struct jfr_field_spec *fields; /* ends with a row without a name */
+    bool is_simple;                      /* readers show its only field in its place */
+};
+
+struct jfr_writer;
+
+/* `types` must outlive the writer. Returns NULL if memory runs out. */
+struct jfr_writer *jfr_writer_create(const struct jfr_type_spec *types, size_t type_count);
+
+/* The id in the file of `types[type]`, as a setting refers to it. */
+uint64_t jfr_writer_type_id(size_t type);
+
+/*
+ * Each of these starts a value of `types[type]`, and ends the one before. The value's fields must
+ * follow, in their order. Running out of memory is reported by jfr_writer_finish.
+ */
+void jfr_writer_event(struct jfr_writer *writer, size_t type);
+void jfr_writer_constant(struct jfr_writer *writer, size_t type, uint64_t key);
+
+/* For integers, keys, counts and booleans. */
+void jfr_writer_integers(struct jfr_writer *writer, const int64_t *values, size_t count);
+void jfr_writer_float(struct jfr_writer *writer, float value);
+/* `text` is UTF-8, or NULL. */
+void jfr_writer_string(struct jfr_writer *writer, const char *text);
+
+#define JFR_WRITE(writer, ...)                                                                     \
+    jfr_writer_integers((writer), (const int64_t[]){__VA_ARGS__},                                  \
+                        sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+
+/* Writes the file and frees the writer. False if memory ran out; the caller checks `out`. */
+bool jfr_writer_finish(struct jfr_writer *writer, int64_t start_ns, int64_t duration_ns, FILE *out);
+
+#endif
