@@ -46,11 +46,26 @@ static bool encloses(const struct gclog_event *outer, int64_t outer_id,
     return strcmp(inner->cause, "CMS Final Remark") == 0 && strcmp(outer->name, "Remark") == 0;
 }
 
+/* Serial in JDK 17 and 21 logs a young pause that it gives up at once for a full one. */
+static bool is_false_start(const struct gclog_parser *parser, const struct gclog_event *next,
+                           int64_t next_id)
+{
+    const struct gclog_event *young = &parser->held;
+    const char *collector = parser->summary.collector;
+
+    return next->kind == GCLOG_FULL && young->kind == GCLOG_YOUNG &&
+           next_id == parser->held_gc_id + 1 && young->heap.before == young->heap.after &&
+           young->young.before == GCLOG_UNKNOWN && collector && strcmp(collector, "Serial") == 0;
+}
+
 void gclog_add_pause(struct gclog_parser *parser, struct gclog_event *pause, int64_t gc_id)
 {
     const struct gclog_event *inner = &parser->held;
 
-    if (!parser->is_holding || !encloses(pause, gc_id, inner, parser->held_gc_id)) {
+    if (parser->is_holding && is_false_start(parser, pause, gc_id)) {
+        pause->start_ns -= inner->length_ns;
+        pause->length_ns += inner->length_ns;
+    } else if (!parser->is_holding || !encloses(pause, gc_id, inner, parser->held_gc_id)) {
         gclog_release_pause(parser);
     } else if (inner->kind == GCLOG_FULL) {
         pause->kind = GCLOG_FULL;

@@ -3,6 +3,7 @@
  * in brackets inside it. Other threads write into the middle of it, and other options break it over
  * many lines, so this follows the brackets and picks out what it knows.
  */
+#include <ctype.h>
 #include <stdio.h>
 
 #include "analyzer/gclog/parser.h"
@@ -239,8 +240,8 @@ static bool open_bracket(struct gclog_parser *parser, struct scan *text)
     if (open->depth == 0) {
         return read_g1_spaces(parser, text);
     }
-    /* The address ranges of PrintHeapAtGC, "[0x1, 0x2)", never close. */
-    if (!scan_starts(*text, "0x")) {
+    /* Address ranges, as in "[0x1, 0x2)", and a terminal's colour codes never close. */
+    if (isalpha((unsigned char)scan_peek(*text)) || scan_starts(*text, "1 CMS")) {
         enum gclog_bracket bracket = gclog_read_generation_name(parser, text);
         if (bracket == GCLOG_BRACKET_OLD) {
             set_kind(&open->event, GCLOG_FULL, "Full");
@@ -264,6 +265,15 @@ static struct gclog_space *innermost_space(struct gclog_open_pause *open)
         return &open->event.old;
     default:
         return NULL;
+    }
+}
+
+/* A generation ends with its sizes or its time, so any other "]" in it is the application's. */
+static void close_bracket(struct gclog_open_pause *open, struct scan line_so_far)
+{
+    if (open->depth > 1 && (!innermost_space(open) || scan_ends(line_so_far, ")]") ||
+                            scan_ends(line_so_far, " secs]"))) {
+        open->depth--;
     }
 }
 
@@ -309,8 +319,8 @@ bool gclog_read_legacy(struct gclog_parser *parser, struct scan line)
             struct gclog_message message = {.text = line, .is_legacy = true};
             is_understood |= gclog_read_safepoint(parser, &message);
             line.next = scan_past(&message.text, "[") ? message.text.next - 1 : line.end;
-        } else {
-            open->depth -= *line.next++ == ']' && open->depth > 1;
+        } else if (*line.next++ == ']') {
+            close_bracket(open, (struct scan){parser->line.next, line.next});
         }
     }
     return is_understood;
