@@ -49,6 +49,24 @@ bool events_append(struct events *events, enum event_kind kind, const struct eve
     return true;
 }
 
+void events_drop_cleared(struct events *events)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < events->length; i++) {
+        events->time_ns[kept] = events->time_ns[i];
+        events->value[kept] = events->value[i];
+        events->count[kept] = events->count[i];
+        events->samples[kept] = events->samples[i];
+        events->stack[kept] = events->stack[i];
+        events->context[kept] = events->context[i];
+        if (events->age_ms) {
+            events->age_ms[kept] = events->age_ms[i];
+        }
+        kept += events->value[i] != 0;
+    }
+    events->length = kept;
+}
+
 /* Merges two neighbouring runs of `order`, and touches only the part where they overlap. */
 static void merge(const int64_t *times, uint32_t *order, uint32_t *spare, size_t first,
                   size_t middle, size_t end)

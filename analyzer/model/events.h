@@ -45,6 +45,9 @@ struct events {
 /* False if memory ran out. */
 bool events_append(struct events *events, enum event_kind kind, const struct event *event);
 
+/* Removes the events whose value has been set to 0. */
+void events_drop_cleared(struct events *events);
+
 /* A stable sort, in linear time if the disorder is local. False if memory ran out. */
 bool events_sort(struct events *events);
 

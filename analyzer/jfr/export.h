@@ -1,0 +1,37 @@
+/* What the parts of the JFR export share. */
+#ifndef ANALYZER_JFR_EXPORT_H
+#define ANALYZER_JFR_EXPORT_H
+
+#include "analyzer/query/view.h"
+#include "jfr/jdk_types.h"
+
+struct jfr_output {
+    const struct view *view;
+    const struct model *model;
+    struct jfr_writer *writer;
+    struct interner written[JFR_JDK_TYPE_COUNT]; /* what each pool has; a key is an id plus 1 */
+    bool failed;                                 /* memory ran out */
+};
+
+/* A time as the file has it. */
+static inline int64_t export_ticks(const struct jfr_output *output, int64_t time_ns)
+{
+    return time_ns - output->view->window.start_ns;
+}
+
+/*
+ * export_constants.c: each returns a key, after writing the constant if it is new. That ends the
+ * event being written, so get an event's keys before starting it. Nothing, or "", is key 0.
+ */
+int64_t export_text(struct jfr_output *output, enum jfr_jdk_type type, const char *text);
+int64_t export_class(struct jfr_output *output, uint32_t name);
+int64_t export_stack(struct jfr_output *output, uint32_t stack);
+int64_t export_thread(struct jfr_output *output, uint32_t thread);
+
+/* export_samples.c: writes the samples of the view's metric, and the settings that weigh them. */
+void export_samples(struct jfr_output *output, const struct view *view);
+
+/* export_jvm.c: writes the collections, the gauges and the facts. */
+void export_jvm(struct jfr_output *output);
+
+#endif

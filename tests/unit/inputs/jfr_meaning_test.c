@@ -1,0 +1,351 @@
+/* What events weigh, in files that are built to look like each writer's. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "jfr/jdk_types.h"
+#include "tests/unit/inputs/loading.h"
+
+#define START_NS INT64_C(1700000000000000000)
+#define MS NS_PER_MILLISECOND
+
+/* Types that are added to the usual ones, or that take the weight event's place. */
+enum {
+    MARK = JFR_WEIGHT,
+    DATADOG_OBJECT = JFR_JDK_TYPE_COUNT,
+    DATADOG_CONFIGURATION,
+    TYPE_COUNT,
+};
+
+enum key {
+    THREAD = 1,
+    STACK = 1,
+    RUNNABLE = 1,
+    DEFAULT_STATE = 2,
+    PLAIN_CLASS = 1,
+    LOCK_CLASS = 2,
+    CONDITION_CLASS = 3,
+};
+
+static const char JDK[] = "jdk.Unused";
+static const char ASYNC_PROFILER[] = "profiler.types.LogLevel";
+static const char DATADOG[] = "datadog.ExecutionSample";
+
+static struct jfr_type_spec types[TYPE_COUNT];
+
+static void add_text(struct jfr_writer *writer, size_t type, uint64_t key, const char *text)
+{
+    jfr_writer_constant(writer, type, key);
+    jfr_writer_string(writer, text);
+}
+
+static void add_constants(struct jfr_writer *writer)
+{
+    static const char *const symbols[] = {
+        "app/Main", "java/util/concurrent/locks/ReentrantLock$NonfairSync",
+        "java/util/concurrent/locks/AbstractQueuedSynchronizer$ConditionObject", "run"};
+
+    for (int64_t key = 1; key <= 4; key++) {
+        add_text(writer, JFR_SYMBOL, (uint64_t)key, symbols[key - 1]);
+        jfr_writer_constant(writer, JFR_CLASS, (uint64_t)key);
+        JFR_WRITE(writer, 0, key, 0, 0);
+    }
+    jfr_writer_constant(writer, JFR_METHOD, 1);
+    JFR_WRITE(writer, PLAIN_CLASS, 4, 0, 0, 0);
+    jfr_writer_constant(writer, JFR_STACK_TRACE, STACK);
+    JFR_WRITE(writer, true, 1, 1, 42, 0, 0);
+    add_text(writer, JFR_THREAD, THREAD, "worker");
+    JFR_WRITE(writer, 77, 0 /* no Java name */, 0);
+    add_text(writer, JFR_THREAD_STATE, RUNNABLE, "STATE_RUNNABLE");
+    add_text(writer, JFR_THREAD_STATE, DEFAULT_STATE, "STATE_DEFAULT");
+}
+
+#define KEY(name, type)                                                                            \
+    {                                                                                              \
+        name, type, .shape = JFR_POOLED                                                            \
+    }
+#define DATADOG_START                                                                              \
+    {"startTime", "long", .unit = JFR_TIME_TICKS}, KEY("eventThread", "java.lang.Thread"),         \
+        KEY("stackTrace", "jdk.types.StackTrace")
+
+static struct jfr_writer *start_file(const char *mark)
+{
+    static const struct jfr_field_spec sample[] = {DATADOG_START, {"weight", .type = "long"}, {0}};
+    static const struct jfr_field_spec object[] = {DATADOG_START,
+                                                   KEY("objectClass", "java.lang.Class"),
+                                                   {"size", .type = "long"},
+                                                   {"weight", .type = "float"},
+                                                   {0}};
+    static const struct jfr_field_spec configuration[] = {
+        {"startTime", .type = "long"}, {"cpuInterval", "long", .unit = JFR_SPAN_MS}, {0}};
+
+    memcpy(types, JFR_JDK_TYPES, sizeof(JFR_JDK_TYPES));
+    types[MARK] = (struct jfr_type_spec){mark, .fields = sample};
+    types[DATADOG_OBJECT] = (struct jfr_type_spec){"datadog.ObjectSample", .fields = object};
+    types[DATADOG_CONFIGURATION] =
+        (struct jfr_type_spec){"datadog.DatadogProfilerConfig", .fields = configuration};
+    struct jfr_writer *writer = jfr_writer_create(types, TYPE_COUNT);
+    add_constants(writer);
+    return writer;
+}
+
+#define EVENT(writer, type, ...) (jfr_writer_event(writer, type), JFR_WRITE(writer, __VA_ARGS__))
+
+static void add_setting(struct jfr_writer *writer, const char *name, const char *value)
+{
+    EVENT(writer, JFR_ACTIVE_SETTING, 0, (int64_t)jfr_writer_type_id(JFR_EXECUTION_SAMPLE));
+    jfr_writer_string(writer, name);
+    jfr_writer_string(writer, value);
+}
+
+/* Chunks are appended to one file. */
+static struct {
+    FILE *stream;
+    char *bytes;
+    size_t size;
+    struct model *model;
+} file;
+
+static int open_file(void **state)
+{
+    (void)state;
+    file.stream = open_memstream(&file.bytes, &file.size);
+    file.model = NULL;
+    return 0;
+}
+
+static int close_file(void **state)
+{
+    (void)state;
+    model_destroy(file.model);
+    int status = fclose(file.stream);
+    free(file.bytes);
+    return status;
+}
+
+static void end_chunk(struct jfr_writer *writer, int64_t from_ms, int64_t to_ms)
+{
+    assert_true(
+        jfr_writer_finish(writer, START_NS + from_ms * MS, (to_ms - from_ms) * MS, file.stream));
+    assert_int_equal(fflush(file.stream), 0);
+}
+
+static size_t load_first(size_t size)
+{
+    struct error error = {0};
+
+    model_destroy(file.model);
+    file.model = model_create();
+    size_t count = loading_add(file.model, &jfr_reader,
+                               &(struct bytes){(uint8_t *)file.bytes, size}, 1, &error);
+    assert_true(model_finish(file.model));
+    return count;
+}
+
+static void load(void)
+{
+    assert_int_equal(load_first(file.size), 1);
+}
+
+static int64_t total(enum event_kind kind)
+{
+    int64_t sum = 0;
+
+    for (size_t i = 0; i < file.model->events[kind].length; i++) {
+        sum += file.model->events[kind].value[i];
+    }
+    return sum;
+}
+
+static void an_execution_sample_weighs_its_period_and_keeps_its_stack(void **state)
+{
+    struct jfr_writer *writer = start_file(JDK);
+
+    (void)state;
+    EVENT(writer, JFR_EXECUTION_SAMPLE, 5 * MS, THREAD, STACK, RUNNABLE);
+    add_setting(writer, "period", "7 ms");
+    end_chunk(writer, 0, 1000);
+    load();
+
+    const struct model *model = file.model;
+    const struct events *events = &model->events[EVENT_CPU];
+    struct stack stack = model_stack_at(model, events->stack[0]);
+    assert_int_equal(total(EVENT_CPU), 7 * MS);
+    assert_int_equal(events->time_ns[0], START_NS + 5 * MS);
+    assert_int_equal(stack.depth, 2);
+    assert_string_equal(model_text(model, model_function_of(model, stack.frames[0])->name),
+                        "app.Main.run");
+    assert_int_equal(model_frame_at(model, stack.frames[0])->line, 42);
+    assert_string_equal(model_text(model, model_function_of(model, stack.frames[1])->name),
+                        "[truncated]");
+    assert_true(loading_warned(model, "only threads that run Java code"));
+}
+
+static void tlab_events_and_allocation_samples_are_not_added_up(void **state)
+{
+    struct jfr_writer *writer = start_file(JDK);
+
+    (void)state;
+    EVENT(writer, JFR_ALLOCATION_IN_NEW_TLAB, 1, THREAD, STACK, PLAIN_CLASS, 16, 4000);
+    EVENT(writer, JFR_ALLOCATION_OUTSIDE_TLAB, 2, THREAD, STACK, PLAIN_CLASS, 500);
+    EVENT(writer, JFR_ALLOCATION_SAMPLE, 2, THREAD, STACK, PLAIN_CLASS, 4500);
+    end_chunk(writer, 0, 1000);
+    /* Here the samples have all the bytes, and the TLAB events only some. */
+    writer = start_file(JDK);
+    EVENT(writer, JFR_ALLOCATION_OUTSIDE_TLAB, 2 * MS, THREAD, STACK, PLAIN_CLASS, 30);
+    EVENT(writer, JFR_ALLOCATION_SAMPLE, 2 * MS, THREAD, STACK, PLAIN_CLASS, 70);
+    end_chunk(writer, 1000, 2000);
+    load();
+    assert_int_equal(total(EVENT_ALLOC), 4570);
+    assert_int_equal(file.model->events[EVENT_ALLOC].count[0], 250);
+}
+
+static void a_first_allocation_sample_is_cut_to_the_mean(void **state)
+{
+    static const int64_t weights[] = {1000000000, 100, 300};
+    struct jfr_writer *writer = start_file(JDK);
+
+    (void)state;
+    for (int64_t i = 0; i < 3; i++) {
+        EVENT(writer, JFR_ALLOCATION_SAMPLE, i, THREAD, STACK, PLAIN_CLASS, weights[i]);
+    }
+    end_chunk(writer, 0, 1000);
+    load();
+    assert_int_equal(total(EVENT_ALLOC), 600);
+    assert_true(loading_warned(file.model, "before the recording"));
+}
+
+static void only_a_park_for_a_lock_is_contention(void **state)
+{
+    struct jfr_writer *writer = start_file(JDK);
+
+    (void)state;
+    EVENT(writer, JFR_THREAD_PARK, 0, 20 * MS, THREAD, STACK, LOCK_CLASS, 0, 0, 0);
+    EVENT(writer, JFR_THREAD_PARK, 30 * MS, 500 * MS, THREAD, STACK, CONDITION_CLASS, 0, 0, 0);
+    EVENT(writer, JFR_MONITOR_ENTER, 600 * MS, 11 * MS, THREAD, STACK, PLAIN_CLASS, 0, 0);
+    end_chunk(writer, 0, 1000);
+    load();
+    assert_int_equal(total(EVENT_LOCK), 31 * MS);
+    assert_int_equal(total(EVENT_WALL), 531 * MS);
+    assert_int_equal(file.model->events[EVENT_WALL].time_ns[1], START_NS + 530 * MS);
+}
+
+static void async_profiler_mixes_cpu_and_wall_and_batches_idle_samples(void **state)
+{
+    struct jfr_writer *writer = start_file(ASYNC_PROFILER);
+
+    (void)state;
+    add_setting(writer, "interval", "2000000");
+    add_setting(writer, "wall", "30000000");
+    EVENT(writer, JFR_EXECUTION_SAMPLE, 1, THREAD, STACK, DEFAULT_STATE);
+    EVENT(writer, JFR_EXECUTION_SAMPLE, 2, THREAD, STACK, RUNNABLE);
+    EVENT(writer, JFR_WALL_CLOCK_SAMPLE, 100 * MS, THREAD, STACK, RUNNABLE, 10, 270 * MS);
+    end_chunk(writer, 0, 1000);
+    load();
+    assert_int_equal(total(EVENT_CPU), 2 * MS);
+    assert_int_equal(total(EVENT_WALL), 330 * MS);
+    assert_int_equal(file.model->events[EVENT_WALL].time_ns[1], START_NS + 370 * MS);
+}
+
+static void datadog_replaces_the_jdk_only_while_it_runs(void **state)
+{
+    struct jfr_writer *writer = start_file(JDK);
+
+    (void)state;
+    add_setting(writer, "period", "20 ms");
+    EVENT(writer, JFR_EXECUTION_SAMPLE, 100 * MS, THREAD, STACK, RUNNABLE);
+    EVENT(writer, JFR_EXECUTION_SAMPLE, 700 * MS, THREAD, STACK, RUNNABLE);
+    end_chunk(writer, 0, 1000);
+    writer = start_file(DATADOG);
+    EVENT(writer, DATADOG_CONFIGURATION, 0, 9);
+    EVENT(writer, MARK, 200 * MS, THREAD, STACK, 3);
+    EVENT(writer, DATADOG_OBJECT, 200 * MS, THREAD, STACK, PLAIN_CLASS, 100);
+    jfr_writer_float(writer, 12.5F);
+    end_chunk(writer, 500, 1000);
+    load();
+    assert_int_equal(total(EVENT_CPU), (20 + 3 * 9) * MS);
+    assert_int_equal(total(EVENT_ALLOC), 1250);
+}
+
+static void add_sampled_chunk(int64_t from_ms)
+{
+    struct jfr_writer *writer = start_file(JDK);
+
+    for (int64_t i = 1; i <= 50; i++) {
+        EVENT(writer, JFR_EXECUTION_SAMPLE, i * MS, THREAD, STACK, RUNNABLE);
+    }
+    end_chunk(writer, from_ms, from_ms + 100);
+}
+
+static void a_repeated_chunk_counts_once(void **state)
+{
+    (void)state;
+    for (int64_t i = 0; i < 40; i++) {
+        add_sampled_chunk(i / 2 * 100);
+    }
+    load();
+    assert_int_equal(file.model->events[EVENT_CPU].length, 20 * 50);
+    assert_true(loading_warned(file.model, "counted once"));
+}
+
+static void a_longer_start_of_a_file_never_gives_less(void **state)
+{
+    size_t previous = 0;
+
+    (void)state;
+    add_sampled_chunk(0);
+    size_t chunk_size = file.size;
+    add_sampled_chunk(100);
+    for (size_t size = chunk_size + 1; size < file.size; size += 53) {
+        assert_int_equal(load_first(size), 1);
+        const struct events *events = &file.model->events[EVENT_CPU];
+        assert_true(events->length >= previous && events->length >= 50);
+        assert_true(loading_warned(file.model, "cut off") ||
+                    loading_warned(file.model, "left out"));
+        /* Where its own pools are gone, the second chunk borrows those of the first. */
+        assert_int_equal(events->stack[events->length - 1], events->stack[0]);
+        previous = events->length;
+    }
+    assert_int_equal(previous, 100);
+}
+
+static void damage_never_adds_samples_out_of_proportion(void **state)
+{
+    uint64_t random = 1;
+
+    (void)state;
+    add_sampled_chunk(0);
+    for (size_t round = 0; round < 600; round++) {
+        size_t at = loading_random(&random, round % 2 ? file.size : 900);
+        at = round % 3 == 0 ? file.size - 1 - at : at;
+        char original = file.bytes[at];
+        file.bytes[at] = (char)loading_random(&random, 256);
+        load_first(file.size);
+        assert_true(file.model->events[EVENT_CPU].length <= 51);
+        file.bytes[at] = original;
+    }
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, open_file, close_file)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(an_execution_sample_weighs_its_period_and_keeps_its_stack),
+        TEST(tlab_events_and_allocation_samples_are_not_added_up),
+        TEST(a_first_allocation_sample_is_cut_to_the_mean),
+        TEST(only_a_park_for_a_lock_is_contention),
+        TEST(async_profiler_mixes_cpu_and_wall_and_batches_idle_samples),
+        TEST(datadog_replaces_the_jdk_only_while_it_runs),
+        TEST(a_repeated_chunk_counts_once),
+        TEST(a_longer_start_of_a_file_never_gives_less),
+        TEST(damage_never_adds_samples_out_of_proportion),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
