@@ -55,7 +55,7 @@ enum blob_kind blob_kind(uintptr_t blob)
     } kinds[] = {
         {"nmethod", BLOB_COMPILED},         {"native nmethod", BLOB_NATIVE_WRAPPER},
         {"I2C/C2I adapters", BLOB_ADAPTER}, {"MethodHandles adapters", BLOB_ADAPTER},
-        {"UpcallStub", BLOB_UPCALL},
+        {"InlineCacheBuffer", BLOB_RELAY},  {"UpcallStub", BLOB_UPCALL},
     };
     const char *name = blob_name(blob);
     for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++) {

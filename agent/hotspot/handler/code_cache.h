@@ -12,6 +12,7 @@ enum blob_kind {
     BLOB_COMPILED,       /* a Java method from C1 or C2 */
     BLOB_NATIVE_WRAPPER, /* calls a native method, or is a method that the JVM wrote by hand */
     BLOB_ADAPTER,        /* moves arguments between the interpreter's and the compilers' places */
+    BLOB_RELAY,          /* passes a call on to a method, and has no frame */
     BLOB_UPCALL,         /* native code calls Java through it */
 };
 

@@ -102,6 +102,10 @@ static bool leave_by_register(struct search *search)
     if (search->kind == BLOB_ADAPTER) {
         return leave_adapter(search);
     }
+    /* An interpreted caller is found by its fp, so an sp from an unknown register does no harm. */
+    if (at.sp == 0 && interpreter_contains(trace->target)) {
+        at.sp = search->start->sp;
+    }
     if (trace->path.last_popped_slot == popped_slot &&
         accept(search, trace_load(trace, popped_slot), at.sp, at.fp)) {
         return true;
@@ -122,7 +126,8 @@ static bool leave_by_register(struct search *search)
 static bool leave_at_runtime_call(struct search *search)
 {
     uintptr_t blob = blob_at(trace_frame(&search->trace).pc);
-    return !code_cache_contains(search->trace.target) && blob != 0 && blob_frame_bytes(blob) > 0 &&
+    return !code_cache_contains(search->trace.target) && blob != 0 &&
+           blob_kind(blob) == BLOB_STUB && blob_frame_bytes(blob) > 0 &&
            load_word(blob, layout.code.oop_maps) != 0 && leave_fixed_frame(search, blob);
 }
 
@@ -204,9 +209,10 @@ bool frame_exit_find(struct frame_exit *exit, const struct java_thread *thread,
 
     /* A method's jump to other code ends its frame. Stubs jump into each other freely. */
     bool is_method = search.kind == BLOB_COMPILED || search.kind == BLOB_NATIVE_WRAPPER;
+    bool is_bounded = is_method || search.kind == BLOB_RELAY;
     struct trace_bounds bounds = {
-        .code_start = is_method ? blob : layout.code.start,
-        .code_end = is_method ? blob_end(blob) : layout.code.end,
+        .code_start = is_bounded ? blob : layout.code.start,
+        .code_end = is_bounded ? blob_end(blob) : layout.code.end,
         .stack_start = thread->stack_start,
         .stack_end = thread->stack_end,
         .thread = thread->address,
