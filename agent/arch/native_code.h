@@ -10,9 +10,9 @@
 int arch_dwarf_frame_pointer(void);
 
 /*
- * For code without unwind tables: steps to the caller if the interrupted instruction proves that
- * there is no frame, as in a PLT stub. Call it inside fault_guard.
+ * For interrupted code without unwind tables: steps to the caller if it is a PLT stub, or runs to a
+ * return without a call, as HotSpot's assembly routines do. Call it inside fault_guard.
  */
-bool arch_step_out_of_stub(struct machine_frame *frame);
+bool arch_step_out_of_leaf(struct machine_frame *frame);
 
 #endif

@@ -42,9 +42,8 @@ static bool may_be_starting(const struct attach_target *target)
 {
     const struct process *process = &target->process;
     enum jvm_state state = target->facts.state;
-    bool is_java = state == JVM_DEAF || (state == JVM_ABSENT && strcmp(process->name, "java") == 0);
-    return is_java ? process->age_ns < START_WAIT_NS
-                   : state == JVM_ABSENT && process->age_ns < EXEC_WAIT_NS;
+    return (state == JVM_DEAF || state == JVM_ABSENT) &&
+           process->age_ns < (strcmp(process->name, "java") == 0 ? START_WAIT_NS : EXEC_WAIT_NS);
 }
 
 static bool wait_until_attachable(struct attach_target *target, struct error *error)

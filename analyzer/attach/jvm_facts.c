@@ -88,6 +88,28 @@ static char *read_words(const struct process *process, const char *name)
     return text;
 }
 
+/* What follows java and its options, as the counters would give it; else the whole line. */
+static const char *skip_jvm_options(const char *line)
+{
+    static const char *const with_a_value[] = {
+        "-cp ",           "-classpath ",  "--class-path ",  "-p ",          "--module-path ",
+        "--add-modules ", "--add-opens ", "--add-exports ", "--add-reads ", "--patch-module ",
+    };
+    const char *blank = strchr(line, ' ');
+    if (!blank || blank - line < 4 || strncmp(blank - 4, "java", 4) != 0) {
+        return line;
+    }
+    while (blank && (blank[1] == '-' || blank[1] == '@')) {
+        const char *word = blank + 1;
+        for (size_t i = 0; i < COUNT_OF(with_a_value); i++) {
+            size_t length = strlen(with_a_value[i]);
+            word += strncmp(blank + 1, with_a_value[i], length) == 0 ? length : 0;
+        }
+        blank = strchr(word, ' ');
+    }
+    return blank ? blank + 1 : line;
+}
+
 static bool options_file_disables(const struct process *process, const char *word)
 {
     static const char *const introducers[] = {"@", "-XX:VMOptionsFile=", "-XX:Flags="};
@@ -177,7 +199,8 @@ void jvm_facts_read(const struct process *process, struct jvm_facts *facts)
 {
     *facts = (struct jvm_facts){.state = JVM_ABSENT};
     char *command_line = read_words(process, "cmdline");
-    snprintf(facts->command, sizeof facts->command, "%s", command_line ? command_line : "");
+    snprintf(facts->command, sizeof facts->command, "%s",
+             command_line ? skip_jvm_options(command_line) : "");
     free(command_line);
     char *maps = process_read(process, "maps", NULL);
     if (!maps) {

@@ -260,6 +260,30 @@ static void the_dynamic_linker_can_be_interrupted(void **state)
     assert_in_range(complete, samples * 9 / 10, samples);
 }
 
+#ifdef __x86_64__
+/* Assembly without unwind tables: it counts down, between a push and a pop. */
+extern const char count_down_loop[];
+__asm__(".text\n"
+        "count_down: push %rbp\n"
+        "count_down_loop: dec %rdi\n"
+        "jnz count_down_loop\n"
+        "pop %rbp\n"
+        "ret\n");
+
+static void a_leaf_without_tables_is_followed_to_its_return(void **state)
+{
+    (void)state;
+    set_up();
+    uintptr_t stack[] = {111, 222};
+    struct machine_frame frame = {(uintptr_t)count_down_loop, (uintptr_t)stack, 0};
+    assert_int_equal(unwind_step(&frame, unwind_module_at(frame.pc), false), UNWIND_FAILED);
+    assert_int_equal(unwind_step(&frame, unwind_module_at(frame.pc), true), UNWIND_CALLER);
+    assert_int_equal(frame.fp, 111);
+    assert_int_equal(frame.pc, 222);
+    assert_int_equal(frame.sp, (uintptr_t)(stack + 2));
+}
+#endif
+
 static void wild_frames_fail_without_a_crash(void **state)
 {
     (void)state;
@@ -287,6 +311,9 @@ int main(void)
         cmocka_unit_test(signal_frames_are_crossed),
         cmocka_unit_test(a_library_in_the_place_of_another_never_gets_its_rules),
         cmocka_unit_test(the_dynamic_linker_can_be_interrupted),
+#ifdef __x86_64__
+        cmocka_unit_test(a_leaf_without_tables_is_followed_to_its_return),
+#endif
         cmocka_unit_test(wild_frames_fail_without_a_crash),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
