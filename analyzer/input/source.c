@@ -287,6 +287,11 @@ const char *source_damage(const struct source *source)
     return source->damage;
 }
 
+uint64_t source_bytes_read(const struct source *source)
+{
+    return source->file_offset;
+}
+
 bool source_has_grown(const struct source *source)
 {
     struct stat status;

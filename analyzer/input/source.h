@@ -57,6 +57,9 @@ void kept_contents_release(struct kept_contents *contents);
 /* Why the content ended early or cannot be trusted, as in "its gzip stream is cut off"; or NULL. */
 const char *source_damage(const struct source *source);
 
+/* How much of the file itself, and not of its content, has been read. */
+uint64_t source_bytes_read(const struct source *source);
+
 /* Whether the file has grown since it was opened. */
 bool source_has_grown(const struct source *source);
 

@@ -80,7 +80,14 @@ uint32_t model_context(struct model *model, struct context context)
 
 void model_enter_process(struct model *model, const char *identity)
 {
+    if (!ARRAY_RESERVE(&model->process_spans, model->process_spans.count + 1)) {
+        model->failed = true;
+        return;
+    }
     model->process = intern(model, &model->processes, identity, strlen(identity));
+    if (model->process == model->process_spans.count) {
+        model->process_spans.items[model->process_spans.count++] = (struct span){INT64_MAX, 0};
+    }
 }
 
 uint32_t model_thread(struct model *model, uint64_t key, struct thread thread)
@@ -108,6 +115,14 @@ bool model_wants(const struct model *model, enum event_kind kind)
     return model->wanted_events & (1U << kind);
 }
 
+void model_set_unit(struct model *model, enum event_kind kind, enum unit unit)
+{
+    if (model->events[kind].length > 0 && model->events[kind].unit != unit) {
+        model_warn(model, "The files measure in different units, so their sums mean little.");
+    }
+    model->events[kind].unit = unit;
+}
+
 void model_add_event(struct model *model, enum event_kind kind, struct event event)
 {
     if (model_wants(model, kind) && event.value > 0) {
@@ -120,7 +135,7 @@ void model_add_event(struct model *model, enum event_kind kind, struct event eve
 
 void model_add_snapshot(struct model *model, int64_t time_ns)
 {
-    struct live_snapshot snapshot = {model_clamp(time_ns), model->process};
+    struct live_snapshot snapshot = {.time_ns = model_clamp(time_ns), .process = model->process};
     model->failed |= !ARRAY_APPEND(&model->snapshots, snapshot);
 }
 
@@ -193,6 +208,9 @@ void model_add_span(struct model *model, int64_t start_ns, int64_t end_ns)
 {
     struct span span = {model_clamp(start_ns), model_clamp(end_ns > start_ns ? end_ns : start_ns)};
     model->failed |= !ARRAY_APPEND(&model->spans, span);
+    struct span *lifetime = &model->process_spans.items[model->process];
+    lifetime->start_ns = span.start_ns < lifetime->start_ns ? span.start_ns : lifetime->start_ns;
+    lifetime->end_ns = span.end_ns > lifetime->end_ns ? span.end_ns : lifetime->end_ns;
 }
 
 void model_set_fact(struct model *model, const char *key, const char *value)

@@ -10,6 +10,19 @@
 #define MODEL_TIME_LIMIT (INT64_MAX / 2 - 1)
 #define ALL_EVENTS ((1U << EVENT_KIND_COUNT) - 1)
 
+/* For numbers from a file, which can be anything. An overflow gives the largest number. */
+static inline int64_t saturated_sum(int64_t first, int64_t second)
+{
+    int64_t sum;
+    return __builtin_add_overflow(first, second, &sum) ? INT64_MAX : sum;
+}
+
+static inline int64_t saturated_product(int64_t first, int64_t second)
+{
+    int64_t product;
+    return __builtin_mul_overflow(first, second, &product) ? INT64_MAX : product;
+}
+
 /* An empty model that wants all events, or NULL. The caller ends it with model_destroy. */
 struct model *model_create(void);
 void model_destroy(struct model *model);
@@ -45,6 +58,9 @@ uint32_t model_thread(struct model *model, uint64_t key, struct thread thread);
 
 /* Whether the command uses events of this kind. A reader may skip the others. */
 bool model_wants(const struct model *model, enum event_kind kind);
+
+/* Says what the values of the events that follow measure, and warns if earlier ones differ. */
+void model_set_unit(struct model *model, enum event_kind kind, enum unit unit);
 
 /* Drops an event that is not wanted or whose value is not positive. */
 void model_add_event(struct model *model, enum event_kind kind, struct event event);

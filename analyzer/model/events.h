@@ -37,7 +37,7 @@ struct events {
     uint32_t *context;
     uint32_t *age_ms; /* NULL but for EVENT_LIVE */
 
-    enum unit unit;    /* of `value`; a reader that only has sample counts sets UNIT_COUNT */
+    enum unit unit;    /* of `value`; see model_set_unit */
     const char *title; /* set by a reader whose values are not what the kind says, or NULL */
     int64_t largest_value;
 };

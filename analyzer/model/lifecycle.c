@@ -19,6 +19,7 @@ struct model *model_create(void)
     model_string(model, "");
     uint32_t unknown_frame = model_marker_frame(model, "[no stack]");
     model_stack(model, &unknown_frame, 1);
+    model_marker_frame(model, "[hidden]");
     model_enter_process(model, "");
     model_thread(model, UINT64_MAX, (struct thread){0});
     model_context(model, (struct context){0});
@@ -63,6 +64,34 @@ void model_join_spans(struct model *model)
     }
 }
 
+/* The start of the first process that began after this one had ended, or the end of time. */
+static int64_t successor_start(const struct model *model, uint32_t process)
+{
+    int64_t end_ns = model->process_spans.items[process].end_ns;
+    int64_t first = INT64_MAX;
+    for (size_t i = 0; i < model->process_spans.count && !model->is_untimed; i++) {
+        int64_t start_ns = model->process_spans.items[i].start_ns;
+        first = start_ns > end_ns && start_ns < first ? start_ns : first;
+    }
+    return first;
+}
+
+static bool chain_snapshots(struct model *model)
+{
+    int64_t *next_ns = calloc(model->process_spans.count, sizeof *next_ns);
+    if (!next_ns) {
+        return false;
+    }
+    for (size_t i = model->snapshots.count; i-- > 0;) {
+        struct live_snapshot *snapshot = &model->snapshots.items[i];
+        int64_t *next = &next_ns[snapshot->process];
+        snapshot->until_ns = *next ? *next : successor_start(model, snapshot->process);
+        *next = snapshot->time_ns;
+    }
+    free(next_ns);
+    return true;
+}
+
 bool model_finish(struct model *model)
 {
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
@@ -76,7 +105,7 @@ bool model_finish(struct model *model)
     SORT_BY_TIME(&model->phases);
     SORT_BY_TIME(&model->safepoints);
     model_join_spans(model);
-    return !model->failed;
+    return !model->failed && chain_snapshots(model);
 }
 
 void model_destroy(struct model *model)
@@ -102,6 +131,7 @@ void model_destroy(struct model *model)
     free(model->phases.items);
     free(model->safepoints.items);
     free(model->spans.items);
+    free(model->process_spans.items);
     free(model->facts.items);
     free(model->losses.items);
     free(model->unparsed_lines.items);

@@ -30,6 +30,11 @@ struct frame {
     uint32_t line; /* 0 if unknown */
 };
 
+/* Stands in a stack of which a selection leaves nothing. */
+enum {
+    HIDDEN_FRAME = 1
+};
+
 struct stack {
     const uint32_t *frames; /* leaf first */
     size_t depth;
@@ -79,9 +84,9 @@ struct span {
     int64_t end_ns;
 };
 
-/* It holds until the process's next one. */
 struct live_snapshot {
     int64_t time_ns;
+    int64_t until_ns; /* the process's next one, or the start of a process that follows it */
     uint32_t process;
 };
 
@@ -121,6 +126,7 @@ struct model {
 
     ARRAY(struct span) spans; /* when something was recording; sorted and apart once finished */
     struct span extent;       /* from the first span's start to the last one's end */
+    ARRAY(struct span) process_spans; /* by process; one with no span has its start after its end */
     bool has_epoch;
     bool is_untimed; /* some input has totals without times, so it has no windows */
 

@@ -1,13 +1,17 @@
 #include "analyzer/query/metric.h"
 
+#define NOT_RECORDED "they were not recorded, or the run was too short"
+
 const struct metric_description METRICS[METRIC_COUNT] = {
-    [METRIC_CPU] = {"cpu", "CPU time", EVENT_CPU, false, "cpu", "cpu"},
-    [METRIC_WALL] = {"wall", "Wall time", EVENT_WALL, false, "wall", "wall"},
-    [METRIC_ALLOC] = {"alloc", "Allocation", EVENT_ALLOC, false, "alloc", "alloc_space"},
-    [METRIC_ALLOC_OBJECTS] = {"alloc-objects", "Allocated objects", EVENT_ALLOC, true, "alloc",
-                              "alloc_objects"},
-    [METRIC_LIVE] = {"live", "Live heap", EVENT_LIVE, false, "live", "inuse_space"},
-    [METRIC_LOCK] = {"lock", "Lock waiting", EVENT_LOCK, false, "lock", "delay"},
+    [METRIC_CPU] = {"cpu", "CPU time", EVENT_CPU, false, NOT_RECORDED},
+    [METRIC_WALL] = {"wall", "Wall time", EVENT_WALL, false, NOT_RECORDED},
+    [METRIC_ALLOC] = {"alloc", "Allocation", EVENT_ALLOC, false, NOT_RECORDED},
+    [METRIC_ALLOC_OBJECTS] = {"alloc-objects", "Allocated objects", EVENT_ALLOC, true,
+                              NOT_RECORDED},
+    [METRIC_LIVE] = {"live", "Live heap", EVENT_LIVE, false,
+                     "they were not recorded, or no sampled object has survived a collection"},
+    [METRIC_LOCK] = {"lock", "Lock waiting", EVENT_LOCK, false,
+                     "they were not recorded, or no thread waited long for a lock"},
 };
 
 enum unit metric_unit(const struct model *model, enum metric metric)

@@ -18,9 +18,8 @@ struct metric_description {
     const char *name;  /* the value of --metric */
     const char *title; /* starts a sentence */
     enum event_kind kind;
-    bool adds_counts;         /* and not values */
-    const char *agent_option; /* that records it */
-    const char *pprof_type;
+    bool adds_counts;     /* and not values */
+    const char *why_none; /* the likely causes of an input without it */
 };
 
 extern const struct metric_description METRICS[METRIC_COUNT];

@@ -121,6 +121,32 @@ size_t name_package_length(const char *method)
     return before_last_dot(method, name_class_length(method));
 }
 
+const char *name_of_file(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] ? slash + 1 : path;
+}
+
+const char *name_without_package(const char *method)
+{
+    size_t length = name_package_length(method);
+    return length && !strpbrk(method, "[ /") ? method + length + 1 : method;
+}
+
+const char *name_as_pasted(struct arena *arena, const char *text)
+{
+    text += strspn(text, " \t");
+    const char *source = strstr(text, ".java:");
+    const char *bracket = strchr(text, '(');
+    if (source && bracket && bracket < source) { /* at java.base/java.util.Map.put(Map.java:1) */
+        text += strncmp(text, "at ", strlen("at ")) == 0 ? strlen("at ") : 0;
+        return name_of_file(arena_format(arena, "%.*s", (int)(bracket - text), text));
+    }
+    const char *colon = strrchr(text, ':');
+    bool has_line = colon && colon[1] && colon[1 + strspn(colon + 1, "0123456789")] == '\0';
+    return has_line ? arena_format(arena, "%.*s", (int)(colon - text), text) : text;
+}
+
 const char *name_pool(struct arena *arena, const char *thread)
 {
     const char *hash = strchr(thread, '@');

@@ -34,6 +34,15 @@ bool name_is_within(const char *name, const char *scope);
 size_t name_class_length(const char *method);
 size_t name_package_length(const char *method);
 
+/* What follows a path's last slash. */
+const char *name_of_file(const char *path);
+
+/* A method without its package: "HashMap.put:612". Other names stay whole. */
+const char *name_without_package(const char *method);
+
+/* A method's name from a line of a stack trace, or from a row with a line number. */
+const char *name_as_pasted(struct arena *arena, const char *text);
+
 /* A thread's pool: its name with the last number, and a hash after '@', replaced by '*'. */
 const char *name_pool(struct arena *arena, const char *thread);
 

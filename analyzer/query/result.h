@@ -13,7 +13,7 @@ enum column_style {
     COLUMN_PER_SECOND = 1 << 0, /* shown with "/s" */
     COLUMN_SIGNED = 1 << 1,     /* shown with its sign, and coloured by it */
     COLUMN_OWN_LINE = 1 << 2,   /* text shown under the row, whole, after its title if it has one */
-    COLUMN_OPTIONAL = 1 << 3,   /* left out of text when no row has a value, or room is short */
+    COLUMN_OPTIONAL = 1 << 3,   /* left out of text when room is short */
 };
 
 struct column {

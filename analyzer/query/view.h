@@ -20,7 +20,8 @@ struct selection {
     const char *root;      /* a method: only stacks through it, cut off above it */
     struct name_list hide; /* frames that are dropped, so that their callers are charged */
     struct name_list own;  /* packages; if there are any, all other frames are dropped */
-    bool uses_patterns;    /* names are POSIX extended regular expressions */
+    bool is_java_only;  /* native and stub frames are dropped from stacks that have Java frames */
+    bool uses_patterns; /* names are POSIX extended regular expressions */
 };
 
 /* A value: copy it to vary its window or metric. Its tables belong to view_open's arena. */
@@ -29,10 +30,11 @@ struct view {
     const struct selection *selection;
     enum metric metric;
     struct span window; /* inside the model's extent */
+    unsigned states;    /* a bit for each thread_state that is kept */
+    const char *input;  /* as words of a shell command, for suggesting one; "" at first */
+    bool lacks_a_name;  /* a name of the selection matches nothing */
     const bool *keeps_context;
-    const bool *keeps_stack;
-    const uint8_t *frame_roles;
-    const struct stack *stacks; /* as cut by root, hide and own; NULL if they are the model's */
+    const struct stack *stacks; /* as the selection cuts or empties them; NULL if it does not */
 };
 
 /* One event, as far as it lies in the window. */
@@ -40,7 +42,8 @@ struct sample {
     size_t index; /* in the model's events of the metric's kind */
     int64_t time_ns;
     double value;
-    double variance; /* of `value`, as an estimate of what really happened */
+    double variance;         /* of `value`, as an estimate of what really happened */
+    double arrival_variance; /* what chance adds to that, if things happen at random times */
     uint32_t samples;
     uint32_t stack;
     const struct context *context;
@@ -52,11 +55,18 @@ struct cursor {
     size_t next;
     size_t end;
     double wall_interval_ns;
-    size_t snapshot; /* live: the snapshots before this one have not been looked at */
+    struct span bounds; /* the window, open where it reaches the edge of the input */
+    size_t snapshot;    /* live: the next one to look at */
+    uint32_t process;   /* live: of the snapshot being walked */
 };
 
+/* Marks the functions that `name` stands for as a method, in a table by function id that lives in
+ * the arena. A name without its package will do, if it is not ambiguous. NULL on failure. */
+const bool *view_find_method(const struct view *view, const char *name, struct arena *arena,
+                             struct error *error);
+
 /* Opens a view of the whole model, which like `selection` must outlive it. Fails if a name matches
- * nothing, and then suggests near ones. */
+ * nothing, and then suggests near ones; the view is then usable, and `lacks_a_name`. */
 bool view_open(struct view *view, const struct model *model, const struct selection *selection,
                struct arena *arena, struct error *error);
 
@@ -70,7 +80,13 @@ bool view_contains(const struct view *view, int64_t time_ns);
 /* The seconds of the window that were recorded; 0 if the input has no duration. */
 double view_seconds(const struct view *view);
 
-/* The stack as the selection cuts it. It is never empty. */
+/* The time as an offset from the input's start. */
+double view_offset(const struct view *view, int64_t time_ns);
+
+/* The input and this window as an argument of a command: "run.pb.gz@10s..20s". */
+const char *view_argument(const struct view *view, struct arena *arena);
+
+/* The stack as the selection cuts it. It is empty only if no sample of the view has it. */
 static inline struct stack view_stack(const struct view *view, uint32_t stack)
 {
     return view->stacks ? view->stacks[stack] : model_stack_at(view->model, stack);

@@ -102,7 +102,7 @@ static size_t natural_width(struct page *page, const struct layout *layout, size
         widest = width > widest ? width : widest;
         has_values |= !is_unknown(cell);
     }
-    return has_values || !(column->style & COLUMN_OPTIONAL) ? widest : 0;
+    return has_values ? widest : 0;
 }
 
 /* The width of the grid if no text column is wider than `text_limit`. */

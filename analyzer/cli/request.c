@@ -1,0 +1,213 @@
+#include "analyzer/cli/request.h"
+
+#include "analyzer/input/load.h"
+#include "analyzer/input/window.h"
+#include "analyzer/query/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct operands {
+    const char **paths;
+    size_t count;
+    const char *name;
+    const char *window; /* or NULL */
+};
+
+/* Where the window starts, or NULL. A file may have an '@' in its name. */
+static const char *find_window(const char *operand)
+{
+    const char *at = strrchr(operand, '@');
+    return at && !strchr(at, '/') && access(operand, F_OK) != 0 ? at : NULL;
+}
+
+static bool split_windows(struct operands *split, const char *const *operands, struct arena *arena,
+                          struct error *error)
+{
+    split->paths = ARENA_NEW(arena, const char *, split->count);
+    split->name = "";
+    for (size_t i = 0; split->paths && i < split->count; i++) {
+        const char *at = find_window(operands[i]);
+        if (at && split->window && strcmp(split->window, at + 1) != 0) {
+            return error_usage(error, "the inputs are read as one, so they take one window; "
+                                      "'jvmprof diff' compares two");
+        }
+        split->window = at ? at + 1 : split->window;
+        split->paths[i] =
+            at ? arena_format(arena, "%.*s", (int)(at - operands[i]), operands[i]) : operands[i];
+        if (!*split->paths[i]) {
+            return error_usage(error, "'%s' names no file", operands[i]);
+        }
+        split->name = arena_format(arena, "%s%s%s", split->name, i ? " " : "",
+                                   name_shell_quote(arena, split->paths[i]));
+    }
+    return !arena->failed || error_out_of_memory(error);
+}
+
+static enum metric first_metric_with_samples(const struct model *model)
+{
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        if (model->events[METRICS[metric].kind].length > 0) {
+            return metric;
+        }
+    }
+    return METRIC_CPU;
+}
+
+static struct model *load(struct request *request, const struct operands *operands,
+                          unsigned wanted_events, struct error *error)
+{
+    unsigned wanted = wanted_events ? wanted_events : 1U << METRICS[request->selection.metric].kind;
+    struct model *model = load_model(operands->paths, operands->count, wanted, error);
+    if (model && !request->is_metric_settled && model->events[EVENT_CPU].length == 0) {
+        /* With no CPU samples, the default is what the input does have. */
+        struct error ignored; /* a pipe cannot be read again */
+        struct model *whole =
+            wanted_events ? NULL
+                          : load_model(operands->paths, operands->count, ALL_EVENTS, &ignored);
+        if (whole) {
+            model_destroy(model);
+            model = whole;
+        }
+        request->selection.metric = first_metric_with_samples(model);
+    }
+    request->is_metric_settled = true;
+    return model;
+}
+
+static const struct model *find_or_load(struct request *request, const struct operands *operands,
+                                        unsigned wanted_events, struct error *error)
+{
+    for (size_t i = 0; i < request->inputs.count; i++) {
+        if (strcmp(request->inputs.items[i].name, operands->name) == 0) {
+            return request->inputs.items[i].model;
+        }
+    }
+    for (size_t i = 0; i < operands->count; i++) {
+        request->arena.failed |= !ARRAY_APPEND(&request->input_paths, operands->paths[i]);
+    }
+    struct loaded_input input = {operands->name, load(request, operands, wanted_events, error)};
+    if (input.model && !ARRAY_APPEND(&request->inputs, input)) {
+        model_destroy(input.model);
+        error_out_of_memory(error);
+        return NULL;
+    }
+    return input.model;
+}
+
+static bool apply_window(struct request *request, const struct operands *operands,
+                         struct view *view, struct error *error)
+{
+    struct span window;
+    if (!window_parse(operands->window, view->model, &window, error)) {
+        return !error->is_usage && error_set(error, operands->paths[0], "%s", error->cause);
+    }
+    *view = view_with_window(view, window);
+    if (window.start_ns < view->window.start_ns - NS_PER_MILLISECOND ||
+        window.end_ns > view->window.end_ns + NS_PER_MILLISECOND) {
+        result_note(
+            &request->result, "The window @%s is cut to the input, which lasts %s.",
+            operands->window,
+            quantity_format(view_offset(view, view->model->extent.end_ns), UNIT_OFFSET).text);
+    }
+    return true;
+}
+
+/* Succeeds even if the view lacks a name, and then leaves the cause in `error`. */
+static bool open_view(struct request *request, const char *const *operands, size_t count,
+                      unsigned wanted_events, struct view *view, struct error *error)
+{
+    struct operands split = {.count = count};
+    if (count == 0) {
+        return error_usage(error, "name a recording, or another file or folder to read");
+    }
+    if (!split_windows(&split, operands, &request->arena, error)) {
+        return false;
+    }
+    const struct model *model = find_or_load(request, &split, wanted_events, error);
+    if (!model || (!view_open(view, model, &request->selection, &request->arena, error) &&
+                   !view->lacks_a_name)) {
+        return false;
+    }
+    view->input = split.name;
+    return !split.window || apply_window(request, &split, view, error);
+}
+
+bool request_open(struct request *request, const char *const *operands, size_t count,
+                  unsigned wanted_events, struct view *view, struct error *error)
+{
+    return open_view(request, operands, count, wanted_events, view, error) && !view->lacks_a_name;
+}
+
+bool request_open_all(struct request *request, unsigned wanted_events, struct view *view,
+                      struct error *error)
+{
+    const struct arguments *arguments = request->arguments;
+    return request_open(request, arguments->operands.items, arguments->operands.count,
+                        wanted_events, view, error);
+}
+
+bool request_open_each(struct request *request, const char *const *operands, size_t count,
+                       unsigned wanted_events, struct view *views, struct error *error)
+{
+    const char *first_window = find_window(operands[0]);
+    int path_length = first_window ? (int)(first_window - operands[0]) : (int)strlen(operands[0]);
+    bool has_names = false;
+    for (size_t i = 0; i < count; i++) {
+        const char *operand = operands[i];
+        if (find_window(operand) == operand) {
+            operand = arena_format(&request->arena, "%.*s%s", path_length, operands[0], operand);
+        }
+        if (!open_view(request, &operand, 1, wanted_events, &views[i], error)) {
+            return false;
+        }
+        has_names |= !views[i].lacks_a_name;
+    }
+    return has_names;
+}
+
+static bool names_a_file(const char *operand)
+{
+    return access(operand, F_OK) == 0 || strchr(operand, '@');
+}
+
+bool request_open_method(struct request *request, struct view *view, const bool **is_method,
+                         struct error *error)
+{
+    const char *const *operands = request->arguments->operands.items;
+    size_t count = request->arguments->operands.count;
+    if (count < 2) {
+        return error_usage(error, "give a method and an input");
+    }
+    bool is_last = names_a_file(operands[0]) && !names_a_file(operands[count - 1]);
+    if (!request_open(request, operands + !is_last, count - 1, METRIC_EVENTS, view, error)) {
+        return false;
+    }
+    *is_method = view_find_method(view, operands[is_last ? count - 1 : 0], &request->arena, error);
+    return *is_method != NULL;
+}
+
+int request_run(const struct arguments *arguments,
+                bool (*answer)(struct request *request, struct error *error), struct error *error)
+{
+    struct request request = {.arguments = arguments};
+    bool is_answered = request_read_selection(&request, error) && answer(&request, error);
+    if (is_answered) {
+        *error = (struct error){0};
+        request.result.arena.failed |= request.arena.failed;
+        if (request.has_own_output) {
+            output_notes(&request.result);
+        } else {
+            is_answered = output_result(arguments, &request.result, error);
+        }
+    }
+    for (size_t i = 0; i < request.inputs.count; i++) {
+        model_destroy(request.inputs.items[i].model);
+    }
+    free(request.inputs.items);
+    free(request.input_paths.items);
+    result_release(&request.result);
+    arena_release(&request.arena);
+    return is_answered ? request.exit_code : EXIT_FAILED;
+}

@@ -1,0 +1,208 @@
+/* The flags that commands share, and how they are read. */
+#include "analyzer/cli/request.h"
+
+#include <string.h>
+
+#define DEFAULT_LEAST_PERCENT 0.1
+
+const struct flag SELECTION_FLAGS[] = {
+    {"metric", "METRIC", "cpu (default), wall, alloc, alloc-objects, live, lock", 'm'},
+    {"thread", "NAME", "only this thread, or this pool; repeatable", 0},
+    {"state", "STATES", "only wall time that is running, blocked, waiting,\nparked, sleeping or io",
+     0},
+    {"tlab", "WHERE", "only allocation inside or outside a TLAB", 0},
+    {"class", "NAME", "only objects or locks of this class; repeatable", 0},
+    {"root", "METHOD", "only what runs in this method and below it", 0},
+    {"hide", "NAMES",
+     "drop these packages, classes, methods or jars from\nstacks, and charge their callers", 0},
+    {"own", "PACKAGES", "drop all other frames, and charge the nearest own one", 0},
+    {"java", NULL, "charge native code and stubs to their Java caller", 0},
+    {"regex", NULL, "take names as extended regular expressions", 0},
+    {0},
+};
+
+const struct flag ROW_FLAGS[] = {
+    {"by", "WHAT[,WHAT]",
+     "method, line, site, own, class, package, binary,\nthread, pool, state, tlab, size or "
+     "placement",
+     0},
+    {"limit", "N", "the most rows to show; 0 shows all", 'n'},
+    {"min", "PERCENT", "fold smaller rows (default 0.1%)", 0},
+    {0},
+};
+
+const struct flag CALL_FLAGS[] = {
+    {"by", "WHAT", "method (default) or line", 0},
+    {"depth", "N", "the most levels to show", 0},
+    {"limit", "N", "show about the N heaviest rows; 0 shows all", 'n'},
+    {"min", "PERCENT", "fold smaller rows (default 0.1%)", 0},
+    {0},
+};
+
+static struct name_list whole_values(const struct arguments *arguments, const char *flag)
+{
+    struct name_list list;
+    list.items = arguments_values(arguments, flag, &list.count);
+    return list;
+}
+
+struct name_list request_list(struct request *request, const char *flag)
+{
+    struct name_list values = whole_values(request->arguments, flag);
+    size_t room = 0;
+    for (size_t i = 0; i < values.count; i++) {
+        room += strlen(values.items[i]) + 1;
+    }
+    const char **words = ARENA_NEW(&request->arena, const char *, room);
+    size_t count = 0;
+    for (size_t i = 0; words && i < values.count; i++) {
+        for (const char *rest = values.items[i]; rest;) {
+            rest += strspn(rest, " ");
+            words[count++] = arena_format(&request->arena, "%.*s", (int)strcspn(rest, ","), rest);
+            rest = strchr(rest, ',');
+            rest = rest ? rest + 1 : NULL;
+        }
+    }
+    return (struct name_list){words, count};
+}
+
+static bool read_labels(struct request *request, struct error *error)
+{
+    struct selection *selection = &request->selection;
+    struct name_list states = request_list(request, "state");
+    size_t choice = 0;
+    for (size_t i = 0; i < states.count; i++) {
+        if (!arguments_choose("state", states.items[i], STATE_NAMES + 1, STATE_COUNT - 1, &choice,
+                              error)) {
+            return false;
+        }
+        selection->states |= 1U << (choice + 1);
+    }
+    if (!arguments_choice(request->arguments, "tlab", TLAB_NAMES + 1, TLAB_COUNT - 1, &choice,
+                          error)) {
+        return false;
+    }
+    selection->tlab = arguments_has(request->arguments, "tlab") ? choice + 1 : TLAB_UNKNOWN;
+    return true;
+}
+
+static bool read_metric(struct request *request, struct error *error)
+{
+    struct selection *selection = &request->selection;
+    const char *names[METRIC_COUNT];
+    for (int i = 0; i < METRIC_COUNT; i++) {
+        names[i] = METRICS[i].name;
+    }
+    size_t metric = METRIC_CPU;
+    if (selection->tlab || selection->classes.count) {
+        metric = METRIC_ALLOC;
+    } else if (selection->states) {
+        metric = METRIC_WALL;
+    }
+    selection->has_metric = metric != METRIC_CPU || arguments_has(request->arguments, "metric");
+    request->is_metric_settled = selection->has_metric;
+    bool is_read =
+        arguments_choice(request->arguments, "metric", names, METRIC_COUNT, &metric, error);
+    selection->metric = (enum metric)metric;
+    return is_read;
+}
+
+bool request_read_selection(struct request *request, struct error *error)
+{
+    const struct arguments *arguments = request->arguments;
+    bool uses_patterns = arguments_has(arguments, "regex");
+    request->selection = (struct selection){
+        .threads = whole_values(arguments, "thread"),
+        .classes = whole_values(arguments, "class"),
+        .root = arguments_value(arguments, "root"),
+        .hide = uses_patterns ? whole_values(arguments, "hide") : request_list(request, "hide"),
+        .own = uses_patterns ? whole_values(arguments, "own") : request_list(request, "own"),
+        .is_java_only = arguments_has(arguments, "java"),
+        .uses_patterns = uses_patterns,
+    };
+    return read_labels(request, error) && read_metric(request, error);
+}
+
+/* Grouping by a label that only one metric has chooses that metric, unless a flag did. */
+static void imply_metric(struct request *request, enum dimension dimension)
+{
+    bool is_of_objects = dimension == BY_TLAB || dimension == BY_SIZE || dimension == BY_PLACEMENT;
+    if (!request->is_metric_settled && (is_of_objects || dimension == BY_STATE)) {
+        request->selection.metric = is_of_objects ? METRIC_ALLOC : METRIC_WALL;
+        request->is_metric_settled = true;
+    }
+}
+
+bool request_read_rows(struct request *request, struct row_options *options, struct error *error)
+{
+    const struct arguments *arguments = request->arguments;
+    const char *names[DIMENSION_COUNT];
+    for (int i = 0; i < DIMENSION_COUNT; i++) {
+        names[i] = dimension_name(i);
+    }
+    struct name_list levels = request_list(request, "by");
+    if (levels.count > MOST_SHOWN_LEVELS) {
+        return error_usage(error, "--by takes at most %d levels", MOST_SHOWN_LEVELS);
+    }
+    for (size_t i = 0; i < levels.count; i++) {
+        size_t choice;
+        if (!arguments_choose("by", levels.items[i], names, DIMENSION_COUNT, &choice, error)) {
+            return false;
+        }
+        options->levels[i] = (enum dimension)choice;
+        options->level_count = i + 1;
+        imply_metric(request, options->levels[i]);
+    }
+    if (!arguments_count(arguments, "limit", &options->limit, error)) {
+        return false;
+    }
+    bool shows_all = arguments_has(arguments, "limit") && options->limit == 0;
+    options->least_percent = shows_all ? 0 : DEFAULT_LEAST_PERCENT;
+    options->key = "rows";
+    return arguments_quantity(arguments, "min", UNIT_PERCENT, &options->least_percent, error);
+}
+
+bool request_read_calls(struct request *request, struct call_tree_options *options,
+                        struct error *error)
+{
+    struct row_options rows = {.levels = {BY_METHOD}, .level_count = 1, .limit = options->limit};
+    if (!request_read_rows(request, &rows, error)) {
+        return false;
+    }
+    if (rows.level_count > 1 || (rows.levels[0] != BY_METHOD && rows.levels[0] != BY_LINE)) {
+        return error_usage(error,
+                           "calls go --by method or line; 'jvmprof top --by' takes the rest");
+    }
+    options->walk.dimension = rows.levels[0];
+    options->walk.least_share = rows.least_percent / 100;
+    options->limit = rows.limit;
+    return arguments_count(request->arguments, "depth", &options->most_depth, error);
+}
+
+bool request_read_per(struct request *request, size_t count, const double **requests,
+                      struct error *error)
+{
+    struct name_list words = request_list(request, "per");
+    *requests = NULL;
+    if (words.count == 0) {
+        return true;
+    }
+    if (words.count != 1 && words.count != count) {
+        return error_usage(error,
+                           "--per takes one count of requests for all inputs, or %zu in their "
+                           "order, without thousands separators",
+                           count);
+    }
+    double *counts = ARENA_NEW(&request->arena, double, count);
+    for (size_t i = 0; counts && i < count; i++) {
+        const char *word = words.items[words.count > 1 ? i : 0];
+        if (!quantity_parse(word, UNIT_COUNT, &counts[i]) || counts[i] == 0 || *word == '0') {
+            return error_usage(error,
+                               "--per takes counts above 0 without separators, such as 2500, "
+                               "not '%s'",
+                               word);
+        }
+    }
+    *requests = counts;
+    return counts || error_out_of_memory(error);
+}

@@ -1,0 +1,67 @@
+#include "analyzer/cli/request.h"
+#include "analyzer/query/describe.h"
+#include "analyzer/query/growth.h"
+
+enum {
+    FLAT_ROWS = 20,
+    NESTED_ROWS = 5
+};
+
+static const struct flag FLAGS[] = {
+    {"total", NULL, "rank by total, which includes callees, and not by self", 0},
+    {"growing", NULL, "rank the live heap by growth per second", 0},
+    {0},
+};
+
+static bool choose_growth(struct request *request, struct row_options *options, struct error *error)
+{
+    if (request->selection.metric != METRIC_LIVE && arguments_has(request->arguments, "metric")) {
+        return error_usage(error, "--growing goes with --metric live");
+    }
+    request->selection.metric = METRIC_LIVE;
+    request->is_metric_settled = true;
+    options->levels[0] = BY_SITE;
+    return request_list(request, "by").count <= 1 ||
+           error_usage(error, "--growing takes one level of --by");
+}
+
+static bool answer(struct request *request, struct error *error)
+{
+    bool is_growth = arguments_has(request->arguments, "growing");
+    struct row_options options = {
+        .levels = {BY_METHOD},
+        .level_count = 1,
+        .limit = request_list(request, "by").count > 1 ? NESTED_ROWS : FLAT_ROWS,
+        .uses_totals = arguments_has(request->arguments, "total"),
+    };
+    struct view view;
+    if ((is_growth && !choose_growth(request, &options, error)) ||
+        !request_read_rows(request, &options, error) ||
+        !request_open_all(request, METRIC_EVENTS, &view, error)) {
+        return false;
+    }
+    describe_view(&view, &request->result);
+    (is_growth ? growth_table : top_table)(&view, &options, &request->result);
+    return true;
+}
+
+static int run(const struct arguments *arguments, struct error *error)
+{
+    return request_run(arguments, answer, error);
+}
+
+const struct command top_command = {
+    .name = "top",
+    .summary = "List where CPU, waiting or memory goes",
+    .usage = "INPUT... [FLAGS]",
+    .description =
+        "SELF is what a method did itself, and TOTAL includes its callees. MOSTLY FROM is\n"
+        "the line of your own code under which most of the row's self ran. Several levels\n"
+        "of --by drill down: each splits the one above.\n",
+    .examples = "  jvmprof top run.pb.gz\n"
+                "  jvmprof top run.pb.gz --metric alloc --by site\n"
+                "  jvmprof top run.pb.gz@21s+1s --by thread,binary,method\n"
+                "  jvmprof top run.pb.gz --metric live --growing\n",
+    .flags = {FLAGS, ROW_FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .run = run,
+};

@@ -1,0 +1,56 @@
+/* Reads a decompressed recording batch by batch. A pprof file from another tool is one batch. */
+#ifndef PROFILE_BATCH_READER_H
+#define PROFILE_BATCH_READER_H
+
+#include "profile/profile.pb-c.h"
+#include "profile/wire.h"
+
+#define BATCH_SIZE_LIMIT ((size_t)1 << 30)
+#define BATCH_ENTRY_LIMIT ((size_t)8000000) /* strings, functions, locations and so on */
+
+enum batch_status {
+    BATCH_READ,
+    BATCH_NONE_LEFT,
+    BATCH_CUT_OFF, /* the bytes end inside a batch */
+    BATCH_INVALID,
+    BATCH_TOO_NEW, /* see batch_reader.format_version */
+    BATCH_TOO_LARGE,
+    BATCH_NO_MEMORY,
+};
+
+/* Fills `buffer` with the next bytes, and returns less than `size` only at their end. */
+typedef size_t batch_input(void *context, void *buffer, size_t size);
+
+struct batch_bytes {
+    uint8_t *data;
+    size_t size;
+    size_t capacity;
+};
+
+/* Starts zeroed but for `input` and `context`. */
+struct batch_reader {
+    batch_input *input;
+    void *context;
+    uint64_t format_version; /* 0 for a file from another tool */
+
+    /* The last batch, valid until the next call. */
+    Pprof__Profile *profile; /* all but its Samples */
+    struct wire fields;      /* for batch_next_sample */
+
+    struct batch_bytes buffer;
+    struct batch_bytes other_fields;
+    size_t start; /* of the next batch in `buffer` */
+    bool has_ended;
+};
+
+/* Whether these first bytes of a file can be the start of a Profile. */
+bool batch_recognize(const uint8_t *bytes, size_t size);
+
+enum batch_status batch_read(struct batch_reader *reader);
+
+/* Gives the batch's next Sample, still encoded. False after the last. */
+bool batch_next_sample(struct batch_reader *reader, struct wire *sample);
+
+void batch_reader_release(struct batch_reader *reader);
+
+#endif

@@ -1,0 +1,138 @@
+#include "profile/sample_decoder.h"
+
+#include <stdlib.h>
+
+enum sample_field {
+    FIELD_LOCATION_ID = 1,
+    FIELD_VALUE = 2,
+    FIELD_LABEL = 3,
+    FIELD_KIND = 100,
+    FIELD_THREAD_ID = 101,
+    FIELD_EVENT_TIME = 102,
+    FIELD_EVENT_AMOUNT = 103,
+    FIELD_EVENT_COUNT = 104,
+};
+
+enum label_field {
+    FIELD_LABEL_KEY = 1,
+    FIELD_LABEL_TEXT = 2,
+};
+
+static bool reserve(struct number_list *list, size_t more)
+{
+    if (list->count + more <= list->capacity) {
+        return true;
+    }
+    size_t capacity = 2 * (list->count + more);
+    uint64_t *items = realloc(list->items, capacity * sizeof *items);
+    if (items) {
+        list->items = items;
+        list->capacity = capacity;
+    }
+    return items != NULL;
+}
+
+/* A lone varint's content is a packed list of one. */
+static enum batch_status add_numbers(struct number_list *list, struct wire packed)
+{
+    if (!reserve(list, (size_t)(packed.end - packed.next))) {
+        return BATCH_NO_MEMORY;
+    }
+    uint64_t *items = list->items;
+    size_t count = list->count;
+    /* Ids of one and two bytes alternate at random, so these are told apart without a branch. */
+    while (packed.end - packed.next >= 2 && (packed.next[0] & packed.next[1]) < 0x80) {
+        uint64_t is_long = packed.next[0] >> 7;
+        items[count++] = (packed.next[0] & 0x7fU) | (((uint64_t)packed.next[1] << 7) & -is_long);
+        packed.next += 1 + is_long;
+    }
+    while (packed.next < packed.end) {
+        if (wire_varint(&packed, &items[count++]) != WIRE_OK) {
+            return BATCH_INVALID;
+        }
+    }
+    list->count = count;
+    return BATCH_READ;
+}
+
+static enum batch_status add_label(struct decoded_sample *sample, struct wire label)
+{
+    if (!reserve(&sample->label_keys, 1) || !reserve(&sample->label_texts, 1)) {
+        return BATCH_NO_MEMORY;
+    }
+    uint64_t key = 0;
+    uint64_t text = 0;
+    for (struct wire_field field; label.next < label.end;) {
+        if (wire_field(&label, &field) != WIRE_OK) {
+            return BATCH_INVALID;
+        }
+        key = field.number == FIELD_LABEL_KEY ? field.value : key;
+        text = field.number == FIELD_LABEL_TEXT ? field.value : text;
+    }
+    sample->label_keys.items[sample->label_keys.count++] = key;
+    sample->label_texts.items[sample->label_texts.count++] = text;
+    return BATCH_READ;
+}
+
+static enum batch_status add_field(struct decoded_sample *sample, const struct wire_field *field)
+{
+    switch (field->number) {
+    case FIELD_LOCATION_ID:
+        return add_numbers(&sample->location_ids, field->content);
+    case FIELD_VALUE:
+        return add_numbers(&sample->values, field->content);
+    case FIELD_LABEL:
+        return add_label(sample, field->content);
+    case FIELD_THREAD_ID:
+        sample->thread_id = field->value;
+        return BATCH_READ;
+    case FIELD_EVENT_TIME:
+        return add_numbers(&sample->event_times_ms, field->content);
+    case FIELD_EVENT_AMOUNT:
+        return add_numbers(&sample->event_amounts, field->content);
+    case FIELD_EVENT_COUNT:
+        return add_numbers(&sample->event_counts, field->content);
+    default:
+        return BATCH_READ;
+    }
+}
+
+uint64_t sample_kind(struct wire encoded)
+{
+    struct wire_field field;
+    while (wire_field(&encoded, &field) == WIRE_OK) {
+        if (field.number == FIELD_KIND) {
+            return field.value;
+        }
+    }
+    return PPROF__SAMPLE_KIND__SAMPLE_KIND_PLAIN;
+}
+
+enum batch_status sample_decode(struct decoded_sample *sample, struct wire encoded)
+{
+    if ((size_t)(encoded.end - encoded.next) > SAMPLE_SIZE_LIMIT) {
+        return BATCH_TOO_LARGE;
+    }
+    sample->thread_id = 0;
+    sample->location_ids.count = sample->values.count = 0;
+    sample->label_keys.count = sample->label_texts.count = 0;
+    sample->event_times_ms.count = sample->event_amounts.count = sample->event_counts.count = 0;
+    enum batch_status status = BATCH_READ;
+    while (status == BATCH_READ && encoded.next < encoded.end) {
+        struct wire_field field;
+        status =
+            wire_field(&encoded, &field) == WIRE_OK ? add_field(sample, &field) : BATCH_INVALID;
+    }
+    return status;
+}
+
+void sample_release(struct decoded_sample *sample)
+{
+    free(sample->location_ids.items);
+    free(sample->values.items);
+    free(sample->label_keys.items);
+    free(sample->label_texts.items);
+    free(sample->event_times_ms.items);
+    free(sample->event_amounts.items);
+    free(sample->event_counts.items);
+}
