@@ -151,7 +151,7 @@ static bool read_head(struct source *source, struct error *error)
     return source->head_size > 0 || error_set(error, source->path, "the file is empty");
 }
 
-static struct source *adopt(const char *path, int descriptor, struct error *error)
+struct source *source_from_descriptor(const char *path, int descriptor, struct error *error)
 {
     struct source *source = calloc(1, sizeof *source);
     if (!source) {
@@ -175,14 +175,14 @@ struct source *source_open(const char *path, struct error *error)
         error_from_errno(error, path, "open it");
         return NULL;
     }
-    return adopt(path, descriptor, error);
+    return source_from_descriptor(path, descriptor, error);
 }
 
 struct source *source_from_bytes(const char *path, struct bytes bytes, struct error *error)
 {
     int descriptor = memfd_create("source", MFD_CLOEXEC);
     if (descriptor >= 0 && pwrite(descriptor, bytes.data, bytes.size, 0) == (ssize_t)bytes.size) {
-        return adopt(path, descriptor, error);
+        return source_from_descriptor(path, descriptor, error);
     }
     error_from_errno(error, path, "copy it");
     if (descriptor >= 0) {
@@ -218,6 +218,11 @@ const char *source_path(const struct source *source)
     return source->path;
 }
 
+uint64_t source_file_size(const struct source *source)
+{
+    return source->is_regular ? source->file_size : 0;
+}
+
 struct bytes source_head(const struct source *source)
 {
     return (struct bytes){source->head, source->head_size};
@@ -229,6 +234,37 @@ size_t source_read(struct source *source, void *buffer, size_t size)
     memcpy(buffer, source->head + source->head_offset, from_head);
     source->head_offset += from_head;
     return from_head + read_content(source, (uint8_t *)buffer + from_head, size - from_head);
+}
+
+bool source_skip(struct source *source, uint64_t size)
+{
+    uint8_t scrap[RAW_SIZE];
+    while (size > 0) {
+        bool is_buffered = source->head_offset < source->head_size || source->stream.avail_in > 0;
+        if (source->is_regular && !source->is_gzipped && !is_buffered &&
+            size <= source->file_size - source->file_offset) {
+            source->file_offset += size;
+            return lseek(source->descriptor, (off_t)source->file_offset, SEEK_SET) >= 0;
+        }
+        size_t count = source_read(source, scrap, smaller(sizeof scrap, size));
+        if (count == 0) {
+            return false;
+        }
+        size -= count;
+    }
+    return true;
+}
+
+bool source_rewind(struct source *source)
+{
+    if (!source->is_regular || lseek(source->descriptor, 0, SEEK_SET) != 0) {
+        return false;
+    }
+    source->file_offset = 0;
+    source->head_offset = source->head_size;
+    source->stream.avail_in = 0;
+    source->has_ended = false;
+    return !source->is_gzipped || inflateReset(&source->stream) == Z_OK;
 }
 
 bool source_contents(struct source *source, size_t limit, struct bytes *contents,

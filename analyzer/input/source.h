@@ -22,6 +22,9 @@ struct bytes {
  * source. A file that grows is read up to the size that it has now. */
 struct source *source_open(const char *path, struct error *error);
 
+/* As source_open, for a descriptor at its start, which the source takes over even on failure. */
+struct source *source_from_descriptor(const char *path, int descriptor, struct error *error);
+
 /* A source over a copy of the bytes, for tests and fuzzers. */
 struct source *source_from_bytes(const char *path, struct bytes bytes, struct error *error);
 
@@ -32,12 +35,21 @@ void source_report_to(struct source *source, struct progress *progress, uint64_t
 
 const char *source_path(const struct source *source);
 
+/* The size of the file as it is stored; 0 for a pipe. */
+uint64_t source_file_size(const struct source *source);
+
 /* The start of the content, at most SOURCE_HEAD_SIZE bytes and followed by a zero byte. Reading
  * still starts at byte 0. */
 struct bytes source_head(const struct source *source);
 
 /* Reads the next bytes. Returns less than `size` only at the end, or where damage starts. */
 size_t source_read(struct source *source, void *buffer, size_t size);
+
+/* Moves past the next bytes. False if the content ends first. */
+bool source_skip(struct source *source, uint64_t size);
+
+/* Makes reading start again at byte 0. False for a pipe. */
+bool source_rewind(struct source *source);
 
 /* The whole content, valid until the source is closed; instead of source_read. A plain file is
  * mapped. Anything else is read into memory, and refused if it expands past `limit` bytes. */
