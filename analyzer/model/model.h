@@ -164,6 +164,11 @@ static inline const struct function *model_function_of(const struct model *model
     return model_function_at(model, model_frame_at(model, frame)->function);
 }
 
+static inline const char *model_method_name(const struct model *model, uint32_t frame)
+{
+    return model_text(model, model_function_of(model, frame)->name);
+}
+
 static inline struct stack model_stack_at(const struct model *model, uint32_t id)
 {
     const struct interned *key = &model->stacks.keys.items[id];

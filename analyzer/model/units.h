@@ -12,6 +12,7 @@
 enum unit {
     UNIT_TEXT,        /* words; cut at the end if the terminal is too narrow */
     UNIT_NAME,        /* a method, class or path; shortened from the start */
+    UNIT_DRAWING,     /* text that is never shortened */
     UNIT_COUNT,       /* 12,345 */
     UNIT_NANOSECONDS, /* 1.25 ms */
     UNIT_BYTES,       /* 12.3 MB, in powers of 1000 */

@@ -27,8 +27,7 @@ static const char *or_unknown(const char *name)
 
 static const char *method_of(const struct namer *namer, uint32_t frame)
 {
-    const struct model *model = namer->view->model;
-    return or_unknown(model_text(model, model_function_of(model, frame)->name));
+    return or_unknown(model_method_name(namer->view->model, frame));
 }
 
 static const char *line_of(const struct namer *namer, uint32_t frame)

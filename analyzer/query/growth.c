@@ -8,8 +8,8 @@ enum {
     MOST_POINTS = 64
 };
 
-/* Of a name's growth, what each half of the time must have for it to be steady. */
-#define STEADY_SHARE 0.2
+/* Of a name's growth, what the second half of the time must have for it to be growing still. */
+#define LATE_SHARE 0.2
 
 struct trend {
     struct growth growth;
@@ -114,7 +114,7 @@ static struct growth *rank(const struct trends *trends, size_t *count, struct ar
             growth.name =
                 arena_format(arena, "%s", (const char *)trends->names.keys.items[name].bytes);
             growth.is_significant = p_value_of(&growth) <= threshold;
-            growth.is_steady = fmin(early_rise, rise - early_rise) >= STEADY_SHARE * rise;
+            growth.is_growing_still = rise - early_rise >= LATE_SHARE * rise;
             growths[(*count)++] = growth;
         }
     }

@@ -10,7 +10,7 @@ struct growth {
     struct tally first;      /* at the window's first snapshot */
     struct tally last;
     bool is_significant; /* from the first snapshot to the last, allowing for the number of rows */
-    bool is_steady;      /* it grew in both halves of the time */
+    bool is_growing_still; /* a fair part of its growth came in the second half of the time */
 };
 
 /* The names that grow, fastest first, in the arena. Needs two snapshots in the window, and sets

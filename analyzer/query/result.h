@@ -25,7 +25,7 @@ struct column {
 
 struct cell {
     double number;    /* NAN if unknown */
-    const char *text; /* for UNIT_TEXT and UNIT_NAME; NULL if unknown */
+    const char *text; /* if unit_is_text; NULL if unknown */
 };
 
 enum table_shape {
@@ -83,7 +83,7 @@ struct cell table_cell(const struct table *table, size_t row, size_t column);
 
 static inline bool unit_is_text(enum unit unit)
 {
-    return unit == UNIT_TEXT || unit == UNIT_NAME;
+    return unit == UNIT_TEXT || unit == UNIT_NAME || unit == UNIT_DRAWING;
 }
 
 #endif

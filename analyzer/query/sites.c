@@ -131,7 +131,7 @@ uint32_t site_own_frame(struct stack stack, const uint8_t *ownerships)
 
 const char *site_frame_name(const struct model *model, uint32_t frame, struct arena *arena)
 {
-    const char *method = model_text(model, model_function_of(model, frame)->name);
+    const char *method = model_method_name(model, frame);
     uint32_t line = model_frame_at(model, frame)->line;
     return line ? arena_format(arena, "%s:%u", method, line) : method;
 }

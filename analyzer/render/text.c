@@ -105,13 +105,18 @@ static size_t natural_width(struct page *page, const struct layout *layout, size
     return has_values ? widest : 0;
 }
 
+static bool can_shrink(enum unit unit)
+{
+    return unit_is_text(unit) && unit != UNIT_DRAWING;
+}
+
 /* The width of the grid if no text column is wider than `text_limit`. */
 static size_t grid_width(const struct layout *layout, size_t text_limit)
 {
     size_t total = 0;
     for (size_t i = 0; i < layout->table->columns.count; i++) {
         size_t width = layout->widths[i];
-        bool is_limited = unit_is_text(layout->table->columns.items[i].unit) && width > text_limit;
+        bool is_limited = can_shrink(layout->table->columns.items[i].unit) && width > text_limit;
         total += width ? (is_limited ? text_limit : width) + (total ? GAP : 0) : 0;
     }
     return total;
@@ -130,7 +135,7 @@ static void fit(struct layout *layout, size_t room)
         limit--;
     }
     for (size_t i = 0; i < layout->table->columns.count; i++) {
-        if (unit_is_text(columns[i].unit) && layout->widths[i] > limit) {
+        if (can_shrink(columns[i].unit) && layout->widths[i] > limit) {
             layout->widths[i] = limit;
         }
     }

@@ -3,7 +3,7 @@
 #define ANALYZER_READERS_PPROF_TABLES_H
 
 #include "analyzer/model/builder.h"
-#include "analyzer/readers/pprof/id_map.h"
+#include "analyzer/readers/id_map.h"
 #include "profile/sample_decoder.h"
 
 enum label {

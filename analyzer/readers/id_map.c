@@ -1,4 +1,4 @@
-#include "analyzer/readers/pprof/id_map.h"
+#include "analyzer/readers/id_map.h"
 
 #include <stdlib.h>
 

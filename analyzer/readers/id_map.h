@@ -1,6 +1,6 @@
 /* From a file's ids to the model's. Ids that count up from 1 take no hashing. */
-#ifndef ANALYZER_READERS_PPROF_ID_MAP_H
-#define ANALYZER_READERS_PPROF_ID_MAP_H
+#ifndef ANALYZER_READERS_ID_MAP_H
+#define ANALYZER_READERS_ID_MAP_H
 
 #include "analyzer/model/interner.h"
 

@@ -1,0 +1,79 @@
+#include "analyzer/cli/request.h"
+#include "analyzer/input/window.h"
+#include "analyzer/query/gc_report.h"
+
+#include <strings.h>
+
+#define GC_EVENTS (1U << EVENT_ALLOC)
+
+static const struct flag FLAGS[] = {
+    {"explain", "PAUSE", "explain the 'longest' pause, or the nearest to a time", 0},
+    {"baseline", "INPUT", "compare with this input or window", 0},
+    {"list", NULL, "list every pause", 0},
+    {0},
+};
+
+static bool explain(struct request *request, const struct view *view, struct error *error)
+{
+    const char *which = arguments_value(request->arguments, "explain");
+    const struct gc_pause *pause = gc_longest_pause(view);
+    if (strcasecmp(which, "longest") != 0) {
+        int64_t time_ns;
+        if (!window_parse_moment(which + (*which == '@'), view->model, &time_ns, error)) {
+            return false;
+        }
+        if (time_ns < view->model->extent.start_ns || time_ns > view->model->extent.end_ns) {
+            return error_set(error, NULL, "%s is outside the input", which);
+        }
+        pause = gc_nearest_pause(view, time_ns);
+    }
+    if (!pause) {
+        return error_set(error, NULL, "%s has no GC pause to explain",
+                         view_argument(view, &request->arena));
+    }
+    gc_explain(view, pause, &request->result);
+    return true;
+}
+
+static bool answer(struct request *request, struct error *error)
+{
+    const struct arguments *arguments = request->arguments;
+    const char *baseline = arguments_value(arguments, "baseline");
+    bool lists = arguments_has(arguments, "list");
+    if (lists + arguments_has(arguments, "explain") + (baseline != NULL) > 1) {
+        return error_usage(error, "give only one of --explain, --baseline and --list");
+    }
+    struct view view;
+    struct view before;
+    if (!request_open_all(request, GC_EVENTS, &view, error) ||
+        (baseline && !request_open(request, &baseline, 1, GC_EVENTS, &before, error))) {
+        return false;
+    }
+    if (baseline) {
+        gc_compare(&before, &view, &request->result);
+    } else if (arguments_has(arguments, "explain")) {
+        return explain(request, &view, error);
+    } else {
+        (lists ? gc_list : gc_report)(&view, &request->result);
+    }
+    return true;
+}
+
+static int run(const struct arguments *arguments, struct error *error)
+{
+    return request_run(arguments, answer, error);
+}
+
+const struct command gc_command = {
+    .name = "gc",
+    .summary = "Report GC pauses, throughput and heap use, or explain a pause",
+    .usage = "INPUT... [FLAGS]",
+    .description =
+        "Throughput is the share of time outside pauses. The selection flags narrow the\n"
+        "allocation that --explain shows.\n",
+    .examples = "  jvmprof gc run.pb.gz\n"
+                "  jvmprof gc run.pb.gz gc.log --explain longest\n"
+                "  jvmprof gc run.pb.gz@30s.. --baseline run.pb.gz@..30s\n",
+    .flags = {FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .run = run,
+};

@@ -1,0 +1,61 @@
+#include "analyzer/cli/request.h"
+#include "analyzer/query/names.h"
+#include "analyzer/query/phases.h"
+
+#include <string.h>
+
+enum {
+    DEFAULT_CHANGES = 8
+};
+
+static const struct flag FLAGS[] = {
+    {"limit", "N", "keep the N strongest changes; 0 keeps all", 'n'},
+    {0},
+};
+
+/* The selection as it was typed, but for the metric, which each change names. */
+static const char *repeat_selection(struct request *request)
+{
+    struct arena *arena = &request->arena;
+    const char *text = "";
+    for (const struct flag *flag = SELECTION_FLAGS; flag->name; flag++) {
+        size_t count;
+        const char *const *values = arguments_values(request->arguments, flag->name, &count);
+        for (size_t i = 0; i < count && strcmp(flag->name, "metric") != 0; i++) {
+            text = arena_format(arena, "%s --%s%s%s", text, flag->name, values[i] ? " " : "",
+                                values[i] ? name_shell_quote(arena, values[i]) : "");
+        }
+    }
+    return text;
+}
+
+static bool answer(struct request *request, struct error *error)
+{
+    size_t limit = DEFAULT_CHANGES;
+    unsigned wanted =
+        request->selection.has_metric ? METRIC_EVENTS : 1U << EVENT_CPU | 1U << EVENT_ALLOC;
+    struct view view;
+    if (!arguments_count(request->arguments, "limit", &limit, error) ||
+        !request_open_all(request, wanted, &view, error)) {
+        return false;
+    }
+    phases_report(&view, limit, repeat_selection(request), &request->result);
+    return true;
+}
+
+static int run(const struct arguments *arguments, struct error *error)
+{
+    return request_run(arguments, answer, error);
+}
+
+const struct command phases_command = {
+    .name = "phases",
+    .summary = "Find the moments when CPU or allocation changed",
+    .usage = "INPUT... [FLAGS]",
+    .description = "Each change comes with the diff command that explains it. SCORE is its size\n"
+                   "against the noise. With --metric, only that metric is looked at.\n",
+    .examples = "  jvmprof phases run.pb.gz\n"
+                "  jvmprof phases run.pb.gz@10s.. --metric lock --limit 1\n",
+    .flags = {FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .run = run,
+};

@@ -1,0 +1,38 @@
+#include "analyzer/cli/request.h"
+#include "analyzer/query/summary.h"
+
+enum {
+    DEFAULT_ROWS = 3
+};
+
+static const struct flag FLAGS[] = {
+    {"limit", "N", "the most rows of each metric; 0 shows all", 'n'},
+    {0},
+};
+
+static bool answer(struct request *request, struct error *error)
+{
+    size_t limit = DEFAULT_ROWS;
+    struct view view;
+    if (!arguments_count(request->arguments, "limit", &limit, error) ||
+        !request_open_all(request, ALL_EVENTS, &view, error)) {
+        return false;
+    }
+    summary_report(&view, limit, &request->result);
+    return true;
+}
+
+static int run(const struct arguments *arguments, struct error *error)
+{
+    return request_run(arguments, answer, error);
+}
+
+const struct command summary_command = {
+    .name = "summary",
+    .summary = "Say what was recorded, and what to look at first",
+    .usage = "INPUT... [FLAGS]",
+    .examples = "  jvmprof summary run.pb.gz\n"
+                "  jvmprof summary recordings/@-10m..\n",
+    .flags = {FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .run = run,
+};

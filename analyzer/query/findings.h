@@ -1,0 +1,12 @@
+/* What deserves a look. To add a finding, add a function to FINDERS. */
+#ifndef ANALYZER_QUERY_FINDINGS_H
+#define ANALYZER_QUERY_FINDINGS_H
+
+#include "analyzer/query/gc_figures.h"
+#include "analyzer/query/result.h"
+
+/* Adds the table "findings", gravest first, each with its evidence and a command that digs further.
+ * `gc` is the view's. */
+void findings_table(const struct view *view, const struct gc_figures *gc, struct result *result);
+
+#endif

@@ -1,0 +1,12 @@
+/* A text file as editors and shells save it. */
+#ifndef ANALYZER_READERS_TEXT_H
+#define ANALYZER_READERS_TEXT_H
+
+#include "analyzer/input/source.h"
+#include "analyzer/model/arena.h"
+
+/* The bytes as UTF-8 without a byte order mark. UTF-16 with such a mark is converted, into the
+ * arena, up to its first flaw. */
+struct bytes text_decode(struct bytes raw, struct arena *arena);
+
+#endif
