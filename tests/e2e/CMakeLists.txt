@@ -17,3 +17,8 @@ file(GENERATE OUTPUT handler_objects.txt CONTENT "$<TARGET_OBJECTS:agent_handler
 add_executable(foreign_jvm foreign_jvm.c)
 target_include_directories(foreign_jvm SYSTEM PRIVATE ${JDK_INCLUDE} ${JDK_INCLUDE}/linux)
 target_link_libraries(foreign_jvm PRIVATE ${CMAKE_DL_LIBS})
+
+# For test_faults.py. A JVM loads it, so it is never sanitized.
+add_library(fault_injection MODULE fault_injection.c)
+target_compile_options(fault_injection PRIVATE -fno-sanitize=all)
+target_link_options(fault_injection PRIVATE -fno-sanitize=all)
