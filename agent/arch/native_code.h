@@ -10,9 +10,9 @@
 int arch_dwarf_frame_pointer(void);
 
 /*
- * For interrupted code without unwind tables: steps to the caller if it is a PLT stub, or runs to a
- * return without a call, as HotSpot's assembly routines do. Call it inside fault_guard.
+ * Some linkers give PLT stubs no unwind tables. Steps to the caller if one was interrupted. Call it
+ * inside fault_guard.
  */
-bool arch_step_out_of_leaf(struct machine_frame *frame);
+bool arch_step_out_of_plt(struct machine_frame *frame);
 
 #endif

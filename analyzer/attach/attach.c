@@ -26,7 +26,7 @@
 /* In `java ... & jvmprof record --pid $!`, the process is not a JVM yet. */
 #define EXEC_WAIT_NS NS_PER_SECOND
 #define START_WAIT_NS (10 * NS_PER_SECOND)
-#define SETTLE_NS (100 * NS_PER_MILLISECOND)
+#define SETTLE_NS (900 * NS_PER_MILLISECOND)
 
 enum {
     MOST_ARGUMENT_BYTES = 1024
@@ -50,10 +50,8 @@ static bool wait_until_attachable(struct attach_target *target, struct error *er
 {
     struct process *process = &target->process;
     jvm_facts_read(process, &target->facts);
-    bool waited = false;
     while (may_be_starting(target) && pause_for(POLL_NS) && process_refresh(process)) {
         jvm_facts_read(process, &target->facts);
-        waited = true;
     }
     if (!attach_is_alive(target)) {
         return error_set(error, NULL, "process %d has ended", process->pid);
@@ -62,8 +60,8 @@ static bool wait_until_attachable(struct attach_target *target, struct error *er
     if (obstacle) {
         return error_set(error, NULL, "process %d (%s) %s", process->pid, process->name, obstacle);
     }
-    /* The signal thread starts a little before the JVM will load agents. */
-    if (waited) {
+    /* Only the counters tell when a JVM has finished starting. */
+    if (!*target->facts.version && process->age_ns < 2 * SETTLE_NS) {
         pause_for(SETTLE_NS);
     }
     return true;

@@ -2,7 +2,6 @@
 
 #include "analyzer/attach/perf_data.h"
 #include "analyzer/model/array.h"
-#include "analyzer/model/units.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -14,12 +13,12 @@
 #define DISABLING_FLAG "+DisableAttachMechanism"
 #define DELETED_SUFFIX " (deleted)"
 #define DISPATCHER_NAME "Signal Dispatch"
-#define SURELY_STARTED_NS (5 * NS_PER_SECOND)
 
 enum capability {
     CAPABILITY_UNKNOWN,
     CAPABILITY_ON,
     CAPABILITY_OFF,
+    CAPABILITY_NOT_YET, /* the signal thread starts long before the JVM will load agents */
 };
 
 /* Copies the path of the first mapped file that has `part` in it. */
@@ -71,10 +70,12 @@ static enum capability read_counters(const struct process *process, const char *
     copy_counter(data, size, "java.property.java.version", facts->version, sizeof facts->version);
     copy_counter(data, size, "sun.rt.javaCommand", facts->command, sizeof facts->command);
     copy_counter(data, size, "sun.rt.jvmCapabilities", capabilities, sizeof capabilities);
+    int64_t started_ms = perf_data_number(data, size, "sun.rt.createVmEndTime");
     free(data);
-    return *capabilities == '1'   ? CAPABILITY_ON
-           : *capabilities == '0' ? CAPABILITY_OFF
-                                  : CAPABILITY_UNKNOWN;
+    return *capabilities == '0'                     ? CAPABILITY_OFF
+           : started_ms == 0                        ? CAPABILITY_NOT_YET
+           : started_ms > 0 && *capabilities == '1' ? CAPABILITY_ON
+                                                    : CAPABILITY_UNKNOWN;
 }
 
 /* Reads a /proc file of NUL-separated words as one line. */
@@ -189,9 +190,11 @@ static enum jvm_state examine_hotspot(const struct process *process, const char 
     if (process->state == 'T' || process->state == 't') {
         return JVM_STOPPED;
     }
-    /* Early builds of JDK 8 do not name their threads. */
-    bool dispatches = has_signal_dispatcher(process) ||
-                      (capability == CAPABILITY_ON && process->age_ns > SURELY_STARTED_NS);
+    if (capability == CAPABILITY_NOT_YET) {
+        return JVM_DEAF;
+    }
+    /* The counters are asked first, as early builds of JDK 8 do not name their threads. */
+    bool dispatches = capability == CAPABILITY_ON || has_signal_dispatcher(process);
     return facts->is_listening || (process->catches_quit && dispatches) ? JVM_ATTACHABLE : JVM_DEAF;
 }
 

@@ -22,14 +22,9 @@ struct entry {
     uint32_t data_offset;
 };
 
-static const char *text_in_entry(const char *start, const struct entry *entry, uint32_t offset)
-{
-    return offset < entry->size && memchr(start + offset, '\0', entry->size - offset)
-               ? start + offset
-               : NULL;
-}
-
-const char *perf_data_string(const char *data, size_t size, const char *name)
+/* The value's bytes, to the end of its entry; or NULL. */
+static const char *find_value(const char *data, size_t size, const char *name, char type,
+                              size_t *value_size)
 {
     struct prologue prologue;
     struct entry entry;
@@ -38,16 +33,37 @@ const char *perf_data_string(const char *data, size_t size, const char *name)
     }
     memcpy(&prologue, data, sizeof prologue);
     size_t offset = prologue.first_entry;
+    size_t name_size = strlen(name) + 1;
     for (uint32_t i = 0; i < prologue.entry_count && offset + sizeof entry <= size; i++) {
         memcpy(&entry, data + offset, sizeof entry);
-        if (entry.size < sizeof entry || entry.size > size - offset) {
+        if (entry.size < sizeof entry || entry.size > size - offset ||
+            entry.data_offset > entry.size) {
             return NULL;
         }
-        const char *entry_name = text_in_entry(data + offset, &entry, entry.name_offset);
-        if (entry_name && entry.type == 'B' && strcmp(entry_name, name) == 0) {
-            return text_in_entry(data + offset, &entry, entry.data_offset);
+        if (entry.type == type && entry.name_offset + name_size <= entry.size &&
+            memcmp(data + offset + entry.name_offset, name, name_size) == 0) {
+            *value_size = entry.size - entry.data_offset;
+            return data + offset + entry.data_offset;
         }
         offset += entry.size;
     }
     return NULL;
+}
+
+const char *perf_data_string(const char *data, size_t size, const char *name)
+{
+    size_t value_size = 0;
+    const char *value = find_value(data, size, name, 'B', &value_size);
+    return value && memchr(value, '\0', value_size) ? value : NULL;
+}
+
+int64_t perf_data_number(const char *data, size_t size, const char *name)
+{
+    size_t value_size = 0;
+    const char *value = find_value(data, size, name, 'J', &value_size);
+    int64_t number = -1;
+    if (value && value_size >= sizeof number) {
+        memcpy(&number, value, sizeof number);
+    }
+    return number;
 }

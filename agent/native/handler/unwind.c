@@ -104,7 +104,7 @@ enum unwind_result unwind_step(struct machine_frame *frame, uint32_t module, boo
     }
     union rule rule = find_rule(frame, module, interrupted);
     if (rule.sp_base == RULE_BASE_NONE) {
-        return interrupted && arch_step_out_of_leaf(frame) ? UNWIND_CALLER : UNWIND_FAILED;
+        return interrupted && arch_step_out_of_plt(frame) ? UNWIND_CALLER : UNWIND_FAILED;
     }
     return rule.pc_base == RULE_BASE_NONE ? UNWIND_ROOT : apply(rule, frame);
 }

@@ -30,15 +30,17 @@ static const struct counters COUNTERS = {
     "\xca\xfe\xc0\xc0",
     32,
     2,
-    {{40, 20, 0, "J", 32, "number", ""}, {40, 20, 8, "B", 32, "command", "Main"}},
+    {{40, 20, 0, "J", 32, "number", "\x07"}, {40, 20, 8, "B", 32, "command", "Main"}},
 };
 
-static void a_string_counter_is_found(void **state)
+static void a_counter_is_found_by_name_and_type(void **state)
 {
     (void)state;
     const char *data = (const char *)&COUNTERS;
     assert_string_equal(perf_data_string(data, sizeof COUNTERS, "command"), "Main");
     assert_null(perf_data_string(data, sizeof COUNTERS, "number"));
+    assert_int_equal(perf_data_number(data, sizeof COUNTERS, "number"), 7);
+    assert_int_equal(perf_data_number(data, sizeof COUNTERS, "command"), -1);
     assert_null(perf_data_string(data, sizeof COUNTERS - 1, "command"));
 }
 
@@ -60,7 +62,7 @@ static void damaged_counters_give_no_text_outside_them(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_string_counter_is_found),
+        cmocka_unit_test(a_counter_is_found_by_name_and_type),
         cmocka_unit_test(damaged_counters_give_no_text_outside_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

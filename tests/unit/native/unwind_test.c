@@ -261,26 +261,19 @@ static void the_dynamic_linker_can_be_interrupted(void **state)
 }
 
 #ifdef __x86_64__
-/* Assembly without unwind tables: it counts down, between a push and a pop. */
-extern const char count_down_loop[];
-__asm__(".text\n"
-        "count_down: push %rbp\n"
-        "count_down_loop: dec %rdi\n"
-        "jnz count_down_loop\n"
-        "pop %rbp\n"
-        "ret\n");
+extern const char bare_plt_stub[];
+__asm__(".text; .balign 16; bare_plt_stub: endbr64; bnd jmp *0(%rip)");
 
-static void a_leaf_without_tables_is_followed_to_its_return(void **state)
+static void a_plt_stub_without_tables_has_no_frame(void **state)
 {
     (void)state;
     set_up();
-    uintptr_t stack[] = {111, 222};
-    struct machine_frame frame = {(uintptr_t)count_down_loop, (uintptr_t)stack, 0};
-    assert_int_equal(unwind_step(&frame, unwind_module_at(frame.pc), false), UNWIND_FAILED);
+    uintptr_t stack[] = {222};
+    struct machine_frame frame = {(uintptr_t)bare_plt_stub, (uintptr_t)stack, 111};
     assert_int_equal(unwind_step(&frame, unwind_module_at(frame.pc), true), UNWIND_CALLER);
     assert_int_equal(frame.fp, 111);
     assert_int_equal(frame.pc, 222);
-    assert_int_equal(frame.sp, (uintptr_t)(stack + 2));
+    assert_int_equal(frame.sp, (uintptr_t)(stack + 1));
 }
 #endif
 
@@ -312,7 +305,7 @@ int main(void)
         cmocka_unit_test(a_library_in_the_place_of_another_never_gets_its_rules),
         cmocka_unit_test(the_dynamic_linker_can_be_interrupted),
 #ifdef __x86_64__
-        cmocka_unit_test(a_leaf_without_tables_is_followed_to_its_return),
+        cmocka_unit_test(a_plt_stub_without_tables_has_no_frame),
 #endif
         cmocka_unit_test(wild_frames_fail_without_a_crash),
     };
