@@ -267,8 +267,10 @@ bool output_finish(struct output *output)
     if (output->appender == NULL) {
         return true;
     }
-    apply_retention_if_due(output);
     write_backlog(output);
+    /* This may be the last file, and its last batch may have been large. */
+    output->retention_due = output->retention_due || output->options->max_size_bytes > 0;
+    apply_retention_if_due(output);
     if (output->failing) {
         log_warning("the end of %s could not be written and is lost: about %lld s of samples",
                     output->path, (long long)output->batches_waiting);

@@ -274,7 +274,13 @@ static void the_folder_stays_near_its_size(void **state)
         assert_true(!is_full || output_begin(output, START + i * SECOND));
     }
     assert_true(bytes > 50000);
+    for (int i = 0; i < 30; i++) {
+        append(output);
+    }
     output_destroy(output);
+    bytes = 0;
+    count_files("d/*", &bytes);
+    assert_in_range(bytes, 50000, 80 * 1024);
 }
 
 static void age_deletes_but_a_clock_jump_does_not(void **state)
