@@ -40,7 +40,7 @@ def pytest_terminal_summary(terminalreporter, config):
     if not config.getoption("figures"):
         return
     worst = {}
-    for outcome in ("passed", "failed"):
+    for outcome in ("passed", "failed", "skipped"):
         for report in terminalreporter.stats.get(outcome, []):
             for name, (version, percent) in report.user_properties:
                 row = worst.setdefault(name, {})

@@ -60,10 +60,19 @@ def sites(request, jdk, tmp_path_factory):
 
 
 @pytest.mark.parametrize("kind", ["alloc_space", "alloc_objects"])
-def test_each_site(sites, kind, figure):
+def test_each_site(sites, kind, jdk, figure):
     error = site_errors(sites, kind)
     figure("Allocation per site", errors.worst(error))
+    if jdk.version == 8:
+        pytest.skip("JDK 8 tells only which allocation began a TLAB")
     assert errors.worst(error) <= 10, error
+
+
+def test_the_threads_total(sites, figure):
+    total = sites.profile.total("alloc_space", thread="sites")
+    error = errors.percent(total, sum(sites.truth.values()))
+    figure("Allocation per thread", error)
+    assert abs(error) <= 5
 
 
 def test_outside_tlab_share(sites, figure):

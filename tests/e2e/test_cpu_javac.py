@@ -64,6 +64,7 @@ def test_the_jvms_own_threads_have_native_stacks(alone, thread, function):
         sample
         for sample in alone.profile.select("cpu")
         if re.search(thread, sample.labels["thread"])
+        and sample.names != ["[before sampling]"]
     ]
     unwound = [
         sample

@@ -7,7 +7,7 @@ from pathlib import Path
 from harness import jvm, paths
 
 ALLOW_LIST = Path(__file__).with_name("handler_symbols.txt")
-# glibc before 2.34 has the last four as libraries of their own.
+# glibc before 2.34 has the last three as libraries of their own.
 GLIBC = {"libc", "libm", "ld-linux-x86-64", "libdl", "libpthread", "librt"}
 
 
@@ -19,11 +19,8 @@ def symbols(*arguments):
 def test_handler_code_calls_only_what_is_allowed():
     objects = (paths.BUILD / "tests/e2e/handler_objects.txt").read_text().split(";")
     outside = symbols("-u", *objects) - symbols("-g", "--defined-only", *objects)
-    lines = ALLOW_LIST.read_text().splitlines()
-    assert (
-        outside
-        == {line for line in lines if line and not line.startswith("#")} & outside
-    )
+    allowed = re.findall(r"^\w+$", ALLOW_LIST.read_text(), re.MULTILINE)
+    assert outside.difference(allowed) == set()
     assert "clock_gettime" in outside
 
 

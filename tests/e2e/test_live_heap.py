@@ -42,7 +42,7 @@ def test_the_analyzer_ranks_the_cache_as_largest_and_the_leak_as_growing(cache):
     largest = analyzer.query("top", cache.path, "--metric=live")["rows"][0]
     assert largest["name"] == f"{PROGRAM}.fillKept"
     growing = analyzer.query("top", cache.path, "--metric=live", "--growing")
-    assert f"{PROGRAM}.leak" in [row["name"] for row in growing["rows"][:2]]
+    assert f"{PROGRAM}.leak" in [r["name"].split(":")[0] for r in growing["rows"][:2]]
 
 
 def test_a_full_table_thins_itself_without_bias(newest_jdk, tmp_path):

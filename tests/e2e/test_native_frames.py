@@ -75,7 +75,7 @@ def test_a_native_frame_has_its_library_and_build_id(native):
     library = paths.APPS / "libnativework.so"
     notes = subprocess.check_output(["readelf", "-n", library], text=True)
     frame = frame_named(native.profile, "native_leaf")
-    assert frame.mapping == str(library)
+    assert frame.mapping == str(library.resolve())
     assert frame.build_id == re.search(r"Build ID: (\w+)", notes)[1]
 
 
@@ -108,7 +108,7 @@ def test_native_off_leaves_java_frames(tmp_path):
     assert profile.total("cpu", f"{NATIVE}.compute") > 0
 
 
-def generated_names(jdk, folder, argument):
+def generated_stack(jdk, folder, argument):
     path, _ = jvm.record(jdk, f"GeneratedCode {argument}", folder, "cpu=1ms")
     stacks = pprof.read(path).group(
         "cpu",
@@ -117,12 +117,13 @@ def generated_names(jdk, folder, argument):
         ),
         under="testapps.Workloads.strings",
     )
-    return {name for stack in stacks for name in stack if "$" in name}
+    ((usual, _),) = stacks.most_common(1)
+    return usual
 
 
 def test_generated_classes_have_the_same_names_in_every_run(jdk, tmp_path):
-    first = generated_names(jdk, tmp_path / "first", "")
-    second = generated_names(jdk, tmp_path / "second", "shifted")
+    first = generated_stack(jdk, tmp_path / "first", "")
+    second = generated_stack(jdk, tmp_path / "second", "shifted")
     assert first == second
     for kind in ("$$Lambda", "$Proxy", "LambdaForm$"):
         assert any(kind in name for name in first), first

@@ -22,7 +22,7 @@ import java.util.concurrent.TimeUnit;
  * Clients of {@link Service}, on the loopback address, at a fixed pace and for a fixed time. In a
  * round, a client places an order and lists its orders. In the second half some orders are large.
  *
- * <p>Usage: {@code Load PORT SECONDS ROUNDS_PER_SECOND}. Prints each phase's name as it begins.
+ * <p>Usage: {@code Load PORT SECONDS ROUNDS_PER_SECOND}. Prints each phase's name and start.
  */
 public final class Load {
   private static final int CLIENTS = 4;
@@ -51,14 +51,18 @@ public final class Load {
       load.runPhase("warm-up", WARM_UP_MILLIS, false);
       load.runPhase("small", halfMillis, false);
       load.runPhase("large", halfMillis, true);
-      System.out.println("end");
+      announce("end");
     } finally {
       load.clients.shutdownNow();
     }
   }
 
+  private static void announce(String phase) {
+    System.out.println(phase + " " + System.currentTimeMillis());
+  }
+
   private void runPhase(String name, long millis, boolean large) throws Exception {
-    System.out.println(name);
+    announce(name);
     long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
     Callable<Void> client = () -> runClient(end, large);
     for (Future<Void> result : clients.invokeAll(Collections.nCopies(CLIENTS, client))) {

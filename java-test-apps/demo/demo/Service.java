@@ -64,9 +64,11 @@ public final class Service {
   private static void follow(Process load) throws IOException, InterruptedException {
     try (BufferedReader phases =
         new BufferedReader(new InputStreamReader(load.getInputStream(), StandardCharsets.UTF_8))) {
-      for (String phase = phases.readLine(); phase != null; phase = phases.readLine()) {
-        long uptime = ManagementFactory.getRuntimeMXBean().getUptime();
-        System.out.println("@ " + phase + " " + TimeUnit.MILLISECONDS.toNanos(uptime));
+      long start = ManagementFactory.getRuntimeMXBean().getStartTime();
+      for (String line = phases.readLine(); line != null; line = phases.readLine()) {
+        String[] words = line.split(" ");
+        long uptime = Long.parseLong(words[1]) - start;
+        System.out.println("@ " + words[0] + " " + TimeUnit.MILLISECONDS.toNanos(uptime));
       }
     }
     if (load.waitFor() != 0) {

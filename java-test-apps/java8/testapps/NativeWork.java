@@ -9,7 +9,7 @@ package testapps;
 public final class NativeWork {
   private static final int MILLIS_EACH = 300;
   private static final int ROUNDS_PER_MILLI = 300_000;
-  private static final int PLUGIN_ROUNDS = 700_000_000;
+  private static final int PLUGIN_ROUNDS = 300_000_000;
 
   static {
     System.loadLibrary("nativework");

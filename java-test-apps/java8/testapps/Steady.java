@@ -41,9 +41,9 @@ public final class Steady {
       allocate();
       rest();
     }
-    Report.put("lifetime", System.nanoTime() - start);
     Report.put("cpu", Meter.threadCpu());
     Report.put("allocated", Meter.threadAllocated());
+    Report.put("lifetime", System.nanoTime() - start); // last, as Meter is slow to load
   }
 
   private static void compute() {
