@@ -12,6 +12,7 @@
 #include "agent/alarm.h"
 #include "agent/handler/capture.h"
 #include "agent/handler/clock.h"
+#include "agent/hotspot/collector.h"
 #include "agent/hotspot/continuations.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/jvm.h"
@@ -168,6 +169,7 @@ static void record(void *argument)
         threads_scan(tick % TICKS_PER_THOROUGH_SCAN == 0);
         continuations_learn_if_wanted(env);
         writer_tick(session.writer);
+        collector_watch_safepoints(env);
         int64_t next_ns = start_ns + ((clock_now() - start_ns) / TICK_NS + 1) * TICK_NS;
         if (!wait_until(next_ns < end_ns ? next_ns : end_ns) || next_ns >= end_ns) {
             break;

@@ -1,13 +1,14 @@
 #include "agent/hotspot/collector.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
-#include "agent/handler/clock.h"
 #include "agent/hotspot/handler/layout.h"
 #include "agent/hotspot/perf_counters.h"
 #include "agent/hotspot/vm_tables.h"
 
 #define SPACE_COUNT 3
+#define SYNC_TIME_BITS 40
 #define NO_CAUSE "No GC"
 
 /* The JVM counts the pauses of up to three collectors. */
@@ -46,7 +47,7 @@ static enum family family = FAMILY_COUNT;
 
 static struct {
     const char *cause, *last_cause;
-    const void *safepoints, *safepoint_sync_ticks, *ticks_per_second;
+    const void *safepoints, *safepoint_sync_ticks;
     const void *invocations[COLLECTOR_COUNT];
     const void *capacity[GENERATION_COUNT];
     const void *used[GENERATION_COUNT][SPACE_COUNT];
@@ -57,11 +58,12 @@ static struct {
     int bottom, top;
 } eden;
 
-/* The counters as the previous pause left them. */
-static struct {
-    int64_t safepoints, safepoint_sync_ticks;
-    int64_t invocations[COLLECTOR_COUNT];
-} previous;
+/* As the previous pause left them. */
+static int64_t previous_invocations[COLLECTOR_COUNT];
+
+/* Readings of the safepoint counters: from the previous pause, and from between two safepoints. */
+static uint64_t safepoints_at_pause;
+static _Atomic uint64_t safepoints_in_quiet;
 
 static uintptr_t follow(uintptr_t object, const char *field_names)
 {
@@ -90,12 +92,28 @@ static void find_eden(void)
     }
 }
 
+/* The low bits of the number of safepoints, above the nanoseconds that reaching them took. */
+static uint64_t read_safepoints(void)
+{
+    uint64_t count = (uint64_t)perf_counter_read(counters.safepoints);
+    return (count << SYNC_TIME_BITS) + (uint64_t)perf_counter_read(counters.safepoint_sync_ticks);
+}
+
 static void remember_counters(void)
 {
-    previous.safepoints = perf_counter_read(counters.safepoints);
-    previous.safepoint_sync_ticks = perf_counter_read(counters.safepoint_sync_ticks);
+    safepoints_at_pause = read_safepoints();
     for (int i = 0; i < COLLECTOR_COUNT; i++) {
-        previous.invocations[i] = perf_counter_read(counters.invocations[i]);
+        previous_invocations[i] = perf_counter_read(counters.invocations[i]);
+    }
+}
+
+void collector_watch_safepoints(JNIEnv *env)
+{
+    /* A JNI call waits for a safepoint that is under way, whose time is then added. */
+    uint64_t reading = read_safepoints();
+    (*env)->IsSameObject(env, NULL, NULL);
+    if (reading == read_safepoints()) {
+        atomic_store(&safepoints_in_quiet, reading);
     }
 }
 
@@ -111,7 +129,6 @@ bool collector_open(void)
     counters.last_cause = perf_counter_find("sun.gc.lastCause");
     counters.safepoints = perf_counter_find("sun.rt.safepoints");
     counters.safepoint_sync_ticks = perf_counter_find("sun.rt.safepointSyncTime");
-    counters.ticks_per_second = perf_counter_find("sun.os.hrt.frequency");
     for (int i = 0; i < COLLECTOR_COUNT; i++) {
         counters.invocations[i] = perf_counter_find("sun.gc.collector.%d.invocations", i);
     }
@@ -170,16 +187,17 @@ static void copy_cause(struct pause *pause, const char *cause)
     pause->cause[length] = '\0';
 }
 
-/* The JVM only sums these times, so one can be told only if no other safepoint came between. */
+/* The JVM only sums these times, so one needs a reading from just before its safepoint. */
 static int64_t time_to_safepoint(void)
 {
-    int64_t frequency = perf_counter_read(counters.ticks_per_second);
-    if (frequency <= 0 || perf_counter_read(counters.safepoints) != previous.safepoints + 1) {
-        return -1;
+    const uint64_t earlier[] = {safepoints_at_pause, atomic_load(&safepoints_in_quiet)};
+    for (size_t i = 0; i < sizeof earlier / sizeof earlier[0]; i++) {
+        uint64_t rise = read_safepoints() - earlier[i];
+        if (rise >> SYNC_TIME_BITS == 1) {
+            return (int64_t)(rise - (UINT64_C(1) << SYNC_TIME_BITS));
+        }
     }
-    int64_t ticks =
-        perf_counter_read(counters.safepoint_sync_ticks) - previous.safepoint_sync_ticks;
-    return (int64_t)((double)ticks * (double)SECOND_NS / (double)frequency);
+    return -1;
 }
 
 void collector_read_start(struct pause *pause)
@@ -194,7 +212,7 @@ void collector_read_start(struct pause *pause)
 
 static bool has_run(int collector)
 {
-    return perf_counter_read(counters.invocations[collector]) > previous.invocations[collector];
+    return perf_counter_read(counters.invocations[collector]) > previous_invocations[collector];
 }
 
 static enum pause_kind pause_kind(const struct pause *pause)

@@ -2,6 +2,7 @@
 #ifndef AGENT_HOTSPOT_COLLECTOR_H
 #define AGENT_HOTSPOT_COLLECTOR_H
 
+#include <jni.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -36,6 +37,9 @@ const char *collector_name(void);
 /* These return 0 if unknown. */
 int64_t collector_max_heap_bytes(void);
 int64_t collector_region_bytes(void);
+
+/* Call it often: a pause has a time to safepoint only if no other safepoint came since. */
+void collector_watch_safepoints(JNIEnv *env);
 
 /* For the JVMTI callbacks at the two ends of a pause. They read memory and do nothing else. */
 void collector_read_start(struct pause *pause);
