@@ -126,6 +126,15 @@ static jvmtiIterationControl JNICALL patch_at_safepoint(jvmtiHeapRootKind kind, 
     return JVMTI_ITERATION_ABORT;
 }
 
+/* With this flag of JDK 8, C1's stubs take memory from eden without calling the allocator. */
+void allocator_hook_prepare(void)
+{
+    bool *refills_in_stubs = vm_flag("FastTLABRefill");
+    if (refills_in_stubs != NULL) {
+        *refills_in_stubs = false;
+    }
+}
+
 const char *allocator_hook_install(jvmtiEnv *jvmti, tlab_miss_listener *listener)
 {
     if (is_installed) {

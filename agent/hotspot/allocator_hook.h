@@ -17,6 +17,9 @@ struct tlab_miss {
 /* Runs inside the JVM with an unfinished object: any JNI or JVMTI call could corrupt the heap. */
 typedef void tlab_miss_listener(const struct tlab_miss *miss);
 
+/* Makes all code take the hooked path. It has effect only before the compilers have started. */
+void allocator_hook_prepare(void);
+
 /* Installs the hook, once and for good. Returns NULL, or why it cannot. */
 const char *allocator_hook_install(jvmtiEnv *jvmti, tlab_miss_listener *listener);
 

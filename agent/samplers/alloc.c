@@ -1,5 +1,6 @@
 /* Allocation samples from the JVM's own sampler, which JDK 11 introduced. */
 #include "agent/handler/clock.h"
+#include "agent/hotspot/allocator_hook.h"
 #include "agent/hotspot/vm_tables.h"
 #include "agent/jvm.h"
 #include "agent/log.h"
@@ -94,6 +95,9 @@ static void prepare(struct options *options)
     if (options->delay_ns == 0) {
         enable_sampler(options);
     }
+    if (options->alloc_interval_bytes > 0 && !has_sampler) {
+        allocator_hook_prepare();
+    }
 }
 
 static void start_without_sampler(struct options *options)
@@ -106,9 +110,10 @@ static void start_without_sampler(struct options *options)
         log_warning("allocation is off: %s, and %s", reason, failure);
         options->alloc_interval_bytes = 0;
     } else {
-        log_caveat("%s: there is no live heap, and bytes inside TLABs get one sample per TLAB, "
-                   "which is less exact",
-                   reason);
+        log_caveat(
+            "%s: there is no live heap, and bytes inside TLABs get one sample per TLAB, so a "
+            "site's share of them can be far off",
+            reason);
     }
 }
 
