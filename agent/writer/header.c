@@ -106,7 +106,6 @@ static void write_jvm(struct recording *recording)
     read_property(value, recording->env, "sun.java.command");
     value[strcspn(value, " ")] = '\0';
     write_text(dictionary, FACT_JVM_MAIN, value);
-    write_known_number(dictionary, FACT_JVM_START, perf_start_epoch_ns());
     write_text(dictionary, FACT_GC_COLLECTOR, collector_name());
     write_known_number(dictionary, FACT_GC_MAX_HEAP, collector_max_heap_bytes());
     write_known_number(dictionary, FACT_GC_REGION, collector_region_bytes());
@@ -157,4 +156,9 @@ void header_write(struct recording *recording, const struct file_identity *ident
     write_options(dictionary, recording->options);
     write_process(dictionary);
     write_jvm(recording);
+}
+
+void header_write_late_facts(struct recording *recording)
+{
+    write_known_number(&recording->dictionary, FACT_JVM_START, perf_start_epoch_ns());
 }

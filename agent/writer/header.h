@@ -14,4 +14,7 @@ struct file_identity {
 /* Adds what a file states once: its sample types, its time, its format version and its facts. */
 void header_write(struct recording *recording, const struct file_identity *identity);
 
+/* Adds what a JVM that is still starting cannot tell. For the first second of a file. */
+void header_write_late_facts(struct recording *recording);
+
 #endif

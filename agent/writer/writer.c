@@ -184,6 +184,9 @@ static void write_batch(struct writer *writer, bool ends_file)
 {
     struct recording *recording = &writer->recording;
     struct meter_reading now = gauges_read_meters(batch_end_ns(writer));
+    if (writer->last_batch.time_ns == recording->start_ns) {
+        header_write_late_facts(recording);
+    }
     timeline_cut(&writer->timeline, now.time_ns, ends_file ? CUT_FILE : CUT_BATCH);
     live_write(&writer->live, now.time_ns, ends_file);
     size_t used_bytes = memory_bytes(writer);
