@@ -70,6 +70,9 @@ struct machine_frame trace_frame(const struct trace *trace);
 /* The word that will be at `address` on the stack, or 0 if that is outside it. */
 uintptr_t trace_load(const struct trace *trace, uintptr_t address);
 
+/* Whether the path has written to `address`. */
+bool trace_has_stored(const struct trace *trace, uintptr_t address);
+
 /* The register in which HotSpot passes the caller's sp to an interpreted method. */
 uintptr_t trace_sender_sp(const struct trace *trace);
 

@@ -6,6 +6,8 @@
 #include "agent/handler/clock.h"
 #include "agent/handler/thread_slot.h"
 
+#define PERF_SIGNALS_PER_READING 16
+
 uint16_t slot_of_perf_file[MAX_PERF_FILE];
 int64_t cpu_interval_ns;
 
@@ -21,17 +23,30 @@ static struct thread_slot *slot_of_signal(const siginfo_t *info)
     return is_live ? &thread_slots[index] : NULL;
 }
 
+/*
+ * Perf signals merge during a system call, and nothing counts them, so the thread's clock gives the
+ * weight. Reading it is a system call too, which a signal that is on time can mostly do without.
+ */
+static int64_t perf_weight(struct thread_slot *slot, int64_t now)
+{
+    bool is_on_time = now - slot->last_perf_signal_ns < cpu_interval_ns + cpu_interval_ns / 2;
+    slot->last_perf_signal_ns = now;
+    if (is_on_time && ++slot->perf_signals % PERF_SIGNALS_PER_READING != 0) {
+        return cpu_interval_ns;
+    }
+    int64_t used = clock_read(CLOCK_THREAD_CPUTIME_ID) - atomic_load(&slot->cpu_counted_ns);
+    return used > 0 ? used - used % MICROSECOND_NS : 0;
+}
+
 /* The CPU time that this signal stands for. */
-static int64_t take_cpu_time(struct thread_slot *slot, const siginfo_t *info)
+static int64_t take_cpu_time(struct thread_slot *slot, const siginfo_t *info, int64_t now)
 {
     int64_t weight = 0;
     if (info->si_code == SI_TIMER) {
         /* The kernel checks CPU timers once a tick, and counts the expiries in between. */
         weight = cpu_interval_ns * (1 + (int64_t)info->si_overrun);
     } else if (info->si_code == POLL_IN) {
-        /* Perf signals merge during a system call, and nothing counts them. */
-        int64_t used = clock_read(CLOCK_THREAD_CPUTIME_ID) - atomic_load(&slot->cpu_counted_ns);
-        weight = used > 0 ? used - used % MICROSECOND_NS : 0;
+        weight = perf_weight(slot, now);
     }
     atomic_fetch_add(&slot->cpu_counted_ns, weight);
     return weight;
@@ -43,7 +58,7 @@ static void sample(struct thread_slot *slot, const siginfo_t *info, const void *
     int64_t now = clock_now();
     struct event cpu = {.kind = EVENT_CPU, .time_ns = now, .count = 1};
     struct event wall = {.kind = EVENT_WALL, .detail = ACTIVITY_RUNNING, .count = 1};
-    cpu.amount = (uint64_t)take_cpu_time(slot, info);
+    cpu.amount = (uint64_t)take_cpu_time(slot, info, now);
     wall.time_ns = atomic_exchange(&slot->wall_request_ns, 0);
     if (cpu.amount == 0 && wall.time_ns == 0) {
         return;

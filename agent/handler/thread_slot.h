@@ -60,6 +60,8 @@ struct thread_slot {
     struct idle_mark idle;
 
     /* Used by the thread itself. */
+    int64_t last_perf_signal_ns;
+    unsigned perf_signals;
     uintptr_t root_method;
     uint64_t random;
     struct tlab_mark tlab;

@@ -11,7 +11,10 @@ void recording_add(struct recording *recording, const struct sample_labels *labe
                    struct stack *stack, struct sample_event event)
 {
     stacks_refresh(&recording->stacks, stack);
-    samples_add(&recording->samples, labels, stack->locations, stack->depth, event);
+    if (!samples_add_again(&recording->samples, stack->latest, labels, event)) {
+        stack->latest =
+            samples_add(&recording->samples, labels, stack->locations, stack->depth, event);
+    }
     if (stack->markers != 0) {
         recording->losses[__builtin_ctz(stack->markers)]++;
     }

@@ -66,21 +66,34 @@ static void append(struct samples *samples, struct sample *sample, struct sample
         sample->capacity = 2 * used + 2;
     }
     sample->rest[used] = event;
+    sample->count++;
 }
 
-void samples_add(struct samples *samples, const struct sample_labels *labels,
-                 const uint32_t *locations, size_t depth, struct sample_event event)
+struct sample_hint samples_add(struct samples *samples, const struct sample_labels *labels,
+                               const uint32_t *locations, size_t depth, struct sample_event event)
 {
     samples->key.labels = *labels;
     memcpy(samples->key.locations, locations, depth * sizeof *locations);
     struct sample *sample = table_get(&samples->table, &samples->key,
                                       sizeof *labels + depth * sizeof *locations, sizeof *sample);
     if (sample->count == 0) {
-        sample->first = event;
+        *sample = (struct sample){.first = event, .count = 1};
     } else {
         append(samples, sample, event);
     }
-    sample->count++;
+    return (struct sample_hint){sample, samples->generation};
+}
+
+bool samples_add_again(struct samples *samples, struct sample_hint hint,
+                       const struct sample_labels *labels, struct sample_event event)
+{
+    size_t size = 0;
+    bool fits = hint.sample != NULL && hint.generation == samples->generation &&
+                memcmp(table_key(hint.sample, &size), labels, sizeof *labels) == 0;
+    if (fits) {
+        append(samples, hint.sample, event);
+    }
+    return fits;
 }
 
 static bool list_entry(void *value, void *context)
@@ -242,6 +255,7 @@ void samples_clear(struct samples *samples)
 {
     table_filter(&samples->table, free_events, &samples->account);
     table_clear(&samples->table);
+    samples->generation++;
 }
 
 size_t samples_memory_bytes(const struct samples *samples)

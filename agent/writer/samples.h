@@ -22,8 +22,15 @@ struct sample_event {
     uint64_t count;
 };
 
+/* Where the last event with a certain stack went, to spare looking for it. Starts as all zeroes. */
+struct sample_hint {
+    struct sample *sample;
+    uint64_t generation;
+};
+
 /* Starts as all zeroes. */
 struct samples {
+    uint64_t generation; /* rises when the table is emptied */
     struct table table;
     struct account account;
     struct {
@@ -32,8 +39,12 @@ struct samples {
     } key;
 };
 
-void samples_add(struct samples *samples, const struct sample_labels *labels,
-                 const uint32_t *locations, size_t depth, struct sample_event event);
+struct sample_hint samples_add(struct samples *samples, const struct sample_labels *labels,
+                               const uint32_t *locations, size_t depth, struct sample_event event);
+
+/* Adds the event and returns true, if the hint's sample is still there and has these labels. */
+bool samples_add_again(struct samples *samples, struct sample_hint hint,
+                       const struct sample_labels *labels, struct sample_event event);
 
 /* Moves the samples into the dictionary's batch. Event times are written from `base_ms`. */
 void samples_write(struct samples *samples, struct dictionary *dictionary, int64_t base_ms);

@@ -2,9 +2,11 @@
 #ifndef AGENT_WRITER_STACKS_H
 #define AGENT_WRITER_STACKS_H
 
+#include "agent/writer/samples.h"
 #include "agent/writer/symbolizer.h"
 
 struct stack {
+    struct sample_hint latest;
     uint32_t holders;      /* while any, the stack outlives stacks_drop_unused and the file */
     uint32_t live_holders; /* those of them that are sites of the live heap */
     uint32_t file_number;

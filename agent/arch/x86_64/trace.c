@@ -79,12 +79,26 @@ static bool is_followed(const struct trace *trace, uintptr_t address)
             address - bounds->thread < THREAD_OBJECT_BYTES);
 }
 
-uintptr_t trace_load(const struct trace *trace, uintptr_t address)
+static const uintptr_t *stored_at(const struct trace *trace, uintptr_t address)
 {
     for (unsigned i = trace->path.store_count; i-- > 0;) {
         if (trace->stores[i].address == address) {
-            return trace->stores[i].value;
+            return &trace->stores[i].value;
         }
+    }
+    return NULL;
+}
+
+bool trace_has_stored(const struct trace *trace, uintptr_t address)
+{
+    return stored_at(trace, address) != NULL;
+}
+
+uintptr_t trace_load(const struct trace *trace, uintptr_t address)
+{
+    const uintptr_t *stored = stored_at(trace, address);
+    if (stored != NULL) {
+        return *stored;
     }
     return is_followed(trace, address) ? *(const uintptr_t *)address : 0;
 }

@@ -45,7 +45,8 @@ static bool leave_fixed_frame(struct search *search, uintptr_t blob)
     const struct trace *trace = &search->trace;
     uintptr_t sp = trace_frame(trace).sp;
     uintptr_t caller_sp = sp + blob_frame_bytes(blob);
-    search->exit->is_complete = sp == search->start->sp;
+    search->exit->is_complete =
+        sp == search->start->sp && !trace_has_stored(trace, caller_sp + layout.slots.saved_fp);
     return accept(search, trace_load(trace, caller_sp + layout.slots.return_address), caller_sp,
                   trace_load(trace, caller_sp + layout.slots.saved_fp));
 }

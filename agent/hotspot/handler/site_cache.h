@@ -1,5 +1,5 @@
 /*
- * Remembers what was decoded for a return address in compiled code, so that a walk through known
+ * Remembers what was decoded for a pc in compiled code, so that a walk through known
  * callers touches two or three cache lines a frame. Lock-free. Use inside fault_guard.
  */
 #ifndef AGENT_HOTSPOT_HANDLER_SITE_CACHE_H
@@ -8,6 +8,9 @@
 #include <stdint.h>
 
 #include "agent/handler/frames.h"
+
+/* Set in a pc to tell an interrupted instruction, in a whole frame, from a return address. */
+#define SITE_INTERRUPTED (UINT64_C(1) << 63)
 
 /* Adds the frames at `pc` and returns the size of the machine frame, or 0 if it cannot. */
 uintptr_t site_cache_get(uintptr_t pc, struct frame_list *list);

@@ -162,6 +162,10 @@ static enum marker step_unsettled(struct walk *walk, uintptr_t blob)
     if (exit.has_method && !frame_list_add(list, exit.method)) {
         return MARKER_TRUNCATED;
     }
+    if (kind == BLOB_COMPILED && exit.is_complete && walk->footing == FOOTING_INTERRUPTED) {
+        site_cache_put(pc | SITE_INTERRUPTED, blob, &list->frames[count_before],
+                       list->count - count_before);
+    }
     bool left_java_frame = is_method || exit.has_method;
     enum frame_footing footing = left_java_frame ? FOOTING_SETTLED : FOOTING_LEAF_CALL;
     move_to(walk, exit.next, exit.is_jump ? FOOTING_INTERRUPTED : footing);
@@ -217,8 +221,8 @@ static enum marker step(struct walk *walk)
     if (interpreter_contains(walk->frame.pc)) {
         return walk->footing == FOOTING_SETTLED ? step_interpreted(walk) : step_unsettled(walk, 0);
     }
-    uintptr_t frame_bytes =
-        walk->footing != FOOTING_INTERRUPTED ? site_cache_get(walk->frame.pc, walk->list) : 0;
+    uintptr_t key = walk->frame.pc | (walk->footing == FOOTING_INTERRUPTED ? SITE_INTERRUPTED : 0);
+    uintptr_t frame_bytes = site_cache_get(key, walk->list);
     return frame_bytes != 0 ? leave_fixed_frame(walk, frame_bytes) : step_uncached(walk);
 }
 
@@ -242,9 +246,18 @@ bool walk_is_at_whole_frame(const struct walk *walk)
                (blob == 0 || blob_kind(blob) == BLOB_NATIVE_WRAPPER);
     }
     struct frame_exit exit;
-    return (blob != 0 ? blob_kind(blob) == BLOB_COMPILED : interpreter_contains(pc)) &&
-           frame_exit_find(&exit, walk->thread, &walk->frame, blob, walk->context) &&
-           exit.is_complete;
+    if (blob == 0) {
+        return interpreter_contains(pc) &&
+               frame_exit_find(&exit, walk->thread, &walk->frame, 0, walk->context) &&
+               exit.is_complete;
+    }
+    /* A step caches the frame exactly if it is whole. */
+    struct frame_list list = *walk->list;
+    struct walk trial = *walk;
+    trial.list = &list;
+    return site_cache_get(pc | SITE_INTERRUPTED, &list) != 0 ||
+           (blob_kind(blob) == BLOB_COMPILED && step_unsettled(&trial, blob) == GO_ON &&
+            site_cache_get(pc | SITE_INTERRUPTED, &list) != 0);
 }
 
 enum marker walk_to_root(struct walk *walk)
