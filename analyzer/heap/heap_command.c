@@ -87,21 +87,26 @@ static bool read_pid(const struct arguments *arguments, struct question *questio
             error_usage(error, "--pid needs a process id; 'jvmprof ps' lists the JVMs"));
 }
 
-/* Opens the operand that is a dump, and returns its position. Without one it is the first. */
-static size_t open_dump(const struct arguments *arguments, struct question *question,
-                        struct error *error)
+static bool is_dump(const char *operand)
 {
+    struct error ignored = {0}; /* a recording may be a folder, or have a window */
+    struct source *source = source_open(operand, &ignored);
+    bool is_recognized = source != NULL && hprof_recognizes(source_head(source));
+    source_close(source);
+    return is_recognized;
+}
+
+/* Finds the position of the operand that is the dump. A lone one, maybe a pipe, is not opened. */
+static bool find_dump(const struct arguments *arguments, size_t *dump, struct error *error)
+{
+    size_t count = 0;
     for (size_t i = 0; i < arguments->operands.count && arguments->operands.count > 1; i++) {
-        struct error ignored = {0}; /* a recording may be a folder, or have a window */
-        struct source *source = source_open(arguments->operands.items[i], &ignored);
-        if (source != NULL && hprof_recognizes(source_head(source))) {
-            question->options.source = source;
-            return i;
+        if (is_dump(arguments->operands.items[i])) {
+            *dump = i;
+            count++;
         }
-        source_close(source);
     }
-    question->options.source = source_open(arguments->operands.items[0], error);
-    return 0;
+    return count <= 1 || error_usage(error, "name one heap dump; 'jvmprof diff' compares two");
 }
 
 /* Reads all operands but the one at position `dump`. */
@@ -144,7 +149,11 @@ static bool read_recordings(struct request *request, struct question *question, 
 static bool open_inputs(struct request *request, struct question *question, struct error *error)
 {
     if (question->pid == 0) {
-        size_t dump = open_dump(request->arguments, question, error);
+        size_t dump = 0;
+        if (!find_dump(request->arguments, &dump, error)) {
+            return false;
+        }
+        question->options.source = source_open(request->arguments->operands.items[dump], error);
         return question->options.source != NULL && read_recordings(request, question, dump, error);
     }
     if (!read_recordings(request, question, SIZE_MAX, error)) {

@@ -175,6 +175,7 @@ def test_progress_shows_on_a_terminal(session):
     [
         ("heap RECORDING", 1, "not a heap dump"),
         ("top DUMP", 1, "use 'jvmprof heap'"),
+        ("heap DUMP DUMP", 2, "'jvmprof diff' compares two"),
         ("heap", 2, "name a heap dump"),
         ("heap DUMP --view paths", 2, "needs --class"),
         ("heap DUMP --contents", 2, "--view duplicates"),

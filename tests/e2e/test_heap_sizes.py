@@ -8,7 +8,7 @@ HOLDERS = {
     "cache": f"{SHAPES}.cache",
     "left": f"{SHAPES}.left",
     "right": f"{SHAPES}.right",
-    "shared": f"Object[] shared by {SHAPES}.left and {SHAPES}.right",
+    "shared": "Object[] shared by HeapShapes.left and HeapShapes.right",
     "ring": f"{SHAPES}.ring",
     "list": f"{SHAPES}.list",
     "plugin": f"{SHAPES}.plugin",
@@ -26,7 +26,7 @@ def check_planted(dump, truth):
     for structure, holder in HOLDERS.items():
         assert retained[holder] == pytest.approx(truth[structure], rel=0.02), holder
     assert answer["weakly_held_bytes"] == pytest.approx(truth["soft"], rel=0.02)
-    backlog = sum(size for name, size in retained.items() if "ref.Finalizer." in name)
+    backlog = sum(size for name, size in retained.items() if "Finalizer." in name)
     assert backlog == pytest.approx(truth["backlog"], rel=0.02)
     assert retained[f"{SHAPES}.references"] < 1000
     assert sum(retained.values()) == answer["reachable_bytes"]

@@ -75,8 +75,9 @@ static bool warn_of_faults(struct draft *draft, const char *damage)
     if (!draft->dump->is_complete) {
         has_memory = draft_warn(
             draft,
-            "The dump is %s after %s, so objects and roots are missing. Sizes are too low, and "
-            "what nothing refers to is listed under [holder missing from the file].",
+            "The dump is %s after %s, so objects and roots are missing. A holder may lack objects, "
+            "or have some that it really shares. What nothing refers to is listed under "
+            "[holder missing from the file].",
             fault_of(draft),
             quantity_format((double)draft->scanner.record_offset, UNIT_BYTES).text);
     }

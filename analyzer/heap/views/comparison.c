@@ -38,7 +38,7 @@ static bool add_holders(struct heap_differences *changes, enum heap_side side,
     bool has_memory = heap_holdings_find(&holdings, heap);
     for (size_t i = 0; has_memory && i < holdings.parts.count; i++) {
         const struct heap_holding *part = &holdings.parts.items[i];
-        has_memory = add_amount(changes, side, part->name, part->bytes, part->objects);
+        has_memory = add_amount(changes, side, part->lasting_name, part->bytes, part->objects);
     }
     heap_holdings_release(&holdings);
     return has_memory;

@@ -2,14 +2,21 @@
 
 #include "analyzer/heap/column.h"
 #include "analyzer/heap/views/routes.h"
+#include "analyzer/query/names.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+enum sharing {
+    ONE_HOLDER,
+    TWO_HOLDERS,
+    MORE_HOLDERS,
+};
+
 struct holders {
     uint32_t first;
-    uint32_t second;   /* NO_ID if it is not shared */
-    uint32_t has_more; /* 0 or 1 */
+    uint32_t second; /* of just two; else NO_ID */
+    enum sharing sharing;
 };
 
 struct key {
@@ -23,40 +30,56 @@ static struct holders holders_of(const struct heap_ownership *ownership, uint32_
     uint32_t sharer = ownership->sharer[object];
     uint8_t marks = ownership->marks[object];
     if (sharer == NO_ID || (marks & HEAP_ANCHOR)) {
-        return (struct holders){holder, NO_ID, 0};
+        return (struct holders){holder, NO_ID, ONE_HOLDER};
     }
-    return (struct holders){holder < sharer ? holder : sharer, holder < sharer ? sharer : holder,
-                            (marks & HEAP_MORE_SHARERS) != 0};
+    if (marks & HEAP_MORE_SHARERS) {
+        return (struct holders){holder, NO_ID, MORE_HOLDERS};
+    }
+    return holder < sharer ? (struct holders){holder, sharer, TWO_HOLDERS}
+                           : (struct holders){sharer, holder, TWO_HOLDERS};
 }
 
-static const char *name_of(const struct heap *heap, struct key key, struct arena *arena)
+/* A static field, the one kind of holder without a space in its name, loses its package. */
+static const char *brief_name(const struct heap *heap, uint32_t holder)
 {
-    const char *first = heap_holder_name(&heap->ownership, key.holders.first);
-    if (key.holders.second == NO_ID) {
-        return arena_format(arena, "%s", first);
+    const char *name = heap_holder_name(&heap->ownership, holder);
+    size_t package_length = strchr(name, ' ') ? 0 : name_package_length(name);
+    return package_length > 0 ? name + package_length + 1 : name;
+}
+
+static void name_part(struct heap_holding *part, const struct heap *heap, struct key key,
+                      struct arena *arena)
+{
+    if (key.holders.sharing == ONE_HOLDER) {
+        part->name = part->lasting_name = heap_holder_name(&heap->ownership, key.holders.first);
+        return;
     }
-    const char *second = heap_holder_name(&heap->ownership, key.holders.second);
+    const char *class = heap_short_name(heap_text(&heap->dump, key.class_name));
+    const char *first = brief_name(heap, key.holders.first);
+    if (key.holders.sharing == MORE_HOLDERS) {
+        part->name = arena_format(arena, "%s shared by %s and others", class, first);
+        part->lasting_name = arena_format(arena, "%s shared by three or more holders", class);
+        return;
+    }
+    const char *second = brief_name(heap, key.holders.second);
     bool is_in_order = strcmp(first, second) < 0;
-    return arena_format(
-        arena, key.holders.has_more ? "%s shared by %s, %s and others" : "%s shared by %s and %s",
-        heap_short_name(heap_text(&heap->dump, key.class_name)), is_in_order ? first : second,
-        is_in_order ? second : first);
+    part->name = part->lasting_name =
+        arena_format(arena, "%s shared by %s and %s", class, is_in_order ? first : second,
+                     is_in_order ? second : first);
 }
 
 /* Finds the part of an object whose dominator is in another part. */
 static uint32_t enter_part(struct heap_holdings *holdings, const struct heap *heap, uint32_t object)
 {
     struct key key = {holders_of(&heap->ownership, object), NO_ID};
-    bool is_shared = key.holders.second != NO_ID;
+    bool is_shared = key.holders.sharing != ONE_HOLDER;
     if (is_shared) {
         key.class_name = heap_class_name_of(&heap->dump, object);
     }
     uint32_t id = interner_add(&holdings->keys, &key, sizeof key);
     if (id == holdings->parts.count) {
-        struct heap_holding part = {.name = name_of(heap, key, &holdings->arena),
-                                    .id = id,
-                                    .biggest = object,
-                                    .is_shared = is_shared};
+        struct heap_holding part = {.id = id, .biggest = object, .is_shared = is_shared};
+        name_part(&part, heap, key, &holdings->arena);
         id = ARRAY_APPEND(&holdings->parts, part) ? id : NO_ID;
     }
     if (id == NO_ID) {
@@ -77,7 +100,7 @@ static bool has_same_holders(const struct heap_ownership *ownership, uint32_t on
     struct holders left = holders_of(ownership, one);
     struct holders right = holders_of(ownership, other);
     return left.first == right.first && left.second == right.second &&
-           left.has_more == right.has_more;
+           left.sharing == right.sharing;
 }
 
 static int compare_parts(const void *left, const void *right)

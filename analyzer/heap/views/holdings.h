@@ -9,6 +9,7 @@
 
 struct heap_holding {
     const char *name;
+    const char *lasting_name; /* without the nearest of many holders, which varies between dumps */
     uint32_t id;
     uint64_t bytes;
     uint32_t objects;
@@ -24,7 +25,7 @@ struct heap_holdings {
     struct arena arena;
 };
 
-/* False if memory ran out; release `holdings` in either case. */
+/* False if memory ran out; release `holdings` in either case, and before `heap`. */
 bool heap_holdings_find(struct heap_holdings *holdings, const struct heap *heap);
 void heap_holdings_release(struct heap_holdings *holdings);
 

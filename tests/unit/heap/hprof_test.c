@@ -101,6 +101,49 @@ static void a_static_field_holds_what_its_object_dominates(void **state)
     }
 }
 
+static uint32_t count_holders(uint32_t object)
+{
+    const struct heap_graph *graph = &sample.random.graph;
+    bool is_start[MOST_NODES] = {0};
+    for (uint32_t edge = graph->first_edge[graph->object_count];
+         edge < graph->first_edge[graph->object_count + 1]; edge++) {
+        is_start[graph->targets[edge]] = true;
+    }
+    uint32_t count = 0;
+    for (uint32_t start = 0; start < graph->object_count; start++) {
+        bool is_reached[MOST_NODES];
+        if (is_start[start]) {
+            naive_reach(graph, start, is_start, is_reached);
+            count += is_reached[object];
+        }
+    }
+    return count;
+}
+
+static void a_name_says_how_many_holders_share_an_object(void **state)
+{
+    (void)state;
+    for (unsigned seed = 0; seed < GRAPH_COUNT; seed++) {
+        write_sample(seed);
+        assert_true(load_sample(sample.file.size));
+        struct heap_holdings holdings;
+        assert_true(heap_holdings_find(&holdings, &sample.heap));
+        for (size_t i = 0; i < holdings.parts.count; i++) {
+            const struct heap_holding *part = &holdings.parts.items[i];
+            for (uint32_t object = 0; object < sample.random.graph.object_count; object++) {
+                if (holdings.id_of[CLASS_COUNT + object] == part->id) {
+                    assert_int_equal(strstr(part->name, "shared by") != NULL,
+                                     count_holders(object) > 1);
+                    assert_int_equal(strstr(part->name, "and others") != NULL,
+                                     count_holders(object) > 2);
+                }
+            }
+        }
+        heap_holdings_release(&holdings);
+        heap_release(&sample.heap);
+    }
+}
+
 static void a_longer_piece_of_a_file_gives_no_fewer_objects(void **state)
 {
     (void)state;
@@ -149,6 +192,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(retained_sizes_survive_the_file),
         cmocka_unit_test(a_static_field_holds_what_its_object_dominates),
+        cmocka_unit_test(a_name_says_how_many_holders_share_an_object),
         cmocka_unit_test(a_longer_piece_of_a_file_gives_no_fewer_objects),
         cmocka_unit_test(reads_a_segment_whose_length_was_never_written),
         cmocka_unit_test(damage_gives_a_sound_answer_or_a_cause),
