@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from harness import analyzer, heap_dumps, jdks, paths
+from harness import analyzer, heap_dumps, jdks, jvm, paths
 
 SHAPES = "testapps.HeapShapes"
 CACHE = f"{SHAPES}.cache"
@@ -50,6 +50,21 @@ def test_pid_on_every_jdk(jdk, tmp_path):
         rows = rows_by_name("heap", "--pid", running.pid)
         truth = running.finish().report
     assert rows[CACHE]["retained_bytes"] == pytest.approx(truth["cache"], rel=0.02)
+
+
+def test_static_fields_under_a_loader_of_the_launcher(newest_jdk, tmp_path):
+    if newest_jdk.version < 11:
+        pytest.skip("running a source file needs JDK 11")
+    source = tmp_path / "Docs.java"
+    source.write_text(
+        "class Docs { static byte[] BIG = new byte[9000000], SMALL = new byte[8000000];"
+        " public static void main(String[] words) throws Exception {"
+        ' System.out.println("ready"); System.in.read(); } }'
+    )
+    with jvm.start(newest_jdk, str(source), tmp_path) as running:
+        running.wait_for("ready")
+        rows = rows_by_name("heap", "--pid", running.pid)
+    assert list(rows)[:2] == ["Docs.BIG", "Docs.SMALL"]
 
 
 def test_pid_warns_of_the_pause_and_keeps_a_private_dump(session):
