@@ -71,12 +71,13 @@ static const char *characters_of(struct bytes elements, bool is_char_array, bool
     return arena_format(arena, "%s%s", text, count > MOST_CHARACTERS ? "..." : "");
 }
 
-static const char *number_of(const uint8_t *element, unsigned type, struct arena *arena)
+static const char *number_of(const uint8_t *element, unsigned size, unsigned type,
+                             struct arena *arena)
 {
     union {
         uint64_t bits;
         double number;
-    } wide = {hprof_number(element, hprof_type_size(type, 0))};
+    } wide = {hprof_number(element, size)};
     union {
         uint32_t bits;
         float number;
@@ -84,17 +85,17 @@ static const char *number_of(const uint8_t *element, unsigned type, struct arena
     if (type == HPROF_FLOAT || type == HPROF_DOUBLE) {
         return arena_format(arena, "%g", type == HPROF_FLOAT ? narrow.number : wide.number);
     }
-    uint64_t sign = type == HPROF_CHAR ? 0 : UINT64_C(1) << (8 * hprof_type_size(type, 0) - 1);
+    uint64_t sign = type == HPROF_CHAR ? 0 : UINT64_C(0x80) << 8 * (size - 1);
     return arena_format(arena, "%" PRId64, (int64_t)((wide.bits ^ sign) - sign));
 }
 
 static const char *numbers_of(struct bytes elements, unsigned type, struct arena *arena)
 {
-    size_t width = hprof_type_size(type, 0);
+    unsigned width = hprof_type_size(type, 0);
     const char *text = "";
     size_t count = 0;
-    for (; count * width < elements.size && count < MOST_NUMBERS; count++) {
-        const char *number = number_of(elements.data + count * width, type, arena);
+    for (; width > 0 && count * width < elements.size && count < MOST_NUMBERS; count++) {
+        const char *number = number_of(elements.data + count * width, width, type, arena);
         text = arena_format(arena, "%s%s%s", text, count > 0 ? ", " : "", number);
     }
     return arena_format(arena, "{%s%s}", text, count * width < elements.size ? ", ..." : "");

@@ -102,7 +102,7 @@ static void add_rows(struct query *query, size_t limit, struct result *result)
     const struct heap *heap = query->heap;
     array_sort(query->groups.items, query->groups.count, sizeof(struct group), compare_groups);
     struct table *table = heap_frame_open(heap, result, TABLE_ROWS, COLUMNS, COUNT_OF(COLUMNS));
-    for (size_t i = 0; i < heap_frame_rows(limit, query->groups.count); i++) {
+    for (size_t i = 0; i < query->groups.count && (limit == 0 || i < limit); i++) {
         const struct group *group = &query->groups.items[i];
         table_row(table, 0);
         table_number(table, (double)group->retained_bytes);

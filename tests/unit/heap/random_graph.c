@@ -10,7 +10,7 @@ enum {
 
 uint32_t random_below(unsigned *seed, uint32_t bound)
 {
-    return (uint32_t)rand_r(seed) % bound;
+    return (uint32_t)((uint64_t)rand_r(seed) * bound / ((uint64_t)RAND_MAX + 1));
 }
 
 void random_graph_make(struct random_graph *random, unsigned seed)
@@ -25,8 +25,8 @@ void random_graph_make(struct random_graph *random, unsigned seed)
         bool is_leaf = node < count && random_below(&seed, 8) == 0;
         for (uint32_t left = is_leaf ? 0 : 1 + random_below(&seed, most_edges); left > 0; left--) {
             bool is_far = random_below(&seed, 100) < far_percent;
-            random->targets[edge++] =
-                is_far ? random_below(&seed, count) : (node + random_below(&seed, NEAR)) % count;
+            uint32_t near = node + random_below(&seed, NEAR);
+            random->targets[edge++] = is_far || near >= count ? random_below(&seed, count) : near;
         }
     }
     random->first_edge[count + 1] = edge;
