@@ -13,7 +13,8 @@ static void print_overview(FILE *out)
         fprintf(out, "  %-11s %s\n", (*command)->name, (*command)->summary);
     }
     fputs("\nAn INPUT is a file or a folder. INPUT@10s..20s, INPUT@30s+1s and INPUT@-10s..\n"
-          "select a window of time. 'jvmprof COMMAND --help' has flags and examples.\n",
+          "select a window of time, and FOLDER@version=1.4 selects recordings.\n"
+          "'jvmprof COMMAND --help' has flags and examples.\n",
           out);
 }
 

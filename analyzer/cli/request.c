@@ -1,49 +1,15 @@
 #include "analyzer/cli/request.h"
 
+#include "analyzer/cli/operands.h"
+#include "analyzer/fleet/fleet.h"
 #include "analyzer/input/load.h"
 #include "analyzer/input/window.h"
-#include "analyzer/query/names.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-struct operands {
-    const char **paths;
-    size_t count;
-    const char *name;
-    const char *window; /* or NULL */
-};
-
-/* Where the window starts, or NULL. A file may have an '@' in its name. */
-static const char *find_window(const char *operand)
-{
-    const char *at = strrchr(operand, '@');
-    return at && !strchr(at, '/') && access(operand, F_OK) != 0 ? at : NULL;
-}
-
-static bool split_windows(struct operands *split, const char *const *operands, struct arena *arena,
-                          struct error *error)
-{
-    split->paths = ARENA_NEW(arena, const char *, split->count);
-    split->name = "";
-    for (size_t i = 0; split->paths && i < split->count; i++) {
-        const char *at = find_window(operands[i]);
-        if (at && split->window && strcmp(split->window, at + 1) != 0) {
-            return error_usage(error, "the inputs are read as one, so they take one window; "
-                                      "'jvmprof diff' compares two");
-        }
-        split->window = at ? at + 1 : split->window;
-        split->paths[i] =
-            at ? arena_format(arena, "%.*s", (int)(at - operands[i]), operands[i]) : operands[i];
-        if (!*split->paths[i]) {
-            return error_usage(error, "'%s' names no file", operands[i]);
-        }
-        split->name = arena_format(arena, "%s%s%s", split->name, i ? " " : "",
-                                   name_shell_quote(arena, split->paths[i]));
-    }
-    return !arena->failed || error_out_of_memory(error);
-}
+#define DEFAULT_MOST_READ_BYTES 256e6
 
 static enum metric first_metric_with_samples(const struct model *model)
 {
@@ -76,13 +42,35 @@ static struct model *load(struct request *request, const struct operands *operan
     return model;
 }
 
-static const struct model *find_or_load(struct request *request, const struct operands *operands,
-                                        unsigned wanted_events, struct error *error)
+/* Replaces the paths by the files that the filter selects. */
+static bool narrow(struct request *request, struct operands *operands,
+                   const struct fleet_filter *filter, struct error *error)
+{
+    if (filter->condition_count == 0 && !fleet_filter_has_time(filter) &&
+        !arguments_has(request->arguments, "max-read")) {
+        return true;
+    }
+    struct fleet_query query = {operands->paths, operands->count, *filter};
+    double most_bytes = DEFAULT_MOST_READ_BYTES;
+    bool is_narrowed =
+        arguments_quantity(request->arguments, "max-read", UNIT_BYTES, &most_bytes, error) &&
+        fleet_narrow(&query, most_bytes, &request->arena, &request->result, error);
+    operands->paths = query.paths;
+    operands->count = query.path_count;
+    return is_narrowed;
+}
+
+static const struct model *find_or_load(struct request *request, struct operands *operands,
+                                        const struct fleet_filter *filter, unsigned wanted_events,
+                                        struct error *error)
 {
     for (size_t i = 0; i < request->inputs.count; i++) {
         if (strcmp(request->inputs.items[i].name, operands->name) == 0) {
             return request->inputs.items[i].model;
         }
+    }
+    if (!narrow(request, operands, filter, error)) {
+        return NULL;
     }
     for (size_t i = 0; i < operands->count; i++) {
         request->arena.failed |= !ARRAY_APPEND(&request->input_paths, operands->paths[i]);
@@ -114,6 +102,15 @@ static bool apply_window(struct request *request, const struct operands *operand
     return true;
 }
 
+static bool keep_selected_time(struct view *view, const struct fleet_filter *filter,
+                               struct error *error)
+{
+    struct span window = span_intersection(view->window, fleet_filter_window(filter));
+    *view = view_with_window(view, window);
+    return window.start_ns < window.end_ns ||
+           error_set(error, NULL, "the window lies outside the selected time");
+}
+
 /* Succeeds even if the view lacks a name, and then leaves the cause in `error`. */
 static bool open_view(struct request *request, const char *const *operands, size_t count,
                       unsigned wanted_events, struct view *view, struct error *error)
@@ -122,16 +119,21 @@ static bool open_view(struct request *request, const char *const *operands, size
     if (count == 0) {
         return error_usage(error, "name a recording, or another file or folder to read");
     }
-    if (!split_windows(&split, operands, &request->arena, error)) {
+    struct arena *arena = &request->arena;
+    struct fleet_filter filter = {0};
+    if (!operands_split(&split, operands, arena, error) ||
+        !fleet_filter_read(&filter, request->arguments, split.selector, arena, error)) {
         return false;
     }
-    const struct model *model = find_or_load(request, &split, wanted_events, error);
+    split.name = arena_format(arena, "%s%s", fleet_filter_words(&filter, arena), split.name);
+    const struct model *model = find_or_load(request, &split, &filter, wanted_events, error);
     if (!model || (!view_open(view, model, &request->selection, &request->arena, error) &&
                    !view->lacks_a_name)) {
         return false;
     }
     view->input = split.name;
-    return !split.window || apply_window(request, &split, view, error);
+    return (!split.window || apply_window(request, &split, view, error)) &&
+           (!fleet_filter_has_time(&filter) || keep_selected_time(view, &filter, error));
 }
 
 bool request_open(struct request *request, const char *const *operands, size_t count,
@@ -151,12 +153,12 @@ bool request_open_all(struct request *request, unsigned wanted_events, struct vi
 bool request_open_each(struct request *request, const char *const *operands, size_t count,
                        unsigned wanted_events, struct view *views, struct error *error)
 {
-    const char *first_window = find_window(operands[0]);
+    const char *first_window = operand_find_suffix(operands[0]);
     int path_length = first_window ? (int)(first_window - operands[0]) : (int)strlen(operands[0]);
     bool has_names = false;
     for (size_t i = 0; i < count; i++) {
         const char *operand = operands[i];
-        if (find_window(operand) == operand) {
+        if (operand_find_suffix(operand) == operand) {
             operand = arena_format(&request->arena, "%.*s%s", path_length, operands[0], operand);
         }
         if (!open_view(request, &operand, 1, wanted_events, &views[i], error)) {

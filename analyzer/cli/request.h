@@ -4,6 +4,7 @@
 
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/output.h"
+#include "analyzer/fleet/filter.h"
 #include "analyzer/model/builder.h"
 #include "analyzer/query/call_tree.h"
 #include "analyzer/query/top.h"

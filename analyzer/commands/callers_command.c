@@ -35,6 +35,6 @@ const struct command callers_command = {
         "may be left out.\n",
     .examples = "  jvmprof callers java.util.Arrays.copyOf run.pb.gz --metric alloc\n"
                 "  jvmprof callers HashMap.get run.pb.gz --self --by line --depth 3\n",
-    .flags = {FLAGS, CALL_FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .flags = {FLAGS, CALL_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
     .run = run,
 };

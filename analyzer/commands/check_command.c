@@ -129,6 +129,6 @@ const struct command check_command = {
     .examples = "  jvmprof check new.pb.gz --baseline old.pb.gz --per 50000 --max alloc=+10%\n"
                 "  jvmprof check new.pb.gz --warmup 30s --max pause-p99=50ms \\\n"
                 "      --min throughput=95% --markdown\n",
-    .flags = {FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
     .run = run,
 };

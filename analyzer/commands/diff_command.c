@@ -124,7 +124,8 @@ const struct command diff_command = {
         "dumps. AFTER may be only a window of the same input.\n",
     .examples = "  jvmprof diff run.pb.gz@0s..30s run.pb.gz@30s.. --metric alloc\n"
                 "  jvmprof diff old.pb.gz new.pb.gz --per 52000,49500\n"
+                "  jvmprof diff /var/lib/jvmprof@version=1.4 @version=1.5 --service shop\n"
                 "  jvmprof diff run.pb.gz@..30s @30s.. --tree --own com.acme\n",
-    .flags = {FLAGS, ROW_FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .flags = {FLAGS, ROW_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
     .run = run,
 };

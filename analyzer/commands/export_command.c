@@ -91,6 +91,6 @@ const struct command export_command = {
                    "jfr         .jfr               JDK Mission Control, and IDEs\n",
     .examples = "  jvmprof export run.pb.gz -o cpu.svg\n"
                 "  jvmprof export run.pb.gz@30s..40s --metric alloc --format collapsed\n",
-    .flags = {FLAGS, SELECTION_FLAGS},
+    .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS},
     .run = run,
 };

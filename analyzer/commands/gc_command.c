@@ -74,6 +74,6 @@ const struct command gc_command = {
     .examples = "  jvmprof gc run.pb.gz\n"
                 "  jvmprof gc run.pb.gz gc.log --explain longest\n"
                 "  jvmprof gc run.pb.gz@30s.. --baseline run.pb.gz@..30s\n",
-    .flags = {FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
     .run = run,
 };

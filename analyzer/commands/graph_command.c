@@ -60,6 +60,6 @@ const struct command graph_command = {
         "the method, and counts only the samples that pass through it.\n",
     .examples = "  jvmprof graph OrderService.place run.pb.gz -o calls.svg\n"
                 "  jvmprof graph Arrays.copyOf run.pb.gz --metric alloc --depth 5 > calls.dot\n",
-    .flags = {FLAGS, CALL_FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .flags = {FLAGS, CALL_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
     .run = run,
 };

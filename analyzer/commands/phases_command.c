@@ -56,6 +56,6 @@ const struct command phases_command = {
                    "against the noise. With --metric, only that metric is looked at.\n",
     .examples = "  jvmprof phases run.pb.gz\n"
                 "  jvmprof phases run.pb.gz@10s.. --metric lock --limit 1\n",
-    .flags = {FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
     .run = run,
 };

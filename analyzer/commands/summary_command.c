@@ -33,6 +33,6 @@ const struct command summary_command = {
     .usage = "INPUT... [FLAGS]",
     .examples = "  jvmprof summary run.pb.gz\n"
                 "  jvmprof summary recordings/@-10m..\n",
-    .flags = {FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
     .run = run,
 };

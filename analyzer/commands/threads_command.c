@@ -40,6 +40,6 @@ const struct command threads_command = {
         "alive or not seen, they add up to 100%. The JVM's own threads have no states.\n",
     .examples = "  jvmprof threads run.pb.gz\n"
                 "  jvmprof threads run.pb.gz@20s..30s --metric alloc\n",
-    .flags = {FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
     .run = run,
 };

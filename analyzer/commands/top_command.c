@@ -62,6 +62,6 @@ const struct command top_command = {
                 "  jvmprof top run.pb.gz --metric alloc --by site\n"
                 "  jvmprof top run.pb.gz@21s+1s --by thread,binary,method\n"
                 "  jvmprof top run.pb.gz --metric live --growing\n",
-    .flags = {FLAGS, ROW_FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .flags = {FLAGS, ROW_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
     .run = run,
 };

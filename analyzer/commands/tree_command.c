@@ -33,6 +33,6 @@ const struct command tree_command = {
     .examples = "  jvmprof tree run.pb.gz --root OrderService.place --depth 3\n"
                 "  jvmprof tree run.pb.gz --metric alloc --tlab outside\n"
                 "  jvmprof tree run.pb.gz --own com.acme --min 1%\n",
-    .flags = {FLAGS, CALL_FLAGS, SELECTION_FLAGS, OUTPUT_FLAGS},
+    .flags = {FLAGS, CALL_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
     .run = run,
 };

@@ -1,12 +1,9 @@
 #include "analyzer/input/load.h"
 
 #include "analyzer/input/reader.h"
+#include "analyzer/input/walk.h"
 
-#include <errno.h>
-#include <fts.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
 enum {
     NAMED_SKIPS = 5
@@ -28,7 +25,6 @@ struct reader_state {
 struct load {
     struct model *model;
     struct arena arena;
-    struct interner identities;
     ARRAY(struct file) files;
     ARRAY(struct reader_state) states;
     struct progress progress;
@@ -38,8 +34,9 @@ struct load {
     struct error first_skip;
 };
 
-static void skip(struct load *load, const struct error *reason)
+static void skip(void *context, const struct error *reason)
 {
+    struct load *load = context;
     if (load->skipped_count++ == 0) {
         load->first_skip = *reason;
     }
@@ -48,47 +45,14 @@ static void skip(struct load *load, const struct error *reason)
     }
 }
 
-static void add_file(struct load *load, const FTSENT *entry)
+static void add_file(void *context, struct walked_file found)
 {
-    const uint64_t identity[] = {entry->fts_statp->st_dev, entry->fts_statp->st_ino};
-    if (interner_add(&load->identities, identity, sizeof identity) < load->files.count) {
-        return;
-    }
-    struct file file = {.path = arena_format(&load->arena, "%s", entry->fts_path),
-                        .size = (uint64_t)entry->fts_statp->st_size,
-                        .is_named = entry->fts_level == FTS_ROOTLEVEL};
+    struct load *load = context;
+    struct file file = {.path = arena_format(&load->arena, "%s", found.path),
+                        .size = (uint64_t)found.status->st_size,
+                        .is_named = found.is_named};
     load->total_size += file.size;
     load->model->failed |= !ARRAY_APPEND(&load->files, file) || load->arena.failed;
-}
-
-static int compare_entries(const FTSENT **left, const FTSENT **right)
-{
-    return strverscmp((*left)->fts_name, (*right)->fts_name);
-}
-
-static bool list_files(struct load *load, const char *path, struct error *error)
-{
-    char *const roots[] = {(char *)path, NULL};
-    FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_entries);
-    if (!walk) {
-        return error_from_errno(error, path, "open it");
-    }
-    bool is_listed = true;
-    for (FTSENT *entry; is_listed && (entry = fts_read(walk));) {
-        bool is_named = entry->fts_level == FTS_ROOTLEVEL;
-        if (!is_named && entry->fts_name[0] == '.') {
-            fts_set(walk, entry, FTS_SKIP);
-        } else if (entry->fts_info == FTS_F || (is_named && entry->fts_info == FTS_DEFAULT)) {
-            add_file(load, entry);
-        } else if (entry->fts_errno || entry->fts_info == FTS_SLNONE) {
-            errno = entry->fts_errno ? entry->fts_errno : ENOENT;
-            error_from_errno(error, entry->fts_path, "open it");
-            is_listed = !is_named;
-            skip(load, error);
-        }
-    }
-    fts_close(walk);
-    return is_listed;
 }
 
 static bool run_reader(struct load *load, const struct reader *reader, struct source *source,
@@ -163,10 +127,8 @@ static bool read_files(struct load *load, bool is_last_round, struct error *erro
 static bool fill(struct load *load, const char *const *paths, size_t path_count,
                  struct error *error)
 {
-    for (size_t i = 0; i < path_count; i++) {
-        if (!list_files(load, paths[i], error)) {
-            return false;
-        }
+    if (!walk_files(paths, path_count, (struct walk_visitor){load, add_file, skip}, error)) {
+        return false;
     }
     load->progress = progress_start("Reading", load->total_size);
     if (!read_files(load, false, error) || !read_files(load, true, error)) {
@@ -204,7 +166,6 @@ struct model *load_model(const char *const *paths, size_t path_count, unsigned w
     }
     free(load.files.items);
     free(load.states.items);
-    interner_release(&load.identities);
     arena_release(&load.arena);
     return load.model;
 }

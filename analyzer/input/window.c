@@ -24,7 +24,7 @@ static const char *parse_fraction(const char *text, int64_t *nanoseconds)
     return text;
 }
 
-static bool parse_iso(const char *text, int64_t *time_ns)
+bool window_parse_date(const char *text, int64_t *time_ns)
 {
     static const char *const FORMATS[] = {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S",
                                           "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M", "%Y-%m-%d"};
@@ -61,7 +61,7 @@ bool window_parse_moment(const char *text, const struct model *model, int64_t *t
                                : model->extent.start_ns + llround(offset);
         return true;
     }
-    if (!parse_iso(text, time_ns)) {
+    if (!window_parse_date(text, time_ns)) {
         return error_usage(error, "'%s' is no time; write 30s, -10s or 2025-01-31T14:05:00Z", text);
     }
     return model->has_epoch ||

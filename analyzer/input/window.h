@@ -4,6 +4,9 @@
 
 #include "analyzer/model/model.h"
 
+/* Reads an ISO-8601 date or time, which without a zone is local. */
+bool window_parse_date(const char *text, int64_t *time_ns);
+
 /* Reads one moment: an offset from the model's start, one from its end after a '-', or an ISO-8601
  * time, which without a zone is local. */
 bool window_parse_moment(const char *text, const struct model *model, int64_t *time_ns,

@@ -213,6 +213,13 @@ void model_add_span(struct model *model, int64_t start_ns, int64_t end_ns)
     lifetime->end_ns = span.end_ns > lifetime->end_ns ? span.end_ns : lifetime->end_ns;
 }
 
+void model_add_replica_span(struct model *model, int64_t start_ns, int64_t end_ns)
+{
+    model_add_span(model, start_ns, end_ns);
+    struct span span = {model_clamp(start_ns), model_clamp(end_ns)};
+    model->failed |= !ARRAY_APPEND(&model->replica_spans, span);
+}
+
 void model_set_fact(struct model *model, const char *key, const char *value)
 {
     struct fact fact = {model_string(model, key), model_string(model, value)};

@@ -82,6 +82,9 @@ void model_add_heap_levels(struct model *model, struct gc_phase phase);
 /* Says that the input covers this time. Every reader that knows a duration calls it. */
 void model_add_span(struct model *model, int64_t start_ns, int64_t end_ns);
 
+/* model_add_span for a file that is the only record of its JVM in that time. */
+void model_add_replica_span(struct model *model, int64_t start_ns, int64_t end_ns);
+
 /* A later fact replaces one with the same key. */
 void model_set_fact(struct model *model, const char *key, const char *value);
 

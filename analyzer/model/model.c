@@ -3,6 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The files of one JVM overlap a little where the wall clock was set back. */
+enum {
+    CLOCK_STEP_DIVISOR = 1000
+};
+
 const char *const STATE_NAMES[STATE_COUNT] = {"unknown", "running",  "blocked", "waiting",
                                               "parked",  "sleeping", "io"};
 const char *const TLAB_NAMES[TLAB_COUNT] = {"unknown", "inside", "outside"};
@@ -24,18 +29,42 @@ int64_t model_fact_number(const struct model *model, const char *key)
     return value ? strtoll(value, NULL, 10) : 0;
 }
 
+struct span span_intersection(struct span first, struct span second)
+{
+    return (struct span){first.start_ns > second.start_ns ? first.start_ns : second.start_ns,
+                         first.end_ns < second.end_ns ? first.end_ns : second.end_ns};
+}
+
 int64_t span_overlap(struct span first, struct span second)
 {
-    int64_t start = first.start_ns > second.start_ns ? first.start_ns : second.start_ns;
-    int64_t end = first.end_ns < second.end_ns ? first.end_ns : second.end_ns;
-    return end > start ? end - start : 0;
+    struct span both = span_intersection(first, second);
+    return both.end_ns > both.start_ns ? both.end_ns - both.start_ns : 0;
+}
+
+static int64_t sum_overlaps(const struct span *spans, size_t count, struct span window)
+{
+    int64_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t overlap = span_overlap(spans[i], window);
+        sum = overlap < INT64_MAX - sum ? sum + overlap : INT64_MAX;
+    }
+    return sum;
+}
+
+int64_t model_covered_ns(const struct model *model, struct span window)
+{
+    return sum_overlaps(model->spans.items, model->spans.count, window);
 }
 
 int64_t model_recorded_ns(const struct model *model, struct span window)
 {
-    int64_t recorded = 0;
-    for (size_t i = 0; i < model->spans.count; i++) {
-        recorded += span_overlap(model->spans.items[i], window);
-    }
-    return recorded;
+    int64_t covered = model_covered_ns(model, window);
+    int64_t sum = sum_overlaps(model->replica_spans.items, model->replica_spans.count, window);
+    return sum > covered ? sum : covered;
+}
+
+bool model_has_replicas(const struct model *model, struct span window)
+{
+    int64_t covered = model_covered_ns(model, window);
+    return model_recorded_ns(model, window) - covered > covered / CLOCK_STEP_DIVISOR;
 }

@@ -127,6 +127,7 @@ struct model {
     ARRAY(struct span) spans; /* when something was recording; sorted and apart once finished */
     struct span extent;       /* from the first span's start to the last one's end */
     ARRAY(struct span) process_spans; /* by process; one with no span has its start after its end */
+    ARRAY(struct span) replica_spans; /* one for each of our recordings; they may overlap */
     bool has_epoch;
     bool is_untimed; /* some input has totals without times, so it has no windows */
 
@@ -186,8 +187,18 @@ const char *model_fact(const struct model *model, const char *key);
 /* The fact as a number; 0 if there is none. */
 int64_t model_fact_number(const struct model *model, const char *key);
 
-/* How much of `window` was being recorded. Rates are divided by this. */
+/* How much of `window` was being recorded by anything. */
+int64_t model_covered_ns(const struct model *model, struct span window);
+
+/* The same, but JVMs that ran side by side each count. Rates are divided by this, and so are per
+ * replica. */
 int64_t model_recorded_ns(const struct model *model, struct span window);
+
+/* Whether JVMs ran side by side in `window`. */
+bool model_has_replicas(const struct model *model, struct span window);
+
+/* The time that both spans contain. If there is none, it does not end after it starts. */
+struct span span_intersection(struct span first, struct span second);
 
 /* The length of the time that both spans contain. */
 int64_t span_overlap(struct span first, struct span second);

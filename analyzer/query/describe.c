@@ -111,6 +111,15 @@ void describe_input(const struct view *view, struct result *result)
         result_note(result, "%s", (const char *)warnings->keys.items[i].bytes);
     }
     describe_losses(view, result);
+    if (model_has_replicas(view->model, view->window)) {
+        result_note(result,
+                    "%s JVMs ran side by side, on average. Totals are of all; rates and the live "
+                    "heap are per replica.",
+                    quantity_format((double)model_recorded_ns(view->model, view->window) /
+                                        (double)model_covered_ns(view->model, view->window),
+                                    UNIT_NUMBER)
+                        .text);
+    }
 }
 
 static const char *missing_label(const struct view *view)

@@ -226,7 +226,8 @@ static double allocation_rate(const struct view *view, struct pause_list collect
         previous = each->heap.is_known ? each : previous;
     }
     seconds = fmin(seconds, view_seconds(view));
-    bool is_exact = frees_in_pauses && seconds >= ENOUGH_COVERAGE * view_seconds(view);
+    bool is_exact = frees_in_pauses && !model_has_replicas(view->model, view->window) &&
+                    seconds >= ENOUGH_COVERAGE * view_seconds(view);
     if (!is_exact && view->model->events[EVENT_ALLOC].length > 0) {
         struct view allocation = view_with_metric(view, METRIC_ALLOC);
         return tally_view(&allocation).value / view_seconds(view);

@@ -45,7 +45,7 @@ static void choose_steps(struct search *search, const struct view *view, struct 
     search->steps = ARENA_NEW(arena, struct span, steps.count);
     for (size_t i = 0; search->steps && i < steps.count; i++) {
         struct span span = steps_span(&steps, i);
-        if (model_recorded_ns(view->model, span) * 2 > steps.length_ns) {
+        if (model_covered_ns(view->model, span) * 2 > steps.length_ns) {
             search->steps[search->step_count++] = span;
         }
     }

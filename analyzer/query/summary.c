@@ -47,7 +47,7 @@ static void describe_process(const struct view *view, struct table *record, stru
 {
     const struct model *model = view->model;
     struct quantity_text start = timestamp_format(view->window.start_ns);
-    double recorded_ns = (double)model_recorded_ns(model, view->window);
+    double recorded_ns = (double)model_covered_ns(model, view->window);
     add_part(line, "", view_argument(view, line->arena), "");
     add_number(line, "", model->file_count > 1 ? (double)model->file_count : NAN, UNIT_COUNT,
                " files");

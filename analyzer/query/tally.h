@@ -34,7 +34,7 @@ static inline struct tally tally_of(const struct cursor *cursor, const struct sa
                           sample->variance,
                           sample->arrival_variance,
                           sample->samples,
-                          (double)events->count[sample->index],
+                          cursor->scale * (double)events->count[sample->index],
                           age_ms * (double)NS_PER_MILLISECOND * sample->value};
 }
 

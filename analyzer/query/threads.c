@@ -155,7 +155,8 @@ static const char *draw_load(const struct report *report, const struct worker *w
 static void add_row(const struct report *report, struct table *table, const struct worker *worker,
                     double scale)
 {
-    double window_ns = view_seconds(report->view) * (double)NS_PER_SECOND * worker->thread_count;
+    double window_ns =
+        (double)model_covered_ns(report->view->model, report->view->window) * worker->thread_count;
     double unobserved_ns = window_ns;
     table_row(table, 0);
     table_text(table, worker->name);
@@ -223,8 +224,8 @@ static struct table *add_table(const struct report *report, struct workers worke
     struct table *table = start_table(report, is_of_pools);
     array_sort(workers.items, workers.count, sizeof *workers.items, compare_workers);
     double scale = highest_rate(report, workers);
-    double least_blocked_ns =
-        view_seconds(report->view) * NS_PER_SECOND * report->least_percent / 100;
+    double least_blocked_ns = (double)model_covered_ns(report->view->model, report->view->window) *
+                              report->least_percent / 100;
     struct worker folds[2] = {{0}}; /* the busy past the limit, and the idle */
     size_t shown = 0;
     for (size_t i = 0; i < workers.count; i++) {

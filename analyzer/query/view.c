@@ -65,26 +65,6 @@ const char *view_argument(const struct view *view, struct arena *arena)
                         quantity_format(view_offset(view, view->window.end_ns), UNIT_OFFSET).text);
 }
 
-struct cursor view_cursor(const struct view *view)
-{
-    enum event_kind kind = METRICS[view->metric].kind;
-    const struct events *events = &view->model->events[kind];
-    struct cursor cursor = {.view = view, .events = events, .bounds = bounds_of(view)};
-    if (kind == EVENT_LIVE) {
-        return cursor;
-    }
-    int64_t reach_ns = 0; /* how long after the window an event can end, and still lie in it */
-    if (kind == EVENT_WALL) {
-        int64_t interval_ns = model_fact_number(view->model, FACT_WALL_INTERVAL);
-        cursor.wall_interval_ns = interval_ns > 0 ? (double)interval_ns : INFINITY;
-        reach_ns = events->largest_value;
-    }
-    cursor.next = events_search(events, cursor.bounds.start_ns);
-    cursor.end = events_search(events, cursor.bounds.end_ns + reach_ns);
-    cursor.snapshot = view->model->snapshots.count;
-    return cursor;
-}
-
 /* Moves to the events of the next snapshot that holds at the window's end. */
 static bool enter_next_snapshot(struct cursor *cursor)
 {
@@ -103,6 +83,36 @@ static bool enter_next_snapshot(struct cursor *cursor)
         }
     }
     return false;
+}
+
+static double live_scale(struct cursor cursor)
+{
+    size_t replicas = 0;
+    while (cursor.view->model->replica_spans.count > 1 && enter_next_snapshot(&cursor)) {
+        replicas++;
+    }
+    return replicas ? 1 / (double)replicas : 1;
+}
+
+struct cursor view_cursor(const struct view *view)
+{
+    enum event_kind kind = METRICS[view->metric].kind;
+    const struct events *events = &view->model->events[kind];
+    struct cursor cursor = {.view = view, .events = events, .bounds = bounds_of(view), .scale = 1};
+    if (kind == EVENT_LIVE) {
+        cursor.scale = live_scale(cursor);
+        return cursor;
+    }
+    int64_t reach_ns = 0; /* how long after the window an event can end, and still lie in it */
+    if (kind == EVENT_WALL) {
+        int64_t interval_ns = model_fact_number(view->model, FACT_WALL_INTERVAL);
+        cursor.wall_interval_ns = interval_ns > 0 ? (double)interval_ns : INFINITY;
+        reach_ns = events->largest_value;
+    }
+    cursor.next = events_search(events, cursor.bounds.start_ns);
+    cursor.end = events_search(events, cursor.bounds.end_ns + reach_ns);
+    cursor.snapshot = view->model->snapshots.count;
+    return cursor;
 }
 
 static bool is_selected(const struct cursor *cursor, size_t index, const struct context *context)
@@ -133,7 +143,7 @@ static void weigh(const struct cursor *cursor, struct sample *sample)
     const struct metric_description *metric = &METRICS[view->metric];
     int64_t value = cursor->events->value[sample->index];
     int64_t count = cursor->events->count[sample->index];
-    sample->value = (double)(metric->adds_counts ? count : value);
+    sample->value = cursor->scale * (double)(metric->adds_counts ? count : value);
     sample->arrival_variance = 0;
     if (metric->kind == EVENT_WALL) {
         weigh_span(cursor, sample, value);

@@ -56,6 +56,7 @@ struct cursor {
     size_t end;
     double wall_interval_ns;
     struct span bounds; /* the window, open where it reaches the edge of the input */
+    double scale;       /* live: one over the number of replicas */
     size_t snapshot;    /* live: the next one to look at */
     uint32_t process;   /* live: of the snapshot being walked */
 };
@@ -77,7 +78,7 @@ struct view view_with_window(const struct view *view, struct span window);
  * counts as being at that edge, so that neighbouring windows add up to the whole. */
 bool view_contains(const struct view *view, int64_t time_ns);
 
-/* The seconds of the window that were recorded; 0 if the input has no duration. */
+/* The seconds of the window that were recorded, by each replica; 0 if the input has no duration. */
 double view_seconds(const struct view *view);
 
 /* The time as an offset from the input's start. */

@@ -86,8 +86,8 @@ static enum batch_status read_recording(struct batch_reader *reader, struct mode
     } while (status == BATCH_READ && !reader->profile->format_version);
     if (has_batches) {
         *has_data = model->has_epoch = true;
-        model_add_span(model, recording.start_ns,
-                       saturated_sum(recording.start_ns, recording.duration_ns));
+        model_add_replica_span(model, recording.start_ns,
+                               saturated_sum(recording.start_ns, recording.duration_ns));
         if (status != BATCH_READ) {
             warn_of_ending(&recording, status, reader->context);
         }

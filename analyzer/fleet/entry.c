@@ -1,0 +1,55 @@
+#include "analyzer/fleet/entry.h"
+
+#include "analyzer/input/load.h"
+#include "analyzer/readers/pprof/stream.h"
+#include "profile/format.h"
+
+#include <string.h>
+
+enum {
+    MOST_KEPT_WARNINGS = 20
+};
+
+static void describe(struct entry *entry, const struct model *model, struct arena *arena)
+{
+    const char *recording = model_fact(model, FACT_RECORDING_ID);
+    entry->tags = tags_of(model, arena);
+    entry->recording = arena_format(arena, "%s", recording ? recording : "");
+    entry->sequence = model_fact_number(model, FACT_RECORDING_SEQUENCE);
+    entry->warnings = "";
+}
+
+struct model *entry_identify(struct entry *entry, struct arena *arena, struct error *error)
+{
+    struct recording_stream stream;
+    struct model *model = NULL;
+    if (recording_stream_open(&stream, entry->path, error)) {
+        model = stream.recording.tables.model;
+        stream.recording.tables.model = NULL;
+        describe(entry, model, arena);
+        entry->span = (struct span){model_clamp(stream.recording.start_ns), 0};
+    }
+    recording_stream_close(&stream);
+    return model ? model : entry_read(entry, arena, error);
+}
+
+struct model *entry_read(struct entry *entry, struct arena *arena, struct error *error)
+{
+    struct model *model = load_model(&entry->path, 1, ALL_EVENTS, error);
+    if (!model) {
+        return NULL;
+    }
+    if (!model->has_epoch || model->extent.start_ns == 0) {
+        model_destroy(model);
+        error_set(error, entry->path, "it does not say when it was recorded");
+        return NULL;
+    }
+    describe(entry, model, arena);
+    entry->span = model->extent;
+    entry->is_summarized = true;
+    for (size_t i = 0; i < model->warnings.keys.count && i < MOST_KEPT_WARNINGS; i++) {
+        entry->warnings = arena_format(arena, "%s%s\n", entry->warnings,
+                                       (const char *)model->warnings.keys.items[i].bytes);
+    }
+    return model;
+}

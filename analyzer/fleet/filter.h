@@ -1,0 +1,48 @@
+/* Which recordings of a folder a command reads, and which time of them. */
+#ifndef ANALYZER_FLEET_FILTER_H
+#define ANALYZER_FLEET_FILTER_H
+
+#include "analyzer/cli/arguments.h"
+#include "analyzer/fleet/tags.h"
+
+enum {
+    MOST_CONDITIONS = 32
+};
+
+/* Zeroed, it selects everything. A time of 0 is not set. */
+struct fleet_filter {
+    struct tag conditions[MOST_CONDITIONS]; /* of those with the same key, one must hold */
+    size_t condition_count;
+    int64_t since_ns;
+    int64_t until_ns;
+    int64_t span_ns;
+};
+
+/* --max-read, for commands that load a model, and then FILTER_FLAGS. */
+extern const struct flag FLEET_FLAGS[];
+
+/* --service, --version, --label, --since, --until and --span. */
+#define FILTER_FLAGS (FLEET_FLAGS + 1)
+
+/* Adds a condition as the user typed it. `key` is since, until, span, or that of a tag. Both
+ * strings are copied into the arena. */
+bool fleet_filter_set(struct fleet_filter *filter, const char *key, const char *value,
+                      struct arena *arena, struct error *error);
+
+/* Adds FILTER_FLAGS, and then the `selector`, which is KEY=VALUE[,KEY=VALUE...] or NULL. Its keys
+ * replace those of the flags. */
+bool fleet_filter_read(struct fleet_filter *filter, const struct arguments *arguments,
+                       const char *selector, struct arena *arena, struct error *error);
+
+bool fleet_filter_has_time(const struct fleet_filter *filter);
+
+/* Whether the tags meet the conditions on the key of conditions[index]. */
+bool fleet_filter_holds(const struct fleet_filter *filter, size_t index, struct bytes tags);
+
+/* The selected time. A span without an end reaches back from now. */
+struct span fleet_filter_window(const struct fleet_filter *filter);
+
+/* The filter as flags of a shell command, each followed by a space, and with absolute times. */
+const char *fleet_filter_words(const struct fleet_filter *filter, struct arena *arena);
+
+#endif

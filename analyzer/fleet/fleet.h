@@ -1,0 +1,42 @@
+/* Questions about a folder of recordings from many JVMs. They are answered from a cache of
+ * summaries, so they do I/O, and need no model of the whole folder. */
+#ifndef ANALYZER_FLEET_FLEET_H
+#define ANALYZER_FLEET_FLEET_H
+
+#include "analyzer/fleet/filter.h"
+#include "analyzer/query/result.h"
+#include "analyzer/query/view.h"
+
+struct fleet_query {
+    const char *const *paths;
+    size_t path_count;
+    struct fleet_filter filter;
+};
+
+/* Zeroed, it charts the self CPU time of all methods. */
+struct history_options {
+    enum metric metric;
+    bool uses_totals;
+    bool is_share;
+    size_t limit;             /* the most methods; 0 is all */
+    int64_t step_ns;          /* 0 chooses one */
+    struct name_list methods; /* charted instead of the heaviest */
+};
+
+/* Adds the table "rows", with each version of each service, and the table "labels". */
+bool fleet_list(const struct fleet_query *query, struct result *result, struct error *error);
+
+/* Adds the table "rows", with each file. */
+bool fleet_list_files(const struct fleet_query *query, struct result *result, struct error *error);
+
+/* Adds the tables "functions", "points" and "versions", and for text a chart. */
+bool fleet_history(const struct fleet_query *query, const struct history_options *options,
+                   struct result *result, struct error *error);
+
+/* Replaces the query's paths by those of the selected files, which live in the arena. Of files that
+ * add up to more than `most_bytes` it keeps an even spread, and notes that; 0 keeps all. Fails if
+ * none is selected, and says which condition left none. */
+bool fleet_narrow(struct fleet_query *query, double most_bytes, struct arena *arena,
+                  struct result *result, struct error *error);
+
+#endif

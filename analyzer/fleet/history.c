@@ -1,0 +1,234 @@
+#include "analyzer/fleet/history.h"
+
+#include "analyzer/fleet/amounts.h"
+#include "analyzer/query/names.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MINUTE = 60,
+    HOUR = 60 * MINUTE,
+    DAY = 24 * HOUR,
+    DEFAULT_DAYS = 30,
+    CHART_WIDTH = 74, /* steps; with its indent it fits 80 columns */
+    MOST_POINTS = 1000000,
+};
+
+/* The shortest round step that fits a line, and that is no finer than the files are. */
+static int64_t choose_step(const struct catalog *catalog, struct span window)
+{
+    static const int STEPS[] = {1,        2,          5,          10,          15,          30,
+                                60,       2 * MINUTE, 5 * MINUTE, 10 * MINUTE, 30 * MINUTE, HOUR,
+                                2 * HOUR, 3 * HOUR,   6 * HOUR,   12 * HOUR,   DAY};
+    double file_ns = 0;
+    for (size_t i = 0; i < catalog->entries.count; i++) {
+        file_ns += (double)span_overlap(catalog->entries.items[i].span, window);
+    }
+    double least =
+        fmax(floor(file_ns / (double)catalog->entries.count / NS_PER_SECOND),
+             (double)(window.end_ns - window.start_ns) / NS_PER_SECOND / (CHART_WIDTH - 1));
+    for (size_t i = 0; i < COUNT_OF(STEPS); i++) {
+        if (STEPS[i] >= least) {
+            return STEPS[i] * NS_PER_SECOND;
+        }
+    }
+    return (int64_t)ceil(least / DAY) * DAY * NS_PER_SECOND;
+}
+
+static bool choose_time(struct history *history, struct catalog *catalog, struct error *error)
+{
+    struct span asked = fleet_filter_window(&catalog->query->filter);
+    if (!catalog_keep_window(catalog, asked, error)) {
+        return false;
+    }
+    if (asked.start_ns == 0) {
+        asked.start_ns = span_intersection(asked, catalog_extent(catalog)).end_ns -
+                         DEFAULT_DAYS * NS_PER_SECOND * DAY;
+    }
+    if (!catalog_keep_window(catalog, asked, error)) {
+        return false;
+    }
+    catalog_summarize(catalog);
+    if (!catalog_keep_window(catalog, asked, error)) {
+        return false;
+    }
+    struct span window = span_intersection(asked, catalog_extent(catalog));
+    int64_t step_ns = history->options->step_ns;
+    history->window = window;
+    history->step_ns = step_ns ? step_ns : choose_step(catalog, window);
+    history->origin_ns = window.start_ns - window.start_ns % history->step_ns;
+    history->step_count = history_step_at(history, window.end_ns - 1) + 1;
+    return true;
+}
+
+/* Opens the file's amounts, and gives what turns one into a rate. 0 if there are none. */
+static double open_rates(struct amounts *amounts, const struct history *history,
+                         struct catalog *catalog, const struct entry *entry)
+{
+    const struct history_options *options = history->options;
+    if (span_overlap(entry->span, history->window) == 0 ||
+        !amounts_open(amounts, &catalog->cache, entry->id, options->metric, options->uses_totals)) {
+        return 0;
+    }
+    return options->metric == METRIC_LIVE ? 1 : NS_PER_SECOND / (double)amounts->recorded_ns;
+}
+
+static int compare_sums(const void *left, const void *right)
+{
+    const struct series *first = left;
+    const struct series *second = right;
+    return first->sum != second->sum ? COMPARE(second->sum, first->sum)
+                                     : strcmp(first->name, second->name);
+}
+
+/* Fills `methods` with all that have samples, heaviest first. */
+static void rank(struct history *history, struct catalog *catalog, size_t name_count)
+{
+    struct database *cache = &catalog->cache;
+    double *sums = ARENA_NEW(&catalog->arena, double, name_count);
+    history->methods = ARENA_NEW(&catalog->arena, struct series, name_count);
+    if (catalog->arena.failed) {
+        return;
+    }
+    for (size_t i = 0; i < catalog->entries.count; i++) {
+        const struct entry *entry = &catalog->entries.items[i];
+        struct amounts amounts;
+        double weight = open_rates(&amounts, history, catalog, entry) *
+                        (double)span_overlap(entry->span, history->window);
+        while (weight > 0 && amounts_next(&amounts) && amounts.name < name_count) {
+            sums[amounts.name] += weight * (double)amounts.amount;
+        }
+    }
+    for (size_t id = 0; id < name_count; id++) {
+        if (sums[id] > 0 &&
+            DATABASE_RUN(cache, "SELECT name FROM names WHERE id = ?", {.number = (int64_t)id})) {
+            const char *name = arena_format(&catalog->arena, "%s", database_text(cache, 0));
+            history->methods[history->method_count++] = (struct series){name, id, sums[id], NULL};
+        }
+    }
+    array_sort(history->methods, history->method_count, sizeof *history->methods, compare_sums);
+}
+
+static bool keep_named(struct history *history, struct arena *arena, struct error *error)
+{
+    const struct history_options *options = history->options;
+    bool *is_named = ARENA_NEW(arena, bool, history->method_count + 1);
+    for (size_t n = 0; is_named && n < options->methods.count; n++) {
+        struct suggestions near = {.wanted = name_as_pasted(arena, options->methods.items[n])};
+        bool is_found = false;
+        for (size_t i = 0; i < history->method_count; i++) {
+            if (name_ends_with(history->methods[i].name, near.wanted)) {
+                is_found = is_named[i] = true;
+            }
+            suggestions_offer(&near, history->methods[i].name);
+        }
+        if (!is_found) {
+            return error_set(error, NULL, "no method '%s' has %s samples%s%s", near.wanted,
+                             METRICS[options->metric].name,
+                             options->uses_totals ? "" : " of its own (--total counts callees)",
+                             suggestions_text(&near));
+        }
+    }
+    size_t kept = 0;
+    for (size_t i = 0; is_named && i < history->method_count; i++) {
+        if (is_named[i]) {
+            history->methods[kept++] = history->methods[i];
+        }
+    }
+    history->method_count = kept;
+    return true;
+}
+
+/* A summary has no times, so a file's rate holds for all of its span. */
+static void spread(const struct history *history, struct span span, double rate, double *sums)
+{
+    span = span_intersection(span, history->window);
+    size_t last = history_step_at(history, span.end_ns - 1);
+    for (size_t step = history_step_at(history, span.start_ns); step <= last; step++) {
+        int64_t start_ns = history->origin_ns + (int64_t)step * history->step_ns;
+        struct span whole_step = {start_ns, start_ns + history->step_ns};
+        sums[step] += rate * (double)span_overlap(span, whole_step);
+    }
+}
+
+static void trace(struct history *history, struct catalog *catalog, size_t name_count)
+{
+    struct arena *arena = &catalog->arena;
+    double **sums_by_name = ARENA_NEW(arena, double *, name_count);
+    history->replica_time.sums = ARENA_NEW(arena, double, history->step_count);
+    history->whole.sums = ARENA_NEW(arena, double, history->step_count);
+    for (size_t i = 0; i < history->method_count && !arena->failed; i++) {
+        struct series *method = &history->methods[i];
+        sums_by_name[method->id] = method->sums = ARENA_NEW(arena, double, history->step_count);
+    }
+    for (size_t i = 0; i < catalog->entries.count && !arena->failed; i++) {
+        struct span span = catalog->entries.items[i].span;
+        struct amounts amounts;
+        double to_rate = open_rates(&amounts, history, catalog, &catalog->entries.items[i]);
+        if (to_rate == 0) {
+            continue;
+        }
+        spread(history, span, 1, history->replica_time.sums);
+        spread(history, span, to_rate * amounts.whole, history->whole.sums);
+        while (amounts_next(&amounts) && amounts.name < name_count) {
+            if (sums_by_name[amounts.name]) {
+                spread(history, span, to_rate * (double)amounts.amount, sums_by_name[amounts.name]);
+            }
+        }
+    }
+    for (size_t step = 0; step < history->step_count && !arena->failed; step++) {
+        history->replica_time.sum += history->replica_time.sums[step];
+        history->whole.sum += history->whole.sums[step];
+    }
+}
+
+static bool choose_methods(struct history *history, struct arena *arena, struct error *error)
+{
+    const struct history_options *options = history->options;
+    if (options->methods.count > 0) {
+        if (!keep_named(history, arena, error)) {
+            return false;
+        }
+    } else if (options->limit && options->limit < history->method_count) {
+        history->method_count = options->limit;
+    }
+    return history->step_count <= MOST_POINTS / (history->method_count + 1) ||
+           error_usage(error, "the chart would have over a million points; raise --step, or "
+                              "lower --limit");
+}
+
+static bool answer(struct catalog *catalog, void *context, struct result *result,
+                   struct error *error)
+{
+    struct database *cache = &catalog->cache;
+    struct history history = {.options = context};
+    if (!choose_time(&history, catalog, error)) {
+        return false;
+    }
+    database_execute(cache, "BEGIN");
+    bool has_names = database_execute(cache, "SELECT max(id) FROM names");
+    size_t name_count = has_names ? (size_t)database_number(cache, 0) + 1 : 1;
+    rank(&history, catalog, name_count);
+    bool is_chosen = choose_methods(&history, &catalog->arena, error);
+    if (is_chosen) {
+        trace(&history, catalog, name_count);
+    }
+    database_execute(cache, "COMMIT");
+    struct version_starts versions = versions_find(catalog, history.window);
+    if (!is_chosen || cache->failure != SQLITE_OK) {
+        return false;
+    }
+    if (catalog->arena.failed) {
+        return error_out_of_memory(error);
+    }
+    chart_describe(&history, versions, result);
+    catalog_note_warnings(catalog, result);
+    return true;
+}
+
+bool fleet_history(const struct fleet_query *query, const struct history_options *options,
+                   struct result *result, struct error *error)
+{
+    return catalog_run(query, answer, (void *)options, result, error);
+}

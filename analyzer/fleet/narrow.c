@@ -1,0 +1,59 @@
+/* From a query to the files that a command loads. */
+#include "analyzer/fleet/catalog.h"
+
+#include <math.h>
+
+/* Its multiples fall evenly into 0..1, and in step with no period of the files. */
+#define GOLDEN_RATIO 1.6180339887498949
+
+struct narrowing {
+    double most_bytes;
+    struct arena *arena;
+    const char **paths;
+    size_t count;
+};
+
+static bool choose_files(struct catalog *catalog, void *context, struct result *result,
+                         struct error *error)
+{
+    struct narrowing *narrowing = context;
+    const struct fleet_filter *filter = &catalog->query->filter;
+    if ((fleet_filter_has_time(filter) &&
+         !catalog_keep_window(catalog, fleet_filter_window(filter), error)) ||
+        catalog->cache.failure != SQLITE_OK) {
+        return false;
+    }
+    size_t count = catalog->entries.count;
+    double bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        bytes += (double)catalog->entries.items[i].size_bytes;
+    }
+    double share = narrowing->most_bytes > 0 ? narrowing->most_bytes / bytes : 1;
+    narrowing->paths = ARENA_NEW(narrowing->arena, const char *, count);
+    for (size_t i = 0; narrowing->paths && i < count; i++) {
+        if (fmod((double)i * GOLDEN_RATIO, 1) < share) {
+            narrowing->paths[narrowing->count++] =
+                arena_format(narrowing->arena, "%s", catalog->entries.items[i].path);
+        }
+    }
+    if (narrowing->count < count) {
+        result_note(result,
+                    "The selection has %s in %zu files, and %zu of them were read, spread evenly. "
+                    "Rates and shares stand for all; totals and margins are of those read. "
+                    "--max-read 0 reads all.",
+                    quantity_format(bytes, UNIT_BYTES).text, count, narrowing->count);
+    }
+    return !narrowing->arena->failed || error_out_of_memory(error);
+}
+
+bool fleet_narrow(struct fleet_query *query, double most_bytes, struct arena *arena,
+                  struct result *result, struct error *error)
+{
+    struct narrowing narrowing = {.most_bytes = most_bytes, .arena = arena};
+    if (!catalog_run(query, choose_files, &narrowing, result, error)) {
+        return false;
+    }
+    query->paths = narrowing.paths;
+    query->path_count = narrowing.count;
+    return true;
+}
