@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "jfr/layout.h"
+#include "jfr/cursor.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define FIRST_BUILT_IN_ID 4
@@ -33,6 +33,7 @@ static const struct jfr_type_spec BUILT_INS[] = {
     {"int", .fields = NO_FIELDS},
     {"long", .fields = NO_FIELDS},
     {"java.lang.String", .fields = NO_FIELDS},
+    {"jdk.jfr.ContentType", .fields = NO_FIELDS},
     {"jdk.jfr.Label", .fields = TEXT},
     {"jdk.jfr.Category", .fields = TEXTS},
     {"jdk.jfr.Timestamp", .fields = TEXT},
@@ -77,11 +78,36 @@ static struct id_text id_of(const struct declaration *declaration, const char *n
     return text;
 }
 
-/* Equal strings are not shared: the whole table is a few kilobytes. */
+/* Returns the text's index, or the number of strings. There are a few hundred at most. */
+static size_t find_string(const struct declaration *declaration, const char *text)
+{
+    const struct jfr_buffer *strings = &declaration->strings;
+    size_t index = 0;
+
+    if (strings->size == 0) {
+        return index;
+    }
+    struct jfr_cursor cursor = {strings->bytes, strings->bytes + strings->size, false};
+    for (; index < declaration->string_count; index++) {
+        jfr_cursor_byte(&cursor); /* the tag */
+        size_t length = jfr_cursor_count(&cursor);
+        if (length == strlen(text) && memcmp(cursor.next, text, length) == 0) {
+            break;
+        }
+        cursor.next += length;
+    }
+    return index;
+}
+
 static void put_string(struct declaration *declaration, const char *text)
 {
-    jfr_buffer_string(&declaration->strings, text);
-    jfr_buffer_integer(&declaration->tree, declaration->string_count++);
+    size_t index = find_string(declaration, text);
+
+    if (index == declaration->string_count) {
+        jfr_buffer_string(&declaration->strings, text);
+        declaration->string_count++;
+    }
+    jfr_buffer_integer(&declaration->tree, index);
 }
 
 /* `attributes` has keys and values in turn, up to a NULL key. One with a NULL value is left out. */
@@ -132,6 +158,17 @@ static void put_field(struct declaration *declaration, const struct jfr_field_sp
     }
 }
 
+/* The JDK shows a field's unit only if the unit's annotation is marked as a content type. */
+static bool is_unit(const char *type_name)
+{
+    for (size_t i = 0; i < COUNT_OF(UNITS); i++) {
+        if (UNITS[i].annotation && strcmp(UNITS[i].annotation, type_name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void put_type(struct declaration *declaration, const struct jfr_type_spec *type)
 {
     bool is_annotation = strncmp(type->name, "jdk.jfr.", strlen("jdk.jfr.")) == 0;
@@ -143,10 +180,14 @@ static void put_type(struct declaration *declaration, const struct jfr_type_spec
         field_count++;
     }
     put_element(declaration, "class",
-                field_count + (type->label != NULL) + (type->category != NULL),
+                field_count + (type->label != NULL) + (type->category != NULL) +
+                    is_unit(type->name),
                 ATTRIBUTES("name", type->name, "id", id.digits, "superType",
                            is_annotation ? "java.lang.annotation.Annotation" : event_super_type,
                            "simpleType", type->is_simple ? "true" : NULL));
+    if (is_unit(type->name)) {
+        put_annotation(declaration, "jdk.jfr.ContentType", "value", NULL);
+    }
     if (type->label) {
         put_annotation(declaration, "jdk.jfr.Label", "value", type->label);
     }

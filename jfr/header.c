@@ -5,6 +5,8 @@
 #include "jfr/cursor.h"
 
 #define NEWEST_MAJOR 2
+#define PLAUSIBLE_SIZE ((uint64_t)1 << 40)
+#define PLAUSIBLE_START_NS ((int64_t)1 << 60) /* in 2006 */
 #define MAX_GAP_NS JFR_NS_PER_SECOND
 
 static uint64_t field_at(const uint8_t *header, enum jfr_header_offset offset, size_t size)
@@ -62,6 +64,13 @@ static size_t find_next_header(const uint8_t *bytes, size_t size)
     return size;
 }
 
+/* Until JDK 8 or 11 finishes a chunk, its header has whatever was in the writer's buffer. */
+static bool is_plausible(const struct jfr_header *header, uint64_t stated_size)
+{
+    return stated_size < PLAUSIBLE_SIZE && header->metadata_offset <= stated_size &&
+           header->last_checkpoint_offset <= stated_size && header->start_ns > PLAUSIBLE_START_NS;
+}
+
 enum jfr_status jfr_header_read(struct jfr_header *header, const uint8_t *bytes, size_t size)
 {
     enum jfr_status status = check_version(bytes, size);
@@ -84,6 +93,10 @@ enum jfr_status jfr_header_read(struct jfr_header *header, const uint8_t *bytes,
     size_t extent = ends_well ? stated : find_next_header(bytes, size);
 
     header->is_whole = fits && extent >= stated;
+    if (!header->is_whole && !is_plausible(header, stated)) {
+        header->start_ns = 0;
+        header->duration_ns = 0;
+    }
     header->size = header->is_whole ? stated : extent;
     return JFR_OK;
 }

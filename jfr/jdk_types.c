@@ -171,6 +171,14 @@ const struct jfr_type_spec JFR_JDK_TYPES[JFR_JDK_TYPE_COUNT] = {
                          MEASURE("sumOfPauses", "Sum of Pauses", JFR_SPAN_TICKS),
                          MEASURE("longestPause", "Longest Pause", JFR_SPAN_TICKS)),
     },
+    [JFR_YOUNG_GARBAGE_COLLECTION] = {
+        "jdk.YoungGarbageCollection", "Young Garbage Collection", VIRTUAL_MACHINE,
+        .fields = FIELDS(START, DURATION, GC_ID),
+    },
+    [JFR_OLD_GARBAGE_COLLECTION] = {
+        "jdk.OldGarbageCollection", "Old Garbage Collection", VIRTUAL_MACHINE,
+        .fields = FIELDS(START, DURATION, GC_ID),
+    },
     [JFR_G1_GARBAGE_COLLECTION] = {
         "jdk.G1GarbageCollection", "G1 Garbage Collection", VIRTUAL_MACHINE,
         .fields = FIELDS(START, DURATION, GC_ID,

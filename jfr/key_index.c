@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15u
+#define GROWTH 4
 #define FIRST_CAPACITY 16
 #define MAX_CAPACITY ((size_t)1 << 31)
 
@@ -10,7 +11,7 @@ static bool grow(struct jfr_key_index *index)
 {
     struct jfr_key_index grown = *index;
 
-    grown.capacity = index->capacity ? index->capacity * 2 : FIRST_CAPACITY;
+    grown.capacity = index->capacity ? index->capacity * GROWTH : FIRST_CAPACITY;
     grown.shift = (unsigned)__builtin_clzll(grown.capacity) + 1;
     if (grown.capacity > MAX_CAPACITY) {
         return false;
@@ -35,7 +36,7 @@ static bool grow(struct jfr_key_index *index)
 
 uint32_t jfr_key_index_add(struct jfr_key_index *index, uint64_t key)
 {
-    if (index->count * 2 >= index->capacity && !grow(index)) {
+    if (index->count >= index->capacity - index->capacity / 4 && !grow(index)) {
         return JFR_NO_POSITION;
     }
     struct jfr_key_slot *slot = jfr_key_index_slot(index, key);

@@ -4,6 +4,7 @@
 #include "analyzer/jfr/export.h"
 
 #define NAME_SIZE 2048
+#define NO_LINE UINT32_MAX /* -1, as an int */
 
 /* Gives the key for an identity in a type's pool, and says whether the constant must be written. */
 static bool is_new(struct jfr_output *output, enum jfr_jdk_type type, const void *identity,
@@ -112,15 +113,15 @@ static int64_t add_owner(struct jfr_output *output, const struct function *funct
     char class_name[NAME_SIZE];
 
     *method_name = name;
-    if (dot && dot != name &&
-        (function->kind == FUNCTION_JAVA || function->kind == FUNCTION_PLAIN)) {
-        *method_name = dot + 1;
-        snprintf(class_name, sizeof(class_name), "%.*s", (int)(dot - name), name);
+    if (function->kind != FUNCTION_NATIVE) {
+        bool is_method = dot && dot != name &&
+                         (function->kind == FUNCTION_JAVA || function->kind == FUNCTION_PLAIN);
+        *method_name = is_method ? dot + 1 : name;
+        snprintf(class_name, sizeof(class_name), "%.*s", is_method ? (int)(dot - name) : 0, name);
         dots_to_slashes(class_name);
         return add_class(output, class_name, binary);
     }
-    const char *library = function->kind == FUNCTION_NATIVE ? binary : "";
-    const int64_t fields[] = {0, add_text(output, JFR_SYMBOL, library), 0, 0};
+    const int64_t fields[] = {0, add_text(output, JFR_SYMBOL, binary), 0, 0};
     return add_integers(output, JFR_CLASS, fields, COUNT_OF(fields));
 }
 
@@ -180,8 +181,8 @@ int64_t export_stack(struct jfr_output *output, uint32_t stack_id)
         const struct frame *frame = model_frame_at(model, stack.frames[i]);
         bool is_native = model_function_at(model, frame->function)->kind == FUNCTION_NATIVE;
         int64_t method = add_method(output, frame->function);
-        JFR_WRITE(output->writer, method, frame->line, 0 /* bytecode index */,
-                  is_native ? FRAME_CPP : FRAME_COMPILED);
+        JFR_WRITE(output->writer, method, frame->line ? frame->line : NO_LINE,
+                  0 /* bytecode index */, is_native ? FRAME_CPP : FRAME_COMPILED);
     }
     return key;
 }

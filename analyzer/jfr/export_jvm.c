@@ -50,6 +50,7 @@ static void add_pause(struct jfr_output *output, const struct gc_pause *pause, i
     int64_t cause = export_text(output, JFR_GC_CAUSE, cause_text);
     int64_t ticks = export_ticks(output, pause->start_ns);
     int64_t length_ns = pause->length_ns;
+    bool is_young = pause->kind == PAUSE_YOUNG || pause->kind == PAUSE_MIXED;
     char name[JFR_TEXT_SIZE] = "GC Pause";
 
     if (pause->name) {
@@ -57,6 +58,9 @@ static void add_pause(struct jfr_output *output, const struct gc_pause *pause, i
     }
     jfr_writer_event(output->writer, JFR_GARBAGE_COLLECTION);
     JFR_WRITE(output->writer, ticks, length_ns, gc_id, collector, cause, length_ns, length_ns);
+    jfr_writer_event(output->writer,
+                     is_young ? JFR_YOUNG_GARBAGE_COLLECTION : JFR_OLD_GARBAGE_COLLECTION);
+    JFR_WRITE(output->writer, ticks, length_ns, gc_id);
     add_phase(output, JFR_GC_PHASE_PAUSE, ticks, length_ns, gc_id, name);
     if (pause->kind == PAUSE_MIXED) {
         jfr_writer_event(output->writer, JFR_G1_GARBAGE_COLLECTION);

@@ -89,9 +89,9 @@ static uint32_t convert_java_method(struct merge *merge, struct jfr_value method
     } else {
         snprintf(name, sizeof(name), "%s.%s", class_name, method_name);
         function.name = model_string(model, name);
-        function.binary =
-            remembered(merge, jfr_value_member(class_value, "package"), convert_package_module);
     }
+    function.binary =
+        remembered(merge, jfr_value_member(class_value, "package"), convert_package_module);
     return model_function(model, function);
 }
 

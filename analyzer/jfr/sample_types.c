@@ -123,10 +123,11 @@ static void convert_wall_batch(struct conversion *conversion)
     const struct raw_sample *sample = conversion->sample;
     int64_t interval_ns = settings_wall_interval_ns(conversion->merge->settings);
     int64_t count = or_else((int32_t)sample->amount, 1);
+    bool is_one_sample = conversion->merge->writer == WRITER_JVMPROF;
     int64_t to_last_ns = or_else(sample->extra, product(count - 1, interval_ns));
 
     emit_time(conversion, ORIGIN_PROFILER_WALL, model_clamp(sample->time_ns) + to_last_ns,
-              product(count, interval_ns), count);
+              product(count, interval_ns), is_one_sample ? 1 : count);
 }
 
 static void convert_wait(struct conversion *conversion)
@@ -259,7 +260,7 @@ static void convert_old_object(struct conversion *conversion)
     int64_t size = or_else(conversion->sample->amount, 1);
 
     if (conversion->sample->amount <= 0 && live->length == 0) {
-        live->unit = UNIT_COUNT;
+        model_set_unit(conversion->merge->model, EVENT_LIVE, UNIT_COUNT);
         live->title = "Sampled old objects";
     }
     size = live->unit == UNIT_COUNT ? 1 : size;

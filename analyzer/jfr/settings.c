@@ -24,15 +24,14 @@ static int64_t period_ns(const char *text)
 static void set_main_event(struct merge *merge, const char *name)
 {
     struct settings *settings = merge->settings;
-    struct events *samples = &merge->model->events[EVENT_CPU];
     bool is_time = name[0] == '\0' || equals(name, "cpu") || equals(name, "wall") ||
                    equals(name, "itimer") || equals(name, "ctimer") || equals(name, "cpu-clock");
 
     settings->is_wall = equals(name, "wall");
     settings->is_counter = !is_time;
+    model_set_unit(merge->model, EVENT_CPU, is_time ? UNIT_NANOSECONDS : UNIT_COUNT);
     if (!is_time) {
-        samples->unit = UNIT_COUNT;
-        samples->title = name;
+        merge->model->events[EVENT_CPU].title = name;
     }
 }
 

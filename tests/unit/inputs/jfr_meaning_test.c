@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "jfr/jdk_types.h"
+#include "jfr/layout.h"
 #include "tests/unit/inputs/loading.h"
 
 #define START_NS INT64_C(1700000000000000000)
@@ -314,6 +315,18 @@ static void a_longer_start_of_a_file_never_gives_less(void **state)
     assert_int_equal(previous, 100);
 }
 
+static void an_unfinished_chunk_with_a_header_of_noise_borrows_the_clock(void **state)
+{
+    (void)state;
+    add_sampled_chunk(0);
+    size_t chunk_size = file.size;
+    add_sampled_chunk(100);
+    memset(file.bytes + chunk_size + JFR_AT_SIZE, 0x77, JFR_AT_TICKS_PER_SECOND - JFR_AT_SIZE);
+    load();
+    assert_int_equal(file.model->events[EVENT_CPU].length, 100);
+    assert_int_equal(file.model->extent.start_ns, START_NS);
+}
+
 static void damage_never_adds_samples_out_of_proportion(void **state)
 {
     uint64_t random = 1;
@@ -344,6 +357,7 @@ int main(void)
         TEST(datadog_replaces_the_jdk_only_while_it_runs),
         TEST(a_repeated_chunk_counts_once),
         TEST(a_longer_start_of_a_file_never_gives_less),
+        TEST(an_unfinished_chunk_with_a_header_of_noise_borrows_the_clock),
         TEST(damage_never_adds_samples_out_of_proportion),
     };
 
