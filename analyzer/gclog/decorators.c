@@ -41,13 +41,17 @@ static bool split_at(struct scan line, struct gclog_message *message)
 
 bool gclog_split_decorators(struct scan line, struct gclog_message *message)
 {
-    if (scan_peek(line) == '[') {
-        return split_at(line, message);
+    if (scan_peek(line) == '[' && split_at(line, message) && scan_peek(message->text) != '[') {
+        return true;
     }
-    /* A container's log, or the application's unfinished line, can come first. */
-    const char *open = memchr(line.next, '[', scan_left(line));
-    return open && is_time((struct scan){open + 1, line.end}) &&
-           split_at((struct scan){open, line.end}, message);
+    /* A container's prefix, a colour code or the application's unfinished line can come first. */
+    for (const char *open; (open = memchr(line.next, '[', scan_left(line)));) {
+        line.next = open + 1;
+        if (is_time(line)) {
+            return split_at((struct scan){open, line.end}, message);
+        }
+    }
+    return false;
 }
 
 /* Of two uptimes the later decorator wins: it is finer, and uptimenanos follows timenanos. */

@@ -4,8 +4,10 @@
 
 #include "analyzer/gclog/log_set.h"
 #include "analyzer/input/reader.h"
+#include "analyzer/readers/text.h"
 #include "profile/format.h"
 
+#define MAX_UTF16_SIZE ((size_t)2000000000)
 #define BLOCK_SIZE ((size_t)4 * GCLOG_MAX_LINE_SIZE)
 
 struct destination {
@@ -15,7 +17,12 @@ struct destination {
 
 static bool recognizes(struct bytes head)
 {
-    return gclog_recognizes((const char *)head.data, head.size);
+    struct arena arena = {0};
+    struct bytes text = text_decode(head, &arena);
+    bool is_log = gclog_recognizes((const char *)text.data, text.size);
+
+    arena_release(&arena);
+    return is_log;
 }
 
 static struct heap_change change_of(struct gclog_space space)
@@ -75,11 +82,15 @@ static void add_event(void *context, const struct gclog_event *event)
 }
 
 /* Feeds whole lines. Of a line that is longer than a block, only the start is kept. */
-static void feed(struct gclog_parser *parser, struct source *source, char *block)
+static bool feed_blocks(struct gclog_parser *parser, struct source *source, char *block,
+                        struct error *error)
 {
     size_t kept = 0;
 
     for (size_t count; (count = source_read(source, block + kept, BLOCK_SIZE - kept)) > 0;) {
+        if (!source_check_expansion(source, error)) {
+            return false;
+        }
         const char *newline = memrchr(block + kept, '\n', count);
         size_t whole = newline ? (size_t)(newline - block) + 1 : 0;
         gclog_parser_feed(parser, block, whole);
@@ -88,6 +99,24 @@ static void feed(struct gclog_parser *parser, struct source *source, char *block
         memmove(block, block + whole, kept);
     }
     gclog_parser_feed(parser, block, kept);
+    return true;
+}
+
+static bool feed(struct gclog_parser *parser, struct source *source, struct arena *arena,
+                 struct error *error)
+{
+    struct bytes text = source_head(source);
+
+    if (!text_is_utf16(text)) {
+        char *block = ARENA_NEW(arena, char, BLOCK_SIZE);
+        return block ? feed_blocks(parser, source, block, error) : error_out_of_memory(error);
+    }
+    if (!source_contents(source, MAX_UTF16_SIZE, &text, error)) {
+        return false;
+    }
+    text = text_decode(text, arena);
+    gclog_parser_feed(parser, (const char *)text.data, text.size);
+    return !arena->failed || error_out_of_memory(error);
 }
 
 static void add_heap_gauges(struct model *model, struct log_tail tail)
@@ -134,31 +163,37 @@ static void add_warnings(struct model *model, const char *path, const struct gcl
     }
 }
 
-static bool parse(struct source *source, struct model *model, struct gclog_summary *summary)
+static bool parse(struct source *source, struct model *model, struct gclog_summary *summary,
+                  struct error *error)
 {
     struct destination destination = {model, source_path(source)};
-    char *block = malloc(BLOCK_SIZE);
-    struct gclog_parser *parser = block ? gclog_parser_create(add_event, &destination) : NULL;
+    struct gclog_parser *parser = gclog_parser_create(add_event, &destination);
+    struct arena arena = {0};
 
-    if (parser) {
-        feed(parser, source, block);
-        gclog_parser_finish(parser, summary);
+    if (!parser) {
+        return error_out_of_memory(error);
     }
-    free(block);
-    return parser != NULL;
+    bool is_read = feed(parser, source, &arena, error);
+    gclog_parser_finish(parser, summary);
+    arena_release(&arena);
+    return is_read;
 }
 
 static bool read_log(struct source *source, struct model *model, struct error *error)
 {
     const char *path = source_path(source);
     struct log_tail tail = log_tail_mark(model);
-    struct gclog_summary summary;
+    struct gclog_summary summary = {0};
 
     if (!model->reader_state) {
         model->reader_state = log_set_create(model);
     }
-    if (!model->reader_state || !parse(source, model, &summary)) {
+    if (!model->reader_state) {
         return error_out_of_memory(error);
+    }
+    if (!parse(source, model, &summary, error)) {
+        log_tail_drop(model, tail);
+        return false;
     }
     model->has_gc_log = true;
     if (source_damage(source)) {

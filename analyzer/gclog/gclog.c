@@ -5,6 +5,7 @@
 
 #include "analyzer/gclog/parser.h"
 
+#define COLOUR_RESET "\x1b[0m"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static void init_parser(struct gclog_parser *parser, gclog_sink *sink, void *context)
@@ -32,7 +33,7 @@ struct gclog_parser *gclog_parser_create(gclog_sink *sink, void *context)
 
 static bool looks_like_pause(struct scan line)
 {
-    return (scan_contains(line, "GC(") && scan_contains(line, "Pause ")) ||
+    return (scan_contains(line, "GC(") && scan_contains(line, "Pause")) ||
            (scan_contains(line, " secs]") && scan_contains(line, "K->")) ||
            (scan_contains(line, "M->") && (scan_ends(line, "ms") || scan_ends(line, " secs]")));
 }
@@ -45,6 +46,9 @@ static struct scan trimmed(struct scan line)
     }
     while (line.end > line.next && (unsigned char)line.end[-1] <= ' ') {
         line.end--;
+    }
+    if (scan_ends(line, COLOUR_RESET)) {
+        line.end -= strlen(COLOUR_RESET);
     }
     return line;
 }

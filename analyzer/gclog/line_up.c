@@ -3,12 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A log's stamps are cut to a millisecond, and are taken just after the pause. */
-#define STAMP_ERROR_NS (2 * NS_PER_MILLISECOND)
 #define LENGTH_ERROR_NS (300 * NS_PER_MICROSECOND)
 #define LENGTH_ERROR_DIVISOR 10
-#define MAX_VOTERS 32
-#define MAX_VOTES 4000000
 
 /* One of the model's arrays of things that start with their time. */
 struct timed_array {
@@ -95,69 +91,10 @@ size_t log_tail_cut_to_spans(struct model *model, struct log_tail tail)
     return cut_from(model, TIMED(model->pauses), tail.pauses);
 }
 
-static int compare_times(const void *left, const void *right)
+bool pauses_have_like_length(const struct gc_pause *left, const struct gc_pause *right)
 {
-    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
-typedef ARRAY(int64_t) vote_array; /* shifts */
-
-static void cast_votes(struct model *model, struct log_tail tail, const struct gc_pause *earlier,
-                       struct span allowed, vote_array *votes)
-{
-    int64_t error_ns = LENGTH_ERROR_NS + earlier->length_ns / LENGTH_ERROR_DIVISOR;
-
-    for (size_t i = tail.pauses; i < model->pauses.count && votes->count < MAX_VOTES; i++) {
-        const struct gc_pause *logged = &model->pauses.items[i];
-        int64_t shift_ns = earlier->start_ns - logged->start_ns;
-        if (llabs(earlier->length_ns - logged->length_ns) <= error_ns &&
-            shift_ns >= allowed.start_ns && shift_ns <= allowed.end_ns) {
-            model->failed |= !ARRAY_APPEND(votes, shift_ns);
-        }
-    }
-}
-
-/* Returns the size of the largest cluster, the nearest to the guess of equals, and its middle. */
-static size_t count_votes(const vote_array *votes, int64_t guess_ns, int64_t *shift_ns)
-{
-    size_t best = 0;
-
-    for (size_t first = 0, last = 0; last < votes->count; last++) {
-        while (votes->items[last] - votes->items[first] > STAMP_ERROR_NS) {
-            first++;
-        }
-        size_t size = last - first + 1;
-        int64_t middle_ns = votes->items[first + size / 2];
-        if (size > best ||
-            (size == best && llabs(middle_ns - guess_ns) < llabs(*shift_ns - guess_ns))) {
-            best = size;
-            *shift_ns = middle_ns;
-        }
-    }
-    return best;
-}
-
-/* Pauses spread over the recording each vote for every shift that gives them a counterpart. */
-bool log_tail_find_shift(struct model *model, struct log_tail tail, int64_t reach_ns,
-                         int64_t *shift_ns)
-{
-    struct span allowed = {*shift_ns - reach_ns, *shift_ns + reach_ns};
-    vote_array votes = {0};
-    size_t voter_count = 0;
-
-    for (size_t i = 0; i < tail.pauses; i += tail.pauses / MAX_VOTERS + 1) {
-        size_t before = votes.count;
-        cast_votes(model, tail, &model->pauses.items[i], allowed, &votes);
-        voter_count += votes.count > before;
-    }
-    array_sort(votes.items, votes.count, sizeof(*votes.items), compare_times);
-    int64_t best_ns = *shift_ns;
-    size_t best = count_votes(&votes, *shift_ns, &best_ns);
-    free(votes.items);
-    /* One or two can agree by chance, unless the shift was nearly known. */
-    bool stands_out = best * 2 > voter_count && (best > 2 || reach_ns <= NS_PER_SECOND);
-    *shift_ns = stands_out ? best_ns : *shift_ns;
-    return stands_out;
+    return llabs(left->length_ns - right->length_ns) <=
+           LENGTH_ERROR_NS + left->length_ns / LENGTH_ERROR_DIVISOR;
 }
 
 static int compare_overlap(const void *wanted, const void *item)
@@ -169,20 +106,35 @@ static int compare_overlap(const void *wanted, const void *item)
            (left->start_ns + left->length_ns < right->start_ns - STAMP_ERROR_NS);
 }
 
-/* Of the log's pauses that overlap `earlier`, returns the nearest in length, or NULL. */
-static struct gc_pause *find_counterpart(struct gc_pause *first, size_t count,
-                                         const struct gc_pause *earlier)
+/* How alike two pauses must be to count as one. They must always overlap. */
+enum likeness {
+    SAME_LENGTH,
+    LIKE_LENGTH,
+    ANY_LENGTH, /* one timer included a wait that the other did not, or two pauses */
+};
+
+static bool is_alike(const struct gc_pause *left, const struct gc_pause *right,
+                     enum likeness likeness)
 {
-    const ptrdiff_t neighbours = 8;
-    struct gc_pause *found = bsearch(earlier, first, count, sizeof(*first), compare_overlap);
-    struct gc_pause *best = found;
+    return likeness == ANY_LENGTH || left->length_ns == right->length_ns ||
+           (likeness == LIKE_LENGTH && pauses_have_like_length(left, right));
+}
+
+/* Returns the index of the nearest pause that is not taken and is like `logged`, or the count. */
+static size_t find_counterpart(const struct gc_pause *pauses, size_t count, const bool *is_taken,
+                               const struct gc_pause *logged, enum likeness likeness)
+{
+    const ptrdiff_t neighbours = 16;
+    const struct gc_pause *found = bsearch(logged, pauses, count, sizeof(*pauses), compare_overlap);
+    size_t best = count;
 
     for (ptrdiff_t step = -neighbours; found && step <= neighbours; step++) {
-        size_t index = (size_t)(found - first + step);
-        if (index < count && compare_overlap(earlier, &first[index]) == 0 &&
-            llabs(first[index].length_ns - earlier->length_ns) <
-                llabs(best->length_ns - earlier->length_ns)) {
-            best = &first[index];
+        size_t index = (size_t)(found - pauses + step);
+        if (index < count && !is_taken[index] && compare_overlap(logged, &pauses[index]) == 0 &&
+            is_alike(logged, &pauses[index], likeness) &&
+            (best == count || llabs(pauses[index].start_ns - logged->start_ns) <
+                                  llabs(pauses[best].start_ns - logged->start_ns))) {
+            best = index;
         }
     }
     return best;
@@ -202,22 +154,36 @@ static void complete_pause(struct gc_pause *logged, const struct gc_pause *earli
     }
 }
 
-static size_t replace_pauses(struct model *model, struct log_tail tail, bool is_exact)
+/* Each of the log's pauses replaces one at most, and the best likenesses are paired first. */
+static size_t replace_pauses(struct model *model, struct log_tail tail, enum likeness loosest)
 {
-    size_t count = model->pauses.count - tail.pauses;
+    struct gc_pause *pauses = model->pauses.items;
 
-    if (count == 0) {
+    if (tail.pauses == 0) {
         return 0;
     }
-    struct gc_pause *logged = model->pauses.items + tail.pauses;
-    array_sort(logged, count, sizeof(*logged), compare_times);
-    for (struct gc_pause *earlier = model->pauses.items; earlier < logged; earlier++) {
-        struct gc_pause *counterpart = find_counterpart(logged, count, earlier);
-        if (counterpart && (!is_exact || counterpart->length_ns == earlier->length_ns)) {
-            complete_pause(counterpart, earlier);
-            earlier->start_ns = DROPPED_NS;
+    bool *is_taken = calloc(model->pauses.count, sizeof(*is_taken));
+    if (!is_taken) {
+        model->failed = true;
+        return 0;
+    }
+    array_sort(pauses, tail.pauses, sizeof(*pauses), compare_leading_times);
+    for (enum likeness likeness = SAME_LENGTH; likeness <= loosest; likeness++) {
+        for (size_t i = tail.pauses; i < model->pauses.count; i++) {
+            size_t found =
+                is_taken[i] ? tail.pauses
+                            : find_counterpart(pauses, tail.pauses, is_taken, &pauses[i], likeness);
+            if (found < tail.pauses) {
+                complete_pause(&pauses[i], &pauses[found]);
+                is_taken[i] = true;
+                is_taken[found] = true;
+            }
         }
     }
+    for (size_t i = 0; i < tail.pauses; i++) {
+        pauses[i].start_ns = is_taken[i] ? DROPPED_NS : pauses[i].start_ns;
+    }
+    free(is_taken);
     return sweep(TIMED(model->pauses));
 }
 
@@ -235,7 +201,7 @@ static size_t replace_in_span(struct timed_array array, size_t first_logged, str
 size_t log_tail_replace_repeats(struct model *model, struct log_tail *tail, struct span span,
                                 bool is_exact)
 {
-    size_t repeated = replace_pauses(model, *tail, is_exact);
+    size_t repeated = replace_pauses(model, *tail, is_exact ? SAME_LENGTH : ANY_LENGTH);
 
     tail->pauses -= repeated;
     if (repeated > 0) {

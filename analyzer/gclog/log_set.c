@@ -85,9 +85,13 @@ static bool place_on_recording(struct model *model, const char *path,
         return leave_out(model, *tail, path,
                          "its pauses are not the recording's, so it is from another JVM");
     }
+    if (summary->clock == GCLOG_CLOCK_UPTIME) {
+        /* This places the other files of a rotation, which may have too few pauses to match. */
+        model_offer_number(model, FACT_JVM_START, shift_ns);
+    }
     log_tail_shift(model, *tail, shift_ns);
-    log_tail_replace_repeats(model, tail, span, false);
     size_t outside = log_tail_cut_to_spans(model, *tail);
+    log_tail_replace_repeats(model, tail, span, false);
     if (outside > 0) {
         model_warn(model, "%s has %zu %s outside the recording's time, left out here.", path,
                    outside, outside == 1 ? "pause" : "pauses");

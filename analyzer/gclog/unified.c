@@ -61,7 +61,8 @@ bool gclog_read_unified(struct gclog_parser *parser, struct gclog_message *messa
     if (scan_peek(text) == ' ') {
         read_capacity(parser, text);
     } else if (!gclog_read_phase(parser, message) && !gclog_read_generation(parser, message) &&
-               scan_ends(text, "ms") && scan_contains(text, "M->")) {
+               (scan_starts(text, "Pause") ||
+                (scan_ends(text, "ms") && scan_contains(text, "M->")))) {
         gclog_reject_line(parser);
     }
     return true;

@@ -15,6 +15,8 @@
 enum {
     RAW_SIZE = 128 * 1024,
     STEP_SIZE = 1024 * 1024, /* between two reports of progress */
+    MAX_EXPANSION = 200,
+    FREE_EXPANSION_SIZE = 64 * 1000 * 1000,
     GZIP_WINDOW_BITS = MAX_WBITS + 16,
 };
 
@@ -27,6 +29,7 @@ struct source {
     bool is_regular;
     uint64_t file_size;
     uint64_t file_offset;
+    uint64_t inflated_size;
     bool is_gzipped;
     bool has_ended;
     const char *damage;
@@ -100,6 +103,7 @@ static size_t inflate_some(struct source *source, uint8_t *buffer, size_t size)
                 status == Z_BUF_ERROR ? "its gzip stream is cut off" : "its gzip stream is damaged";
         }
     }
+    source->inflated_size += size - stream->avail_out;
     return size - stream->avail_out;
 }
 
@@ -261,10 +265,20 @@ bool source_rewind(struct source *source)
         return false;
     }
     source->file_offset = 0;
+    source->inflated_size = 0;
     source->head_offset = source->head_size;
     source->stream.avail_in = 0;
     source->has_ended = false;
     return !source->is_gzipped || inflateReset(&source->stream) == Z_OK;
+}
+
+bool source_check_expansion(const struct source *source, struct error *error)
+{
+    return source->inflated_size <= FREE_EXPANSION_SIZE ||
+           source->inflated_size / MAX_EXPANSION <= source->file_offset ||
+           error_set(error, source->path,
+                     "it expands more than %d times; decompress it into a file first",
+                     MAX_EXPANSION);
 }
 
 bool source_contents(struct source *source, size_t limit, struct bytes *contents,
@@ -287,6 +301,9 @@ bool source_contents(struct source *source, size_t limit, struct bytes *contents
         }
         count = source_read(source, source->expanded.items + source->expanded.count, STEP_SIZE);
         source->expanded.count += count;
+        if (!source_check_expansion(source, error)) {
+            return false;
+        }
         if (source->expanded.count > limit) {
             return error_set(error, source->path,
                              "it expands to more than %s; decompress it into a file first",

@@ -51,8 +51,12 @@ bool source_skip(struct source *source, uint64_t size);
 /* Makes reading start again at byte 0. False for a pipe. */
 bool source_rewind(struct source *source);
 
+/* Fails if what was read so far is over 64 MB, and over 200 times its compressed size. */
+bool source_check_expansion(const struct source *source, struct error *error);
+
 /* The whole content, valid until the source is closed; instead of source_read. A plain file is
- * mapped. Anything else is read into memory, and refused if it expands past `limit` bytes. */
+ * mapped. Anything else is read into memory, and refused if it expands past `limit` bytes, or by
+ * source_check_expansion. */
 bool source_contents(struct source *source, size_t limit, struct bytes *contents,
                      struct error *error);
 

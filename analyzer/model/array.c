@@ -35,3 +35,8 @@ void array_sort(void *items, size_t count, size_t item_size,
         qsort(items, count, item_size, compare);
     }
 }
+
+int compare_leading_times(const void *left, const void *right)
+{
+    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}

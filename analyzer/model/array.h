@@ -31,6 +31,9 @@ bool array_grow(void *items_pointer, size_t *capacity, size_t needed, size_t ite
 void array_sort(void *items, size_t count, size_t item_size,
                 int (*compare)(const void *, const void *));
 
+/* Compares items that start with an int64_t time. */
+int compare_leading_times(const void *left, const void *right);
+
 /* -1, 0 or 1, for a comparison function. */
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 

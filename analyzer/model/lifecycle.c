@@ -30,11 +30,6 @@ struct model *model_create(void)
     return model;
 }
 
-static int compare_leading_times(const void *left, const void *right)
-{
-    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 static void sort_by_time(void *items, size_t count, size_t item_size)
 {
     for (size_t i = 1; i < count; i++) {

@@ -8,13 +8,18 @@ static bool starts_with(struct bytes bytes, const char *mark)
     return bytes.size >= strlen(mark) && memcmp(bytes.data, mark, strlen(mark)) == 0;
 }
 
+bool text_is_utf16(struct bytes raw)
+{
+    return starts_with(raw, "\xff\xfe") || starts_with(raw, "\xfe\xff");
+}
+
 struct bytes text_decode(struct bytes raw, struct arena *arena)
 {
     static const char UTF8_MARK[] = "\xef\xbb\xbf";
     if (starts_with(raw, UTF8_MARK)) {
         return (struct bytes){raw.data + strlen(UTF8_MARK), raw.size - strlen(UTF8_MARK)};
     }
-    if (!starts_with(raw, "\xff\xfe") && !starts_with(raw, "\xfe\xff")) {
+    if (!text_is_utf16(raw)) {
         return raw;
     }
     size_t room = 2 * raw.size;

@@ -164,6 +164,22 @@ static void lines_that_are_cut_off_are_reported(void **state)
 #define YOUNG(stamp, id, length)                                                                   \
     "[" stamp "s] GC(" id ") Pause Young (Allocation Failure) 9M->1M(20M) " length "ms\n"
 
+static void a_prefix_or_a_colour_makes_no_difference(void **state)
+{
+    (void)state;
+    load("\x1b[36mapp_1 |\x1b[0m " YOUNG("1.001", "0", "1.000") "[pod/app-1/app] " YOUNG(
+             "2.001", "1",
+             "1.000") "2024-01-01T00:00:00Z stdout F " YOUNG("3.001", "2",
+                                                             "1.000") "\x1b[32m[4.001s] GC(3) "
+                                                                      "Pause Remark 9M->1M(20M) "
+                                                                      "1.000ms\x1b[0m\n"
+                                                                      "[5.001s] GC(4) "
+                                                                      "Pause\xc2\xa0Remark "
+                                                                      "9M->1M(20M) 1.000ms\n",
+         NULL, 4);
+    assert_int_equal(model->unparsed_line_count, 1);
+}
+
 static void rotated_files_join_in_any_order(void **state)
 {
     (void)state;
@@ -229,6 +245,19 @@ static void a_log_lines_up_with_a_recording_by_their_pauses(void **state)
     assert_true(loading_warned(model, "1 pause outside"));
 }
 
+static void each_file_of_a_rotation_lines_up_with_a_longer_recording(void **state)
+{
+    (void)state;
+    add_recording(5050 * US);
+    for (int64_t i = 0; i < 200; i++) {
+        model_add_pause(model, (struct gc_pause){JVM_START_NS + (11500 + i * (i + 20)) * MS,
+                                                 .length_ns = 6 * MS});
+    }
+    const struct gc_pause *pauses = load(LOG_OF_RECORDING, YOUNG("11.466", "4", "6.000"), 203);
+    assert_change(pauses[2].heap, 9 * MB, MB);
+    assert_false(loading_warned(model, "is left out"));
+}
+
 static void the_log_of_another_jvm_is_left_out(void **state)
 {
     (void)state;
@@ -248,11 +277,13 @@ int main(void)
         TEST(zgc_pauses_take_the_cause_of_their_cycle),
         TEST(a_jdk8_pause_survives_what_is_written_into_it),
         TEST(lines_that_are_cut_off_are_reported),
+        TEST(a_prefix_or_a_colour_makes_no_difference),
         TEST(rotated_files_join_in_any_order),
         TEST(a_missing_file_is_no_recorded_time),
         TEST(two_logs_of_one_run_count_once),
         TEST(the_log_of_another_run_goes_last),
         TEST(a_log_lines_up_with_a_recording_by_their_pauses),
+        TEST(each_file_of_a_rotation_lines_up_with_a_longer_recording),
         TEST(the_log_of_another_jvm_is_left_out),
     };
 

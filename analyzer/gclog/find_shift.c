@@ -1,0 +1,133 @@
+/* Finds the difference between a log's clock and a recording's, by a vote among their pauses. */
+#include <stdlib.h>
+
+#include "analyzer/gclog/line_up.h"
+
+#define MAX_VOTERS 32
+#define MAX_VOTES 4000000
+
+typedef ARRAY(int64_t) vote_array; /* shifts */
+
+/* The recording's pauses, or the log's. */
+struct side {
+    const struct gc_pause *pauses;
+    size_t count;
+    struct span span; /* of their starts */
+};
+
+static struct side side_of(const struct gc_pause *pauses, size_t count)
+{
+    struct side side = {pauses, count, {INT64_MAX, 0}};
+
+    for (size_t i = 0; i < count; i++) {
+        int64_t start_ns = pauses[i].start_ns;
+        side.span.start_ns = start_ns < side.span.start_ns ? start_ns : side.span.start_ns;
+        side.span.end_ns = start_ns > side.span.end_ns ? start_ns : side.span.end_ns;
+    }
+    return side;
+}
+
+static bool lands_in(const struct gc_pause *pause, int64_t shift_ns, struct span span,
+                     int64_t margin_ns)
+{
+    int64_t time_ns = model_clamp(pause->start_ns + shift_ns);
+
+    return span.start_ns - time_ns <= margin_ns && time_ns - span.end_ns <= margin_ns;
+}
+
+/* Votes for each shift in `allowed` that puts the voter on a pause of a like length. */
+static bool cast_votes(const struct gc_pause *voter, struct side others, struct span allowed,
+                       vote_array *votes)
+{
+    for (size_t i = 0; i < others.count && votes->count < MAX_VOTES; i++) {
+        int64_t shift_ns = others.pauses[i].start_ns - voter->start_ns;
+        if (pauses_have_like_length(voter, &others.pauses[i]) && shift_ns >= allowed.start_ns &&
+            shift_ns <= allowed.end_ns && !ARRAY_APPEND(votes, shift_ns)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Returns the size of the largest cluster, the nearest to the guess of equals, and its middle. */
+static size_t count_votes(const vote_array *votes, int64_t guess_ns, int64_t *shift_ns)
+{
+    size_t best = 0;
+
+    for (size_t first = 0, last = 0; last < votes->count; last++) {
+        while (votes->items[last] - votes->items[first] > STAMP_ERROR_NS) {
+            first++;
+        }
+        size_t size = last - first + 1;
+        int64_t middle_ns = votes->items[first + size / 2];
+        if (size > best ||
+            (size == best && llabs(middle_ns - guess_ns) < llabs(*shift_ns - guess_ns))) {
+            best = size;
+            *shift_ns = middle_ns;
+        }
+    }
+    return best;
+}
+
+/* Picks voters evenly from the pauses that some allowed shift puts among the others. */
+static size_t pick_voters(struct side side, struct side others, int64_t guess_ns, int64_t reach_ns,
+                          const struct gc_pause **voters)
+{
+    size_t eligible = 0;
+    size_t count = 0;
+
+    for (size_t i = 0; i < side.count; i++) {
+        eligible += lands_in(&side.pauses[i], guess_ns, others.span, reach_ns);
+    }
+    for (size_t i = 0, seen = 0; i < side.count; i++) {
+        if (lands_in(&side.pauses[i], guess_ns, others.span, reach_ns) &&
+            seen++ % (eligible / MAX_VOTERS + 1) == 0) {
+            voters[count++] = &side.pauses[i];
+        }
+    }
+    return count;
+}
+
+/* Finds the shift that puts `side` on `others`. */
+static bool elect(struct model *model, struct side side, struct side others, int64_t reach_ns,
+                  int64_t *shift_ns)
+{
+    struct span allowed = {*shift_ns - reach_ns, *shift_ns + reach_ns};
+    const struct gc_pause *voters[MAX_VOTERS];
+    size_t voter_count = pick_voters(side, others, *shift_ns, reach_ns, voters);
+    vote_array votes = {0};
+    size_t landed = 0;
+
+    for (size_t i = 0; i < voter_count; i++) {
+        model->failed |= !cast_votes(voters[i], others, allowed, &votes);
+    }
+    array_sort(votes.items, votes.count, sizeof(*votes.items), compare_leading_times);
+    size_t best = count_votes(&votes, *shift_ns, shift_ns);
+    free(votes.items);
+    for (size_t i = 0; i < voter_count; i++) {
+        landed += lands_in(voters[i], *shift_ns, others.span, STAMP_ERROR_NS);
+    }
+    /* One or two can agree by chance, unless the shift was nearly known. */
+    return best * 2 > landed && (best > 2 || reach_ns <= NS_PER_SECOND);
+}
+
+/* The side that covers less time votes, as it more likely lies within the other. */
+bool log_tail_find_shift(struct model *model, struct log_tail tail, int64_t reach_ns,
+                         int64_t *shift_ns)
+{
+    if (tail.pauses == 0 || tail.pauses == model->pauses.count) {
+        return false;
+    }
+    struct side earlier = side_of(model->pauses.items, tail.pauses);
+    struct side logged = side_of(earlier.pauses + tail.pauses, model->pauses.count - tail.pauses);
+    bool log_votes =
+        logged.span.end_ns - logged.span.start_ns < earlier.span.end_ns - earlier.span.start_ns;
+    int64_t found_ns = log_votes ? *shift_ns : -*shift_ns;
+
+    if (!elect(model, log_votes ? logged : earlier, log_votes ? earlier : logged, reach_ns,
+               &found_ns)) {
+        return false;
+    }
+    *shift_ns = log_votes ? found_ns : -found_ns;
+    return true;
+}

@@ -1,0 +1,143 @@
+"""GC logs: public ones, and fresh ones against JFR and the agent in the same run."""
+
+import gzip
+import re
+import statistics
+
+import pytest
+
+from harness import analyzer, jdks, jvm, paths
+
+SAMPLES = paths.from_environment("JVMPROF_SAMPLES")
+STAMP_NS = 10_000_000  # half of the program's rest before it stops the recording
+PAUSE_LINE = re.compile(
+    r"(?m)GC\(\d+\) Pause .*\dms\s*$|^[^[\n]*\[(Full )?GC( \(| pause| remark| cleanup)"
+)
+# In each of these, one pause is logged inside another.
+WITH_NESTED_PAUSE = {
+    "11CMSPrintGC.log",
+    "11CMSScavengeBeforeRemark.log",
+    "11GenerationalGCInterleave.log",
+}
+COLLECTORS = {
+    **jdks.COLLECTOR_FLAGS,
+    "generational ZGC": ["-XX:+UseZGC", "-XX:+ZGenerational"],
+}
+
+
+def pauses(*inputs):
+    return analyzer.query("gc", *inputs, "--list")["rows"]
+
+
+def column(rows, key):
+    return [row[key] for row in rows]
+
+
+def public_logs():
+    if not SAMPLES:
+        return [pytest.param(None, marks=pytest.mark.skip("needs JVMPROF_SAMPLES"))]
+    return [pytest.param(p, id=p.name) for p in sorted(SAMPLES.glob("gc-logs/*.log"))]
+
+
+@pytest.mark.parametrize("path", public_logs())
+def test_a_public_log_gives_each_of_its_pauses(path):
+    report = analyzer.query("gc", path)
+    lines = len(PAUSE_LINE.findall(path.read_text()))
+    assert report["pauses"]["count"] == lines - (path.name in WITH_NESTED_PAUSE) > 0
+    assert report["unparsed_lines"] == 0
+
+
+def log_flags(jdk):
+    """For a short log and a detailed one, or for the only one that JDK 8 can have."""
+    if jdk.version == 8:
+        details = ["Details", "DateStamps", "ApplicationStoppedTime"]
+        return ["-Xloggc:detailed.log", *(f"-XX:+PrintGC{name}" for name in details)]
+    return ["-Xlog:gc*,safepoint:file=detailed.log", "-Xlog:gc:file=short.log:utctime"]
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_a_fresh_log_agrees_with_jfr(jdk, collector, tmp_path):
+    # ZGC has both modes only in JDK 21 to 23.
+    if collector not in jdk.collectors + ["generational ZGC"] * (
+        21 <= jdk.version <= 23
+    ):
+        pytest.skip("the JDK lacks the collector")
+    flags = [*COLLECTORS[collector], *log_flags(jdk), "-Xms128m", "-Xmx128m"]
+    flags.append("-XX:TieredStopAtLevel=1")
+    jvm.run(jdk, "RecordedGcChurn run.jfr 3", tmp_path, flags=flags)
+    jfr, log = tmp_path / "run.jfr", tmp_path / "detailed.log"
+    recorded, logged = pauses(jfr), pauses(log)
+    # JFR has a concurrent cycle whole or not at all, so one across an end is left out.
+    first = min(row["start_ns"] for row in recorded if row["start_ns"] > 0)
+    last = max(row["start_ns"] for row in recorded if row["cause"] == "System.gc()")
+    recorded, both = (
+        [row for row in rows if first - STAMP_NS < row["start_ns"] < last + STAMP_NS]
+        for rows in (recorded, pauses(jfr, log))
+    )
+
+    assert analyzer.query("gc", log)["unparsed_lines"] == 0
+    assert len(both) == len(recorded) >= 3
+    lengths = column(both, "length_ns")
+    assert set(lengths) <= set(column(logged, "length_ns"))
+    assert column(both, "kind") == column(recorded, "kind")
+    # A thread can lose the CPU between the two timers, so one pause proves nothing.
+    errors = [
+        abs(ours - theirs) / max(theirs, 2_000_000)
+        for ours, theirs in zip(lengths, column(recorded, "length_ns"))
+    ]
+    assert statistics.median(errors) < 0.15
+    if jdk.version > 8 and "ZGC" not in collector:
+        short = pauses(tmp_path / "short.log")
+        assert column(short, "length_ns") == column(logged, "length_ns")
+
+
+@pytest.fixture(scope="module")
+def rotated(tmp_path_factory):
+    """A recording, with the log of its run in one file and in a rotated set."""
+    folder = tmp_path_factory.mktemp("rotated")
+    (folder / "set").mkdir()
+    flags = [
+        *("-XX:+UseG1GC", "-Xmx16m", "-Xlog:gc*:file=whole.log"),
+        "-Xlog:gc*:file=set/gc.log::filecount=100,filesize=10k",
+    ]
+    jvm.record(jdks.nearest(17), "GcChurn 3", folder, "", flags)
+    for path in (folder / "set").glob("gc.log.*[13579]"):
+        path.with_name(f"{path.name}.gz").write_bytes(gzip.compress(path.read_bytes()))
+        path.unlink()
+    return folder
+
+
+def test_a_rotated_and_gzipped_set_reads_as_one_log(rotated):
+    assert len(list((rotated / "set").iterdir())) > 3
+    whole, parts = (
+        analyzer.query("gc", rotated / name) for name in ("whole.log", "set")
+    )
+    assert parts["pauses"] == whole["pauses"]
+    assert parts["throughput_percent"] == pytest.approx(whole["throughput_percent"])
+
+
+@pytest.mark.parametrize("log", ["whole.log", "set"])
+def test_a_recording_and_its_log_count_each_pause_once(rotated, log):
+    recording = rotated / "recording.pb.gz"
+    both = pauses(recording, rotated / log)
+    assert column(both, "length_ns") == column(pauses(rotated / log), "length_ns")
+    alone, beside = (
+        analyzer.query("top", *inputs)
+        for inputs in ([recording], [recording, rotated / log])
+    )
+    assert alone["rows"] == beside["rows"]
+
+
+LINE = "[1.001s][info][gc] GC(0) Pause Full (System.gc()) 9M->1M(20M) 1.500ms\n"
+
+
+def test_a_log_that_powershell_saved_is_read(tmp_path):
+    (tmp_path / "gc.log").write_text(LINE, encoding="utf-16")
+    assert column(pauses(tmp_path / "gc.log"), "length_ns") == [1_500_000]
+
+
+@pytest.mark.parametrize("start", [LINE.encode(), b"FLR\0"], ids=["log", "JFR"])
+def test_a_gzip_bomb_is_refused(start, tmp_path):
+    path = tmp_path / "bomb.gz"
+    path.write_bytes(gzip.compress(start) + gzip.compress(bytes(10_000_000)) * 100)
+    assert "expands more than" in analyzer.run("gc", path, exit_code=1).stderr
