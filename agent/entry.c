@@ -57,7 +57,8 @@ static enum outcome prepare(JavaVM *vm, const char *text, bool is_attached)
         return OUTCOME_SKIPPED;
     }
     if (!connect_to(vm)) {
-        log_refusal(options.log, "nothing is recorded, as this JVM is not HotSpot");
+        log_refusal(options.log,
+                    "nothing is recorded, as this JVM is not HotSpot, or is still starting");
         return OUTCOME_SKIPPED;
     }
     return session_prepare(&options, is_attached) ? OUTCOME_PREPARED : OUTCOME_FAILED;

@@ -166,6 +166,11 @@ static bool frees_between_pauses(void)
     return family == ZGC || family == SHENANDOAH;
 }
 
+bool collector_tells_collections(void)
+{
+    return counters.cause != NULL && !frees_between_pauses();
+}
+
 static int64_t used_bytes(int generation)
 {
     int64_t used = 0;

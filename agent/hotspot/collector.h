@@ -34,6 +34,9 @@ bool collector_open(void);
 /* "G1", "Serial" and so on, or NULL. */
 const char *collector_name(void);
 
+/* Whether each collection is one pause that is known as young or full. */
+bool collector_tells_collections(void);
+
 /* These return 0 if unknown. */
 int64_t collector_max_heap_bytes(void);
 int64_t collector_region_bytes(void);

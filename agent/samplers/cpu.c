@@ -122,7 +122,7 @@ int64_t cpu_timer_stop(struct thread_slot *slot)
     slot->perf_file = NO_TIMER;
     int64_t cpu_ns = was_running ? clock_read(clock_of_thread(slot->tid)) : -1;
     if (cpu_ns >= 0) {
-        count_unsampled(slot, cpu_ns, MARKER_THREAD_EXIT);
+        count_unsampled(slot, cpu_ns, MARKER_AFTER_SAMPLING);
     }
     return cpu_ns;
 }

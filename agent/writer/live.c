@@ -160,14 +160,17 @@ void live_note_pause(struct live *live, const struct pause *pause)
 
 void live_tend(struct live *live)
 {
-    if (live->probed_pause_count == live->pause_count + 1 || !live->recording->options->live) {
+    if (live->probed_pause_count > live->pause_count || !live->recording->options->live ||
+        collector_tells_collections()) {
         return;
     }
     live->probed_pause_count = live->pause_count + 1;
     JNIEnv *env = live->recording->env;
     int64_t born_ns = clock_now();
     jobject probe = (*env)->NewByteArray(env, 0);
-    if (!jvm_failed(env)) {
+    if (jvm_failed(env)) {
+        live->probed_pause_count = SIZE_MAX; /* the heap is full: more would cause collections */
+    } else {
         append(live, (struct live_object){.reference = (*env)->NewWeakGlobalRef(env, probe),
                                           .born_ns = born_ns});
         (*env)->DeleteLocalRef(env, probe);

@@ -42,7 +42,7 @@ static const char *const marker_names[MARKER_COUNT] = {
     [MARKER_MEMORY_LIMIT] = "memory limit",
     [MARKER_WRITE_FAILED] = "write failed",
     [MARKER_BEFORE_SAMPLING] = "before sampling",
-    [MARKER_THREAD_EXIT] = "thread exit",
+    [MARKER_AFTER_SAMPLING] = "after sampling",
     [MARKER_TOO_SHORT] = "too short to sample",
 };
 
