@@ -1,0 +1,52 @@
+# Installing, and the .deb and .tar.gz packages.
+include(GNUInstallDirs)
+
+# The command looks for the agent in ../lib/jvmprof, so a prefix can be moved as a whole.
+install(TARGETS jvmprof DESTINATION bin)
+install(TARGETS agent DESTINATION lib/jvmprof)
+
+# The manual page is made of the commands' own help. A sanitized build is never installed.
+set(manual ${CMAKE_CURRENT_BINARY_DIR}/jvmprof.1.gz)
+add_custom_command(
+  OUTPUT ${manual}
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-manual $<TARGET_FILE:jvmprof> ${PROJECT_VERSION} ${manual}
+  DEPENDS jvmprof make-manual jvmprof.1.in)
+if(NOT JVMPROF_SANITIZE AND NOT JVMPROF_FUZZ)
+  add_custom_target(manual ALL DEPENDS ${manual})
+endif()
+install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+install(FILES completion.bash RENAME jvmprof
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES completion.zsh RENAME _jvmprof
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/ARCHITECTURE.md
+              ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+# The licences of the code that is linked in statically or embedded in the page.
+set(licences ${CMAKE_INSTALL_DOCDIR}/licences)
+foreach(library libprotobuf-c-dev zlib1g-dev libiberty-dev wasi-libc)
+  install(FILES /usr/share/doc/${library}/copyright RENAME ${library}
+          DESTINATION ${licences} OPTIONAL)
+endforeach()
+foreach(module uplot @dagrejs/dagre @dagrejs/graphlib)
+  get_filename_component(name ${module} NAME)
+  install(FILES ${PROJECT_SOURCE_DIR}/web/node_modules/${module}/LICENSE RENAME ${name}
+          DESTINATION ${licences} OPTIONAL)
+endforeach()
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_FILE_NAME jvmprof-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The jvmprof maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "JVM profiler for CPU, wall time, allocation, locks and GC")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "An agent records them on one clock into a pprof file.
+The jvmprof command tells what changed between two moments, and which line did it.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libunwind8)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS graphviz)
+include(CPack)
