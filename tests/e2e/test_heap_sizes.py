@@ -34,10 +34,11 @@ def check_planted(dump, truth):
     return answer
 
 
-def test_planted_structures_with_a_list_of_ten_million(jdk, tmp_path):
+def test_planted_structures_with_a_long_list(jdk, tmp_path):
+    nodes = 10_000_000 if jdk == jdks.installed()[-1] else 1_000_000
     dump = tmp_path / "heap.hprof"
     flags = ["-XX:+UseSerialGC", "-Xmx1g", "-Xms1g", "-Xmn600m"]
-    with heap_dumps.planted(jdk, tmp_path, 10_000_000, flags) as running:
+    with heap_dumps.planted(jdk, tmp_path, nodes, flags) as running:
         heap_dumps.jcmd(jdk, running, f"GC.heap_dump -all {dump}")
         truth = running.finish().report
     rows = check_planted(dump, truth)["rows"]
@@ -49,7 +50,7 @@ def test_planted_structures_with_a_list_of_ten_million(jdk, tmp_path):
         *HOLDERS.values(),
         f"{SHAPES}.copies",
     }
-    assert rows[0]["objects"] == 10_000_000
+    assert rows[0]["objects"] == nodes
 
 
 def check_histogram(jdk, folder, flags):

@@ -37,6 +37,12 @@ static bool load_sample(size_t size)
     return heap_from_bytes(&sample.heap, (struct bytes){sample.file.bytes, size}, &error);
 }
 
+static void load_whole_sample(unsigned seed)
+{
+    write_sample(seed);
+    assert_true(load_sample(sample.file.size));
+}
+
 static uint64_t bytes_of(const bool *is_member)
 {
     uint64_t bytes = 0;
@@ -50,8 +56,7 @@ static void retained_sizes_survive_the_file(void **state)
 {
     (void)state;
     for (unsigned seed = 0; seed < GRAPH_COUNT; seed++) {
-        write_sample(seed);
-        assert_true(load_sample(sample.file.size));
+        load_whole_sample(seed);
         assert_true(sample.heap.dump.is_complete);
         assert_int_equal(sample.heap.dump.warnings.count, 0);
         for (uint32_t object = 0; object < sample.random.graph.object_count; object++) {
@@ -80,8 +85,7 @@ static void a_static_field_holds_what_its_object_dominates(void **state)
 {
     (void)state;
     for (unsigned seed = 0; seed < GRAPH_COUNT; seed++) {
-        write_sample(seed);
-        assert_true(load_sample(sample.file.size));
+        load_whole_sample(seed);
         struct heap_holdings holdings;
         assert_true(heap_holdings_find(&holdings, &sample.heap));
 
@@ -124,8 +128,7 @@ static void a_name_says_how_many_holders_share_an_object(void **state)
 {
     (void)state;
     for (unsigned seed = 0; seed < GRAPH_COUNT; seed++) {
-        write_sample(seed);
-        assert_true(load_sample(sample.file.size));
+        load_whole_sample(seed);
         struct heap_holdings holdings;
         assert_true(heap_holdings_find(&holdings, &sample.heap));
         for (size_t i = 0; i < holdings.parts.count; i++) {
