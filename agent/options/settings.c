@@ -176,7 +176,7 @@ static const struct setting settings[] = {
      "SIGRTMIN+1",
      value_signal, 1, INT_MAX, false},
     {"memlimit", set_number, FIELD(memory_limit_bytes), "64m",
-     "a size from 1m to 64g, as in memlimit=64m", value_size, MIB, 64 * GIB, false},
+     "a size from 4m to 64g, as in memlimit=64m", value_size, 4 * MIB, 64 * GIB, false},
     {"delay", set_number, FIELD(delay_ns), NULL, "a time with its unit, as in delay=30s",
      value_duration, 1, TEN_YEARS, true},
     {"duration", set_number, FIELD(duration_ns), NULL, "a time with its unit, as in duration=5m",

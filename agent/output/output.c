@@ -243,6 +243,8 @@ enum output_state output_poll(struct output *output)
     write_backlog(output);
     size_t backlog_limit = (size_t)output->options->memory_limit_bytes / BACKLOG_SHARE;
     if (gzip_appender_backlog(output->appender) >= backlog_limit) {
+        log_warning("too much is waiting to be written to %s, so samples lose their stacks",
+                    output->path);
         return OUTPUT_BLOCKED;
     }
     return file_is_full(output) ? OUTPUT_FULL : OUTPUT_READY;

@@ -130,6 +130,27 @@ def test_a_file_size_limit(tmp_path):
         assert_whole(tmp_path / FILE, running.finish())
 
 
+def test_totals_outlast_a_full_backlog(tmp_path):
+    path = tmp_path / FILE
+    options = f"file={FILE},memlimit=4m,cpu=1ms,alloc=1k"
+    with jvm.start(JDK, "Hostile 100 distinct", tmp_path, options) as running:
+        waiting.until_grown(path)
+        limit = resource.prlimit(running.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(running.pid, resource.RLIMIT_FSIZE, (1000, limit[1]))
+        running.wait_for("lose their stacks", "stderr")
+        time.sleep(1)
+        resource.prlimit(running.pid, resource.RLIMIT_FSIZE, limit)
+        running.wait_for("resumed", "stderr")
+        running.process.terminate()
+        running.finish(exit_code=None)
+    profile = pprof.read(path)
+    assert profile.total("cpu", "[write failed]") > 0
+    assert profile.total("wall", thread="main") == pytest.approx(
+        profile.duration_ns, abs=steady.EDGES_NS
+    )
+    assert_told([path], "lose their stacks")
+
+
 def test_a_stalled_write_holds_up_nothing(tmp_path):
     flags = ["-Xmn8m", "-verbose:gc"]
     with jvm.start(

@@ -175,7 +175,7 @@ static void only_a_finished_file_is_replaced(void **state)
 static void a_full_disk_costs_bounded_memory_and_no_batch(void **state)
 {
     (void)state;
-    struct output *output = begin("file=f,memlimit=1m");
+    struct output *output = begin("file=f,memlimit=4m");
     disk_size = 2500;
     size_t offered = 0;
     for (; output_poll(output) == OUTPUT_READY; offered++) {
@@ -183,7 +183,7 @@ static void a_full_disk_costs_bounded_memory_and_no_batch(void **state)
         assert_int_equal(batches_in("f"), offered == 0 ? 1 : 2);
     }
     assert_int_equal(output_poll(output), OUTPUT_BLOCKED);
-    assert_in_range(offered * BATCH_SIZE, 125000, 135000);
+    assert_in_range(offered * BATCH_SIZE, 510000, 530000);
     assert_warned("No space left");
     disk_size = 0;
     assert_int_equal(output_poll(output), OUTPUT_READY);
