@@ -3,6 +3,9 @@ project(jvmprof VERSION 0.1.0 LANGUAGES C)
 
 option(JVMPROF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(JVMPROF_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+include(CMakeDependentOption)
+cmake_dependent_option(JVMPROF_WEB "Build report and serve (needs Node, clang and wasi-libc)" ON
+                       "NOT JVMPROF_SANITIZE;NOT JVMPROF_FUZZ" OFF)
 include(CTest)
 
 if(NOT CMAKE_BUILD_TYPE)

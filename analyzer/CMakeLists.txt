@@ -3,6 +3,9 @@ find_library(IBERTY_ARCHIVE libiberty.a REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+if(NOT JVMPROF_WEB)
+  list(FILTER sources EXCLUDE REGEX "/analyzer/web/[^/]+$")
+endif()
 
 # A file NAME_KIND.c, in any folder here, defines `const struct TYPE NAME_KIND`. This lists them
 # all, by name, in the NULL-terminated table all_KINDs.

@@ -38,6 +38,12 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# install_web: what the page needs. An npm from elsewhere will do.
+install_web() {
+  install_packages web
+  command -v npm >/dev/null || install_packages node
+}
+
 # configure FOLDER [CMAKE_OPTION...]: a folder that is already configured keeps its generator.
 configure() {
   CMAKE_GENERATOR=Ninja cmake -B "$1" --log-level=WARNING "${@:2}" >/dev/null

@@ -190,6 +190,17 @@ bool request_open_method(struct request *request, struct view *view, const bool 
     return *is_method != NULL;
 }
 
+void request_release(struct request *request)
+{
+    for (size_t i = 0; i < request->inputs.count; i++) {
+        model_destroy(request->inputs.items[i].model);
+    }
+    free(request->inputs.items);
+    free(request->input_paths.items);
+    result_release(&request->result);
+    arena_release(&request->arena);
+}
+
 int request_run(const struct arguments *arguments,
                 bool (*answer)(struct request *request, struct error *error), struct error *error)
 {
@@ -204,12 +215,6 @@ int request_run(const struct arguments *arguments,
             is_answered = output_result(arguments, &request.result, error);
         }
     }
-    for (size_t i = 0; i < request.inputs.count; i++) {
-        model_destroy(request.inputs.items[i].model);
-    }
-    free(request.inputs.items);
-    free(request.input_paths.items);
-    result_release(&request.result);
-    arena_release(&request.arena);
+    request_release(&request);
     return is_answered ? request.exit_code : EXIT_FAILED;
 }

@@ -37,6 +37,9 @@ struct request {
 int request_run(const struct arguments *arguments,
                 bool (*answer)(struct request *request, struct error *error), struct error *error);
 
+/* For a request that request_run did not make. */
+void request_release(struct request *request);
+
 /* Opens operands, each a path with an optional @WINDOW, as one view that lasts as long as the
  * request. The same paths are read only once. `wanted_events` has a bit for each event_kind. */
 bool request_open(struct request *request, const char *const *operands, size_t count,

@@ -1,0 +1,292 @@
+#include "analyzer/page/question.h"
+
+#include "analyzer/cli/request.h"
+#include "analyzer/input/window.h"
+#include "analyzer/page/answer.h"
+#include "analyzer/page/charts.h"
+#include "analyzer/page/flame.h"
+#include "analyzer/query/describe.h"
+#include "analyzer/query/gc_report.h"
+#include "analyzer/query/graph.h"
+#include "analyzer/query/growth.h"
+#include "analyzer/query/phases.h"
+#include "analyzer/query/summary.h"
+#include "analyzer/query/threads.h"
+
+#include <string.h>
+
+enum {
+    MOST_WORDS = 256
+};
+
+static const struct flag FLAGS[] = {
+    {"input", "WORDS", "the inputs, for suggested commands", 0},
+    {"window", "WINDOW", "the selected time", 0},
+    {"baseline", "WINDOW", "the time to compare it with", 0},
+    {"focus", "METHOD", "the method whose callers or callees are wanted", 0},
+    {"inverted", NULL, "go from callees to callers", 0},
+    {"fold", NULL, "keep one frame of each run of frames that are not the user's", 0},
+    {"search", "TEXT", "measure the stacks with this in a name", 0},
+    {"pause", "TIME", "'longest', or a time near the pause", 0},
+    {"depth", "N", "the most levels of calls", 0},
+    {0},
+};
+
+struct question {
+    struct request request;
+    struct view view;
+    struct row_options rows;
+    struct call_tree_options calls;
+    struct comparison sides;
+    const struct comparison *comparison; /* NULL without a baseline */
+    struct result *result;
+};
+
+static const char *flag(const struct question *question, const char *name)
+{
+    return arguments_value(question->request.arguments, name);
+}
+
+/* Adds the headline of the view or of the comparison, and says whether it is a comparison. */
+static bool describe(struct question *question)
+{
+    if (question->comparison) {
+        diff_describe(question->comparison, question->result);
+    } else {
+        describe_view(&question->view, question->result);
+    }
+    return question->comparison != NULL;
+}
+
+static void answer_windows(struct question *question)
+{
+    describe_window(&question->view, result_table(question->result, TABLE_RECORD, "window", NULL));
+    if (question->comparison) {
+        describe_window(&question->comparison->views[SIDE_BEFORE],
+                        result_table(question->result, TABLE_RECORD, "baseline", NULL));
+    }
+}
+
+static void answer_timeline(struct question *question)
+{
+    chart_timeline(&question->view, question->result);
+}
+
+static void answer_phases(struct question *question)
+{
+    phases_report(&question->view, question->rows.limit, "", question->result);
+}
+
+static void answer_summary(struct question *question)
+{
+    summary_report(&question->view, question->rows.limit, question->result);
+}
+
+static void answer_top(struct question *question)
+{
+    if (describe(question)) {
+        diff_table(question->comparison, &question->rows, question->result);
+    } else {
+        top_table(&question->view, &question->rows, question->result);
+    }
+}
+
+static void answer_growth(struct question *question)
+{
+    growth_table(&question->view, &question->rows, question->result);
+}
+
+static void answer_tree(struct question *question)
+{
+    if (describe(question)) {
+        diff_call_tree(question->comparison, &question->calls, question->result);
+    } else {
+        call_tree_table(&question->view, &question->calls, question->result);
+    }
+}
+
+static void answer_flame(struct question *question)
+{
+    describe(question);
+    flame_tables(&question->view, question->comparison, &question->calls.walk,
+                 flag(question, "search"), question->result);
+}
+
+static void answer_graph(struct question *question)
+{
+    if (question->calls.walk.start) {
+        graph_tables(&question->view, &question->calls, question->result);
+    }
+}
+
+static void answer_threads(struct question *question)
+{
+    threads_report(&question->view, question->rows.limit, question->rows.least_percent,
+                   question->result);
+}
+
+static void answer_lanes(struct question *question)
+{
+    chart_lanes(&question->view, question->rows.limit, flag(question, "search"), question->result);
+}
+
+static void answer_gc(struct question *question)
+{
+    if (question->comparison) {
+        gc_compare(&question->comparison->views[SIDE_BEFORE], &question->view, question->result);
+    } else {
+        gc_report(&question->view, question->result);
+    }
+}
+
+static void answer_pauses(struct question *question)
+{
+    chart_pauses(&question->view, question->result);
+}
+
+static void answer_explain(struct question *question)
+{
+    const struct view *view = &question->view;
+    const char *which = flag(question, "pause");
+    struct error ignored; /* anything but a time means the longest */
+    int64_t time_ns;
+    bool has_time = which && window_parse_moment(which, view->model, &time_ns, &ignored);
+    const struct gc_pause *pause =
+        has_time ? gc_nearest_pause(view, time_ns) : gc_longest_pause(view);
+    if (pause) {
+        gc_explain(view, pause, question->result);
+        chart_neighbours(view, pause, question->result);
+    }
+}
+
+static const struct kind {
+    const char *name;
+    void (*answer)(struct question *question);
+    bool walks_calls;
+} KINDS[] = {
+    {"windows", answer_windows, false}, {"timeline", answer_timeline, false},
+    {"phases", answer_phases, false},   {"summary", answer_summary, false},
+    {"top", answer_top, false},         {"growth", answer_growth, false},
+    {"tree", answer_tree, true},        {"flame", answer_flame, true},
+    {"graph", answer_graph, true},      {"threads", answer_threads, false},
+    {"lanes", answer_lanes, false},     {"gc", answer_gc, false},
+    {"pauses", answer_pauses, false},   {"explain", answer_explain, false},
+};
+
+static bool read_options(struct question *question, const struct kind *kind, struct error *error)
+{
+    struct request *request = &question->request;
+    question->rows = (struct row_options){.levels = {BY_METHOD}, .level_count = 1};
+    question->calls.walk.is_inverted = arguments_has(request->arguments, "inverted");
+    return request_read_selection(request, error) &&
+           (kind->walks_calls ? request_read_calls(request, &question->calls, error)
+                              : request_read_rows(request, &question->rows, error));
+}
+
+/* Narrows the stacks as the flags say. A focus is the walk's start if that goes up or both ways. */
+static bool shape_stacks(struct question *question, const struct kind *kind, struct view *view,
+                         struct error *error)
+{
+    struct arena *arena = &question->request.arena;
+    const char *name = flag(question, "focus");
+    const bool *focus = name ? view_find_method(view, name, arena, error) : NULL;
+    if (name && !focus) {
+        return false;
+    }
+    if (question->calls.walk.is_inverted || kind->answer == answer_graph) {
+        question->calls.walk.start = focus;
+    } else if (focus) {
+        flame_cut_above(view, focus, arena);
+    }
+    if (arguments_has(question->request.arguments, "fold")) {
+        flame_fold(view, focus, arena);
+    }
+    return true;
+}
+
+static bool move_window(struct view *view, const char *text, struct error *error)
+{
+    struct span window = view->model->extent;
+    if (text && *text && !window_parse(text, view->model, &window, error)) {
+        return false;
+    }
+    *view = view_with_window(view, window);
+    return true;
+}
+
+static bool open_view(struct question *question, const struct kind *kind, const struct model *model,
+                      struct view *view, struct error *error)
+{
+    struct request *request = &question->request;
+    if (!view_open(view, model, &request->selection, &request->arena, error)) {
+        return false;
+    }
+    view->input = flag(question, "input") ? flag(question, "input") : "";
+    return shape_stacks(question, kind, view, error);
+}
+
+static bool open_baseline(struct question *question, const struct kind *kind,
+                          const struct model *baseline, struct error *error)
+{
+    struct view before = question->view;
+    if (baseline != before.model) {
+        if (question->calls.walk.start) {
+            return error_set(error, NULL, "callers can be compared only within one selection");
+        }
+        if (!open_view(question, kind, baseline, &before, error) && !before.lacks_a_name) {
+            return false;
+        }
+    }
+    if (!move_window(&before, flag(question, "baseline"), error)) {
+        return false;
+    }
+    question->sides = comparison_of(&before, &question->view, NULL);
+    question->comparison = &question->sides;
+    return true;
+}
+
+static const struct kind *parse(struct arguments *arguments, char *text, size_t size,
+                                struct error *error)
+{
+    char *words[MOST_WORDS + 1] = {0};
+    int count = 0;
+    for (char *word = text; word < text + size; word += strlen(word) + 1) {
+        if (count == MOST_WORDS || text[size - 1] != '\0') {
+            error_set(error, NULL, "the question has more than %d whole words", MOST_WORDS);
+            return NULL;
+        }
+        words[count++] = word;
+    }
+    const struct flag *const lists[] = {FLAGS, ROW_FLAGS, SELECTION_FLAGS};
+    for (const struct kind *kind = KINDS; count > 0 && kind < KINDS + COUNT_OF(KINDS); kind++) {
+        if (strcmp(kind->name, words[0]) == 0) {
+            return arguments_parse(arguments, lists, COUNT_OF(lists), count, words, error) ? kind
+                                                                                           : NULL;
+        }
+    }
+    error_set(error, NULL, "there is no such question");
+    return NULL;
+}
+
+void question_answer(const struct model *model, const struct model *baseline, char *words,
+                     size_t size, struct buffer *out)
+{
+    struct error error = {0};
+    struct arguments arguments = {0};
+    struct question question = {.request.arguments = &arguments};
+    question.result = &question.request.result;
+    const struct kind *kind = parse(&arguments, words, size, &error);
+    bool is_open =
+        kind && read_options(&question, kind, &error) &&
+        open_view(&question, kind, model, &question.view, &error) &&
+        move_window(&question.view, flag(&question, "window"), &error) &&
+        (!flag(&question, "baseline") || open_baseline(&question, kind, baseline, &error));
+    question.result->arena.failed |= question.request.arena.failed;
+    if (is_open && !result_failed(question.result)) {
+        kind->answer(&question);
+    }
+    answer_encode(question.result, is_open ? NULL : &error, out);
+    result_release(question.result);
+    arena_release(&question.request.arena);
+    arguments_release(&arguments);
+}

@@ -1,0 +1,15 @@
+/* The page's questions. One is a list of words like a command line, with the same selection flags:
+ * "top", "--by=site", "--metric=alloc", "--window=10s..20s". Nothing in this folder does I/O, so
+ * `serve` runs it natively and a report runs it as WebAssembly. */
+#ifndef ANALYZER_PAGE_QUESTION_H
+#define ANALYZER_PAGE_QUESTION_H
+
+#include "analyzer/model/model.h"
+#include "analyzer/page/buffer.h"
+
+/* Appends the answer, or why there is none, as answer.h describes. `words` holds the question's
+ * words, each ending in a zero byte. --baseline is a window of `baseline`, which may be `model`. */
+void question_answer(const struct model *model, const struct model *baseline, char *words,
+                     size_t size, struct buffer *out);
+
+#endif

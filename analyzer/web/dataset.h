@@ -1,0 +1,32 @@
+/* What one page shows: a model, and the two answers that need more than the model. */
+#ifndef ANALYZER_WEB_DATASET_H
+#define ANALYZER_WEB_DATASET_H
+
+#include "analyzer/cli/request.h"
+#include "analyzer/page/buffer.h"
+
+/* A command's operands, with the heap dump apart. */
+struct page_inputs {
+    ARRAY(const char *) operands;
+    const char *dump; /* or NULL */
+};
+
+/* Fails if there are several dumps. free(inputs->operands.items) releases it either way. */
+bool page_inputs_split(struct page_inputs *inputs, const struct arguments *arguments,
+                       struct error *error);
+
+/* Opens the operands, or with none an empty model, as a view that lasts as long as the request. */
+bool dataset_open(struct request *request, const char *const *operands, size_t count,
+                  struct view *view, struct error *error);
+
+/* Appends the answer "about": the extent, the metrics that have samples, and the window and the
+ * selection flags of the command line, with which the page opens. */
+void dataset_describe(const struct request *request, const struct view *view, const char *dump,
+                      struct buffer *out);
+
+/* Appends the answer "holders": a dump's biggest holders, with the view's allocation sites. Without
+ * a dump it is empty. */
+bool dataset_holders(const char *dump, const struct view *view, struct buffer *out,
+                     struct error *error);
+
+#endif

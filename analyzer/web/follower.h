@@ -1,0 +1,31 @@
+/* Inputs that are read again when their files change. */
+#ifndef ANALYZER_WEB_FOLLOWER_H
+#define ANALYZER_WEB_FOLLOWER_H
+
+#include "analyzer/web/dataset.h"
+
+struct reading {
+    struct request request;
+    struct view view;
+    struct name_list operands; /* copies, in the request's arena */
+};
+
+/* Starts zeroed but for `arguments`. */
+struct follower {
+    const struct arguments *arguments;
+    struct reading *reading; /* NULL until the first success */
+    int64_t seen_change_ns;
+    int64_t next_look_ns;
+    unsigned generation; /* counts the readings */
+};
+
+/* Reads the operands, unless they are the ones that it has. On failure it keeps what it had. */
+bool follower_open(struct follower *follower, struct name_list operands, struct error *error);
+
+/* Reads its inputs again if they have changed, but never for more than a fifth of the time. If that
+ * fails it keeps what it had. A pipe is read only once. */
+void follower_refresh(struct follower *follower);
+
+void follower_close(struct follower *follower);
+
+#endif

@@ -1,0 +1,109 @@
+/** One lane for each thread: its load over time, above its states. */
+import { type Answer, measureOf, type Row } from "../data/answer";
+import type { Scene } from "../scene";
+import { legend, swatch } from "../ui/controls";
+import { type Child, element, prepareCanvas, themeColour, whenSized } from "../ui/dom";
+import { format, offsetText } from "../ui/format";
+import { hideTooltip, showTooltip } from "../ui/tooltip";
+import { timeAxis } from "./ticks";
+
+const STATES = ["blocked", "running", "io", "waiting", "parked", "sleeping", "unknown"];
+const LOAD_HEIGHT = 13;
+const STATE_HEIGHT = 10;
+
+interface Scale {
+  start: number;
+  end: number;
+  step: number;
+  peakLoad: number;
+}
+
+function drawLane(
+  canvas: HTMLCanvasElement,
+  width: number,
+  cells: Row[],
+  scale: Scale,
+  colours: Map<string, string>,
+): void {
+  const context = prepareCanvas(canvas, width, LOAD_HEIGHT + STATE_HEIGHT);
+  const edge = (index: number) =>
+    Math.round((width * index * scale.step) / (scale.end - scale.start));
+  cells.forEach((cell, index) => {
+    const [left, cellWidth] = [edge(index), edge(index + 1) - edge(index)];
+    const load = (LOAD_HEIGHT * cell.number("load")) / scale.peakLoad;
+    context.fillStyle = colours.get("load") ?? "";
+    context.fillRect(left, LOAD_HEIGHT - load, cellWidth, load);
+    const observed = STATES.reduce((sum, state) => sum + cell.number(state), 0);
+    let top = LOAD_HEIGHT;
+    for (const state of STATES.filter((each) => cell.number(each) > 0)) {
+      const height = (STATE_HEIGHT * cell.number(state)) / observed;
+      context.fillStyle = colours.get(state) ?? "";
+      context.fillRect(left, top, cellWidth, height);
+      top += height;
+    }
+  });
+}
+
+export function threadLanes(answer: Answer, scene: Scene, lifetime: AbortSignal): Child[] {
+  const [lanes, cells, record] = [answer.table("lanes"), answer.table("cells"), answer.record()];
+  const measure = measureOf(lanes, "total");
+  const metricTitle = scene.about.metrics.get(scene.metric) ?? scene.metric;
+  const scale: Scale = {
+    start: record.number("start_ns"),
+    end: record.number("end_ns"),
+    step: record.number("step_ns"),
+    peakLoad: cells.rows.reduce((peak, cell) => Math.max(peak, cell.number("load")), 1),
+  };
+  const colours = new Map(["load", ...STATES].map((name) => [name, themeColour(name)]));
+  const stepCount = cells.rows.length / lanes.rows.length;
+
+  const describe = (event: PointerEvent, name: string, own: Row[], width: number) => {
+    const index = Math.floor(((event.offsetX / width) * (scale.end - scale.start)) / scale.step);
+    const cell = own[index];
+    const start = scale.start + index * scale.step;
+    const states = STATES.filter((state) => cell?.number(state)).map((state): [Child, string] => [
+      element("span", {}, swatch(`var(--${state})`), state),
+      format(cell?.number(state), { unit: "ns" }),
+    ]);
+    const time = `${offsetText(start)}..${offsetText(start + scale.step)}`;
+    showTooltip(event, name, [
+      ["Time", time],
+      [metricTitle, format(cell?.number("load"), measure)],
+      ...states,
+    ]);
+  };
+  const lane = (row: Row, index: number) => {
+    const name = row.text("name");
+    const own = cells.rows.slice(index * stepCount, (index + 1) * stepCount);
+    const canvas = element("canvas", {
+      role: "img",
+      ariaLabel: `Load and states of ${name}`,
+      height: LOAD_HEIGHT + STATE_HEIGHT,
+    });
+    canvas.style.height = `${canvas.height}px`;
+    whenSized(canvas, lifetime, (width) => drawLane(canvas, width, own, scale, colours));
+    canvas.onpointermove = (event) => describe(event, name, own, canvas.clientWidth);
+    canvas.onpointerleave = hideTooltip;
+    const link = element(
+      "a",
+      { href: scene.state.link({ thread: name }), title: `${name}\nShow only this thread` },
+      name,
+    );
+    return [link, element("span", "figure", format(row.number("total"), measure)), canvas];
+  };
+  const seen = STATES.filter((state) => cells.rows.some((cell) => cell.number(state) > 0));
+  return [
+    legend([
+      [metricTitle, "var(--load)"],
+      ...seen.map((state): [string, string] => [state, `var(--${state})`]),
+    ]),
+    element(
+      "div",
+      "thread-lanes",
+      element("span"),
+      element("span"),
+      timeAxis(scale),
+      ...lanes.rows.flatMap(lane),
+    ),
+  ];
+}

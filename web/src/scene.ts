@@ -1,0 +1,63 @@
+import type { Answer } from "./data/answer";
+import type { About, Source } from "./data/source";
+import { type Changes, type State, valuesOf } from "./state";
+
+const SHARED_FLAGS = ["window", "baseline", "thread", "root", "hide", "own", "java", "regex"];
+
+/** Labels that only some metrics have. They would leave nothing of the others. */
+const LABEL_METRICS: Record<string, string[]> = {
+  state: ["wall"],
+  tlab: ["alloc", "alloc-objects"],
+  class: ["alloc", "alloc-objects", "live", "lock"],
+};
+
+const SWITCHES = new Set(["java", "regex", "inverted", "fold"]);
+
+export function appliesTo(flag: string, metric: string): boolean {
+  return LABEL_METRICS[flag]?.includes(metric) ?? true;
+}
+
+/** One drawing of the page: a state, and the way to ask about it until a newer one comes. */
+export class Scene {
+  /** Titles by name, of the metrics that the view offers and the input has. */
+  readonly metrics: Map<string, string>;
+  readonly metric: string;
+
+  constructor(
+    readonly source: Source,
+    readonly about: About,
+    readonly state: State,
+    readonly signal: AbortSignal,
+    offered?: string[],
+  ) {
+    this.metrics = new Map([...about.metrics].filter(([name]) => offered?.includes(name) ?? true));
+    const wanted = state.get("metric") || about.defaultMetric;
+    const [first = wanted] = this.metrics.keys();
+    this.metric = offered && !this.metrics.has(wanted) ? first : wanted;
+  }
+
+  get isComparing(): boolean {
+    return this.state.has("baseline");
+  }
+
+  /** The words of a question about the selection, with `flags` in place of its own. */
+  words(kind: string, flags: Changes = {}): string[] {
+    const metric = typeof flags.metric === "string" ? flags.metric : this.metric;
+    const labels = Object.keys(LABEL_METRICS).filter((label) => appliesTo(label, metric));
+    const selection = [...SHARED_FLAGS, ...labels].map((flag) => [flag, this.state.all(flag)]);
+    const all: Changes = {
+      input: this.about.input,
+      metric,
+      ...Object.fromEntries(selection),
+      ...flags,
+    };
+    const words = Object.entries(all).flatMap(([flag, change]) =>
+      valuesOf(change).map((value) => (SWITCHES.has(flag) ? `--${flag}` : `--${flag}=${value}`)),
+    );
+    return [kind, ...words];
+  }
+
+  ask(kind: string, flags: Changes = {}): Promise<Answer> {
+    return this.source.ask(this.words(kind, flags), this.signal, this.state);
+  }
+}

@@ -1,0 +1,60 @@
+/** Buttons, switches and pickers. Each has an id, so that it keeps the keyboard over a redraw. */
+import { navigate, type State } from "../state";
+import { type Child, element } from "./dom";
+
+export function button(label: string, title: string, onclick: () => void): HTMLButtonElement {
+  return element(
+    "button",
+    { type: "button", id: `button-${label.replaceAll(" ", "-")}`, title, onclick },
+    label,
+  );
+}
+
+/** Switches a key of the state on and off. */
+export function toggle(state: State, key: string, label: string, title: string): HTMLElement {
+  const made = button(label, title, () => navigate({ [key]: !state.has(key) }));
+  made.ariaPressed = String(state.has(key));
+  return made;
+}
+
+/** Chooses the value of a key of the state, from labels by value. */
+export function picker(
+  key: string,
+  label: string,
+  choices: Iterable<[string, string]>,
+  chosen: string,
+  choose = (value: string) => navigate({ [key]: value }),
+): HTMLElement {
+  const all = new Map(choices);
+  all.set(chosen, all.get(chosen) ?? chosen);
+  const options = [...all].map(([value, text]) =>
+    element("option", { value, selected: value === chosen }, text),
+  );
+  const select = element("select", { id: `pick-${key}` }, ...options);
+  select.onchange = () => choose(select.value);
+  return element("label", {}, label, select);
+}
+
+export function toolbar(...children: Child[]): HTMLElement {
+  return element("div", "toolbar", ...children);
+}
+
+export function card(title: Child, ...children: Child[]): HTMLElement {
+  return element("section", "card", title && element("h2", {}, title), ...children);
+}
+
+export function empty(...text: Child[]): HTMLElement {
+  return element("p", "empty", ...text);
+}
+
+export function swatch(colour: string): HTMLElement {
+  const made = element("i", "swatch");
+  made.style.background = colour;
+  return made;
+}
+
+/** From CSS colours by label. */
+export function legend(entries: Iterable<[string, string]>): HTMLElement {
+  const items = [...entries].map(([label, colour]) => element("span", {}, swatch(colour), label));
+  return element("div", "legend", ...items);
+}

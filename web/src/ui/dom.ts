@@ -1,0 +1,79 @@
+/** Builds elements. A string always becomes text, never markup. */
+
+export type Child = Node | string | null | false | undefined;
+type Tags = HTMLElementTagNameMap;
+
+export function nodes(children: Child[]): (Node | string)[] {
+  return children.filter((child): child is Node | string => Boolean(child));
+}
+
+export function element<Tag extends keyof Tags>(
+  tag: Tag,
+  classOrProperties: string | Partial<Tags[Tag]> = {},
+  ...children: Child[]
+): Tags[Tag] {
+  const properties =
+    typeof classOrProperties === "string" ? { className: classOrProperties } : classOrProperties;
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...nodes(children));
+  return made;
+}
+
+export function svgElement(
+  tag: string,
+  attributes: Record<string, string | number>,
+  ...children: Child[]
+): SVGElement {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  Object.entries(attributes).forEach(([name, value]) => made.setAttribute(name, String(value)));
+  made.append(...nodes(children));
+  return made;
+}
+
+/** Replaces the children. If one of them had the keyboard, its successor of the same id gets it. */
+export function redraw(parent: Element, ...children: Child[]): void {
+  const focused = parent.contains(document.activeElement) ? document.activeElement?.id : "";
+  parent.replaceChildren(...nodes(children));
+  if (focused) {
+    document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+}
+
+/** The value of a colour in style/theme.css, for a canvas. */
+export function themeColour(name: string): string {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+}
+
+/** Calls `draw` once the element is on the page, and when its width changes, until `signal`. */
+export function whenSized(
+  target: Element,
+  signal: AbortSignal,
+  draw: (width: number) => void,
+): void {
+  let drawnWidth = 0;
+  const observer = new ResizeObserver(() => {
+    if (target.clientWidth > 0 && target.clientWidth !== drawnWidth) {
+      drawnWidth = target.clientWidth;
+      draw(drawnWidth);
+    }
+  });
+  observer.observe(target);
+  signal.addEventListener("abort", () => observer.disconnect());
+}
+
+/** Clears the canvas to this size in CSS pixels, at the screen's resolution. */
+export function prepareCanvas(
+  canvas: HTMLCanvasElement,
+  width: number,
+  height: number,
+): CanvasRenderingContext2D {
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  canvas.style.height = `${height}px`;
+  const context = canvas.getContext("2d");
+  if (!context) {
+    throw new Error("the browser cannot draw on a canvas");
+  }
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}

@@ -1,0 +1,69 @@
+/** The rows of a flat table or a tree, with what the user has opened and sorted. */
+import type { Row } from "../data/answer";
+
+export interface Item {
+  row: Row;
+  /** The names from the top down, which outlast a change of the selection. */
+  path: string;
+  children: Item[];
+  /** It, or something under it, has the searched text. */
+  holdsMatch: boolean;
+}
+
+export interface Sorting {
+  column: number;
+  direction: 1 | -1;
+}
+
+export function matches(name: string, search: string): boolean {
+  return search !== "" && name.toLowerCase().includes(search.toLowerCase());
+}
+
+export function outlineOf(rows: Row[], search: string): Item[] {
+  const top: Item[] = [];
+  const ancestors: Item[] = [];
+  for (const row of rows) {
+    ancestors.length = Math.min(ancestors.length, row.depth);
+    const parent = ancestors.at(-1);
+    const item = {
+      row,
+      path: `${parent?.path ?? ""}\n${row.text("name")}`,
+      children: [],
+      holdsMatch: false,
+    };
+    (parent?.children ?? top).push(item);
+    ancestors.push(item);
+    if (matches(row.text("name"), search)) {
+      ancestors.forEach((each) => (each.holdsMatch = true));
+    }
+  }
+  return top;
+}
+
+/** Unknown cells come last either way. */
+export function sorted(items: Item[], sorting: Sorting | undefined): Item[] {
+  if (!sorting) {
+    return items;
+  }
+  const { column, direction } = sorting;
+  return items.toSorted((first, second) => {
+    const [left, right] = [first.row.cells[column], second.row.cells[column]];
+    if (typeof left === "number" && typeof right === "number") {
+      return isNaN(left) || isNaN(right)
+        ? Number(isNaN(left)) - Number(isNaN(right))
+        : direction * (left - right);
+    }
+    return (
+      direction * String(left ?? "").localeCompare(String(right ?? ""), "en", { numeric: true })
+    );
+  });
+}
+
+/** The paths along the first children, as far as `most` levels down. */
+export function mainPath(items: Item[], most: number): Set<string> {
+  const paths = new Set<string>();
+  for (let item = items[0]; item && paths.size < most; item = item.children[0]) {
+    paths.add(item.path);
+  }
+  return paths;
+}

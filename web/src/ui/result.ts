@@ -1,0 +1,46 @@
+/** The parts of an answer that are not rows. */
+import { type Answer, isKnown, type Row } from "../data/answer";
+import { type Child, element } from "./dom";
+import { format, polish } from "./format";
+
+/** What the answer says before its rows: the total and its error, or the two sides. */
+export function headline(answer: Answer): HTMLElement {
+  const firstRows = answer.tables.findIndex(({ shape }) => shape === "rows" || shape === "tree");
+  const lines = answer.tables
+    .slice(0, firstRows < 0 ? undefined : firstRows)
+    .filter(({ shape }) => shape === "prose")
+    .map(({ title }) => polish(title ?? "").replace(/( samples) of .*/s, "$1"));
+  return element("p", "headline", ...lines.map((line) => element("span", {}, line)));
+}
+
+/** What is missing, doubtful or empty, once each. */
+export function notes(...answers: Answer[]): Child {
+  const texts = [...new Set(answers.flatMap((answer) => answer.notes))];
+  return (
+    texts.length > 0 &&
+    element("ul", "notes", ...texts.map((text) => element("li", {}, polish(text))))
+  );
+}
+
+/** The headline of the first answer, with the notes of all. */
+export function caption(answer: Answer, ...others: Answer[]): HTMLElement {
+  return element("div", "caption", headline(answer), notes(answer, ...others));
+}
+
+/** A record's known fields that have titles. */
+export function fieldsOf(record: Row): [string, string][] {
+  return record.columns.flatMap((column, index): [string, string][] => {
+    const cell = record.cells[index];
+    return column.title === null || !isKnown(cell)
+      ? []
+      : [[polish(column.title), format(cell, column)]];
+  });
+}
+
+export function recordView(record: Row): Child {
+  const fields = fieldsOf(record).flatMap(([title, value]) => [
+    element("dt", {}, title),
+    element("dd", {}, value),
+  ]);
+  return fields.length > 0 && element("dl", "record", ...fields);
+}

@@ -1,0 +1,250 @@
+/** A result's table or tree: sortable, searchable, and with actions on its names. */
+import { type Column, isKnown, type Row, type Table } from "../data/answer";
+import { empty } from "./controls";
+import { type Child, element, redraw } from "./dom";
+import { format, packageOf, polish } from "./format";
+import { type Item, mainPath, matches, outlineOf, sorted, type Sorting } from "./outline";
+
+export interface Action {
+  label: string;
+  link: string;
+}
+
+export interface TableOptions {
+  /** Tables with one id share their sorting and their open rows. */
+  id: string;
+  search?: string;
+  /** The first is the name's own link. */
+  actions?: (row: Row) => Action[];
+  /** How many levels of the heaviest path are open at first. */
+  openLevels?: number;
+  /** Rows with this name are marked. */
+  current?: string;
+}
+
+interface Habits {
+  sorting?: Sorting;
+  open: Map<string, boolean>;
+}
+
+const ROWS_AT_A_TIME = 150;
+const habitsById = new Map<string, Habits>();
+const ACRONYMS = /\b(cpu|tlab|io|gc)\b/gi;
+
+function heading(title: string): string {
+  const words = polish(title).trim().toLowerCase().replaceAll(" > ", " › ");
+  return (words.charAt(0).toUpperCase() + words.slice(1)).replace(ACRONYMS, (word) =>
+    word.toUpperCase(),
+  );
+}
+
+/** The package is quieter than the class and the method. A long name is cut at its start. */
+function nameText(name: string): HTMLElement {
+  const packageName = packageOf(name);
+  return element(
+    "bdi",
+    { dir: "ltr" },
+    element("span", "package", packageName),
+    name.slice(packageName.length),
+  );
+}
+
+class TableView {
+  readonly root = element("table", "rows");
+  private readonly shown: [Column, number][];
+  private readonly top: Item[];
+  private readonly habits: Habits;
+  private readonly openAtFirst: Set<string>;
+  private limit = ROWS_AT_A_TIME;
+
+  constructor(
+    private readonly table: Table,
+    private readonly options: TableOptions,
+  ) {
+    const id = `${options.id} ${table.columns.map((column) => column.title).join()}`;
+    this.habits = habitsById.get(id) ?? { open: new Map() };
+    habitsById.set(id, this.habits);
+    this.shown = table.columns
+      .map((column, index): [Column, number] => [column, index])
+      .filter(([column]) => column.title !== null && column.unit !== "drawing")
+      .filter(([, index]) => table.rows.some(({ cells }) => isKnown(cells[index])));
+    this.top = outlineOf(table.rows, options.search ?? "");
+    this.openAtFirst = mainPath(this.top, options.openLevels ?? 0);
+    this.root.dataset.table = options.id;
+    this.draw();
+  }
+
+  private get inline(): [Column, number][] {
+    return this.shown.filter(([column]) => !column.hasOwnLine);
+  }
+
+  private isOpen(item: Item): boolean {
+    const leadsToMatch = item.children.some((child) => child.holdsMatch);
+    return this.habits.open.get(item.path) ?? (leadsToMatch || this.openAtFirst.has(item.path));
+  }
+
+  /** Opening a row goes on through rows that have one child. */
+  private setOpen(item: Item, isOpen: boolean): void {
+    for (
+      let each: Item | undefined = item;
+      each;
+      each = isOpen && each.children.length === 1 ? each.children[0] : undefined
+    ) {
+      this.habits.open.set(each.path, isOpen);
+    }
+    this.draw();
+  }
+
+  private visible(): Item[] {
+    const narrowed = (items: Item[]) => {
+      const found = items.filter((item) => item.holdsMatch);
+      return sorted(found.length > 0 ? found : items, this.habits.sorting).toReversed();
+    };
+    const items: Item[] = [];
+    const waiting = narrowed(this.top);
+    for (let item = waiting.pop(); item && items.length <= this.limit; item = waiting.pop()) {
+      items.push(item);
+      if (this.isOpen(item)) {
+        waiting.push(...narrowed(item.children));
+      }
+    }
+    return items;
+  }
+
+  private header([column, index]: [Column, number]): HTMLElement {
+    const { sorting } = this.habits;
+    const direction = sorting?.column === index ? sorting.direction : 0;
+    const onclick = () => {
+      const first = column.isText ? 1 : -1;
+      this.habits.sorting = {
+        column: index,
+        direction: direction === first ? (-first as 1 | -1) : first,
+      };
+      this.draw();
+    };
+    const title = heading(column.title ?? "");
+    const ariaSort = ["descending", null, "ascending"][direction + 1];
+    const id = `sort-${this.options.id}-${index}`;
+    return element(
+      "th",
+      { className: cellClass(column), ariaSort },
+      title && element("button", { id, onclick }, title),
+    );
+  }
+
+  private twisty(item: Item, position: number): HTMLElement {
+    const isOpen = this.isOpen(item);
+    if (item.children.length === 0) {
+      return element("span", "twisty");
+    }
+    return element("button", {
+      id: `open-${this.options.id}-${position}`,
+      className: "twisty",
+      ariaLabel: `Rows under ${item.row.text("name")}`,
+      ariaExpanded: String(isOpen),
+      onclick: () => this.setOpen(item, !isOpen),
+    });
+  }
+
+  private nameCell(item: Item, position: number): HTMLElement {
+    const name = item.row.text("name");
+    const isFold = /^\[[\d,]+ (more|idle).*\]$/.test(name);
+    const [main, ...others] = isFold ? [] : (this.options.actions?.(item.row) ?? []);
+    const label = main
+      ? element(
+          "a",
+          { className: "label", href: main.link, title: `${name}\n${main.label}` },
+          nameText(name),
+        )
+      : element("span", { className: "label", title: name }, nameText(name));
+    label.classList.toggle("match", matches(name, this.options.search ?? ""));
+    const line = element(
+      "div",
+      "line",
+      this.table.shape === "tree" && this.twisty(item, position),
+      label,
+      ...others.map((action) =>
+        element("a", { className: "action", href: action.link }, action.label),
+      ),
+    );
+    line.style.setProperty("--depth", String(item.row.depth));
+    return element("td", "name main", line);
+  }
+
+  private lines(item: Item, position: number): HTMLElement[] {
+    const { row } = item;
+    const cells = this.inline.map(([column, index]) =>
+      column.key === "name" ? this.nameCell(item, position) : valueCell(column, row, index),
+    );
+    const main = element("tr", {}, ...cells);
+    main.classList.toggle("current", row.text("name") === this.options.current);
+    main.classList.toggle("noise", row.number("significant") === 0);
+    const details = this.shown
+      .filter(([column, index]) => column.hasOwnLine && row.cells[index])
+      .map(([column, index]) => {
+        const text = [
+          element("b", {}, `${column.title?.trim()} `),
+          format(row.cells[index], column),
+        ];
+        return element("tr", "detail", element("td", { colSpan: cells.length }, ...text));
+      });
+    return [main, ...details];
+  }
+
+  private draw(): void {
+    const items = this.visible();
+    const onclick = () => {
+      this.limit *= 2;
+      this.draw();
+    };
+    const more = element(
+      "td",
+      { colSpan: this.inline.length },
+      element("button", { onclick }, "Show more rows"),
+    );
+    redraw(
+      this.root,
+      element("thead", {}, element("tr", {}, ...this.inline.map((entry) => this.header(entry)))),
+      element(
+        "tbody",
+        {},
+        ...items.slice(0, this.limit).flatMap((item, position) => this.lines(item, position)),
+      ),
+      items.length > this.limit && element("tfoot", {}, element("tr", {}, more)),
+    );
+  }
+}
+
+function cellClass(column: Column): string {
+  if (column.unit === "name") {
+    return column.key === "name" ? "name main" : "name";
+  }
+  return column.isText ? "text" : "number";
+}
+
+function valueCell(column: Column, row: Row, index: number): HTMLElement {
+  const cell = row.cells[index];
+  const text = column.unit === "bar" ? "" : format(cell, column);
+  const made = element("td", cellClass(column), column.unit === "name" ? nameText(text) : text);
+  if (typeof cell !== "number") {
+    made.title = text.startsWith("*") ? "More than sampling noise" : text;
+  } else if (column.isSigned && cell) {
+    made.classList.add(cell > 0 ? "rise" : "fall");
+  } else if ((column.unit === "percent" || column.unit === "bar") && cell >= 0) {
+    made.classList.add("share");
+    made.style.setProperty("--share", `${column.unit === "bar" ? 100 * cell : cell}%`);
+  }
+  return made;
+}
+
+/** Nothing for a table without rows. */
+export function tableView(table: Table, options: TableOptions): Child {
+  const { search = "" } = options;
+  if (table.rows.length === 0) {
+    return null;
+  }
+  if (search && !table.rows.some((row) => matches(row.text("name"), search))) {
+    return empty(`No row has “${search}” in its name.`);
+  }
+  return element("div", "scroller", new TableView(table, options).root);
+}

@@ -1,0 +1,119 @@
+import { barChart } from "../charts/bars";
+import { type Answer, measureOf, type Row } from "../data/answer";
+import type { Scene } from "../scene";
+import { card, empty } from "../ui/controls";
+import { type Child, element } from "../ui/dom";
+import { format } from "../ui/format";
+import { caption, notes } from "../ui/result";
+import { tableView } from "../ui/table";
+import { actionsFor } from "./actions";
+import type { View } from "./view";
+
+const ROWS = 8;
+const SIZE_ORDER = ["under", "100 B", "1 kB", "10 kB", "100 kB", "1 MB", "10 MB", "["];
+
+/** Bars for one window, and the table of changes for two. */
+function shares(scene: Scene, id: string, answer: Answer, rows: Row[]): Child {
+  const table = answer.table("rows");
+  if (scene.isComparing) {
+    return tableView({ ...table, rows }, { id });
+  }
+  return barChart(
+    rows.map((row) => ({
+      label: row.text("name"),
+      value: row.number("self"),
+      text: `${format(row.number("self"), measureOf(table, "self"))} · ${format(row.number("self_percent"), { unit: "percent" })}`,
+      colour: /outside|humongous/.test(row.text("name")) ? "outside" : "inside",
+    })),
+  );
+}
+
+async function allocationCards(scene: Scene, metric: string): Promise<Child[]> {
+  const search = scene.state.get("search");
+  const top = (by: string, limit: number) => scene.ask("top", { metric, by, limit: String(limit) });
+  const [classes, sites, placement, sizes] = await Promise.all([
+    top("class", search ? 0 : ROWS),
+    top("site", search ? 0 : ROWS),
+    top("placement", 0),
+    top("size", 0),
+  ]);
+  const rank = (row: Row) => SIZE_ORDER.findIndex((start) => row.text("name").startsWith(start));
+  const bySize = sizes.table("rows").rows.toSorted((first, second) => rank(first) - rank(second));
+  const ranking = (title: string, by: string, answer: Answer) => {
+    const all = element(
+      "a",
+      { href: scene.state.link({ view: "hotspots", metric, by, focus: null }) },
+      "Show all",
+    );
+    return card(
+      element("span", {}, title, all),
+      tableView(answer.table("rows"), {
+        id: by,
+        search,
+        actions: actionsFor(scene, by, { metric }),
+      }),
+    );
+  };
+  const charts = element(
+    "div",
+    "stack",
+    metric !== "live" &&
+      card(
+        "Inside and outside TLABs",
+        shares(scene, "placement", placement, placement.table("rows").rows),
+      ),
+    card("Object size", shares(scene, "size", sizes, bySize)),
+  );
+  const hasRows = bySize.length > 0;
+  return [
+    caption(classes),
+    hasRows && ranking("Sites", "site", sites),
+    hasRows && element("div", "columns", ranking("Classes", "class", classes), charts),
+  ];
+}
+
+async function growthCard(scene: Scene): Promise<Child> {
+  if (!scene.about.metrics.has("live")) {
+    return null;
+  }
+  const answer = await scene.ask(scene.isComparing ? "top" : "growth", {
+    metric: "live",
+    by: "own",
+    limit: String(ROWS),
+  });
+  const rows = tableView(answer.table("rows"), {
+    id: "growth",
+    actions: actionsFor(scene, "own", { metric: "live" }),
+  });
+  return card("Live heap growth", notes(answer), rows);
+}
+
+export async function holdersCard(scene: Scene): Promise<Child> {
+  if (!scene.about.dump) {
+    return null;
+  }
+  const answer = await scene.source.fixed("holders", scene.state);
+  const rows = tableView(answer.table("rows"), {
+    id: "holders",
+    search: scene.state.get("search"),
+  });
+  return card(`Biggest holders in ${scene.about.dump}`, caption(answer), rows);
+}
+
+export const memory: View = {
+  name: "memory",
+  title: "Memory",
+  metrics: ["alloc", "alloc-objects", "live"],
+  async render(scene) {
+    const metric = scene.metrics.has(scene.metric) ? scene.metric : undefined;
+    const [allocation, growth, holders] = await Promise.all([
+      metric ? allocationCards(scene, metric) : [],
+      growthCard(scene),
+      holdersCard(scene),
+    ]);
+    if (!metric && !holders) {
+      return [empty("The input has no allocation samples, and no heap dump.")];
+    }
+    return [...allocation, growth, holders];
+  },
+};

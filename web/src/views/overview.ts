@@ -1,0 +1,114 @@
+import type { Answer, Row } from "../data/answer";
+import type { Scene } from "../scene";
+import { card, empty } from "../ui/controls";
+import { type Child, element } from "../ui/dom";
+import { offsetText, polish } from "../ui/format";
+import { headline, notes, recordView } from "../ui/result";
+import { tableView } from "../ui/table";
+import { actionsFor } from "./actions";
+import { evidenceFor } from "./evidence";
+import { holdersCard } from "./memory";
+import type { View } from "./view";
+
+const ROWS = "6";
+const UNLABELLED = { state: null, tlab: null, class: null };
+
+const RANKINGS = [
+  { key: "cpu", metric: "cpu", by: "method" },
+  { key: "allocation", metric: "alloc", by: "site" },
+  { key: "waiting", metric: "wall", by: "own" },
+];
+
+function evidenceLink(scene: Scene, row: Row, title: string, detail: string): HTMLElement {
+  const command = row.text("command");
+  const href = scene.state.link(evidenceFor(command, scene.about.input));
+  return element(
+    "li",
+    {},
+    element(
+      "a",
+      { href, title: command },
+      element("b", {}, title),
+      element("span", {}, polish(detail)),
+    ),
+  );
+}
+
+function findingsCard(scene: Scene, summary: Answer): HTMLElement {
+  const items = summary
+    .table("findings")
+    .rows.map((row) => evidenceLink(scene, row, row.text("title"), row.text("evidence")));
+  return card(
+    "Findings",
+    items.length > 0
+      ? element("ol", "findings", ...items)
+      : empty("Nothing stands out in this selection."),
+  );
+}
+
+function changesCard(scene: Scene, phases: Answer): Child {
+  const items = phases.table("rows").rows.map((row) => {
+    const title = `At ${offsetText(row.number("time_ns"))}, under ${row.text("name")}`;
+    return evidenceLink(scene, row, title, row.text("description"));
+  });
+  return items.length > 0 && card("What changed", element("ol", "findings changes", ...items));
+}
+
+async function single(scene: Scene): Promise<Child[]> {
+  const [summary, phases] = await Promise.all([
+    scene.ask("summary", { ...UNLABELLED, limit: ROWS }),
+    scene.ask("phases", { ...UNLABELLED, metric: null, limit: "8" }),
+  ]);
+  const rankings = RANKINGS.map(({ key, metric, by }) => {
+    const table = summary.table(key);
+    const rows = tableView(table, { id: key, actions: actionsFor(scene, by, { metric }) });
+    return rows && card(table.title, rows);
+  });
+  const left = element(
+    "div",
+    "stack",
+    findingsCard(scene, summary),
+    changesCard(scene, phases),
+    card("Summary", recordView(summary.record())),
+  );
+  return [notes(summary), element("div", "columns", left, element("div", "stack", ...rankings))];
+}
+
+async function compared(scene: Scene): Promise<Child[]> {
+  const metrics = ["cpu", "alloc", "lock", "live"].filter((metric) =>
+    scene.about.metrics.has(metric),
+  );
+  const answers = await Promise.all(
+    metrics.map((metric) => scene.ask("top", { metric, by: "own", limit: ROWS })),
+  );
+  const cards = answers.map((answer, index) => {
+    const metric = metrics[index] ?? "";
+    const rows = tableView(answer.table("rows"), {
+      id: `change-${metric}`,
+      actions: actionsFor(scene, "own", { metric }),
+    });
+    return card(null, headline(answer), rows);
+  });
+  return [
+    notes(...answers),
+    element("div", "columns", ...cards),
+    cards.length === 0 && empty("The input has no samples. The GC view compares its pauses."),
+  ];
+}
+
+export const overview: View = {
+  name: "overview",
+  title: "Overview",
+  metrics: [],
+  async render(scene) {
+    const { input, dump } = scene.about;
+    if (!input) {
+      return [
+        dump
+          ? await holdersCard(scene)
+          : empty("Nothing is recorded yet. Choose a duration above, and press Record."),
+      ];
+    }
+    return (scene.isComparing ? compared : single)(scene);
+  },
+};

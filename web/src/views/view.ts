@@ -1,0 +1,13 @@
+import type { Scene } from "../scene";
+import type { Child } from "../ui/dom";
+
+/** A tab. To add one, write a file in this folder and add it to VIEWS in main.ts. */
+export interface View {
+  /** In the URL. */
+  name: string;
+  title: string;
+  /** The metrics that it offers, if not all. */
+  metrics?: string[];
+  /** `lifetime` ends when the result is taken off the page. */
+  render(scene: Scene, lifetime: AbortSignal): Promise<Child[]>;
+}
