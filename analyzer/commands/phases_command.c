@@ -53,7 +53,7 @@ const struct command phases_command = {
     .summary = "Find the moments when CPU or allocation changed",
     .usage = "INPUT... [FLAGS]",
     .description = "Each change comes with the diff command that explains it. SCORE is its size\n"
-                   "against the noise. With --metric, only that metric is looked at.\n",
+                   "against the noise, which stays under 1. --metric looks at only that metric.\n",
     .examples = "  jvmprof phases run.pb.gz\n"
                 "  jvmprof phases run.pb.gz@10s.. --metric lock --limit 1\n",
     .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},

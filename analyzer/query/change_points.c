@@ -3,8 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-/* Under pure noise a score is about 1, and the best of thousands of splits stays below this. */
-#define LEAST_SCORE 20.0
+/* Pure noise passes the bar at one split in e to this power, and thousands of splits are tried. */
+#define RARITY 11.0
+
+/* Real noise is not independent from name to name, so the bar is never lower than this. */
+#define LOWEST_BAR 10.0
 
 /* Smaller changes are what a steady program shows on a shared machine. */
 #define LEAST_RATE_RATIO 1.5
@@ -13,21 +16,26 @@
 /* Keeps a signal without noise from scoring infinitely, as a share of its level. */
 #define LEAST_NOISE 1e-4
 
+/* Less than a phase, so that a misplaced edge does not keep the true one out. */
+enum {
+    SPLIT_MARGIN = 2
+};
+
 bool signal_start(struct signal *signal, const struct signal_row *rows, size_t step_count,
                   struct arena *arena)
 {
     signal->amounts = ARENA_NEW(arena, struct signal_row, step_count + 1);
     signal->roots = ARENA_NEW(arena, struct signal_row, step_count + 1);
-    signal->noise = ARENA_NEW(arena, double, step_count + 1);
+    signal->noise = ARENA_NEW(arena, struct signal_row, step_count + 1);
     for (size_t step = 0; step < step_count && !arena->failed; step++) {
-        signal->noise[step + 1] = signal->noise[step];
+
         for (size_t i = 0; i < SIGNAL_WIDTH; i++) {
             double root = sqrt(rows[step].columns[i]);
             double jump = step > 0 ? root - sqrt(rows[step - 1].columns[i]) : 0;
             signal->amounts[step + 1].columns[i] =
                 signal->amounts[step].columns[i] + rows[step].columns[i];
             signal->roots[step + 1].columns[i] = signal->roots[step].columns[i] + root;
-            signal->noise[step + 1] += jump * jump / 2;
+            signal->noise[step + 1].columns[i] = signal->noise[step].columns[i] + jump * jump / 2;
         }
     }
     return !arena->failed;
@@ -59,27 +67,36 @@ static double level_of(const struct signal *signal, size_t start, size_t end)
     return level;
 }
 
-/* The noise of one step in the stretch; infinite if it is empty, so that it scores 0. */
-static double noise_of(const struct signal *signal, size_t start, size_t end)
+/* The gain that the stretch's noise can reach by chance, after Laurent and Massart's bound on a
+ * weighted chi-square; infinite if the stretch is empty, so that it scores 0. */
+static double bar_of(const struct signal *signal, size_t start, size_t end)
 {
-    double noise = (signal->noise[end] - signal->noise[start + 1]) / (double)(end - start - 1);
-    noise = fmax(noise, LEAST_NOISE * level_of(signal, start, end));
-    return noise > 0 ? noise : INFINITY;
+    double sum = 0;
+    double squares = 0;
+    double largest = 0;
+    for (size_t i = 0; i < SIGNAL_WIDTH; i++) {
+        double noise = mean_of(signal->noise, i, start + 1, end);
+        sum += noise;
+        squares += noise * noise;
+        largest = fmax(largest, noise);
+    }
+    double bar = sum + 2 * sqrt(squares * RARITY) + 2 * largest * RARITY;
+    bar = fmax(bar, LOWEST_BAR * fmax(sum, LEAST_NOISE * level_of(signal, start, end)));
+    return bar > 0 ? bar : INFINITY;
 }
 
 struct shift signal_shift(const struct signal *signal, size_t start, size_t middle, size_t end)
 {
     double before = level_of(signal, start, middle);
     double after = level_of(signal, middle, end);
-    struct shift shift = {.score =
-                              gain_of(signal, start, middle, end) / noise_of(signal, start, end),
+    struct shift shift = {.score = gain_of(signal, start, middle, end) / bar_of(signal, start, end),
                           .rate_ratio = after / before};
     for (size_t i = 0; i < SIGNAL_WIDTH && before > 0 && after > 0; i++) {
         shift.moved += fabs(mean_of(signal->amounts, i, middle, end) / after -
                             mean_of(signal->amounts, i, start, middle) / before) /
                        2;
     }
-    if (shift.score >= LEAST_SCORE) {
+    if (shift.score >= 1) {
         shift.changes_rate = fmax(before, after) >= LEAST_RATE_RATIO * fmin(before, after);
         shift.changes_mix = shift.moved >= LEAST_MOVED_SHARE;
     }
@@ -94,12 +111,14 @@ struct split {
 static struct split best_split(const struct signals *signals, size_t start, size_t end)
 {
     struct split best = {0};
-    size_t margin = signals->shortest_phase;
-    for (size_t middle = start + margin; middle + margin <= end; middle++) {
+    double bars[MOST_SIGNALS];
+    for (size_t i = 0; i < signals->count; i++) {
+        bars[i] = bar_of(&signals->items[i], start, end);
+    }
+    for (size_t middle = start + SPLIT_MARGIN; middle + SPLIT_MARGIN <= end; middle++) {
         double score = 0;
         for (size_t i = 0; i < signals->count; i++) {
-            const struct signal *signal = &signals->items[i];
-            score += gain_of(signal, start, middle, end) / noise_of(signal, start, end);
+            score += gain_of(&signals->items[i], start, middle, end) / bars[i];
         }
         best = score > best.score ? (struct split){middle, score} : best;
     }
@@ -109,7 +128,8 @@ static struct split best_split(const struct signals *signals, size_t start, size
 /* A burst scores little until both of its edges are in, so even weak splits are proposed. */
 static size_t propose(const struct signals *signals, size_t *edges)
 {
-    struct split splits[MOST_CHANGE_POINTS + 1] = {best_split(signals, 0, signals->step_count)};
+    struct split splits[MOST_CHANGE_POINTS + 1] = {
+        best_split(signals, 0, signals->step_count)};
     size_t phases = 1;
     edges[0] = 0;
     edges[1] = signals->step_count;
@@ -130,7 +150,7 @@ static size_t propose(const struct signals *signals, size_t *edges)
     return phases;
 }
 
-/* An edge that matters is at least LEAST_SCORE, and any other is less, in the order of its score.
+/* An edge that matters is at least 1, and any other is less, in the order of its score.
  */
 static double strength_of(const struct signals *signals, const size_t *edge)
 {
@@ -141,7 +161,9 @@ static double strength_of(const struct signals *signals, const size_t *edge)
         mattering += shift.changes_rate || shift.changes_mix ? shift.score : 0;
         any += shift.score;
     }
-    return mattering > 0 ? mattering : any / (any + 1);
+    bool has_room = edge[0] - edge[-1] >= signals->shortest_phase &&
+                    edge[1] - edge[0] >= signals->shortest_phase;
+    return has_room && mattering > 0 ? mattering : any / (any + 1);
 }
 
 /* Moves an edge to the best place between its neighbours. */
@@ -162,7 +184,7 @@ size_t change_points_find(const struct signals *signals, size_t most, size_t *ed
             weakest = strength < least ? i : weakest;
             least = fmin(least, strength);
         }
-        if (least >= LEAST_SCORE && phases - 1 <= most) {
+        if (least >= 1 && phases - 1 <= most) {
             break;
         }
         memmove(edges + weakest, edges + weakest + 1, (phases - weakest) * sizeof *edges);

@@ -10,6 +10,7 @@
 
 enum {
     SIGNAL_WIDTH = 24, /* the largest names, and one column for the rest */
+    MOST_SIGNALS = 4,
     MOST_CHANGE_POINTS = 64,
 };
 
@@ -21,12 +22,12 @@ struct signal_row {
 struct signal {
     struct signal_row *amounts;
     struct signal_row *roots; /* of square roots, whose noise depends little on the level */
-    double *noise;            /* of half the squared differences between neighbouring steps */
+    struct signal_row *noise; /* of half the squared differences between neighbouring steps */
 };
 
 /* How a signal differs between two neighbouring stretches. */
 struct shift {
-    double score;      /* the difference of the means against the noise */
+    double score;      /* the difference of the means; noise alone stays under 1 */
     double rate_ratio; /* after / before */
     double moved;      /* the share, 0 to 1, that went to other names */
     bool changes_rate;

@@ -100,7 +100,7 @@ static void describe_losses(const struct view *view, struct result *result)
         }
     }
     if (*list) {
-        result_note(result, "Samples that were lost, or lost their stack: %s.", list);
+        result_note(result, "Lost samples or stacks: %s.", list);
     }
 }
 

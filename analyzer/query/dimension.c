@@ -191,6 +191,7 @@ bool namer_start(struct namer *namer, const struct view *view, enum dimension di
         .ownerships = dimension == BY_OWN ? site_ownerships(model, arena) : NULL,
         .known = ARENA_NEW(arena, uint32_t, named->keys.count),
         .stack_frames = ARENA_NEW(arena, uint32_t, model->stacks.keys.count),
+        .jvm_threads = ARENA_NEW(arena, uint32_t, model->threads.count),
         .humongous_size = region_bytes > 0 ? (double)region_bytes / 2 : INFINITY,
     };
     return !arena->failed;
@@ -210,6 +211,16 @@ uint32_t namer_new_frame(struct namer *namer, uint32_t frame)
     return name;
 }
 
+/* The collector's and the compiler's threads have no Java site, so their pool stands in for it. */
+static uint32_t name_jvm_thread(struct namer *namer, uint32_t thread)
+{
+    if (!namer->jvm_threads[thread]) {
+        const char *pool = pool_of(namer, &(struct context){.thread = thread});
+        namer->jvm_threads[thread] = 1 + intern(namer, arena_format(namer->arena, "[%s]", pool));
+    }
+    return namer->jvm_threads[thread] - 1;
+}
+
 uint32_t namer_sample(struct namer *namer, const struct sample *sample)
 {
     const struct dimension_description *description = namer->description;
@@ -217,6 +228,7 @@ uint32_t namer_sample(struct namer *namer, const struct sample *sample)
     if (description->of_sample) {
         return intern(namer, description->of_sample(namer, sample));
     }
+
     if (description->of_context) {
         uint32_t context = view->model->events[METRICS[view->metric].kind].context[sample->index];
         if (!namer->known[context]) {
@@ -229,6 +241,11 @@ uint32_t namer_sample(struct namer *namer, const struct sample *sample)
     if (!*frame) {
         struct stack stack = view_stack(view, sample->stack);
         *frame = 1 + (description->pick ? description->pick(namer, stack) : stack.frames[0]);
+    }
+    const struct thread *thread = &view->model->threads.items[sample->context->thread];
+    if (description->pick && !thread->is_java && thread->name &&
+        !site_is_source_code(view->model, *frame - 1)) {
+        return name_jvm_thread(namer, sample->context->thread);
     }
     return namer_frame(namer, *frame - 1);
 }

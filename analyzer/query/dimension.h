@@ -34,6 +34,7 @@ struct namer {
     const uint8_t *ownerships;
     uint32_t *known;        /* name + 1, by frame or by context */
     uint32_t *stack_frames; /* the frame that stands for a stack, + 1 */
+    uint32_t *jvm_threads;  /* name + 1, by thread */
     double humongous_size;
 };
 

@@ -87,7 +87,7 @@ void gc_timeline(const struct view *view, struct result *result)
         table_number(table, rows[i].paused_ns / most_paused);
         table_number(table, rows[i].least_heap);
         table_number(table, rows[i].most_heap);
-        table_number(table, rows[i].most_heap / most_heap);
+        table_number(table, fmax(0, rows[i].most_heap) / most_heap);
     }
 }
 

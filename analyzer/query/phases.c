@@ -12,8 +12,8 @@
 enum {
     MOST_STEPS = 4000,
     SHORTEST_PHASE_STEPS = 10,
-    MOST_METRICS = 2,
     SIGNALS_PER_METRIC = 2,
+    MOST_METRICS = MOST_SIGNALS / SIGNALS_PER_METRIC,
 };
 
 struct search {
@@ -21,7 +21,7 @@ struct search {
     size_t view_count;
     struct span *steps; /* those that were recorded whole */
     size_t step_count;
-    struct signal signals[MOST_METRICS * SIGNALS_PER_METRIC];
+    struct signal signals[MOST_SIGNALS];
     size_t edges[MOST_CHANGE_POINTS + 2];
     size_t phase_count;
     const char *selection_flags;
@@ -167,7 +167,7 @@ static void add_change(const struct search *search, size_t phase, struct table *
     table_row(table, 0);
     table_number(table, view_offset(after, after->window.start_ns));
     table_text(table, METRICS[after->metric].name);
-    table_number(table, round(main_shift.score));
+    table_number(table, main_shift.score);
     table_number(table, main_shift.changes_rate);
     table_number(table, main_shift.changes_mix);
     table_text(table, arena_format(arena, "%s%s", change.difference > 0 ? "+" : "",
@@ -185,7 +185,7 @@ static void add_changes(const struct search *search, struct result *result)
     const struct column columns[] = {
         {"time_ns", "AT", UNIT_OFFSET, 0},
         {"metric", "METRIC", UNIT_TEXT, 0},
-        {"score", "SCORE", UNIT_COUNT, 0},
+        {"score", "SCORE", UNIT_NUMBER, 0},
         {"rate_changed", NULL, UNIT_BOOLEAN, 0},
         {"mix_changed", NULL, UNIT_BOOLEAN, 0},
         {NULL, "MOST CHANGE", UNIT_TEXT, 0},

@@ -60,8 +60,9 @@ static bool is_within_any(const char *name, const char *const *packages, size_t 
     return false;
 }
 
-static bool is_source_code(const struct model *model, const struct function *function)
+bool site_is_source_code(const struct model *model, uint32_t frame)
 {
+    const struct function *function = model_function_of(model, frame);
     return (function->kind == FUNCTION_JAVA || function->kind == FUNCTION_PLAIN) &&
            !strstr(model_text(model, function->name), "$$Lambda");
 }
@@ -84,11 +85,11 @@ static const char *main_organisation(const struct model *model, struct arena *ar
     return arena_format(arena, "%.*s", (int)length, main_class);
 }
 
-static enum ownership ownership_of(const struct model *model, const struct function *function,
+static enum ownership ownership_of(const struct model *model, uint32_t frame,
                                    const char *organisation)
 {
-    const char *name = model_text(model, function->name);
-    if (!is_source_code(model, function)) {
+    const char *name = model_method_name(model, frame);
+    if (!site_is_source_code(model, frame)) {
         return OWNED_BY_JVM;
     }
     if (is_within_any(name, JDK_PACKAGES, COUNT_OF(JDK_PACKAGES))) {
@@ -105,7 +106,7 @@ const uint8_t *site_ownerships(const struct model *model, struct arena *arena)
     const char *organisation = main_organisation(model, arena);
     uint8_t *ownerships = ARENA_NEW(arena, uint8_t, model->frames.keys.count);
     for (uint32_t frame = 0; ownerships && frame < model->frames.keys.count; frame++) {
-        ownerships[frame] = ownership_of(model, model_function_of(model, frame), organisation);
+        ownerships[frame] = ownership_of(model, frame, organisation);
     }
     return ownerships;
 }
@@ -113,7 +114,7 @@ const uint8_t *site_ownerships(const struct model *model, struct arena *arena)
 uint32_t site_frame(const struct model *model, struct stack stack)
 {
     for (size_t i = 0; i < stack.depth; i++) {
-        if (is_source_code(model, model_function_of(model, stack.frames[i]))) {
+        if (site_is_source_code(model, stack.frames[i])) {
             return stack.frames[i];
         }
     }

@@ -16,6 +16,9 @@ enum ownership {
 /* The ownership of each frame, by id, in the arena; NULL if memory ran out. */
 const uint8_t *site_ownerships(const struct model *model, struct arena *arena);
 
+/* Whether the frame is a method that someone wrote, and not native or generated code. */
+bool site_is_source_code(const struct model *model, uint32_t frame);
+
 /* The stack's site: the Java frame nearest to its leaf, or else the leaf. */
 uint32_t site_frame(const struct model *model, struct stack stack);
 

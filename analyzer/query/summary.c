@@ -179,6 +179,23 @@ static struct view own_waiting(const struct view *view, struct arena *arena)
     return waiting;
 }
 
+/* CPU time with native code charged to the Java method that called it. */
+static struct view java_cpu(const struct view *view, struct arena *arena)
+{
+    struct view cpu = view_with_metric(view, METRIC_CPU);
+    struct stack *stacks = ARENA_NEW(arena, struct stack, view->model->stacks.keys.count);
+    for (uint32_t id = 0; stacks && id < view->model->stacks.keys.count; id++) {
+        struct stack stack = view_stack(view, id);
+        uint32_t site = stack.depth ? site_frame(view->model, stack) : 0;
+        while (stack.depth > 0 && stack.frames[0] != site) {
+            stack = (struct stack){stack.frames + 1, stack.depth - 1};
+        }
+        stacks[id] = stack;
+    }
+    cpu.stacks = stacks;
+    return cpu;
+}
+
 static void add_rankings(const struct view *view, size_t limit, struct result *result)
 {
     const struct {
@@ -187,8 +204,9 @@ static void add_rankings(const struct view *view, size_t limit, struct result *r
         const char *key;
         const char *title;
     } rankings[] = {
-        {view_with_metric(view, METRIC_CPU), BY_METHOD, "cpu",
+        {view_with_metric(view, METRIC_CPU), BY_OWN, "cpu_own_code",
          metric_title(view->model, METRIC_CPU)},
+        {java_cpu(view, &result->arena), BY_METHOD, "cpu", NULL},
         {own_waiting(view, &result->arena), BY_OWN, "waiting", "Waiting under your own code"},
         {view_with_metric(view, METRIC_ALLOC), BY_SITE, "allocation", "Allocation"},
     };

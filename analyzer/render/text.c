@@ -17,6 +17,9 @@ enum {
     COMFORTABLE_TEXT = 36, /* optional columns give way before it gets less than this */
     DEEPEST_INDENT = 32,   /* a tree starts again at the left, and shows the depth */
     OWN_LINE_INDENT = 4,
+    LONGEST_SHORT_RECORD = 8,
+    FIGURE_WIDTH = 10,
+    USUAL_WIDTH = 80,
 };
 
 struct page {
@@ -248,20 +251,49 @@ static bool shows_field(const struct table *record, size_t index)
     return record->columns.items[index].title && !is_unknown(table_cell(record, 0, index));
 }
 
+/* A long record of numbers runs down several columns, so that it stays on one screen. */
+static void put_figures(struct page *page, const struct table *record, const size_t *fields,
+                        size_t count, size_t title_width)
+{
+    size_t room = page->terminal.width ? page->terminal.width : (size_t)USUAL_WIDTH;
+    size_t across = (room + GAP) / (title_width + FIGURE_WIDTH + (size_t)3 * GAP);
+    size_t lines = across > 1 ? (count + across - 1) / across : count;
+    for (size_t line = 0; line < lines; line++) {
+        for (size_t i = line; i < count; i += lines) {
+            const struct column *column = &record->columns.items[fields[i]];
+            put_aligned(page, DIM, column->title, UNIT_TEXT, title_width);
+            put_aligned(page, NULL,
+                        display_cell(&page->arena, column, table_cell(record, 0, fields[i])),
+                        UNIT_TEXT, FIGURE_WIDTH + GAP);
+        }
+        end_line(page);
+    }
+}
+
 static void put_record(struct page *page, const struct table *record)
 {
+    size_t *fields = ARENA_NEW(&page->arena, size_t, record->columns.count);
+    size_t count = 0;
     size_t widest = 0;
-    for (size_t i = 0; i < record->columns.count; i++) {
-        size_t width = shows_field(record, i) ? display_width(record->columns.items[i].title) : 0;
-        widest = width > widest ? width : widest;
-    }
-    for (size_t i = 0; i < record->columns.count; i++) {
-        const struct column *column = &record->columns.items[i];
+    bool has_text = false;
+    for (size_t i = 0; fields && i < record->columns.count; i++) {
         if (shows_field(record, i)) {
-            put_aligned(page, DIM, column->title, UNIT_TEXT, widest);
-            put_wrapped(page, NULL, display_cell(&page->arena, column, table_cell(record, 0, i)),
-                        widest + GAP);
+            size_t width = display_width(record->columns.items[i].title);
+            widest = width > widest ? width : widest;
+            has_text |= unit_is_text(record->columns.items[i].unit);
+            fields[count++] = i;
         }
+    }
+    if (!has_text && count > LONGEST_SHORT_RECORD) {
+        put_figures(page, record, fields, count, widest);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct column *column = &record->columns.items[fields[i]];
+        put_aligned(page, DIM, column->title, UNIT_TEXT, widest);
+        put_wrapped(page, NULL,
+                    display_cell(&page->arena, column, table_cell(record, 0, fields[i])),
+                    widest + GAP);
     }
 }
 
