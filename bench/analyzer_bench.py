@@ -25,7 +25,9 @@ def stacks(chance: random.Random) -> Iterator[str]:
         frames = parent[: chance.randint(min(25, len(parent)), min(75, len(parent)))]
         for _ in range(chance.randint(5, 15) + max(0, 45 - len(frames))):
             method = int(METHODS * chance.random() ** 2)
-            frames.append(f"lib.Class{method // 10}.call{method}:{chance.randint(1, 3)}")
+            frames.append(
+                f"lib.Class{method // 10}.call{method}:{chance.randint(1, 3)}"
+            )
         known.append(frames)
         yield ";".join(frames)
 

@@ -92,9 +92,7 @@ def test_a_profile_that_pprof_wrote_is_read(run, tmp_path):
 
 def test_phases_finds_the_change_within_a_second(demo):
     path, finished = demo
-    summary = analyzer.query("summary", path)
-    uptime_at_start = pprof.read(path).start_ns - int(summary["facts"]["jvm.start_ns"])
-    truth = finished.report["large"] - uptime_at_start
+    truth = finished.report["large"]  # an uptime; the recording starts with the JVM
     changes = analyzer.query("phases", path)["rows"]
     assert min(abs(change["time_ns"] - truth) for change in changes) <= 10**9, changes
 

@@ -57,7 +57,9 @@ def test_gc_figures(collected):
 
 
 def test_gc_compares_two_windows(collected):
-    answer = analyzer.query("gc", f"{collected}@5s..", "--baseline", f"{collected}@..5s")
+    answer = analyzer.query(
+        "gc", f"{collected}@5s..", "--baseline", f"{collected}@..5s"
+    )
     rows = {row["name"]: (row["before"], row["after"]) for row in answer["rows"]}
     assert rows["pauses.max_ns"] == (10 * MS, 460 * MS)
     assert rows["throughput_percent"] == (99.8, 90.2)
@@ -69,7 +71,9 @@ def test_a_pause_is_explained_by_what_filled_the_heap_since_the_last(collected):
     assert answer["pause"]["cause"] == "System.gc()"
     assert answer["pause"]["time_to_safepoint_ns"] == 70_000
     assert answer["spaces"][0]["before_bytes"] == 85 * MB
-    assert [(s["name"], s["self"], s["children"][0]["name"]) for s in answer["sites"]] == [
+    assert [
+        (s["name"], s["self"], s["children"][0]["name"]) for s in answer["sites"]
+    ] == [
         ("humongous", 25 * MB, "a.A.huge:4"),
         ("inside TLAB", 20 * MB, "a.A.small:2"),
         ("outside TLAB", 5 * MB, "a.A.medium:3"),
@@ -78,14 +82,20 @@ def test_a_pause_is_explained_by_what_filled_the_heap_since_the_last(collected):
 
 
 PLANTS = {
-    "gc_overhead": lambda run, t: run.pause(t + 0.7, 100, "young", "Allocation Failure"),
+    "gc_overhead": lambda run, t: run.pause(
+        t + 0.7, 100, "young", "Allocation Failure"
+    ),
     "long_pause": lambda run, t: t == 3 and run.pause(3.6, 700, "young", ""),
     "full_gc": lambda run, t: t == 3 and run.pause(t, 50, "full", FULL),
     "explicit_gc": lambda run, t: t == 3 and run.pause(t, 50, "full", "System.gc()"),
-    "outside_tlab": lambda run, t: run.add("alloc", t, "a.B.c:3", 30 * MB, tlab="outside"),
+    "outside_tlab": lambda run, t: run.add(
+        "alloc", t, "a.B.c:3", 30 * MB, tlab="outside"
+    ),
     "live_growth": lambda run, t: run.snapshot(t + 0.6, {"a.B.c:3": 1 + 5 * t}),
     "contended_lock": lambda run, t: run.add("lock", t, "a.B.c:3", 2 * MS, 200),
-    "single_thread": lambda run, t: run.add("cpu", t, "a.B.c:3", 9 * SECOND, thread="a b"),
+    "single_thread": lambda run, t: run.add(
+        "cpu", t, "a.B.c:3", 9 * SECOND, thread="a b"
+    ),
 }
 
 
@@ -159,7 +169,9 @@ def test_check(builds, words, exit_code):
 
 
 def test_check_names_the_guilty_site_in_markdown(builds):
-    words = "check {worse}@2s.. --baseline {old}@2s.. --per 20000,16000".format(**builds)
+    words = "check {worse}@2s.. --baseline {old}@2s.. --per 20000,16000".format(
+        **builds
+    )
     flags = ["--max", "alloc=+10%", "--markdown"]
     row = analyzer.run(*words.split(), *flags, exit_code=3).stdout.splitlines()[2]
     assert row.startswith("| fail | alloc=+10% |")

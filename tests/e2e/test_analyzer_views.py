@@ -254,7 +254,10 @@ def test_mistakes_are_explained(run, words, exit_code, message):
 
 def test_an_empty_result_says_why(run):
     assert "none in 0s..5s" in analyzer.run("top", f"{run}@..5s", "-m", "lock").stdout
-    assert "have no tlab" in analyzer.run("top", run, "-m", "cpu", "--tlab", "inside").stdout
+    assert (
+        "have no tlab"
+        in analyzer.run("top", run, "-m", "cpu", "--tlab", "inside").stdout
+    )
 
 
 def test_every_command_has_help_with_examples():

@@ -1,14 +1,15 @@
 // Prints the Bottom-Up view that Chrome DevTools' engine computes for a .cpuprofile, as
 // {name: [self, total]} in milliseconds.
 import fs from "node:fs";
-import { analyzeEvents } from "@paulirish/trace_engine/analyze-trace.mjs";
+import "@paulirish/trace_engine/analyze-trace.mjs"; // gives Node the browser types it lacks
 import * as Trace from "@paulirish/trace_engine";
 
 const profile = JSON.parse(fs.readFileSync(process.argv[2], "utf8"));
 const { SamplesIntegrator } = Trace.Helpers.SamplesIntegrator;
-const { traceEvents } = SamplesIntegrator.createFakeTraceFromCpuProfile(profile, 1);
-const { parsedTrace } = await analyzeEvents(traceEvents);
-const [thread] = Trace.Handlers.Threads.threadsInTrace(parsedTrace.data);
+const { traceEvents, metadata } = SamplesIntegrator.createFakeTraceFromCpuProfile(profile, 1);
+const model = Trace.TraceModel.Model.createWithAllHandlers();
+await model.parse(traceEvents, { metadata });
+const [thread] = Trace.Handlers.Threads.threadsInTrace(model.parsedTrace().data);
 const root = new Trace.Extras.TraceTree.BottomUpRootNode(
   thread.entries.filter((entry) => entry.callFrame),
   {
