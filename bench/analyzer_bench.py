@@ -65,7 +65,7 @@ def beside_pprof(folder: Path) -> Iterator[table.Row]:
             "ours": lambda: measure.command([paths.JVMPROF, "top", path]),
             peer: lambda: measure.command([pprof.program(), "-top", path]),
         },
-        ROUNDS,
+        rounds=1,  # pprof takes minutes
     )
     time = measure.medians(runs, lambda usage: usage.wall_seconds)
     memory = measure.medians(runs, lambda usage: usage.peak_bytes / MILLION)

@@ -111,7 +111,7 @@ def test_devtools_computes_our_bottom_up(run, tmp_path, viewers):
         expected = [row["self"] / 1e6, row["total"] / 1e6]
         if row["self"]:  # each sample's length is rounded to a microsecond
             assert theirs[row["name"]] == pytest.approx(expected, rel=1e-3, abs=0.003)
-    assert theirs.keys() <= {row["name"] for row in rows} and len(theirs) > 20
+    assert theirs.keys() - {"(idle)"} == {row["name"] for row in rows if row["self"]}
 
 
 def test_speedscope_accepts_our_file(run, tmp_path, viewers):
