@@ -12,11 +12,18 @@ from harness import analyzer, errors, jdks, jvm, paths, pprof
 NATIVE = "testapps.NativeWork"
 
 
+def build_id(library):
+    notes = subprocess.check_output(["readelf", "-n", library], text=True)
+    return re.search(r"Build ID: (\w+)", notes)[1]
+
+
 def record(jdk, folder, options):
-    libraries = [folder / "first.so", folder / "second.so"]
-    for library in libraries:
-        shutil.copy(paths.APPS / "libplugin.so", library)
-    program = f"NativeWork {libraries[0]} {libraries[1]}"
+    """The second library is another build of the first, and takes its address."""
+    first, second = folder / "first.so", folder / "second.so"
+    shutil.copy(paths.APPS / "libplugin.so", first)
+    identity = bytes.fromhex(build_id(first))
+    second.write_bytes(first.read_bytes().replace(identity, identity[::-1]))
+    program = f"NativeWork {first} {second}"
     path, _ = jvm.record(jdk, program, folder, f"cpu=1ms,{options}")
     return SimpleNamespace(path=path, profile=pprof.read(path))
 
@@ -73,10 +80,9 @@ def test_a_library_is_not_mistaken_for_an_unloaded_one(native):
 
 def test_a_native_frame_has_its_library_and_build_id(native):
     library = paths.APPS / "libnativework.so"
-    notes = subprocess.check_output(["readelf", "-n", library], text=True)
     frame = frame_named(native.profile, "native_leaf")
     assert frame.mapping == str(library.resolve())
-    assert frame.build_id == re.search(r"Build ID: (\w+)", notes)[1]
+    assert frame.build_id == build_id(library)
 
 
 def test_a_java_frame_has_its_class_folder_or_module(native, jdk):

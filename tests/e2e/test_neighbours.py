@@ -24,6 +24,11 @@ def child_lines(run):
     return [line for line in run.stdout.splitlines() if line.startswith("child")]
 
 
+def messages(run):
+    lines = (run.stdout + run.stderr).splitlines()
+    return [line for line in lines if not line.startswith("@ ")]
+
+
 def test_blocking_calls_behave_as_without_the_agent(jdk, tmp_path):
     with jvm.start(jdk, "BlockingCalls", tmp_path / "plain") as running:
         path, run = jvm.record(jdk, "BlockingCalls", tmp_path, "cpu=1ms,wall=1ms")
@@ -74,8 +79,8 @@ def test_check_jni_stays_silent(jdk, tmp_path):
     program = "Hostile 1.2 throwaway threads collect exceptions"
     flags = ["-Xmx64m", "-Xcheck:jni"]
     path, run = jvm.record(jdk, program, tmp_path, "cpu=1ms,alloc=64k,lock=1ms", flags)
-    output = (run.stdout + run.stderr).splitlines()
-    assert [line for line in output if not line.startswith("@ ")] == []
+    plain = jvm.run(jdk, program.replace("1.2", "0"), tmp_path / "plain", flags=flags)
+    assert messages(run) == messages(plain)  # JDK 8 warns of its own code
     assert pprof.read(path).total("alloc_space") > 0
 
 

@@ -27,7 +27,8 @@ public final class Waits {
 
   private Waits() {}
 
-  public static void main(String[] args) throws InterruptedException {
+  public static void main(String[] args) throws InterruptedException, IOException {
+    readSilence(1); // loads the classes, so that io() only waits
     millis = Long.parseLong(args[0]);
     CountDownLatch release = new CountDownLatch(1);
     for (int i = 0; i < Integer.parseInt(args[1]); i++) {
@@ -112,10 +113,14 @@ public final class Waits {
   }
 
   private static void io() throws IOException {
+    readSilence(millis);
+  }
+
+  private static void readSilence(long timeoutMillis) throws IOException {
     InetAddress loopback = InetAddress.getLoopbackAddress();
     try (ServerSocket silent = new ServerSocket(0, 1, loopback);
         Socket client = new Socket(loopback, silent.getLocalPort())) {
-      client.setSoTimeout((int) millis);
+      client.setSoTimeout((int) timeoutMillis);
       sink += client.getInputStream().read();
     } catch (SocketTimeoutException expected) {
       sink++;
