@@ -187,6 +187,9 @@ void export_samples(struct jfr_output *output, const struct view *view)
     bool counts_samples = events->unit == UNIT_COUNT && item.interval_ns > 0;
     struct sample sample;
 
+    if (events->unit == UNIT_COUNT && !counts_samples) {
+        return; /* JFR has no event for objects of unknown size */
+    }
     for (struct cursor cursor = view_cursor(view); cursor_next(&cursor, &sample);) {
         double value = sample.value * (counts_samples ? (double)item.interval_ns : 1);
         int64_t time_ns =

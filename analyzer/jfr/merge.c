@@ -88,14 +88,21 @@ static void report_damage(struct merge *merge, const struct chunk_job *job)
                                  decoded->samples_without_pool});
 }
 
-/* A dump and the repository that it came from have the same chunks. */
-static bool is_repeat(struct merge *merge, const struct jfr_header *header)
+/*
+ * A dump and the repository that it came from have the same chunks. Within one file a repeat counts
+ * again, as it does to the JDK.
+ */
+static bool is_in_another_file(struct merge *merge, const struct jfr_header *header, size_t file)
 {
     const int64_t identity[] = {header->start_ns, header->start_ticks, header->duration_ns,
                                 (int64_t)header->size};
-    size_t seen_count = merge->seen_chunks.keys.count;
+    uint32_t id = interner_add(&merge->seen_chunks, identity, sizeof(identity));
 
-    return interner_add(&merge->seen_chunks, identity, sizeof(identity)) < seen_count;
+    if (id < merge->file_of_chunk.count) {
+        return merge->file_of_chunk.items[id] != file;
+    }
+    merge->model->failed |= id == NO_ID || !ARRAY_APPEND(&merge->file_of_chunk, file);
+    return false;
 }
 
 static bool is_usable(struct merge *merge, const struct decoded_chunk *decoded,
@@ -112,7 +119,7 @@ static bool is_usable(struct merge *merge, const struct decoded_chunk *decoded,
                    jfr_status_text(decoded->status));
         return false;
     }
-    if (is_repeat(merge, &decoded->chunk.header)) {
+    if (is_in_another_file(merge, &decoded->chunk.header, job->file)) {
         model_warn(model, "%s repeats chunks that were already read. Each is counted once.",
                    job->path);
         return false;
@@ -149,6 +156,7 @@ void merge_finish(struct merge *merge)
     merge_finish_jvm(merge);
     merge_choose_origins(merge);
     interner_release(&merge->seen_chunks);
+    free(merge->file_of_chunk.items);
     free(merge->batches.items);
     free(merge->cpu_loads.items);
     free(merge->threads.items);

@@ -86,6 +86,7 @@ struct merge {
     struct model *model;
     struct settings settings_of[WRITER_COUNT];
     struct interner seen_chunks;
+    ARRAY(size_t) file_of_chunk; /* by the id in `seen_chunks` */
     ARRAY(struct batch) batches;
     ARRAY(struct cpu_load) cpu_loads;
     ARRAY(struct thread_notes) threads; /* by the model's id */

@@ -283,13 +283,18 @@ static void add_sampled_chunk(int64_t from_ms)
     end_chunk(writer, from_ms, from_ms + 100);
 }
 
-static void a_repeated_chunk_counts_once(void **state)
+static void a_chunk_that_two_files_have_counts_once(void **state)
 {
+    struct error error = {0};
+
     (void)state;
-    for (int64_t i = 0; i < 40; i++) {
-        add_sampled_chunk(i / 2 * 100);
+    for (int64_t i = 0; i < 20; i++) {
+        add_sampled_chunk(i * 100);
     }
-    load();
+    const struct bytes files[] = {{(uint8_t *)file.bytes, file.size / 2},
+                                  {(uint8_t *)file.bytes, file.size}};
+    file.model = model_create();
+    assert_int_equal(loading_add(file.model, &jfr_reader, files, 2, &error), 2);
     assert_int_equal(file.model->events[EVENT_CPU].length, 20 * 50);
     assert_true(loading_warned(file.model, "counted once"));
 }
@@ -355,7 +360,7 @@ int main(void)
         TEST(only_a_park_for_a_lock_is_contention),
         TEST(async_profiler_mixes_cpu_and_wall_and_batches_idle_samples),
         TEST(datadog_replaces_the_jdk_only_while_it_runs),
-        TEST(a_repeated_chunk_counts_once),
+        TEST(a_chunk_that_two_files_have_counts_once),
         TEST(a_longer_start_of_a_file_never_gives_less),
         TEST(an_unfinished_chunk_with_a_header_of_noise_borrows_the_clock),
         TEST(damage_never_adds_samples_out_of_proportion),
