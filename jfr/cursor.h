@@ -35,11 +35,14 @@ static inline uint8_t jfr_cursor_byte(struct jfr_cursor *cursor)
     return *cursor->next++;
 }
 
-static inline uint64_t jfr_cursor_integer(struct jfr_cursor *cursor)
+__attribute__((always_inline)) static inline uint64_t jfr_cursor_integer(struct jfr_cursor *cursor)
 {
     const unsigned last_shift = JFR_INTEGER_BITS * (JFR_INTEGER_MAX_SIZE - 1);
     uint64_t value = 0;
 
+    if (cursor->next < cursor->end && *cursor->next < JFR_INTEGER_MORE) {
+        return *cursor->next++;
+    }
 #pragma GCC unroll 8
     for (unsigned shift = 0; shift < last_shift; shift += JFR_INTEGER_BITS) {
         uint64_t byte = jfr_cursor_byte(cursor);

@@ -35,18 +35,21 @@ static inline void jfr_plan_read(const struct jfr_plan *plan, struct jfr_cursor 
                                  struct jfr_slots *slots)
 {
     const struct jfr_field *fields = plan->type->fields;
-    struct jfr_cursor at = *cursor; /* a copy whose address stays here can live in registers */
+    /* A copy whose address stays here can live in registers. */
+    struct jfr_cursor at = {cursor->next, cursor->end, cursor->failed};
 
     for (size_t step = 0; step < plan->step_count; step++) {
         if (fields[step].is_integer) {
             slots->values[plan->slot_of_step[step]] = jfr_cursor_integer(&at);
         } else {
-            *cursor = at;
-            jfr_skip_field(cursor, &fields[step]);
-            at = *cursor;
+            struct jfr_cursor spilled = at;
+            jfr_skip_field(&spilled, &fields[step]);
+            at.next = spilled.next;
+            at.failed = spilled.failed;
         }
     }
-    *cursor = at;
+    cursor->next = at.next;
+    cursor->failed = at.failed;
 }
 
 /* After jfr_plan_read, steps over the struct's other fields, to reach an array's next element. */

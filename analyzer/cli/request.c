@@ -24,14 +24,16 @@ static enum metric first_metric_with_samples(const struct model *model)
 static struct model *load(struct request *request, const struct operands *operands,
                           unsigned wanted_events, struct error *error)
 {
-    unsigned wanted = wanted_events ? wanted_events : 1U << METRICS[request->selection.metric].kind;
+    bool names_kinds = wanted_events & ALL_EVENTS;
+    unsigned wanted =
+        wanted_events | (names_kinds ? 0 : 1U << METRICS[request->selection.metric].kind);
     struct model *model = load_model(operands->paths, operands->count, wanted, error);
     if (model && !request->is_metric_settled && model->events[EVENT_CPU].length == 0) {
         /* With no CPU samples, the default is what the input does have. */
         struct error ignored; /* a pipe cannot be read again */
-        struct model *whole =
-            wanted_events ? NULL
-                          : load_model(operands->paths, operands->count, ALL_EVENTS, &ignored);
+        struct model *whole = names_kinds ? NULL
+                                          : load_model(operands->paths, operands->count,
+                                                       wanted | ALL_EVENTS, &ignored);
         if (whole) {
             model_destroy(model);
             model = whole;
@@ -126,6 +128,9 @@ static bool open_view(struct request *request, const char *const *operands, size
         return false;
     }
     split.name = arena_format(arena, "%s%s", fleet_filter_words(&filter, arena), split.name);
+    if (split.window || fleet_filter_has_time(&filter)) {
+        wanted_events &= ~TOTALS_ONLY;
+    }
     const struct model *model = find_or_load(request, &split, &filter, wanted_events, error);
     if (!model || (!view_open(view, model, &request->selection, &request->arena, error) &&
                    !view->lacks_a_name)) {

@@ -9,7 +9,8 @@
 #include "analyzer/query/call_tree.h"
 #include "analyzer/query/top.h"
 
-/* For request_open: only the events of the selection's metric. */
+/* For request_open: only the events of the selection's metric. A command that opens one view, and
+ * looks at no event's time, may add TOTALS_ONLY. */
 #define METRIC_EVENTS 0U
 
 extern const struct flag SELECTION_FLAGS[];

@@ -37,7 +37,7 @@ static bool answer(struct request *request, struct error *error)
     struct view view;
     if ((is_growth && !choose_growth(request, &options, error)) ||
         !request_read_rows(request, &options, error) ||
-        !request_open_all(request, METRIC_EVENTS, &view, error)) {
+        !request_open_all(request, METRIC_EVENTS | TOTALS_ONLY, &view, error)) {
         return false;
     }
     describe_view(&view, &request->result);

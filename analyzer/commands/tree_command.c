@@ -12,7 +12,7 @@ static bool answer(struct request *request, struct error *error)
                                             arguments_has(request->arguments, "bottom-up")};
     struct view view;
     if (!request_read_calls(request, &options, error) ||
-        !request_open_all(request, METRIC_EVENTS, &view, error)) {
+        !request_open_all(request, METRIC_EVENTS | TOTALS_ONLY, &view, error)) {
         return false;
     }
     describe_view(&view, &request->result);

@@ -6,11 +6,14 @@
 #include <unistd.h>
 
 #include "analyzer/jfr/handlers.h"
+#include "analyzer/jfr/repeats.h"
 #include "analyzer/jfr/sample_types.h"
 #include "jfr/jdk_types.h"
 #include "jfr/plan.h"
 
 #define RELEASE_STEP ((size_t)2 << 20)
+#define ROUGH_TIME_SHIFT 27 /* a tenth of a second or less, in ticks */
+#define MAX_REPEATS INT32_MAX
 #define SMALL_ID_COUNT 512 /* the JVM's own events, and async-profiler's, have smaller ids */
 
 enum slot {
@@ -30,7 +33,11 @@ struct route {
     const struct sample_type *sample_type;
     bool is_wanted;
     bool is_weight;
+    bool adds_up_repeats;
+    struct repeats repeats;
     struct jfr_plan plan;
+    struct jfr_slots slots; /* of the event being read */
+    struct raw_samples *samples;
     struct raw_labels last_labels;
     uint32_t last_labels_id;
 };
@@ -43,6 +50,18 @@ struct scan_state {
     bool has_weight;
     struct exact_weight weight; /* of the next sample */
 };
+
+static enum writer writer_of(const struct jfr_metadata *metadata)
+{
+    if (jfr_metadata_type(metadata, JFR_WEIGHT_EVENT)) {
+        return WRITER_JVMPROF;
+    }
+    if (jfr_metadata_type(metadata, "datadog.ExecutionSample")) {
+        return WRITER_DATADOG;
+    }
+    return jfr_metadata_type(metadata, "profiler.types.LogLevel") ? WRITER_ASYNC_PROFILER
+                                                                  : WRITER_JDK;
+}
 
 static void plan_samples(struct decoded_chunk *decoded, struct route *route)
 {
@@ -61,6 +80,7 @@ static void plan_samples(struct decoded_chunk *decoded, struct route *route)
     jfr_plan_init(&route->plan, route->type, names, SLOT_COUNT);
     route->is_wanted &= route->plan.fields[SLOT_TIME] != NULL;
     route->last_labels_id = NO_ID;
+    route->samples = samples;
     samples->thread_field = route->plan.fields[SLOT_THREAD];
     samples->label_field = route->plan.fields[SLOT_LABEL];
 }
@@ -68,7 +88,7 @@ static void plan_samples(struct decoded_chunk *decoded, struct route *route)
 static bool plan_routes(struct scan_state *state, unsigned wanted_events)
 {
     const struct jfr_metadata *metadata = &state->decoded->chunk.metadata;
-    bool is_ours = jfr_metadata_type(metadata, JFR_WEIGHT_EVENT) != NULL;
+    bool is_ours = state->decoded->writer == WRITER_JVMPROF;
 
     state->by_position = calloc(metadata->type_count + 1, sizeof(struct route *));
     for (size_t i = 0; state->by_position && i < metadata->type_count; i++) {
@@ -78,6 +98,8 @@ static bool plan_routes(struct scan_state *state, unsigned wanted_events)
         route.is_weight = strcmp(route.type->name, JFR_WEIGHT_EVENT) == 0;
         if (route.sample_type) {
             route.is_wanted = route.sample_type->kinds & wanted_events;
+            route.adds_up_repeats =
+                route.sample_type->repeats_often && !is_ours && (wanted_events & TOTALS_ONLY);
             plan_samples(state->decoded, &route);
         }
         /* In our own files even an unwanted sample has to take its weight with it. */
@@ -127,27 +149,45 @@ static int64_t number_of(const struct jfr_chunk *chunk, const struct jfr_field *
     return field && is_span ? jfr_chunk_span_ns(chunk, field, (int64_t)stored) : (int64_t)stored;
 }
 
+/* Another writer's samples can replace some of the JDK's by time, so those keep it roughly. */
+static bool add_repeat(struct decoded_chunk *decoded, struct route *route)
+{
+    _Static_assert(SLOT_COUNT == REPEAT_KEY_SIZE, "the slots are the key");
+    uint64_t *key = route->slots.values;
+    uint64_t ticks = key[SLOT_TIME];
+
+    key[SLOT_TIME] = decoded->writer == WRITER_JDK ? ticks >> ROUGH_TIME_SHIFT : 0;
+    size_t found = repeats_find(&route->repeats, key, route->samples->samples.count);
+    key[SLOT_TIME] = ticks;
+    struct raw_sample *sample = found == NO_SAMPLE ? NULL : &route->samples->samples.items[found];
+    if (!sample || sample->repeats == MAX_REPEATS) {
+        return false;
+    }
+    sample->repeats++;
+    decoded->samples_without_pool += sample->stack == NO_ID && key[SLOT_STACK] != 0;
+    return true;
+}
+
+static struct jfr_value event_of(const struct decoded_chunk *decoded, const struct route *route,
+                                 const uint8_t *start, const uint8_t *end)
+{
+    return (struct jfr_value){&decoded->chunk, route->type, .bytes = {start, end, false}};
+}
+
 static void add_sample(struct scan_state *state, struct route *route, struct jfr_value event)
 {
     struct decoded_chunk *decoded = state->decoded;
     const struct sample_type *type = route->sample_type;
     const struct jfr_field *const *fields = route->plan.fields;
-    struct raw_samples *samples = &decoded->by_type[type - SAMPLE_TYPES];
-    struct jfr_cursor body = event.bytes;
-    struct jfr_slots slots = {0};
-
-    jfr_plan_read(&route->plan, &body, &slots);
-    if (body.failed) {
-        decoded->damaged_events++;
-        return;
-    }
-    const uint64_t *values = slots.values;
+    struct raw_samples *samples = route->samples;
+    const uint64_t *values = route->slots.values;
     struct raw_sample sample = {
         jfr_chunk_time_ns(event.chunk, fields[SLOT_TIME], (int64_t)values[SLOT_TIME]),
         number_of(event.chunk, fields[SLOT_AMOUNT], type->amount.is_span, values[SLOT_AMOUNT]),
         number_of(event.chunk, fields[SLOT_EXTRA], type->extra.is_span, values[SLOT_EXTRA]),
         decode_stack(decoded, fields[SLOT_STACK], values[SLOT_STACK]),
-        intern_labels(decoded, route, &slots),
+        intern_labels(decoded, route, &route->slots),
+        .repeats = 0,
     };
     decoded->samples_without_pool += sample.stack == NO_ID && values[SLOT_STACK] != 0;
     if (type->complete) {
@@ -175,17 +215,26 @@ static void set_aside(struct decoded_chunk *decoded, const struct route *route,
         !copy || !ARRAY_APPEND(&decoded->others, (struct other_event){route->handler, event});
 }
 
-static void route_event(struct scan_state *state, struct route *route, struct jfr_cursor body)
+/* It runs for millions of events, so a jfr_value is made only where one is needed. */
+static void route_event(struct scan_state *state, struct route *route, const uint8_t *start,
+                        const uint8_t *end)
 {
-    struct jfr_value event = {.chunk = &state->decoded->chunk, .type = route->type, .bytes = body};
+    struct decoded_chunk *decoded = state->decoded;
 
-    if (route->is_weight) {
+    if (route->is_wanted) {
+        struct jfr_cursor body = {start, end, false};
+        jfr_plan_read(&route->plan, &body, &route->slots);
+        if (body.failed) {
+            decoded->damaged_events++;
+        } else if (!route->adds_up_repeats || !add_repeat(decoded, route)) {
+            add_sample(state, route, event_of(decoded, route, start, end));
+        }
+    } else if (route->is_weight) {
+        struct jfr_value event = event_of(decoded, route, start, end);
         state->weight.value = jfr_value_integer(event, "value", 0);
         state->weight.count = jfr_value_integer(event, "count", 0);
     } else if (route->handler) {
-        set_aside(state->decoded, route, event);
-    } else if (route->is_wanted) {
-        add_sample(state, route, event);
+        set_aside(decoded, route, event_of(decoded, route, start, end));
     }
     state->has_weight = route->is_weight;
 }
@@ -212,7 +261,7 @@ static void scan_events(struct scan_state *state, const struct chunk_job *job)
     while (jfr_cursor_record(&records, &id, &body) && !decoded->failed) {
         struct route *route = route_of(state, id);
         if (route) {
-            route_event(state, route, body);
+            route_event(state, route, body.next, body.end);
         }
         if ((size_t)(records.next - released) > RELEASE_STEP) {
             release_pages(job, released, records.next);
@@ -233,9 +282,13 @@ void decode_chunk(struct decoded_chunk *decoded, const struct chunk_job *job,
     if (decoded->status != JFR_OK) {
         return;
     }
+    decoded->writer = writer_of(&decoded->chunk.metadata);
     decoded->failed = !plan_routes(&state, wanted_events);
     if (!decoded->failed) {
         scan_events(&state, job);
+    }
+    for (size_t i = 0; i < state.routes.count; i++) {
+        repeats_release(&state.routes.items[i].repeats);
     }
     free(state.routes.items);
     free(state.by_position);

@@ -13,12 +13,22 @@
 #define MAX_STACK_DEPTH 8192 /* a deeper stack is cut, and marked so */
 #define TRUNCATED_FRAME UINT32_MAX
 
+/* The same event name means different things to different writers. */
+enum writer {
+    WRITER_JDK,
+    WRITER_ASYNC_PROFILER,
+    WRITER_DATADOG,
+    WRITER_JVMPROF,
+    WRITER_COUNT,
+};
+
 struct raw_sample {
     int64_t time_ns;
     int64_t amount; /* what these two are depends on the sample_type */
     int64_t extra;
-    uint32_t stack;  /* in decoded_chunk.stacks, or NO_ID */
-    uint32_t labels; /* in decoded_chunk.labels */
+    uint32_t stack;   /* in decoded_chunk.stacks, or NO_ID */
+    uint32_t labels;  /* in decoded_chunk.labels */
+    uint32_t repeats; /* further samples just like it, at other times */
 };
 
 /* Keys to pools, and the sample_type whose fields they are in. */
@@ -61,6 +71,7 @@ struct other_event {
 struct decoded_chunk {
     enum jfr_status status;
     struct jfr_chunk chunk;
+    enum writer writer;
     struct raw_samples by_type[MAX_SAMPLE_TYPES];
     struct interner labels;
     ARRAY(struct raw_stack) stacks;

@@ -4,19 +4,6 @@
 #include <stdlib.h>
 
 #include "analyzer/jfr/handlers.h"
-#include "jfr/jdk_types.h"
-
-static enum writer writer_of(const struct jfr_metadata *metadata)
-{
-    if (jfr_metadata_type(metadata, JFR_WEIGHT_EVENT)) {
-        return WRITER_JVMPROF;
-    }
-    if (jfr_metadata_type(metadata, "datadog.ExecutionSample")) {
-        return WRITER_DATADOG;
-    }
-    return jfr_metadata_type(metadata, "profiler.types.LogLevel") ? WRITER_ASYNC_PROFILER
-                                                                  : WRITER_JDK;
-}
 
 /* A chunk that was not finished has no length, or an old one, so its events have to tell. */
 static struct span span_of(const struct decoded_chunk *decoded)
@@ -133,7 +120,7 @@ void merge_chunk(struct merge *merge, struct decoded_chunk *decoded, const struc
         return;
     }
     merge->decoded = decoded;
-    merge->writer = writer_of(&decoded->chunk.metadata);
+    merge->writer = decoded->writer;
     merge->settings = &merge->settings_of[merge->writer];
     enter_process(merge, job, span_of(decoded));
     model_add_span(merge->model, merge->span.start_ns, merge->span.end_ns);

@@ -10,15 +10,6 @@
 
 #define JFR_TEXT_SIZE 2048 /* a longer name is cut */
 
-/* The same event name means different things to different writers. */
-enum writer {
-    WRITER_JDK,
-    WRITER_ASYNC_PROFILER,
-    WRITER_DATADOG,
-    WRITER_JVMPROF,
-    WRITER_COUNT,
-};
-
 /* A number is 0 if the recording does not give it. */
 struct settings {
     int64_t sample_interval; /* of execution samples: nanoseconds, or a counter's events */

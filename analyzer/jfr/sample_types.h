@@ -37,6 +37,7 @@ struct sample_type {
     struct number_field amount;
     struct number_field extra;
     enum thread_state state; /* that the event implies */
+    bool repeats_often;      /* and two that have the same fields weigh the same */
 
     /* For a number that is no integer field, or NULL. It runs while the chunk is decoded. */
     void (*complete)(struct jfr_value event, struct raw_sample *sample);

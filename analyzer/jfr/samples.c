@@ -64,6 +64,17 @@ static struct labels convert_labels(struct merge *merge, const struct raw_labels
     return labels;
 }
 
+static void multiply(struct event *event, int64_t factor)
+{
+    int64_t samples = (event->samples ? event->samples : 1) * factor;
+
+    event->samples = samples < UINT32_MAX ? (uint32_t)samples : UINT32_MAX;
+    event->value = event->value < MODEL_TIME_LIMIT / factor ? model_clamp(event->value) * factor
+                                                            : MODEL_TIME_LIMIT;
+    event->count =
+        event->count < MODEL_TIME_LIMIT / factor ? event->count * factor : MODEL_TIME_LIMIT;
+}
+
 void conversion_emit(struct conversion *conversion, enum origin origin, struct event event,
                      struct context context)
 {
@@ -82,6 +93,9 @@ void conversion_emit(struct conversion *conversion, enum origin origin, struct e
     if (conversion->weight) {
         event.value = conversion->weight->value;
         event.count = conversion->weight->count;
+    }
+    if (conversion->sample->repeats > 0) {
+        multiply(&event, (int64_t)conversion->sample->repeats + 1);
     }
     event.context = labels->context_id[kind];
     event.stack = conversion->sample->stack == NO_ID ? 0 : merge->stacks[conversion->sample->stack];

@@ -23,6 +23,9 @@ static inline int64_t saturated_product(int64_t first, int64_t second)
     return __builtin_mul_overflow(first, second, &product) ? INT64_MAX : product;
 }
 
+/* A further bit of `wanted_events`: a reader may add up events that differ only in their time. */
+#define TOTALS_ONLY (1U << EVENT_KIND_COUNT)
+
 /* An empty model that wants all events, or NULL. The caller ends it with model_destroy. */
 struct model *model_create(void);
 void model_destroy(struct model *model);

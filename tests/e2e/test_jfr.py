@@ -106,6 +106,15 @@ def test_public_files_have_the_totals_that_the_jdk_reads(row):
     assert pauses["total_ns"] == int(row["gc_pause_ns"])
 
 
+@pytest.mark.skipif(not SAMPLES, reason="needs JVMPROF_SAMPLES")
+@pytest.mark.parametrize("metric", ["cpu", "wall", "alloc", "alloc-objects"])
+def test_samples_that_are_added_up_while_read_give_the_same_rows(metric):
+    """A window makes the reader keep each sample apart."""
+    for name in ("async-profiler.jfr.gz", "allocation_10s_before.jfr"):
+        path = SAMPLES / "jfr" / name
+        assert top(path, metric)["rows"] == top(f"{path}@0s..", metric)["rows"]
+
+
 def test_each_stack_has_what_the_jdk_reads(jdk, tmp_path):
     flags = [recording_flag(tmp_path, SETTINGS), "-XX:TieredStopAtLevel=1"]
     jvm.run(jdk, javac(tmp_path), tmp_path, flags=flags)

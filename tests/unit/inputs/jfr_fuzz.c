@@ -30,6 +30,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct model *model = model_create();
     struct error error = {0};
+
+    model->wanted_events |= size % 2 ? TOTALS_ONLY : 0;
     size_t read_count = loading_add(model, &jfr_reader, &(struct bytes){data, size}, 1, &error);
 
     if (model_finish(model) && read_count > 0 &&
