@@ -259,7 +259,7 @@ static void mark_integers(struct jfr_metadata *metadata, size_t field_count)
 {
     for (size_t i = 0; i < field_count; i++) {
         struct jfr_field *field = &metadata->fields[i];
-        enum jfr_kind kind = field->type->kind;
+        enum jfr_kind kind = field->type ? field->type->kind : JFR_KIND_STRUCT;
         field->is_integer = !field->is_array && (field->is_pooled || kind == JFR_KIND_SHORT ||
                                                  kind == JFR_KIND_INT || kind == JFR_KIND_LONG);
     }

@@ -25,8 +25,8 @@ static inline int64_t export_ticks(const struct jfr_output *output, int64_t time
  */
 int64_t export_text(struct jfr_output *output, enum jfr_jdk_type type, const char *text);
 int64_t export_class(struct jfr_output *output, uint32_t name);
-int64_t export_stack(struct jfr_output *output, uint32_t stack);
-int64_t export_thread(struct jfr_output *output, uint32_t thread);
+int64_t export_stack(struct jfr_output *output, uint32_t stack_id);
+int64_t export_thread(struct jfr_output *output, uint32_t id);
 
 /* export_samples.c: writes the samples of the view's metric, and the settings that weigh them. */
 void export_samples(struct jfr_output *output, const struct view *view);
