@@ -158,7 +158,7 @@ enum batch_status batch_read(struct batch_reader *reader)
     pprof__profile__free_unpacked(reader->profile, NULL);
     reader->profile = NULL;
     reader->other_fields.size = 0;
-    if (!reader->buffer.data && !read_more(reader)) {
+    if (reader->buffer.capacity == 0 && !read_more(reader)) {
         return BATCH_NO_MEMORY;
     }
     size_t length = 0;

@@ -188,10 +188,11 @@ bool request_open_method(struct request *request, struct view *view, const bool 
         return error_usage(error, "give a method and an input");
     }
     bool is_last = names_a_file(operands[0]) && !names_a_file(operands[count - 1]);
+    request->selection.subject = operands[is_last ? count - 1 : 0];
     if (!request_open(request, operands + !is_last, count - 1, METRIC_EVENTS, view, error)) {
         return false;
     }
-    *is_method = view_find_method(view, operands[is_last ? count - 1 : 0], &request->arena, error);
+    *is_method = view_find_method(view, request->selection.subject, &request->arena, error);
     return *is_method != NULL;
 }
 

@@ -182,13 +182,13 @@ static void add_row(struct table *table, const struct runs *runs, const struct r
     table_text(table, VERDICT_NAMES[outcome->verdict]);
     table_text(table, rule->text);
     for (size_t i = 0; i < COUNT_OF(values); i++) {
-        bool has_suffix = is_rate && i + 1 < COUNT_OF(values);
+
         table_number(table, values[i]);
         table_text(table, isnan(values[i])
                               ? NULL
                               : arena_format(arena, "%s%s",
                                              quantity_format(values[i], unit_of(runs, rule)).text,
-                                             has_suffix ? suffix : ""));
+                                             is_rate ? suffix : ""));
     }
     table_number(table, percent_of(values[1] - values[0], values[0]));
     if (outcome->verdict != VERDICT_PASS && !isnan(values[1]) &&

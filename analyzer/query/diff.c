@@ -80,7 +80,7 @@ void diff_describe(const struct comparison *comparison, struct result *result)
     double percent = percent_of(change.difference, change.before);
     result_say(result, "Change: %s%s +- %s%s%s", change.difference > 0 ? "+" : "",
                comparison_text(comparison, change.difference, arena),
-               quantity_format(change.margin, unit_of(comparison)).text,
+               comparison_text(comparison, change.margin, arena),
                isnan(percent) ? "" : arena_format(arena, " (%+.0f%%)", percent),
                is_significant ? "" : ", which is within the sampling noise");
 
@@ -132,7 +132,7 @@ static void add_columns(struct table *table, const struct comparison *comparison
         {"before", "BEFORE", unit, rate},
         {"after", "AFTER", unit, rate | COLUMN_OPTIONAL},
         {"change", "CHANGE", unit, rate | COLUMN_SIGNED},
-        {"margin", "+-", unit, COLUMN_OPTIONAL},
+        {"margin", "+-", unit, rate},
         {NULL, "", UNIT_TEXT, 0},
         {"before_per_s", NULL, unit, 0},
         {"after_per_s", NULL, unit, 0},

@@ -187,7 +187,9 @@ static uint8_t *assign_roles(struct view *view, struct arena *arena, struct erro
     const bool *hidden = mark_all(view, SUBJECT_SCOPE, selection->hide, arena, error);
     const bool *own = mark_all(view, SUBJECT_SCOPE, selection->own, arena, error);
     const bool *root = selection->root ? mark_method(view, selection->root, arena, error) : NULL;
-    if (!hidden || !own || (selection->root && !root)) {
+    const bool *subject =
+        selection->subject ? mark_method(view, selection->subject, arena, error) : NULL;
+    if (!hidden || !own || (selection->root && !root) || (selection->subject && !subject)) {
         return NULL;
     }
     uint8_t *roles = ARENA_NEW(arena, uint8_t, model->frames.keys.count);
@@ -196,6 +198,8 @@ static uint8_t *assign_roles(struct view *view, struct arena *arena, struct erro
         uint32_t kind = model_function_at(model, function)->kind;
         if (root && root[function]) {
             roles[frame] = ROLE_ROOT;
+        } else if (subject && subject[function]) {
+            roles[frame] = 0;
         } else if (hidden[function] || (selection->own.count && !own[function])) {
             roles[frame] = ROLE_DROPPED;
         } else if (selection->is_java_only && (kind == FUNCTION_NATIVE || kind == FUNCTION_STUB)) {

@@ -18,6 +18,7 @@ struct selection {
     unsigned states; /* a bit for each thread_state */
     enum tlab tlab;
     const char *root;      /* a method: only stacks through it, cut off above it */
+    const char *subject;   /* a method that is asked about, and so is never dropped; or NULL */
     struct name_list hide; /* frames that are dropped, so that their callers are charged */
     struct name_list own;  /* packages; if there are any, all other frames are dropped */
     bool is_java_only;  /* native and stub frames are dropped from stacks that have Java frames */

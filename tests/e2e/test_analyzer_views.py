@@ -143,6 +143,8 @@ def test_tree_and_callers(run):
         ("shop.Api.price", SECOND, []),
     ]
     assert outline(analyzer.query(*callers, "--self")["rows"])[0][2] == [parser]
+    own = outline(analyzer.query(*callers, "--own", "shop")["rows"])
+    assert [caller[0] for caller in own[0][2]] == ["shop.Api.parse", "shop.Api.price"]
     folded = analyzer.query("tree", run, "--min", "20%", "--depth", "1")
     assert outline(folded["rows"])[1] == ("[1 more]", SECOND, [])
 
