@@ -214,6 +214,17 @@ const struct jfr_type_spec JFR_JDK_TYPES[JFR_JDK_TYPE_COUNT] = {
                          POOLED("youngCollector", "jdk.types.GCName", "Young Garbage Collector"),
                          POOLED("oldCollector", "jdk.types.GCName", "Old Garbage Collector")),
     },
+    [JFR_SAFEPOINT_BEGIN] = {
+        "jdk.SafepointBegin", "Safepoint Begin", VIRTUAL_MACHINE,
+        .fields = FIELDS(START, DURATION, PLAIN("safepointId", "long", "Safepoint Identifier")),
+    },
+    [JFR_EXECUTE_VM_OPERATION] = {
+        "jdk.ExecuteVMOperation", "VM Operation", VIRTUAL_MACHINE,
+        .fields = FIELDS(START, DURATION,
+                         PLAIN("operation", STRING, "Operation"),
+                         PLAIN("safepoint", "boolean", "At Safepoint"),
+                         PLAIN("safepointId", "long", "Safepoint Identifier")),
+    },
     [JFR_CPU_LOAD] = {
         "jdk.CPULoad", "CPU Load", "Operating System",
         .fields = FIELDS(START,

@@ -42,6 +42,19 @@ static void add_phase(struct jfr_output *output, enum jfr_jdk_type type, int64_t
     jfr_writer_string(output->writer, name);
 }
 
+static void add_safepoint(struct jfr_output *output, const struct gc_pause *pause, int64_t id)
+{
+    int64_t ticks = export_ticks(output, pause->start_ns);
+    int64_t wait_ns = model_clamp(pause->time_to_safepoint_ns);
+
+    jfr_writer_event(output->writer, JFR_SAFEPOINT_BEGIN);
+    JFR_WRITE(output->writer, ticks - wait_ns, wait_ns, id);
+    jfr_writer_event(output->writer, JFR_EXECUTE_VM_OPERATION);
+    JFR_WRITE(output->writer, ticks, pause->length_ns);
+    jfr_writer_string(output->writer, "GC");
+    JFR_WRITE(output->writer, true /* at a safepoint */, id);
+}
+
 /* The model does not say which pauses belong to one cycle, so each is a collection of its own. */
 static void add_pause(struct jfr_output *output, const struct gc_pause *pause, int64_t gc_id)
 {
@@ -62,6 +75,9 @@ static void add_pause(struct jfr_output *output, const struct gc_pause *pause, i
                      is_young ? JFR_YOUNG_GARBAGE_COLLECTION : JFR_OLD_GARBAGE_COLLECTION);
     JFR_WRITE(output->writer, ticks, length_ns, gc_id);
     add_phase(output, JFR_GC_PHASE_PAUSE, ticks, length_ns, gc_id, name);
+    if (pause->time_to_safepoint_ns != UNKNOWN_AMOUNT) {
+        add_safepoint(output, pause, gc_id);
+    }
     if (pause->kind == PAUSE_MIXED) {
         jfr_writer_event(output->writer, JFR_G1_GARBAGE_COLLECTION);
         JFR_WRITE(output->writer, ticks, length_ns, gc_id);
