@@ -60,10 +60,7 @@ static void is_gone(sqlite3_context *context, int count, sqlite3_value **values)
 void cache_open(struct database *cache, const char *path)
 {
     database_open(cache, path, SET_UP);
-    if (cache->failure == SQLITE_OK) {
-        cache->failure = sqlite3_create_function(cache->connection, "is_gone", 3, SQLITE_UTF8, NULL,
-                                                 is_gone, NULL, NULL);
-    }
+    database_define(cache, "is_gone", 3, is_gone, NULL);
 }
 
 static void read_row(const struct database *cache, struct entry *entry, struct arena *arena)

@@ -35,8 +35,7 @@ static void add_file(void *context, struct walked_file file)
         .device = (int64_t)status->st_dev,
         .inode = (int64_t)status->st_ino,
         .size_bytes = status->st_size,
-        .modified_ns = saturated_sum(saturated_product(status->st_mtim.tv_sec, NS_PER_SECOND),
-                                     status->st_mtim.tv_nsec),
+        .modified_ns = walked_modified_ns(file),
     };
     catalog->arena.failed |= !ARRAY_APPEND(&catalog->entries, entry);
 }

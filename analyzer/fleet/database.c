@@ -32,6 +32,15 @@ void database_close(struct database *database)
     *database = (struct database){0};
 }
 
+void database_define(struct database *database, const char *name, int argument_count,
+                     void (*function)(sqlite3_context *, int, sqlite3_value **), void *context)
+{
+    if (database->failure == SQLITE_OK) {
+        check(database, sqlite3_create_function(database->connection, name, argument_count,
+                                                SQLITE_UTF8, context, function, NULL, NULL));
+    }
+}
+
 static sqlite3_stmt *prepare(struct database *database, const char *sql)
 {
     for (size_t i = 0; i < database->prepared.count; i++) {

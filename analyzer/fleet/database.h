@@ -31,6 +31,10 @@ struct parameter {
 void database_open(struct database *database, const char *path, const char *set_up);
 void database_close(struct database *database);
 
+/* Lets statements call a C function, which finds `context` through sqlite3_user_data. */
+void database_define(struct database *database, const char *name, int argument_count,
+                     void (*function)(sqlite3_context *, int, sqlite3_value **), void *context);
+
 /* Ends the previous statement and starts this one, whose `sql` must outlive the database. Returns
  * whether it has a first row. */
 bool database_start(struct database *database, const char *sql, const struct parameter *parameters,

@@ -1,10 +1,16 @@
 #include "analyzer/input/walk.h"
 
-#include "analyzer/model/interner.h"
+#include "analyzer/model/builder.h"
 
 #include <errno.h>
 #include <fts.h>
 #include <string.h>
+
+int64_t walked_modified_ns(struct walked_file file)
+{
+    struct timespec time = file.status->st_mtim;
+    return saturated_sum(saturated_product(time.tv_sec, NS_PER_SECOND), time.tv_nsec);
+}
 
 static int compare_entries(const FTSENT **left, const FTSENT **right)
 {

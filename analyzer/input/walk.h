@@ -5,6 +5,7 @@
 #include "analyzer/model/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/stat.h>
 
 struct walked_file {
@@ -12,6 +13,9 @@ struct walked_file {
     const struct stat *status;
     bool is_named; /* on the command line, and not merely found in a folder */
 };
+
+/* When the file was last changed, since the epoch. */
+int64_t walked_modified_ns(struct walked_file file);
 
 /* What the functions are given lasts only for the call. */
 struct walk_visitor {

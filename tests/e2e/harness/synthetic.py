@@ -28,6 +28,7 @@ KINDS = {
     "wall": (2, None, "wall"),
     "alloc": (3, "alloc_objects", "alloc_space"),
     "lock": (4, "contentions", "delay"),
+    "live": (5, "inuse_objects", "inuse_space"),  # as a closed file repeats it
 }
 PAUSE_KINDS = {"young": 1, "full": 2, "cycle": 3}
 JAVA, NATIVE, MARKER = 1, 2, 4
@@ -37,8 +38,11 @@ MORE, CLOSED = 1, 2
 class Recording:
     """A stack is "root;caller;leaf", and a frame "a.B.c:12". Times are in seconds."""
 
-    def __init__(self, seconds: int, start: int = 0, **facts: object) -> None:
+    def __init__(
+        self, seconds: int, start: int = 0, batch_seconds: int = 1, **facts: object
+    ) -> None:
         self.seconds = seconds
+        self._batch_seconds = batch_seconds
         self._batches: dict[int, Any] = defaultdict(schema.message("Profile"))
         self._ids: dict[str, dict[object, int]] = defaultdict(dict)
         self.head = self._batches[0]
@@ -88,7 +92,7 @@ class Recording:
         return number
 
     def _batch(self, time: float) -> Any:
-        return self._batches[min(int(time), self.seconds - 1)]
+        return self._batches[min(int(time), self.seconds - 1) // self._batch_seconds]
 
     def add(
         self,
@@ -156,10 +160,10 @@ class Recording:
 
     def batches(self) -> list[bytes]:
         encoded = []
-        for second in range(self.seconds):
-            batch = self._batches[second]
-            batch.duration_nanos = (second + 1) * SECOND
-            batch.batch_end = CLOSED if second + 1 == self.seconds else MORE
+        for number in range(self.seconds // self._batch_seconds):
+            batch, end = self._batches[number], (number + 1) * self._batch_seconds
+            batch.duration_nanos = end * SECOND
+            batch.batch_end = CLOSED if end == self.seconds else MORE
             encoded.append(batch.SerializeToString())
         return encoded
 
