@@ -52,7 +52,8 @@ class Recording:
         for name, unit in TYPES.items():
             self.head.sample_type.add(type=self._string(name), unit=self._string(unit))
         self.head.default_sample_type = self._string("cpu")
-        for key, value in {"gc": "on", **facts}.items():
+        facts.setdefault("gc", "on")
+        for key, value in facts.items():
             key = key.replace("__", ".")
             self.head.fact.add(key=self._string(key), value=self._string(str(value)))
 
