@@ -11,6 +11,9 @@
 #define LAST_YEAR 2100
 #define TM_FIRST_YEAR 1900
 
+/* Several run for each line, and inlined they keep their state in registers. */
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+
 struct decimal {
     int64_t whole;
     int64_t fraction; /* of `scale` */
@@ -27,7 +30,7 @@ bool scan_past(struct scan *scan, const char *word)
     return found != NULL;
 }
 
-static bool read_decimal(struct scan *scan, struct decimal *decimal)
+ALWAYS_INLINE bool read_decimal(struct scan *scan, struct decimal *decimal)
 {
     const char *at = scan->next;
 
@@ -54,8 +57,8 @@ static bool read_decimal(struct scan *scan, struct decimal *decimal)
 }
 
 /* Moves `scan` to `rest` if the product is in range. */
-static bool multiply(struct scan *scan, struct scan rest, struct decimal decimal, int64_t unit,
-                     int64_t *value)
+ALWAYS_INLINE bool multiply(struct scan *scan, struct scan rest, struct decimal decimal,
+                            int64_t unit, int64_t *value)
 {
     const double half = 0.5;
     int64_t whole;
@@ -67,7 +70,7 @@ static bool multiply(struct scan *scan, struct scan rest, struct decimal decimal
     if (decimal.fraction != 0) {
         *value += (int64_t)((double)decimal.fraction * (double)unit / (double)decimal.scale + half);
     }
-    *scan = rest;
+    scan->next = rest.next;
     return true;
 }
 
@@ -146,7 +149,7 @@ bool scan_space(struct scan *scan, struct gclog_space *space)
     }
     read_capacity(&rest, &found.committed);
     *space = found;
-    *scan = rest;
+    scan->next = rest.next;
     return true;
 }
 
@@ -213,7 +216,7 @@ bool scan_date(struct scan *scan, int64_t *epoch_ns)
                       (int64_t)date.tm_hour * SECONDS_PER_HOUR +
                       (int64_t)date.tm_min * SECONDS_PER_MINUTE - offset_seconds;
     *epoch_ns = seconds * SCAN_NS_PER_SECOND + second_ns;
-    *scan = rest;
+    scan->next = rest.next;
     return true;
 }
 
