@@ -102,7 +102,7 @@ bool tree_add_groups(struct tree *tree, const struct view *view, enum side side,
             }
         }
     }
-    if (!tree->arena.failed) {
+    if (!tree->arena.failed && grouping->level_count > 0) {
         add_totals(tree, namers, side, &totals);
     }
     interner_release(&totals.branches);

@@ -142,12 +142,12 @@ static const char *draw_load(const struct report *report, const struct worker *w
 {
     static const char *const BLOCKS[] = {"\u00b7", "\u2581", "\u2582", "\u2583", "\u2584",
                                          "\u2585", "\u2586", "\u2587", "\u2588"};
-    const double highest = (double)COUNT_OF(BLOCKS) - 1;
+    const size_t highest = COUNT_OF(BLOCKS) - 1;
     const char *graph = "";
     for (size_t step = 0; step < report->steps.count && scale > 0; step++) {
         double share = worker->load_by_step[step] / seconds_of_step(report, step) / scale;
         graph = arena_format(&report->result->arena, "%s%s", graph,
-                             BLOCKS[(size_t)fmin(ceil(share * highest), highest)]);
+                             BLOCKS[(size_t)ceil(fmin(share, 1) * (double)highest)]);
     }
     return *graph ? graph : NULL;
 }
