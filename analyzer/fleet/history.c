@@ -164,7 +164,7 @@ static void trace(struct history *history, struct catalog *catalog, size_t name_
     }
     for (size_t i = 0; i < catalog->entries.count && !arena->failed; i++) {
         struct span span = catalog->entries.items[i].span;
-        struct amounts amounts;
+        struct amounts amounts = {0};
         double to_rate = open_rates(&amounts, history, catalog, &catalog->entries.items[i]);
         if (to_rate == 0) {
             continue;

@@ -23,6 +23,7 @@ def iso(seconds):
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
+    pprof.program()  # Go keeps it in the usual cache folder, and would build it anew
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return tmp_path / "cache" / "jvmprof" / "summaries-1.sqlite"
 

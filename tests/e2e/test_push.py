@@ -1,9 +1,11 @@
 """What `push` delivers, against what `go tool pprof` reads in the recordings."""
 
 import base64
+import gzip
 import itertools
 import json
 import os
+import random
 import signal
 import subprocess
 import time
@@ -198,6 +200,20 @@ def test_a_cut_file_is_pushed_up_to_the_cut(tmp_path):
     with Server() as server:
         assert "damaged or cut off" in push(server, tmp_path).stderr
         assert by_type(server.amounts())[CPU] == analyzer.query("top", path)["total"]
+
+
+def test_mutated_recordings_give_only_valid_requests(tmp_path):
+    chance = random.Random(9)
+    for number in range(60):
+        path = record(tmp_path, [EVERY_TYPE[number % 7 :][:2]] * 2, name=str(number))
+        content = bytearray(gzip.decompress(path.read_bytes()))
+        content[chance.randrange(len(content))] = chance.randrange(256)
+        path.write_bytes(gzip.compress(content))
+    with Server() as server:
+        run = push(server, tmp_path, "--retry-for=0s", exit_code=None)
+    assert run.returncode in (0, 1) and len(server.stored) > 30
+    refusals = [line for line in run.stderr.splitlines() if "refused" in line]
+    assert all("ingestion window" in line for line in refusals)
 
 
 @pytest.mark.parametrize("status", ["401", "403", "404", "307"])
