@@ -1,3 +1,4 @@
+find_program(PROTOC_C protoc-c REQUIRED)
 pkg_check_modules(CURL REQUIRED libcurl>=7.66)
 
 set(generated ${PROJECT_BINARY_DIR}/generated/analyzer/push)
