@@ -13,7 +13,6 @@
 #include "agent/handler/capture.h"
 #include "agent/handler/clock.h"
 #include "agent/hotspot/collector.h"
-#include "agent/hotspot/continuations.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/jvm.h"
 #include "agent/log.h"
@@ -167,7 +166,6 @@ static void record(void *argument)
     for (unsigned tick = 1;; tick++) {
         native_modules_refresh();
         threads_scan(tick % TICKS_PER_THOROUGH_SCAN == 0);
-        continuations_learn_if_wanted(env);
         writer_tick(session.writer);
         collector_watch_safepoints(env);
         int64_t next_ns = start_ns + ((clock_now() - start_ns) / TICK_NS + 1) * TICK_NS;

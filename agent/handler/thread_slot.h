@@ -61,7 +61,7 @@ struct thread_slot {
 
     /* Used by the thread itself. */
     int64_t last_perf_signal_ns;
-    unsigned perf_signals;
+    uint64_t perf_signals;
     uintptr_t root_method;
     uint64_t random;
     struct tlab_mark tlab;

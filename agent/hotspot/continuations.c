@@ -1,32 +1,64 @@
 #include "agent/hotspot/continuations.h"
 
+#include <string.h>
+
+#include "agent/handler/fault.h"
 #include "agent/hotspot/handler/heap_frames.h"
 #include "agent/hotspot/handler/layout.h"
+#include "agent/hotspot/objects.h"
 #include "agent/hotspot/vm_tables.h"
-#include "agent/log.h"
 
 #define CHUNK_CLASS "jdk/internal/vm/StackChunk"
-#define CONTINUATION_CLASS "jdk/internal/vm/Continuation"
 /* A jfieldID of an instance field is its offset, above two bits of tags. */
 #define FIELD_ID_TAG_BITS 2
 #define LARGEST_OFFSET 1024
 
-static int field_offset(JNIEnv *env, const char *class_name, const char *name, const char *type)
+static const struct {
+    const char *class;
+    const char *name;
+    int *offset;
+} fields[] = {
+    {"Ljava/lang/VirtualThread;", "cont", &chunk_layout.continuation},
+    {"Ljdk/internal/vm/Continuation;", "tail", &chunk_layout.tail},
+    {"L" CHUNK_CLASS ";", "parent", &chunk_layout.parent},
+    {"L" CHUNK_CLASS ";", "sp", &chunk_layout.sp},
+    {"L" CHUNK_CLASS ";", "bottom", &chunk_layout.bottom},
+};
+
+#define FIELD_COUNT (sizeof fields / sizeof fields[0])
+
+static atomic_uint fields_found; /* a bit for each */
+
+static int field_offset(jvmtiEnv *jvmti, jclass class, const char *wanted)
 {
-    jclass class = (*env)->FindClass(env, class_name);
-    jfieldID field = class != NULL ? (*env)->GetFieldID(env, class, name, type) : NULL;
-    (*env)->ExceptionClear(env);
-    uintptr_t offset = (uintptr_t)field >> FIELD_ID_TAG_BITS;
-    return offset > 0 && offset < LARGEST_OFFSET ? (int)offset : ABSENT;
+    jint count = 0;
+    jfieldID *ids = NULL;
+    uintptr_t offset = 0;
+    (*jvmti)->GetClassFields(jvmti, class, &count, &ids);
+    for (jint i = 0; i < count; i++) {
+        char *name = NULL;
+        (*jvmti)->GetFieldName(jvmti, class, ids[i], &name, NULL, NULL);
+        if (name != NULL && strcmp(name, wanted) == 0) {
+            offset = (uintptr_t)ids[i] >> FIELD_ID_TAG_BITS;
+        }
+        (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
+    }
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)ids);
+    return offset < LARGEST_OFFSET ? (int)offset : 0;
 }
 
 /* A chunk's stack follows its fields, some of which only the JVM can see. */
-static int stack_offset(void)
+static void find_stack_offset(void *chunk_class)
 {
-    const char *symbol = "_ZN23InstanceStackChunkKlass16_offset_of_stackE";
-    uintptr_t address = 0;
-    vm_symbols_find(&symbol, &address, 1);
-    return address != 0 ? load_int(address, 0) : ABSENT;
+    const int size_flag_bits = 7;
+    uintptr_t klass = load_word(load_word((uintptr_t)chunk_class, 0), layout.class.in_mirror);
+    int size_field = vm_field_offset("Klass::_layout_helper");
+    struct class_name name;
+    klass_copy_name(&name, klass);
+    if (size_field != ABSENT && name.length == strlen(CHUNK_CLASS) &&
+        memcmp(name.text, CHUNK_CLASS, name.length) == 0) {
+        chunk_layout.stack = load_int(klass, size_field) & ~size_flag_bits;
+    }
 }
 
 static bool learn_references(void)
@@ -55,27 +87,27 @@ static bool learn_references(void)
     return true;
 }
 
-void continuations_learn_if_wanted(JNIEnv *env)
+void continuations_note_class(jvmtiEnv *jvmti, jclass class)
 {
-    static bool has_tried;
-    if (has_tried || !atomic_load(&chunk_layout.is_wanted)) {
+    const unsigned all_fields = (1U << FIELD_COUNT) - 1;
+    char *signature = NULL;
+    if (!layout.knows_frames || layout.thread.virtual_object == ABSENT ||
+        atomic_load(&fields_found) == all_fields ||
+        (*jvmti)->GetClassSignature(jvmti, class, &signature, NULL) != JVMTI_ERROR_NONE) {
         return;
     }
-    has_tried = true;
-    struct chunk_layout *chunk = &chunk_layout;
-    chunk->continuation =
-        field_offset(env, "java/lang/VirtualThread", "cont", "L" CONTINUATION_CLASS ";");
-    chunk->tail = field_offset(env, CONTINUATION_CLASS, "tail", "L" CHUNK_CLASS ";");
-    chunk->parent = field_offset(env, CHUNK_CLASS, "parent", "L" CHUNK_CLASS ";");
-    chunk->sp = field_offset(env, CHUNK_CLASS, "sp", "I");
-    chunk->bottom = field_offset(env, CHUNK_CLASS, "bottom", "I");
-    chunk->stack = stack_offset();
-    if (chunk->continuation != ABSENT && chunk->tail != ABSENT && chunk->parent != ABSENT &&
-        chunk->sp != ABSENT && chunk->bottom != ABSENT && chunk->stack != ABSENT &&
-        learn_references()) {
-        atomic_store(&chunk->is_known, true);
-    } else {
-        log_warning(
-            "the stacks of virtual threads lack the frames that this JVM keeps on the heap");
+    if (strcmp(signature, "L" CHUNK_CLASS ";") == 0) {
+        fault_guard(find_stack_offset, class);
+    }
+    unsigned found = 0;
+    for (unsigned i = 0; i < FIELD_COUNT; i++) {
+        if (strcmp(signature, fields[i].class) == 0) {
+            *fields[i].offset = field_offset(jvmti, class, fields[i].name);
+            found |= *fields[i].offset != 0 ? 1U << i : 0;
+        }
+    }
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);
+    if (found != 0 && (atomic_fetch_or(&fields_found, found) | found) == all_fields) {
+        atomic_store(&chunk_layout.is_known, chunk_layout.stack != 0 && learn_references());
     }
 }

@@ -1,12 +1,12 @@
 #ifndef AGENT_HOTSPOT_CONTINUATIONS_H
 #define AGENT_HOTSPOT_CONTINUATIONS_H
 
-#include <jni.h>
+#include <jvmti.h>
 
 /*
- * Learns where virtual threads keep their frames, once a walk has met one. Doing so earlier would
- * initialize their scheduler before the application has configured it.
+ * Learns where virtual threads keep their frames. Show it every prepared class: finding the three
+ * that it needs through JNI would start their scheduler before the application has configured it.
  */
-void continuations_learn_if_wanted(JNIEnv *env);
+void continuations_note_class(jvmtiEnv *jvmti, jclass class);
 
 #endif

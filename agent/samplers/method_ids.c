@@ -4,6 +4,7 @@
  */
 #include <stdatomic.h>
 
+#include "agent/hotspot/continuations.h"
 #include "agent/jvm.h"
 #include "agent/log.h"
 #include "agent/samplers/sampler.h"
@@ -24,6 +25,7 @@ static void make_ids(jvmtiEnv *jvmti, jclass class)
         return;
     }
     jvm_free(methods);
+    continuations_note_class(jvmti, class);
     if (atomic_fetch_sub(&ids_left, count) < count) {
         log_warning("the limit on method ids is reached: methods of classes loaded from now on are "
                     "shown as [method without id]; a larger memlimit raises it");

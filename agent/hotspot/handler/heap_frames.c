@@ -87,7 +87,6 @@ static enum marker add_chunk(struct frame_list *list, uintptr_t chunk)
 enum marker heap_frames_add(struct frame_list *list, const struct java_thread *thread)
 {
     if (!atomic_load(&chunk_layout.is_known) || !java_thread_is_carrier(thread)) {
-        atomic_store(&chunk_layout.is_wanted, true);
         return MARKER_FRAMES_ON_HEAP;
     }
     uintptr_t handle = load_word(thread->address, layout.thread.virtual_object);

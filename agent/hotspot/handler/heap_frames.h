@@ -11,9 +11,8 @@
 #include "agent/handler/frames.h"
 #include "agent/hotspot/handler/java_thread.h"
 
-/* Filled in by hotspot/continuations.c, once a walk has asked for it. */
+/* Filled in by hotspot/continuations.c. */
 struct chunk_layout {
-    _Atomic bool is_wanted;
     _Atomic bool is_known;
     int continuation, tail, parent, sp, bottom, stack;
     bool has_narrow_references;
