@@ -88,9 +88,6 @@ void gauges_write(struct recording *recording, struct meter_reading *previous,
     gauges.loss = losses.list;
     gauges.n_loss = losses.count;
     read_heap(recording->env, &gauges);
-
-    Pprof__Profile part = PPROF__PROFILE__INIT;
-    part.gauges = &gauges;
-    batch_add(&recording->dictionary.batch, BATCH_REST, &part);
+    DICTIONARY_ADD(&recording->dictionary, BATCH_REST, gauges, &gauges);
     *previous = now;
 }

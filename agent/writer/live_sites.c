@@ -136,9 +136,7 @@ size_t live_sites_write(struct live_sites *sites, struct recording *recording, i
     out->n_objects = snapshot.count;
     out->n_bytes = snapshot.count;
     out->n_mean_age_ms = snapshot.count;
-    Pprof__Profile part = PPROF__PROFILE__INIT;
-    part.live_snapshot = out;
-    batch_add(&recording->dictionary.batch, BATCH_REST, &part);
+    DICTIONARY_ADD(&recording->dictionary, BATCH_REST, live_snapshot, out);
     memory_free(&sites->account, out->objects);
     return snapshot.count;
 }

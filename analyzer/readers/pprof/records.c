@@ -142,15 +142,15 @@ void recording_add_records(struct recording *recording, const Pprof__Profile *ba
     for (size_t i = 0; i < batch->n_gc_pause; i++) {
         add_pause(recording, batch->gc_pause[i]);
     }
-    if (batch->gauges) {
-        add_gauges(recording, batch->gauges);
+    for (size_t i = 0; i < batch->n_gauges; i++) {
+        add_gauges(recording, batch->gauges[i]);
     }
     if (model_wants(recording->tables.model, EVENT_LIVE)) {
         for (size_t i = 0; i < batch->n_live_site; i++) {
             add_live_site(recording, batch->live_site[i]);
         }
-        if (batch->live_snapshot) {
-            add_snapshot(recording, batch->live_snapshot);
+        for (size_t i = 0; i < batch->n_live_snapshot; i++) {
+            add_snapshot(recording, batch->live_snapshot[i]);
         }
     }
 }

@@ -15,8 +15,8 @@ class Recording:
     `gauges` the Gauges of each batch."""
 
     def __init__(self, path: Path) -> None:
-        self.gauges: Any = schema.decode(path.read_bytes(), "GaugeSeries").gauges
         self.raw: Any = schema.decode(path.read_bytes())
+        self.gauges: Any = self.raw.gauges
         self.text: list[str] = [entry.decode() for entry in self.raw.string_table]
 
     @property
@@ -34,9 +34,8 @@ class Recording:
 
     @property
     def losses(self) -> Counter[str]:
-        """Over all batches, as merging appends their lists."""
         totals: Counter[str] = Counter()
-        for loss in self.raw.gauges.loss:
+        for loss in (loss for second in self.gauges for loss in second.loss):
             totals[self.text[loss.reason]] += loss.count
         return totals
 

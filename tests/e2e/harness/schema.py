@@ -17,11 +17,6 @@ def _messages() -> Any:
         cwd=paths.ROOT / "profile",
     )
     files = descriptor_pb2.FileDescriptorSet.FromString(descriptors).file
-    # Merging keeps only the last batch's Gauges. Read as a list, they are all there.
-    series = files[0].message_type.add(name="GaugeSeries")
-    profile = next(each for each in files[0].message_type if each.name == "Profile")
-    series.field.extend(field for field in profile.field if field.name == "gauges")
-    series.field[0].label = descriptor_pb2.FieldDescriptorProto.LABEL_REPEATED
     return message_factory.GetMessages(files)
 
 
@@ -30,6 +25,6 @@ def message(name: str) -> Any:
     return _messages()[f"pprof.{name}"]
 
 
-def decode(compressed: bytes, name: str = "Profile") -> Any:
+def decode(compressed: bytes) -> Any:
     """A gzipped Profile, with all its batches merged."""
-    return message(name).FromString(gzip.decompress(compressed))
+    return message("Profile").FromString(gzip.decompress(compressed))

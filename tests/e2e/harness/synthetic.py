@@ -142,7 +142,7 @@ class Recording:
 
     def snapshot(self, time: float, megabytes: dict[str, int]) -> None:
         """What each stack holds, in objects that are 2 s old."""
-        snapshot = self._batch(time).live_snapshot
+        snapshot = self._batch(time).live_snapshot.add()
         snapshot.time_ns = round(time * SECOND)
         for stack, size in megabytes.items():
             number, is_new = self._id("site", stack)
@@ -155,7 +155,7 @@ class Recording:
             snapshot.mean_age_ms.append(2000)
 
     def lose(self, time: float, reason: str, count: int) -> None:
-        gauges = self._batch(time).gauges
+        gauges = self._batch(time).gauges.add()
         gauges.time_ns = round(time * SECOND)
         gauges.loss.add(reason=self._string(reason), count=count)
 

@@ -1,0 +1,44 @@
+"""A recording of each released format version opens, whole, in every release.
+
+The files in tests/recordings were written by the agent of their day. Never remake one.
+"""
+
+import re
+
+import pytest
+
+from harness import analyzer, paths, pprof
+from harness.recording import Recording
+
+FOLDER = paths.ROOT / "tests" / "recordings"
+RECORDINGS = sorted(FOLDER.glob("*.pb.gz"))
+SAMPLE_TYPES = {
+    "cpu": "cpu",
+    "wall": "wall",
+    "alloc": "alloc_space",
+    "alloc-objects": "alloc_objects",
+    "live": "inuse_space",
+    "lock": "delay",
+}
+
+
+def test_every_version_so_far_is_kept():
+    header = (paths.ROOT / "profile" / "format.h").read_text()
+    newest = int(re.search(r"FORMAT_VERSION (\d+)", header)[1])
+    versions = sorted(Recording(path).raw.format_version for path in RECORDINGS)
+    assert versions == list(range(1, newest + 1))
+
+
+@pytest.mark.parametrize("metric", SAMPLE_TYPES)
+@pytest.mark.parametrize("path", RECORDINGS, ids=lambda path: path.name)
+def test_totals_equal_pprofs(path, metric):
+    total = analyzer.query("top", path, "--metric", metric)["total"]
+    assert total == pprof.read(path).total(SAMPLE_TYPES[metric]) > 0
+
+
+@pytest.mark.parametrize("path", RECORDINGS, ids=lambda path: path.name)
+def test_pauses_equal_pprofs(path):
+    pauses = analyzer.query("gc", path)["pauses"]
+    profile = pprof.read(path)
+    assert pauses["count"] == profile.total("gc_pauses") > 0
+    assert pauses["total_ns"] == profile.total("gc_pause")
