@@ -8,7 +8,7 @@ enum {
     DEFAULT_METHODS = 5
 };
 
-static const struct flag FLAGS[] = {
+const struct flag HISTORY_FLAGS[] = {
     {"metric", "METRIC", "cpu (default), wall, alloc, alloc-objects, live, lock", 'm'},
     {"total", NULL, "chart totals, which include callees, and not self", 0},
     {"share", NULL, "chart shares of the whole, and not rates", 0},
@@ -18,8 +18,8 @@ static const struct flag FLAGS[] = {
     {0},
 };
 
-static bool answer(const struct arguments *arguments, const struct fleet_query *query,
-                   struct result *result, struct error *error)
+bool history_answer(const struct arguments *arguments, const struct fleet_query *query,
+                    struct result *result, struct error *error)
 {
     struct history_options options = {.uses_totals = arguments_has(arguments, "total"),
                                       .is_share = arguments_has(arguments, "share"),
@@ -47,7 +47,7 @@ static bool answer(const struct arguments *arguments, const struct fleet_query *
 
 static int run(const struct arguments *arguments, struct error *error)
 {
-    return fleet_ask(arguments, answer, error);
+    return fleet_ask(arguments, history_answer, error);
 }
 
 const struct command history_command = {
@@ -61,6 +61,6 @@ const struct command history_command = {
     .examples = "  jvmprof history /var/lib/jvmprof --service shop\n"
                 "  jvmprof history /var/lib/jvmprof --since 7d --metric alloc --share\n"
                 "  jvmprof history /var/lib/jvmprof --total --method OrderHandler.handle --csv\n",
-    .flags = {FLAGS, FILTER_FLAGS, OUTPUT_FLAGS},
+    .flags = {HISTORY_FLAGS, FILTER_FLAGS, OUTPUT_FLAGS},
     .run = run,
 };

@@ -22,12 +22,14 @@ static bool is_in_focus(const struct view *view, const bool *focus, uint32_t fra
     return focus && focus[model_frame_at(view->model, frame)->function];
 }
 
-void flame_cut_above(struct view *view, const bool *focus, struct arena *arena)
+void flame_cut(struct view *view, const bool *focus, bool keeps_callers, struct arena *arena)
 {
     struct stack *stacks = ARENA_NEW(arena, struct stack, view->model->stacks.keys.count);
     for (uint32_t id = 0; stacks && id < view->model->stacks.keys.count; id++) {
         struct stack stack = view_stack(view, id);
-        while (stack.depth > 0 && !is_in_focus(view, focus, stack.frames[stack.depth - 1])) {
+        while (stack.depth > 0 &&
+               !is_in_focus(view, focus, stack.frames[keeps_callers ? 0 : stack.depth - 1])) {
+            stack.frames += keeps_callers;
             stack.depth--;
         }
         stacks[id] = stack;

@@ -5,6 +5,7 @@
 #include "analyzer/page/answer.h"
 #include "analyzer/page/charts.h"
 #include "analyzer/page/flame.h"
+#include "analyzer/page/words.h"
 #include "analyzer/query/describe.h"
 #include "analyzer/query/gc_report.h"
 #include "analyzer/query/graph.h"
@@ -14,10 +15,6 @@
 #include "analyzer/query/threads.h"
 
 #include <string.h>
-
-enum {
-    MOST_WORDS = 256
-};
 
 static const struct flag FLAGS[] = {
     {"input", "WORDS", "the inputs, for suggested commands", 0},
@@ -39,6 +36,7 @@ struct question {
     struct call_tree_options calls;
     struct comparison sides;
     const struct comparison *comparison; /* NULL without a baseline */
+    bool has_two_models;
     struct result *result;
 };
 
@@ -178,25 +176,34 @@ static bool read_options(struct question *question, const struct kind *kind, str
     struct request *request = &question->request;
     question->rows = (struct row_options){.levels = {BY_METHOD}, .level_count = 1};
     question->calls.walk.is_inverted = arguments_has(request->arguments, "inverted");
-    return request_read_selection(request, error) &&
-           (kind->walks_calls ? request_read_calls(request, &question->calls, error)
-                              : request_read_rows(request, &question->rows, error));
+    if (!request_read_selection(request, error)) {
+        return false;
+    }
+    request->selection.subject = flag(question, "focus");
+    return kind->walks_calls ? request_read_calls(request, &question->calls, error)
+                             : request_read_rows(request, &question->rows, error);
 }
 
-/* Narrows the stacks as the flags say. A focus is the walk's start if that goes up or both ways. */
+/* Narrows the stacks as the flags say. A walk's start is a table of one model, so with two the
+ * stacks are cut instead. */
 static bool shape_stacks(struct question *question, const struct kind *kind, struct view *view,
                          struct error *error)
 {
     struct arena *arena = &question->request.arena;
     const char *name = flag(question, "focus");
     const bool *focus = name ? view_find_method(view, name, arena, error) : NULL;
-    if (name && !focus) {
-        return false;
+    if (name && !focus) { /* a method may be new since the baseline */
+        focus = view == &question->view ? NULL
+                                        : ARENA_NEW(arena, bool, view->model->functions.keys.count);
+        if (!focus) {
+            return false;
+        }
     }
-    if (question->calls.walk.is_inverted || kind->answer == answer_graph) {
-        question->calls.walk.start = focus;
+    bool is_inverted = question->calls.walk.is_inverted;
+    if ((is_inverted && !question->has_two_models) || kind->answer == answer_graph) {
+        question->calls.walk.start = view == &question->view ? focus : question->calls.walk.start;
     } else if (focus) {
-        flame_cut_above(view, focus, arena);
+        flame_cut(view, focus, is_inverted, arena);
     }
     if (arguments_has(question->request.arguments, "fold")) {
         flame_fold(view, focus, arena);
@@ -204,13 +211,14 @@ static bool shape_stacks(struct question *question, const struct kind *kind, str
     return true;
 }
 
-static bool move_window(struct view *view, const char *text, struct error *error)
+static bool move_window(struct view *view, struct span bounds, const char *text,
+                        struct error *error)
 {
     struct span window = view->model->extent;
     if (text && *text && !window_parse(text, view->model, &window, error)) {
         return false;
     }
-    *view = view_with_window(view, window);
+    *view = view_with_window(view, span_intersection(window, bounds));
     return true;
 }
 
@@ -218,7 +226,9 @@ static bool open_view(struct question *question, const struct kind *kind, const 
                       struct view *view, struct error *error)
 {
     struct request *request = &question->request;
-    if (!view_open(view, model, &request->selection, &request->arena, error)) {
+    bool may_lack_names = view != &question->view;
+    if (!view_open(view, model, &request->selection, &request->arena, error) &&
+        !(may_lack_names && view->lacks_a_name)) {
         return false;
     }
     view->input = flag(question, "input") ? flag(question, "input") : "";
@@ -226,18 +236,11 @@ static bool open_view(struct question *question, const struct kind *kind, const 
 }
 
 static bool open_baseline(struct question *question, const struct kind *kind,
-                          const struct model *baseline, struct error *error)
+                          struct question_input baseline, struct error *error)
 {
     struct view before = question->view;
-    if (baseline != before.model) {
-        if (question->calls.walk.start) {
-            return error_set(error, NULL, "callers can be compared only within one selection");
-        }
-        if (!open_view(question, kind, baseline, &before, error) && !before.lacks_a_name) {
-            return false;
-        }
-    }
-    if (!move_window(&before, flag(question, "baseline"), error)) {
+    if ((question->has_two_models && !open_view(question, kind, baseline.model, &before, error)) ||
+        !move_window(&before, baseline.bounds, flag(question, "baseline"), error)) {
         return false;
     }
     question->sides = comparison_of(&before, &question->view, NULL);
@@ -248,27 +251,20 @@ static bool open_baseline(struct question *question, const struct kind *kind,
 static const struct kind *parse(struct arguments *arguments, char *text, size_t size,
                                 struct error *error)
 {
-    char *words[MOST_WORDS + 1] = {0};
-    int count = 0;
-    for (char *word = text; word < text + size; word += strlen(word) + 1) {
-        if (count == MOST_WORDS || text[size - 1] != '\0') {
-            error_set(error, NULL, "the question has more than %d whole words", MOST_WORDS);
-            return NULL;
-        }
-        words[count++] = word;
-    }
     const struct flag *const lists[] = {FLAGS, ROW_FLAGS, SELECTION_FLAGS};
-    for (const struct kind *kind = KINDS; count > 0 && kind < KINDS + COUNT_OF(KINDS); kind++) {
-        if (strcmp(kind->name, words[0]) == 0) {
-            return arguments_parse(arguments, lists, COUNT_OF(lists), count, words, error) ? kind
-                                                                                           : NULL;
+    if (!words_parse(arguments, lists, COUNT_OF(lists), text, size, error)) {
+        return NULL;
+    }
+    for (const struct kind *kind = KINDS; kind < KINDS + COUNT_OF(KINDS); kind++) {
+        if (strcmp(kind->name, text) == 0) {
+            return kind;
         }
     }
     error_set(error, NULL, "there is no such question");
     return NULL;
 }
 
-void question_answer(const struct model *model, const struct model *baseline, char *words,
+void question_answer(struct question_input input, struct question_input baseline, char *words,
                      size_t size, struct buffer *out)
 {
     struct error error = {0};
@@ -276,10 +272,11 @@ void question_answer(const struct model *model, const struct model *baseline, ch
     struct question question = {.request.arguments = &arguments};
     question.result = &question.request.result;
     const struct kind *kind = parse(&arguments, words, size, &error);
+    question.has_two_models = flag(&question, "baseline") && baseline.model != input.model;
     bool is_open =
         kind && read_options(&question, kind, &error) &&
-        open_view(&question, kind, model, &question.view, &error) &&
-        move_window(&question.view, flag(&question, "window"), &error) &&
+        open_view(&question, kind, input.model, &question.view, &error) &&
+        move_window(&question.view, input.bounds, flag(&question, "window"), &error) &&
         (!flag(&question, "baseline") || open_baseline(&question, kind, baseline, &error));
     question.result->arena.failed |= question.request.arena.failed;
     if (is_open && !result_failed(question.result)) {

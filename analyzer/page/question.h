@@ -7,9 +7,14 @@
 #include "analyzer/model/model.h"
 #include "analyzer/page/buffer.h"
 
-/* Appends the answer, or why there is none, as answer.h describes. `words` holds the question's
- * words, each ending in a zero byte. --baseline is a window of `baseline`, which may be `model`. */
-void question_answer(const struct model *model, const struct model *baseline, char *words,
+struct question_input {
+    const struct model *model;
+    struct span bounds; /* windows are cut to it */
+};
+
+/* Appends the answer, or why there is none, as answer.h describes. `words` is as words.h describes.
+ * --baseline is a window of `baseline`, which may be `input`. */
+void question_answer(struct question_input input, struct question_input baseline, char *words,
                      size_t size, struct buffer *out);
 
 #endif

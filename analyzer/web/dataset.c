@@ -65,23 +65,25 @@ static void add_setting(struct table *table, const char *name, const char *value
     table_text(table, value);
 }
 
-static void add_opening(const struct request *request, const struct view *view,
-                        struct result *result)
+void dataset_add_flags(struct table *opening, const struct arguments *arguments,
+                       const struct flag *flags)
+{
+    for (const struct flag *flag = flags; flag->name; flag++) {
+        size_t count;
+        const char *const *values = arguments_values(arguments, flag->name, &count);
+        for (size_t i = 0; i < count; i++) {
+            add_setting(opening, flag->name, values[i] ? values[i] : "on");
+        }
+    }
+}
+
+struct table *dataset_opening(const struct arguments *arguments, struct result *result)
 {
     const struct column columns[] = {{.key = "name"}, {.key = "value"}};
     struct table *table = result_table(result, TABLE_ROWS, "opening", NULL);
     table_columns(table, columns, COUNT_OF(columns));
-    struct span extent = view->model->extent;
-    if (view->window.start_ns > extent.start_ns || view->window.end_ns < extent.end_ns) {
-        add_setting(table, "window", window_text(view, &result->arena));
-    }
-    for (const struct flag *flag = SELECTION_FLAGS; flag->name; flag++) {
-        size_t count;
-        const char *const *values = arguments_values(request->arguments, flag->name, &count);
-        for (size_t i = 0; i < count; i++) {
-            add_setting(table, flag->name, values[i] ? values[i] : "on");
-        }
-    }
+    dataset_add_flags(table, arguments, SELECTION_FLAGS);
+    return table;
 }
 
 static void add_metrics(const struct model *model, struct result *result)
@@ -111,7 +113,14 @@ void dataset_describe(const struct request *request, const struct view *view, co
                   model->has_epoch ? (double)model->extent.start_ns : NAN);
     record_number(record, (struct column){"has_gc", NULL, UNIT_BOOLEAN, 0}, gc_is_recorded(model));
     add_metrics(model, &result);
-    add_opening(request, view, &result);
+    struct table *opening = dataset_opening(request->arguments, &result);
+    if (view->window.start_ns > model->extent.start_ns ||
+        view->window.end_ns < model->extent.end_ns) {
+        add_setting(opening, "window", window_text(view, &result.arena));
+    }
+    for (size_t i = 0; i < request->result.notes.count; i++) {
+        result_note(&result, "%s", request->result.notes.items[i]);
+    }
     answer_encode(&result, NULL, out);
     result_release(&result);
 }

@@ -19,8 +19,15 @@ bool page_inputs_split(struct page_inputs *inputs, const struct arguments *argum
 bool dataset_open(struct request *request, const char *const *operands, size_t count,
                   struct view *view, struct error *error);
 
-/* Appends the answer "about": the extent, the metrics that have samples, and the window and the
- * selection flags of the command line, with which the page opens. */
+/* Adds the table "opening", of the settings with which the page opens: the selection flags. */
+struct table *dataset_opening(const struct arguments *arguments, struct result *result);
+
+/* Adds to it those of these flags that were given. */
+void dataset_add_flags(struct table *opening, const struct arguments *arguments,
+                       const struct flag *flags);
+
+/* Appends the answer "about": the extent, the metrics that have samples, the notes of loading, and
+ * the opening, with the window of the command line. */
 void dataset_describe(const struct request *request, const struct view *view, const char *dump,
                       struct buffer *out);
 

@@ -1,5 +1,8 @@
 #include "analyzer/web/follower.h"
 
+#include "analyzer/fleet/filter.h"
+#include "analyzer/page/words.h"
+
 #include <fts.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,8 +54,20 @@ static void release(struct reading *reading)
 {
     if (reading) {
         request_release(&reading->request);
+        arguments_release(&reading->filter_arguments);
+        buffer_release(&reading->filter);
         free(reading);
     }
+}
+
+static bool apply_filter(struct reading *reading, const struct buffer *filter, struct error *error)
+{
+    const struct flag *const lists[] = {FLEET_FLAGS};
+    struct buffer *words = &reading->filter;
+    buffer_add(words, filter->bytes.items, filter->bytes.count);
+    reading->request.arguments = &reading->filter_arguments;
+    return words_parse(&reading->filter_arguments, lists, COUNT_OF(lists),
+                       (char *)words->bytes.items, words->bytes.count, error);
 }
 
 static bool fill(struct reading *reading, struct name_list operands, struct error *error)
@@ -68,20 +83,24 @@ static bool fill(struct reading *reading, struct name_list operands, struct erro
            dataset_open(request, copies, operands.count, &reading->view, error);
 }
 
-static bool read_again(struct follower *follower, struct name_list operands, struct error *error)
+static bool read_again(struct follower *follower, struct name_list operands,
+                       const struct buffer *filter, struct error *error)
 {
     struct reading *reading = calloc(1, sizeof *reading);
     if (!reading) {
         return error_out_of_memory(error);
     }
     reading->request.arguments = follower->arguments;
-    if (!fill(reading, operands, error)) {
+    int64_t start_ns = now_ns(CLOCK_REALTIME_COARSE); /* the clock of files' times */
+    if ((filter && !apply_filter(reading, filter, error)) || !fill(reading, operands, error)) {
         release(reading);
         return false;
     }
     release(follower->reading);
     follower->reading = reading;
-    follower->generation++;
+    /* A change during the reading may have been missed. */
+    int64_t change_ns = last_change_ns(&reading->request);
+    follower->seen_change_ns = change_ns < start_ns ? change_ns : 0;
     return true;
 }
 
@@ -99,14 +118,18 @@ bool follower_open(struct follower *follower, struct name_list operands, struct 
     if (has_operands(follower->reading, operands)) {
         return true;
     }
-    int64_t start_ns = now_ns(CLOCK_REALTIME_COARSE); /* the clock of files' times */
-    if (!read_again(follower, operands, error)) {
-        return false;
-    }
-    /* A change during the reading may have been missed. */
-    int64_t change_ns = last_change_ns(&follower->reading->request);
-    follower->seen_change_ns = change_ns < start_ns ? change_ns : 0;
-    return true;
+    bool is_read = read_again(follower, operands, NULL, error);
+    follower->generation += is_read;
+    return is_read;
+}
+
+bool follower_select(struct follower *follower, const char *folder, const struct buffer *filter,
+                     struct error *error)
+{
+    const struct buffer *had = follower->reading ? &follower->reading->filter : NULL;
+    return (had && had->bytes.count == filter->bytes.count &&
+            memcmp(had->bytes.items, filter->bytes.items, had->bytes.count) == 0) ||
+           read_again(follower, (struct name_list){&folder, 1}, filter, error);
 }
 
 void follower_refresh(struct follower *follower)
@@ -119,7 +142,9 @@ void follower_refresh(struct follower *follower)
     if (change_ns != follower->seen_change_ns) {
         struct error ignored;
         follower->seen_change_ns = change_ns;
-        read_again(follower, follower->reading->operands, &ignored);
+        const struct reading *old = follower->reading;
+        follower->generation += read_again(follower, old->operands,
+                                           old->filter.bytes.count ? &old->filter : NULL, &ignored);
     }
     int64_t end_ns = now_ns(CLOCK_MONOTONIC);
     follower->next_look_ns = end_ns + REST_PER_WORK * (end_ns - start_ns);

@@ -8,6 +8,8 @@ struct reading {
     struct request request;
     struct view view;
     struct name_list operands; /* copies, in the request's arena */
+    struct buffer filter;      /* the words of follower_select, or empty */
+    struct arguments filter_arguments;
 };
 
 /* Starts zeroed but for `arguments`. */
@@ -16,11 +18,15 @@ struct follower {
     struct reading *reading; /* NULL until the first success */
     int64_t seen_change_ns;
     int64_t next_look_ns;
-    unsigned generation; /* counts the readings */
+    unsigned generation; /* counts the readings that the page did not ask for */
 };
 
 /* Reads the operands, unless they are the ones that it has. On failure it keeps what it had. */
 bool follower_open(struct follower *follower, struct name_list operands, struct error *error);
+
+/* The same for the recordings of a folder that the words select, as folder.h describes them. */
+bool follower_select(struct follower *follower, const char *folder, const struct buffer *filter,
+                     struct error *error);
 
 /* Reads its inputs again if they have changed, but never for more than a fifth of the time. If that
  * fails it keeps what it had. A pipe is read only once. */

@@ -1,3 +1,4 @@
+#include "analyzer/fleet/filter.h"
 #include "analyzer/page/snapshot.h"
 #include "analyzer/query/describe.h"
 #include "analyzer/web/assets.h"
@@ -135,6 +136,6 @@ const struct command report_command = {
         "still holds all of the inputs.\n",
     .examples = "  jvmprof report run.pb.gz -o run.html\n"
                 "  jvmprof report run.jfr gc.log app.hprof -o run.html\n",
-    .flags = {FLAGS, SELECTION_FLAGS},
+    .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS},
     .run = run,
 };

@@ -1,3 +1,4 @@
+#include "analyzer/fleet/filter.h"
 #include "analyzer/web/site.h"
 
 static const struct flag FLAGS[] = {
@@ -50,6 +51,6 @@ const struct command serve_command = {
     .examples = "  jvmprof serve run.pb.gz\n"
                 "  jvmprof serve /var/lib/jvmprof --port 8600\n"
                 "  jvmprof serve --pid 4242\n",
-    .flags = {FLAGS, SELECTION_FLAGS},
+    .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS},
     .run = run,
 };

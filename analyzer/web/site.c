@@ -1,8 +1,10 @@
 #include "analyzer/web/site.h"
 
+#include "analyzer/fleet/filter.h"
 #include "analyzer/page/answer.h"
 #include "analyzer/page/question.h"
 #include "analyzer/web/assets.h"
+#include "analyzer/web/folder.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -16,12 +18,33 @@ static void reply_page(void *context, const struct call *call, struct reply *rep
     buffer_add(&reply->body, asset_page().data, asset_page().size);
 }
 
+static void reply_failure(const struct error *error, struct reply *reply)
+{
+    answer_encode(&(struct result){0}, error, &reply->body);
+}
+
+/* What a call is about: in a folder of services, what its words under this name select. */
+static const struct view *subject_of(struct site *site, const struct call *call, const char *name,
+                                     struct follower *follower, struct reply *reply)
+{
+    struct buffer filter = {0};
+    struct error error = {0};
+    call_parameters(call, name, &filter);
+    bool is_open = !site->folder || follower_select(follower, site->folder, &filter, &error);
+    buffer_release(&filter);
+    if (!is_open) {
+        reply_failure(&error, reply);
+    }
+    return is_open ? &follower->reading->view : NULL;
+}
+
 static void reply_about(void *context, const struct call *call, struct reply *reply)
 {
-    (void)call;
-    const struct site *site = context;
-    const struct reading *reading = site->shown.reading;
-    dataset_describe(&reading->request, &reading->view, site->inputs.dump, &reply->body);
+    struct site *site = context;
+    const struct view *view = subject_of(site, call, "select", &site->shown, reply);
+    if (view) {
+        dataset_describe(&site->shown.reading->request, view, site->inputs.dump, &reply->body);
+    }
 }
 
 static void reply_holders(void *context, const struct call *call, struct reply *reply)
@@ -31,14 +54,49 @@ static void reply_holders(void *context, const struct call *call, struct reply *
     buffer_add(&reply->body, site->holders.bytes.items, site->holders.bytes.count);
 }
 
+/* A window on the command line is only where the page opens, but a folder's filter is a bound. */
+static struct question_input input_of(const struct site *site, const struct view *view)
+{
+    return (struct question_input){view->model, site->folder ? view->window : view->model->extent};
+}
+
 static void reply_question(void *context, const struct call *call, struct reply *reply)
 {
-    const struct site *site = context;
-    const struct model *model = site->shown.reading->view.model;
+    struct site *site = context;
+    const struct view *view = NULL;
+    const struct view *baseline = NULL;
+    bool has_other = site->folder && *call_parameter(call, "against");
+    if (has_other && !(baseline = subject_of(site, call, "against", &site->compared, reply))) {
+        return;
+    }
+    if (has_other && !*call_parameter(call, "select")) {
+        view = baseline;
+    } else if (!(view = subject_of(site, call, "select", &site->shown, reply))) {
+        return;
+    }
     struct buffer words = {0};
     call_parameters(call, "word", &words);
     reply->body.failed = words.failed;
-    question_answer(model, model, (char *)words.bytes.items, words.bytes.count, &reply->body);
+    question_answer(input_of(site, view), input_of(site, baseline ? baseline : view),
+                    (char *)words.bytes.items, words.bytes.count, &reply->body);
+    buffer_release(&words);
+}
+
+static void reply_services(void *context, const struct call *call, struct reply *reply)
+{
+    (void)call;
+    const struct site *site = context;
+    folder_describe(site->folder, site->shown.arguments, &reply->body);
+}
+
+static void reply_history(void *context, const struct call *call, struct reply *reply)
+{
+    const struct site *site = context;
+    struct buffer words = {0};
+    call_parameters(call, "word", &words);
+    if (site->folder) {
+        folder_history(site->folder, &words, &reply->body);
+    }
     buffer_release(&words);
 }
 
@@ -108,6 +166,8 @@ const struct route SITE_ROUTES[] = {
     {"GET", "about", ANSWER_TYPE, reply_about},
     {"GET", "holders", ANSWER_TYPE, reply_holders},
     {"GET", "question", ANSWER_TYPE, reply_question},
+    {"GET", "services", ANSWER_TYPE, reply_services},
+    {"GET", "history", ANSWER_TYPE, reply_history},
     {"GET", "status", ANSWER_TYPE, reply_status},
     {"POST", "record", ANSWER_TYPE, reply_record},
     {"POST", "stop", ANSWER_TYPE, reply_stop},
@@ -119,11 +179,20 @@ bool site_open(struct site *site, const struct arguments *arguments, pid_t pid, 
 {
     struct page_inputs *inputs = &site->inputs;
     site->shown.arguments = arguments;
-    return (pid == 0 || recorder_open(&site->recorder, pid, error)) &&
-           page_inputs_split(inputs, arguments, error) &&
-           follower_open(&site->shown,
-                         (struct name_list){inputs->operands.items, inputs->operands.count},
-                         error) &&
+    if ((pid != 0 && !recorder_open(&site->recorder, pid, error)) ||
+        !page_inputs_split(inputs, arguments, error)) {
+        return false;
+    }
+    site->folder = pid == 0 && !inputs->dump ? folder_of_services(inputs) : NULL;
+    if (site->folder) {
+        struct fleet_filter filter = {0};
+        struct arena arena = {0};
+        bool is_valid = fleet_filter_read(&filter, arguments, NULL, &arena, error);
+        arena_release(&arena);
+        return is_valid;
+    }
+    struct name_list operands = {inputs->operands.items, inputs->operands.count};
+    return follower_open(&site->shown, operands, error) &&
            dataset_holders(inputs->dump, &site->shown.reading->view, &site->holders, error);
 }
 
@@ -131,6 +200,7 @@ void site_close(struct site *site)
 {
     recorder_close(&site->recorder);
     follower_close(&site->shown);
+    follower_close(&site->compared);
     buffer_release(&site->holders);
     free(site->inputs.operands.items);
 }

@@ -9,7 +9,9 @@
 /* Starts zeroed. It is the context of SITE_ROUTES. */
 struct site {
     struct page_inputs inputs;
+    const char *folder; /* of services, which is read only as the page selects; or NULL */
     struct follower shown;
+    struct follower compared; /* a second selection of the folder */
     struct buffer holders;
     struct recorder recorder;
 };

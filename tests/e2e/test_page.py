@@ -3,7 +3,8 @@
 import pytest
 
 from harness import analyzer, heap_dumps, jvm, page
-from harness.planted import ALLOC, CPU, FULL, MILLISECOND, WALL, YOUNG, Recording
+from harness.planted import ALLOC, CPU, FULL, MILLISECOND, SECOND, START_NS, WALL, YOUNG
+from harness.planted import Recording
 
 pytestmark = pytest.mark.skipif(not page.is_built(), reason="JVMPROF_WEB is off")
 
@@ -52,6 +53,25 @@ def hostile(path):
     return recording.write(path, 4)
 
 
+def fleet(folder):
+    """Ten minutes of shop 1.0, then of 1.1, which adds export; and an older service."""
+    folder.mkdir()
+    for index, (service, version, stacks) in enumerate(
+        [
+            ("mail", "7", [PAY]),
+            ("shop", "1.0", [BROWSE]),
+            ("shop", "1.1", [BROWSE, EXPORT]),
+        ]
+    ):
+        facts = {"service": service, "version": version, "recording.id": str(index)}
+        recording = Recording(facts, START_NS + index * 600 * SECOND)
+        for stack in stacks:
+            times = range(0, 600_000, 100)
+            recording.events(CPU, stack, times, 10 * MILLISECOND, {"thread": "main"})
+        recording.write(folder / f"{index}.pb.gz", 600)
+    return folder
+
+
 def test_both_forms_of_the_page(tmp_path, newest_jdk):
     with heap_dumps.planted(newest_jdk, tmp_path / "jvm", 1000) as running:
         dump = tmp_path / "app.hprof"
@@ -69,7 +89,7 @@ def test_both_forms_of_the_page(tmp_path, newest_jdk):
     page.run_program("views.test", settings)
 
 
-def test_following_and_recording_a_jvm(tmp_path, newest_jdk):
+def test_what_only_the_served_page_does(tmp_path, newest_jdk):
     growing = tmp_path / "growing.pb.gz"
     with (
         jvm.start(newest_jdk, "Steady", tmp_path / "a", f"file={growing}") as recorded,
@@ -78,4 +98,4 @@ def test_following_and_recording_a_jvm(tmp_path, newest_jdk):
         recorded.wait_for("ready")
         plain.wait_for("ready")
         settings = {"FOLDER": tmp_path, "GROWING": growing, "PID": plain.pid}
-        page.run_program("live.test", settings)
+        page.run_program("live.test", {**settings, "FLEET": fleet(tmp_path / "fleet")})

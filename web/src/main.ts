@@ -1,20 +1,25 @@
+import { Answer } from "./data/answer";
 import { engineSource, isReport } from "./data/engine";
-import { serverSource } from "./data/server";
-import { type About, aboutOf, type Source } from "./data/source";
+import { Fleet } from "./data/fleet";
+import { callServer, serverSource } from "./data/server";
+import { type About, aboutOf, openingOf, type Source } from "./data/source";
 import { Scene } from "./scene";
 import { navigate, State } from "./state";
 import { Timeline } from "./timeline/timeline";
 import { button, empty } from "./ui/controls";
 import { type Child, element, redraw } from "./ui/dom";
 import { dateText, format, sentence } from "./ui/format";
+import { fleetBar } from "./ui/fleet_bar";
 import { Header } from "./ui/header";
 import { helpButton, listenForKeys } from "./ui/keys";
 import { Live } from "./ui/live";
+import { notes } from "./ui/result";
 import { applyTheme, systemIsDark, themeButton } from "./ui/theme";
 import { hideTooltip } from "./ui/tooltip";
 import { hotspots, tree } from "./views/calls";
 import { flame } from "./views/flame";
 import { gc } from "./views/gc";
+import { historyView } from "./views/history";
 import { memory } from "./views/memory";
 import { overview } from "./views/overview";
 import { threads } from "./views/threads";
@@ -34,10 +39,14 @@ function failureView(error: unknown): HTMLElement {
 
 class Page {
   private readonly timeline = new Timeline();
-  private readonly header = new Header(() => VIEWS);
+  private readonly header = new Header(() => this.views);
   private readonly title = element("span", { id: "title" });
   private readonly main = element("main");
-  private about?: About;
+  private readonly fleetBar = element("div", { id: "fleet", className: "toolbar" });
+  private readonly views = [...VIEWS];
+  private fleet?: Fleet;
+  /** With the words of the selection that it is about. */
+  private known?: { about: About; select: string };
   private asking = new AbortController();
   private lifetime = new AbortController();
   private shownView?: View;
@@ -47,11 +56,14 @@ class Page {
   async start(): Promise<void> {
     const live = this.source === serverSource ? new Live(() => this.refresh()) : undefined;
     await live?.poll();
-    this.about = aboutOf(await this.source.fixed("about", new State()));
+    const services = live && (await callServer("services"));
+    if (services?.tables.length) {
+      this.fleet = new Fleet(services);
+      this.views.push(historyView(this.fleet));
+    }
     if (!location.hash) {
-      const opening = new State(new URLSearchParams(this.about.opening).toString());
       navigate(
-        Object.fromEntries(this.about.opening.map(([key]) => [key, opening.all(key)])),
+        openingOf(services?.tables.length ? services : await this.source.fixed("about")),
         true,
       );
     }
@@ -65,8 +77,8 @@ class Page {
       themeButton(),
       helpButton(),
     );
-    redraw(document.body, top, this.timeline.root, this.header.root, this.main);
-    listenForKeys(() => VIEWS, this.header.search);
+    redraw(document.body, top, this.fleetBar, this.timeline.root, this.header.root, this.main);
+    listenForKeys(() => this.views, this.header.search);
     addEventListener("hashchange", () => void this.draw());
     systemIsDark.onchange = () => void this.draw();
     void live?.watch();
@@ -76,10 +88,9 @@ class Page {
   /** Draws the inputs as they are now, unless that would take something from under the user. */
   private refresh(): boolean {
     const isInUse =
-      this.main.ariaBusy === "true" ||
-      document.querySelector(":active, .window-field:focus") !== null;
+      this.main.ariaBusy === "true" || document.querySelector(":active, .field:focus") !== null;
     if (!isInUse) {
-      this.about = undefined;
+      this.known = undefined;
       void this.draw();
     }
     return !isInUse;
@@ -101,7 +112,7 @@ class Page {
     const { signal } = (this.asking = new AbortController());
     const lifetime = new AbortController();
     const state = new State();
-    const view = VIEWS.find(({ name }) => name === state.get("view")) ?? overview;
+    const view = this.views.find(({ name }) => name === state.get("view")) ?? overview;
     applyTheme(state);
     this.main.ariaBusy = "true";
     const content = await this.render(view, state, signal, lifetime.signal).catch(
@@ -132,17 +143,25 @@ class Page {
     signal: AbortSignal,
     lifetime: AbortSignal,
   ): Promise<Child[]> {
-    const about = this.about ?? aboutOf(await this.source.fixed("about", state));
+    if (this.fleet) {
+      redraw(this.fleetBar, ...fleetBar(this.fleet, state));
+    }
+    const selection = this.fleet?.selection(state);
+    const select = JSON.stringify(selection?.select ?? []);
+    const about =
+      this.known?.select === select
+        ? this.known.about
+        : aboutOf(await this.source.fixed("about", selection));
     signal.throwIfAborted();
-    this.about = about;
-    const scene = new Scene(this.source, about, state, signal, view.metrics);
+    this.known = { about, select };
+    const scene = new Scene(this.source, about, state, signal, view.metrics, selection);
     this.showTitle(about);
     this.header.show(scene, view);
     const [, content] = await Promise.all([
       this.timeline.show(scene),
       view.render(scene, lifetime),
     ]);
-    return content;
+    return [notes(new Answer([], about.notes)), ...content];
   }
 }
 

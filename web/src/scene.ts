@@ -1,4 +1,5 @@
 import type { Answer } from "./data/answer";
+import type { Selection } from "./data/fleet";
 import type { About, Source } from "./data/source";
 import { type Changes, type State, valuesOf } from "./state";
 
@@ -29,6 +30,7 @@ export class Scene {
     readonly state: State,
     readonly signal: AbortSignal,
     offered?: string[],
+    readonly selection?: Selection,
   ) {
     this.metrics = new Map([...about.metrics].filter(([name]) => offered?.includes(name) ?? true));
     const wanted = state.get("metric") || about.defaultMetric;
@@ -37,7 +39,12 @@ export class Scene {
   }
 
   get isComparing(): boolean {
-    return this.state.has("baseline");
+    return this.state.has("baseline") || this.hasOtherInput;
+  }
+
+  /** The baseline is another part of a served folder. */
+  private get hasOtherInput(): boolean {
+    return Boolean(this.selection?.against.length);
   }
 
   /** The words of a question about the selection, with `flags` in place of its own. */
@@ -49,6 +56,7 @@ export class Scene {
       input: this.about.input,
       metric,
       ...Object.fromEntries(selection),
+      ...(this.hasOtherInput && { baseline: ".." }),
       ...flags,
     };
     const words = Object.entries(all).flatMap(([flag, change]) =>
@@ -58,6 +66,17 @@ export class Scene {
   }
 
   ask(kind: string, flags: Changes = {}): Promise<Answer> {
-    return this.source.ask(this.words(kind, flags), this.signal, this.state);
+    return this.source.ask(this.words(kind, flags), this.signal, this.selection);
+  }
+
+  /** Asks about the first side of a comparison alone. */
+  askBefore(kind: string, flags: Changes = {}): Promise<Answer> {
+    const words = this.words(kind, {
+      ...flags,
+      baseline: null,
+      window: this.state.get("baseline"),
+    });
+    const other = this.hasOtherInput && { select: [], against: this.selection?.against ?? [] };
+    return this.source.ask(words, this.signal, other || this.selection);
   }
 }

@@ -1,4 +1,4 @@
-/** What only the served page does, on real JVMs. */
+/** What only the served page does. */
 import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { join } from "node:path";
@@ -23,6 +23,46 @@ describe("the served page", () => {
     await visit.page.locator(".headline").filter({ hasNotText: first }).waitFor();
     const end = (text: string) => parseFloat(text.split("..")[1]);
     assert(end(await visit.text(".headline")) > end(first));
+  });
+
+  it("browses a folder by service, version and time", async (test) => {
+    const folder = setting("FLEET");
+    const visit = await Visit.open(browser, "serve", folder);
+    test.after(() => visit.close());
+    const choose = async (key: string, value: string) => {
+      await visit.page.locator(`#pick-${key}`).selectOption(value);
+      await visit.reaches(key, value);
+    };
+    const rows = async () => filled(await visit.rows("hotspots"));
+    await visit.go({ view: "hotspots" });
+    assert.deepEqual(
+      await rows(),
+      commandRows("SELF", "top", `${folder}@service=shop`, "--limit=0"),
+    );
+    await choose("version", "1.1");
+    await choose("against", "version=1.0");
+    const sides = [`${folder}@version=1.0`, `${folder}@version=1.1`];
+    assert.deepEqual(
+      await rows(),
+      commandRows("CHANGE", "diff", ...sides, "--by=method", "--limit=0"),
+    );
+    await choose("span", "10m");
+    await choose("against", "earlier=10m");
+    await visit.click(visit.page.getByRole("link", { name: "java.util.Arrays.copyOf" }));
+    assert.equal((await visit.rows("callers"))[0][2], "+100 ms/s");
+    await visit.click("Threads");
+    assert.match(await visit.text(), /Before:.*After:/s);
+
+    await visit.go({ view: "history" });
+    assert.deepEqual(await visit.page.locator(".version").allInnerTexts(), ["1.0", "1.1"]);
+    await visit.page.mouse.move(...(await visit.point("#history-picker", 0.8)));
+    assert.match(await visit.text("#tooltip"), /Arrays\.copyOf\s100 ms\/s/);
+    await visit.page.mouse.click(...(await visit.point("#history-picker", 0.8)));
+    await visit.reaches("view", "flame");
+    assert.match(await visit.text(".headline"), /0\.20 cores/);
+    await visit.go({ view: "hotspots" });
+    await choose("service", "mail");
+    assert.equal((await rows())[0][4], "com.acme.Shop.pay");
   });
 
   it("records a JVM, and hands over the file", async (test) => {

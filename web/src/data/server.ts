@@ -15,12 +15,12 @@ export async function callServer(
   return decodeAnswer(await response.arrayBuffer());
 }
 
+function parametersOf(lists: Record<string, string[]>): string[][] {
+  return Object.entries(lists).flatMap(([name, words]) => words.map((word) => [name, word]));
+}
+
 export const serverSource: Source = {
-  ask: (words, signal) =>
-    callServer(
-      "question",
-      words.map((word) => ["word", word]),
-      { signal },
-    ),
-  fixed: (name) => callServer(name),
+  ask: (word, signal, selection) =>
+    callServer("question", parametersOf({ word, ...selection }), { signal }),
+  fixed: (name, selection) => callServer(name, parametersOf({ select: selection?.select ?? [] })),
 };

@@ -1,12 +1,13 @@
-import type { State } from "../state";
+import type { Changes } from "../state";
 import type { Answer } from "./answer";
+import type { Selection } from "./fleet";
 
 /** Where answers come from: the server, or the engine inside a report. */
 export interface Source {
   /** `words` are as analyzer/page/question.h describes. */
-  ask(words: string[], signal: AbortSignal, state: State): Promise<Answer>;
+  ask(words: string[], signal: AbortSignal, selection?: Selection): Promise<Answer>;
   /** The answers that analyzer/web/dataset.h describes. */
-  fixed(name: "about" | "holders", state: State): Promise<Answer>;
+  fixed(name: "about" | "holders", selection?: Selection): Promise<Answer>;
 }
 
 export interface About {
@@ -21,21 +22,31 @@ export interface About {
   /** The input's start in nanoseconds since the epoch, or NaN. */
   epoch: number;
   hasGc: boolean;
-  opening: [string, string][];
+  /** What loading left out. */
+  notes: string[];
+}
+
+/** The settings that the command line gave. */
+export function openingOf(answer: Answer): Changes {
+  const settings: Record<string, string[]> = {};
+  for (const row of answer.table("opening").rows) {
+    (settings[row.text("name")] ??= []).push(row.text("value"));
+  }
+  return settings;
 }
 
 export function aboutOf(answer: Answer): About {
   const record = answer.record();
-  const pairs = (table: string, value: string) =>
-    answer.table(table).rows.map((row): [string, string] => [row.text("name"), row.text(value)]);
   return {
     input: record.text("input"),
     dump: record.text("dump"),
     defaultMetric: record.text("metric"),
-    metrics: new Map(pairs("metrics", "title")),
+    metrics: new Map(
+      answer.table("metrics").rows.map((row) => [row.text("name"), row.text("title")]),
+    ),
     length: record.number("length_ns"),
     epoch: record.number("epoch_ns"),
     hasGc: record.number("has_gc") === 1,
-    opening: pairs("opening", "value"),
+    notes: answer.notes,
   };
 }

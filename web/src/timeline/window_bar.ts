@@ -1,24 +1,15 @@
 /** The windows as text, with the buttons that compare, zoom and clear them. */
 import { navigate, type State } from "../state";
-import { button } from "../ui/controls";
+import { button, textField } from "../ui/controls";
 import { type Child, element } from "../ui/dom";
 import type { Brush } from "./brush";
 
-function field(state: State, key: string, label: string): HTMLElement {
-  const input = element("input", {
-    id: `field-${key}`,
-    className: `window-field ${key}`,
-    value: state.get(key),
-    placeholder: "drag below, or 10s..20s",
-    title: "As on the command line: 10s..20s, 30s+1s, -10s.. or ISO times",
-    spellcheck: false,
-  });
-  input.onchange = () => {
-    const value = input.value.trim().replace(/^@/, "");
-    // Not at once: a redraw must not remove the field while it is losing the keyboard.
-    setTimeout(() => navigate({ [key]: value }));
-  };
-  return element("label", {}, label, input);
+function field(state: State, key: string, title: string): HTMLElement {
+  const { label, input } = textField(state, key, title);
+  input.classList.add("window-field", key);
+  input.placeholder = "drag below, or 10s..20s";
+  input.title = "As on the command line: 10s..20s, 30s+1s, -10s.. or ISO times";
+  return label;
 }
 
 function compareButton(brush: Brush): Child[] {

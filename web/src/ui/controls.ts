@@ -1,5 +1,5 @@
 /** Buttons, switches and pickers. Each has an id, so that it keeps the keyboard over a redraw. */
-import { navigate, type State } from "../state";
+import { type Changes, navigate, type State } from "../state";
 import { type Child, element } from "./dom";
 
 export function button(label: string, title: string, onclick: () => void): HTMLButtonElement {
@@ -33,6 +33,27 @@ export function picker(
   const select = element("select", { id: `pick-${key}` }, ...options);
   select.onchange = () => choose(select.value);
   return element("label", {}, label, select);
+}
+
+/** Sets a key of the state to what is typed, together with `also`. */
+export function textField(
+  state: State,
+  key: string,
+  title: string,
+  also: Changes = {},
+): { label: HTMLElement; input: HTMLInputElement } {
+  const input = element("input", {
+    id: `field-${key}`,
+    className: "field",
+    value: state.get(key),
+    spellcheck: false,
+  });
+  input.onchange = () => {
+    const value = input.value.trim().replace(/^@/, "");
+    // Not at once: a redraw must not remove the field while it is losing the keyboard.
+    setTimeout(() => navigate({ ...also, [key]: value }));
+  };
+  return { label: element("label", {}, title, input), input };
 }
 
 export function toolbar(...children: Child[]): HTMLElement {

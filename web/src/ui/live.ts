@@ -1,5 +1,6 @@
 /** The served page's watch on the server: growing inputs, and the Record button. */
 import type { Row } from "../data/answer";
+import { NO_WINDOWS } from "../data/fleet";
 import { callServer } from "../data/server";
 import { navigate } from "../state";
 import { button } from "./controls";
@@ -55,7 +56,7 @@ export class Live {
   }
 
   private record(): void {
-    navigate({ window: null, baseline: null, zoom: null, pause: null });
+    navigate(NO_WINDOWS);
     void this.post("record", [["for", this.duration.value.trim()]]);
   }
 

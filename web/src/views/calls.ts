@@ -8,6 +8,7 @@ import { type Child, element } from "../ui/dom";
 import { caption, notes } from "../ui/result";
 import { tableView } from "../ui/table";
 import { actionsFor } from "./actions";
+import { foldToggle, invertToggle } from "./stack_toggles";
 import type { View } from "./view";
 
 const OPEN_TREE_LEVELS = 60;
@@ -127,18 +128,8 @@ export const tree: View = {
     };
     const controls = [
       picker("by", "Group by", [...GROUPINGS].slice(0, 2), by),
-      toggle(
-        state,
-        "inverted",
-        "Invert",
-        "Start at the methods that did the work, with their callers below",
-      ),
-      toggle(
-        state,
-        "fold",
-        "Fold frameworks",
-        "Keep one frame of each run of JDK, library and native frames",
-      ),
+      invertToggle(state),
+      foldToggle(state),
     ];
     return layout(scene, controls, answer, tableView(answer.table("rows"), options), panel);
   },

@@ -4,10 +4,11 @@ import { type Frame, framesOf } from "../flame/frames";
 import { FlameGraph } from "../flame/graph";
 import type { Scene } from "../scene";
 import { navigate } from "../state";
-import { button, legend, picker, toggle, toolbar } from "../ui/controls";
+import { button, legend, picker, toolbar } from "../ui/controls";
 import { type Child, element, redraw } from "../ui/dom";
 import { format } from "../ui/format";
 import { caption, fieldsOf } from "../ui/result";
+import { foldToggle, invertToggle } from "./stack_toggles";
 import type { View } from "./view";
 
 /** A quarter of a pixel on a laptop, so that a frame is still there after some zooming. */
@@ -36,18 +37,8 @@ function controls(scene: Scene, scheme: string): Child[] {
   return [
     state.has("focus")
       ? button("End focus", "Show all stacks again", () => navigate({ focus: null }))
-      : toggle(
-          state,
-          "inverted",
-          "Invert",
-          "Start at the methods that did the work, with their callers below",
-        ),
-    toggle(
-      state,
-      "fold",
-      "Fold frameworks",
-      "Keep one frame of each run of JDK, library and native frames",
-    ),
+      : invertToggle(state),
+    foldToggle(state),
     !scene.isComparing && picker("colour", "Colour by", SCHEMES, scheme),
   ];
 }

@@ -157,7 +157,7 @@ export const gc: View = {
     const [report, pauses, before, windows, explained] = await Promise.all([
       scene.ask("gc"),
       scene.ask("pauses", { baseline: null }),
-      scene.isComparing && scene.ask("pauses", { baseline: null, window: state.get("baseline") }),
+      scene.isComparing && scene.askBefore("pauses"),
       scene.ask("windows"),
       scene.ask("explain", {
         ...unlabelled,

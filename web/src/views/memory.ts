@@ -92,7 +92,7 @@ export async function holdersCard(scene: Scene): Promise<Child> {
   if (!scene.about.dump) {
     return null;
   }
-  const answer = await scene.source.fixed("holders", scene.state);
+  const answer = await scene.source.fixed("holders");
   const rows = tableView(answer.table("rows"), {
     id: "holders",
     search: scene.state.get("search"),

@@ -14,8 +14,9 @@ const ROWS = "6";
 const UNLABELLED = { state: null, tlab: null, class: null };
 
 const RANKINGS = [
-  { key: "cpu", metric: "cpu", by: "method" },
+  { key: "cpu_own_code", metric: "cpu", by: "own" },
   { key: "allocation", metric: "alloc", by: "site" },
+  { key: "cpu", metric: "cpu", by: "method" },
   { key: "waiting", metric: "wall", by: "own" },
 ];
 
@@ -62,7 +63,7 @@ async function single(scene: Scene): Promise<Child[]> {
   const rankings = RANKINGS.map(({ key, metric, by }) => {
     const table = summary.table(key);
     const rows = tableView(table, { id: key, actions: actionsFor(scene, by, { metric }) });
-    return rows && card(table.title, rows);
+    return rows && card(table.title ?? scene.about.metrics.get(metric), rows);
   });
   const left = element(
     "div",

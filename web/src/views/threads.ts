@@ -47,7 +47,7 @@ export const threads: View = {
     };
     const [lanes, before, states, drillDown] = await Promise.all([
       scene.ask("lanes", laneFlags),
-      isComparing && scene.ask("lanes", { ...laneFlags, window: state.get("baseline") }),
+      isComparing && scene.askBefore("lanes", laneFlags),
       isComparing
         ? scene.ask("top", { by: "pool", limit: "20" })
         : scene.ask("threads", { limit: "20" }),

@@ -1,0 +1,135 @@
+/** A served folder of recordings from named services, and the part of it that the state selects. */
+import type { Changes, State } from "../state";
+import type { Answer, Row } from "./answer";
+
+/** Of a service with more than this, the page opens on the last hour. */
+const LARGEST_WHOLE_BYTES = 20e6;
+const MS_PER_UNIT: Record<string, number> = { s: 1e3, m: 60e3, h: 3600e3, d: 86400e3 };
+
+export interface Selection {
+  /** Words for the server. */
+  select: string[];
+  against: string[];
+}
+
+function milliseconds(length: string): number {
+  return parseFloat(length) * (MS_PER_UNIT[length.slice(-1)] ?? NaN);
+}
+
+export function isoTime(epochMs: number): string {
+  return new Date(epochMs).toISOString().replace(/\.\d+/, "");
+}
+
+export function flagWords(flags: Record<string, string[]>): string[] {
+  const words = Object.entries(flags).flatMap(([flag, values]) =>
+    values.map((value) => `--${flag}=${value}`),
+  );
+  return ["filter", ...words];
+}
+
+export class Fleet {
+  private readonly versions: Row[];
+
+  /** From the answer "services". */
+  constructor(private readonly listing: Answer) {
+    this.versions = listing.table("rows").rows;
+  }
+
+  get services(): string[] {
+    return [...new Set(this.versions.map((row) => row.text("service")))];
+  }
+
+  /** The state's service, or the one that recorded last. */
+  service(state: State): string {
+    const latest = this.versions.toSorted((first, second) =>
+      second.text("last").localeCompare(first.text("last")),
+    );
+    return (
+      state.get("service") || (latest.find((row) => row.text("service"))?.text("service") ?? "")
+    );
+  }
+
+  private versionRows(state: State): Row[] {
+    return this.versions.filter((row) => row.text("service") === this.service(state));
+  }
+
+  versionsOf(state: State): string[] {
+    return this.versionRows(state)
+      .map((row) => row.text("version"))
+      .filter(Boolean);
+  }
+
+  /** As KEY=VALUE. */
+  labelsOf(state: State): string[] {
+    const rows = this.listing
+      .table("labels")
+      .rows.filter((row) => row.text("service") === this.service(state));
+    return [...new Set(rows.map((row) => `${row.text("key")}=${row.text("value")}`))];
+  }
+
+  /** A length, or "all". */
+  span(state: State): string {
+    const size = this.versionRows(state).reduce((sum, row) => sum + row.number("size_bytes"), 0);
+    return state.get("span") || (size > LARGEST_WHOLE_BYTES && !state.has("since") ? "1h" : "all");
+  }
+
+  /** The end of the last recording of these versions, or of any. */
+  private latest(state: State, versions: string[]): string {
+    const rows = this.versionRows(state).filter(
+      (row) => versions.length === 0 || versions.includes(row.text("version")),
+    );
+    return isoTime(rows.reduce((last, row) => Math.max(last, Date.parse(row.text("last"))), 0));
+  }
+
+  /** The flags that say whose recordings are wanted, at any time. */
+  identity(state: State): Record<string, string[]> {
+    return {
+      service: [this.service(state)],
+      version: state.all("version"),
+      label: state.all("label"),
+    };
+  }
+
+  private flags(state: State): Record<string, string[]> {
+    const span = this.span(state) === "all" ? [] : [this.span(state)];
+    const needsEnd = span.length > 0 && !state.has("until") && !state.has("since");
+    const until = needsEnd ? [this.latest(state, state.all("version"))] : state.all("until");
+    return {
+      ...this.identity(state),
+      since: state.all("since"),
+      until,
+      span,
+      "max-read": state.all("max-read"),
+    };
+  }
+
+  /** `against` is version=NAME, label=KEY=VALUE or earlier=LENGTH. */
+  private otherFlags(state: State): Record<string, string[]> {
+    const flags = this.flags(state);
+    const [, kind, value = ""] = /^(\w+)=(.*)$/s.exec(state.get("against")) ?? [];
+    if (kind === "version") {
+      return { ...flags, version: [value], since: [], until: [this.latest(state, [value])] };
+    }
+    if (kind === "label") {
+      const key = value.slice(0, value.indexOf("=") + 1);
+      return {
+        ...flags,
+        label: [...state.all("label").filter((label) => !label.startsWith(key)), value],
+      };
+    }
+    const end = flags.until?.[0] ?? this.latest(state, state.all("version"));
+    const endMs = /^[\d.]+[smhd]$/.test(end) ? Date.now() - milliseconds(end) : Date.parse(end);
+    return { ...flags, version: [], since: [], until: [isoTime(endMs - milliseconds(value))] };
+  }
+
+  selection(state: State): Selection {
+    const compares = state.has("against") && !state.has("baseline");
+    return {
+      select: flagWords(this.flags(state)),
+      against: compares ? flagWords(this.otherFlags(state)) : [],
+    };
+  }
+}
+
+/** Windows count from the start of what is selected, so they do not outlast the selection. */
+export const NO_WINDOWS: Changes = { window: null, baseline: null, zoom: null, pause: null };
