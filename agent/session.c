@@ -18,6 +18,7 @@
 #include "agent/log.h"
 #include "agent/native/native.h"
 #include "agent/samplers/sampler.h"
+#include "agent/samplers/thread_finder.h"
 #include "agent/samplers/threads.h"
 #include "agent/writer/memory.h"
 #include "agent/writer/writer.h"
@@ -165,7 +166,7 @@ static void record(void *argument)
         session.options.duration_ns > 0 ? start_ns + session.options.duration_ns : INT64_MAX;
     for (unsigned tick = 1;; tick++) {
         native_modules_refresh();
-        threads_scan(tick % TICKS_PER_THOROUGH_SCAN == 0);
+        thread_finder_scan(tick % TICKS_PER_THOROUGH_SCAN == 0);
         writer_tick(session.writer);
         collector_watch_safepoints(env);
         int64_t next_ns = start_ns + ((clock_now() - start_ns) / TICK_NS + 1) * TICK_NS;

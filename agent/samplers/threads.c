@@ -1,23 +1,14 @@
 #include "agent/samplers/threads.h"
 
-#include <dirent.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "agent/handler/clock.h"
-#include "agent/handler/fault.h"
-#include "agent/hotspot/hotspot.h"
-#include "agent/jvm.h"
 #include "agent/log.h"
 #include "agent/samplers/chance.h"
 #include "agent/samplers/cpu.h"
-#include "agent/samplers/sampler.h"
-#include "agent/samplers/signals.h"
 
-#define TASKS "/proc/self/task"
 #define BUCKET_COUNT 2048
 #define FROM_NOW (-1)
 
@@ -131,7 +122,7 @@ static int64_t resume_point(const struct thread_slot *slot)
 
 /* A native thread that attaches to the JVM, perhaps again, becomes a new thread of the recording.
  */
-static void add_java(JNIEnv *env, jthread thread, pid_t tid, struct java_thread java, bool is_new)
+void threads_add_java(JNIEnv *env, jobject thread, pid_t tid, struct java_thread java, bool is_new)
 {
     jobject object = (*env)->NewGlobalRef(env, thread);
     pthread_mutex_lock(&lock);
@@ -151,15 +142,8 @@ static void add_java(JNIEnv *env, jthread thread, pid_t tid, struct java_thread 
     }
 }
 
-static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
+void threads_end_current(JNIEnv *env)
 {
-    (void)jvmti;
-    add_java(env, thread, gettid(), java_thread_of(env), true);
-}
-
-static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
-{
-    (void)jvmti, (void)thread;
     pid_t tid = gettid();
     pthread_mutex_lock(&lock);
     struct thread_slot *slot = find(tid);
@@ -197,20 +181,32 @@ void threads_declare_agent(void)
     atomic_store(&agent_tid, gettid());
 }
 
-static void note_task(pid_t tid, int64_t cpu_from_ns)
+int threads_listed_count(void)
+{
+    return atomic_load(&listed_count);
+}
+
+void threads_begin_scan(void)
+{
+    pthread_mutex_lock(&lock);
+    scan_number++;
+    pthread_mutex_unlock(&lock);
+}
+
+void threads_note_task(pid_t tid, bool is_new)
 {
     pthread_mutex_lock(&lock);
     struct thread_slot *slot = find(tid);
     if (slot != NULL) {
         link_of(slot)->seen_in_scan = scan_number;
     } else {
-        add(tid, (struct java_thread){0}, NULL, cpu_from_ns);
+        add(tid, (struct java_thread){0}, NULL, is_new ? 0 : FROM_NOW);
     }
     pthread_mutex_unlock(&lock);
 }
 
 /* A directory listing can skip entries while threads exit, so the thread's clock has the say. */
-static void end_vanished(void)
+void threads_end_scan(void)
 {
     pthread_mutex_lock(&lock);
     for (int i = 0; i < slot_limit; i++) {
@@ -222,28 +218,7 @@ static void end_vanished(void)
     pthread_mutex_unlock(&lock);
 }
 
-static void scan(int64_t cpu_from_ns)
-{
-    DIR *tasks = opendir(TASKS);
-    if (tasks == NULL) {
-        log_caveat("GC, compiler and native threads may be missing, as " TASKS
-                   " could not be read");
-        return;
-    }
-    pthread_mutex_lock(&lock);
-    scan_number++;
-    pthread_mutex_unlock(&lock);
-    for (const struct dirent *task; (task = readdir(tasks)) != NULL;) {
-        pid_t tid = (pid_t)strtol(task->d_name, NULL, 10);
-        if (tid > 0) {
-            note_task(tid, cpu_from_ns);
-        }
-    }
-    closedir(tasks);
-    end_vanished();
-}
-
-static void stop_timers(void)
+void threads_stop_timers(void)
 {
     pthread_mutex_lock(&lock);
     for (int i = 0; i < slot_limit; i++) {
@@ -252,18 +227,6 @@ static void stop_timers(void)
         }
     }
     pthread_mutex_unlock(&lock);
-}
-
-void threads_scan(bool is_thorough)
-{
-    if (!signal_is_still_ours()) {
-        stop_timers();
-    }
-    /* The directory has a link for each thread, and two of its own. */
-    struct stat tasks;
-    if (is_thorough || stat(TASKS, &tasks) != 0 || (int)tasks.st_nlink - 2 != listed_count) {
-        scan(0);
-    }
 }
 
 void threads_release(JNIEnv *env, struct thread_slot *slot)
@@ -296,77 +259,20 @@ void threads_release_all(JNIEnv *env)
     atomic_store(&agent_tid, 0);
 }
 
-static void read_java_thread(void *thread)
-{
-    *(struct java_thread *)thread = java_thread_of(((struct java_thread *)thread)->env);
-}
-
-static void add_running_java_threads(JNIEnv *env)
-{
-    jthread current = NULL;
-    (*jvm.jvmti)->GetCurrentThread(jvm.jvmti, &current);
-    add_java(env, current, gettid(), java_thread_of(env), false);
-
-    jint count = 0;
-    jthread *threads = NULL;
-    (*env)->PushLocalFrame(env, 1);
-    if ((*jvm.jvmti)->GetAllThreads(jvm.jvmti, &count, &threads) == JVMTI_ERROR_NONE) {
-        /* In a frame of their own, or -Xcheck:jni counts the references above at each call. */
-        (*env)->PushLocalFrame(env, 1);
-        for (jint i = 0; i < count; i++) {
-            struct java_thread java = {0};
-            pid_t tid = 0;
-            if (hotspot_identify_thread(env, threads[i], &java.env, &tid) && tid > 0 &&
-                fault_guard(read_java_thread, &java)) {
-                add_java(env, threads[i], tid, java, false);
-            }
-        }
-        (*env)->PopLocalFrame(env, NULL);
-        jvm_free(threads);
-    }
-    (*env)->PopLocalFrame(env, NULL);
-}
-
-static void add_callbacks(jvmtiEventCallbacks *callbacks)
-{
-    callbacks->ThreadStart = on_thread_start;
-    callbacks->ThreadEnd = on_thread_end;
-}
-
-static void set_accepting(bool value)
-{
-    pthread_mutex_lock(&lock);
-    is_accepting = value;
-    pthread_mutex_unlock(&lock);
-    jvm_set_event(JVMTI_EVENT_THREAD_END, value);
-    jvm_set_event(JVMTI_EVENT_THREAD_START, value);
-}
-
 static void create_key(void)
 {
     pthread_key_create(&slot_key, NULL);
 }
 
-static void prepare(struct options *options)
+void threads_prepare(void)
 {
-    (void)options;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_key);
 }
 
-static void start(JNIEnv *env, struct options *options)
+void threads_set_accepting(bool value)
 {
-    (void)options;
-    set_accepting(true);
-    add_running_java_threads(env);
-    scan(FROM_NOW);
+    pthread_mutex_lock(&lock);
+    is_accepting = value;
+    pthread_mutex_unlock(&lock);
 }
-
-static void stop(JNIEnv *env)
-{
-    (void)env;
-    set_accepting(false);
-    stop_timers();
-}
-
-const struct sampler thread_sampler = {add_callbacks, prepare, start, stop};
