@@ -15,7 +15,7 @@ static int run_agent_path(const struct arguments *arguments, struct error *error
 
 const struct command agent_path_command = {
     .name = "agent-path",
-    .summary = "print the path of the agent, libjvmprof.so",
+    .summary = "Print the path of the agent, libjvmprof.so",
     .usage = "",
     .examples = "  java -agentpath:$(jvmprof agent-path)=file=app.pb.gz -jar app.jar\n",
     .run = run_agent_path,

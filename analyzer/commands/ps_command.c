@@ -98,7 +98,7 @@ static int run_ps(const struct arguments *arguments, struct error *error)
 
 const struct command ps_command = {
     .name = "ps",
-    .summary = "list the running JVMs",
+    .summary = "List the running JVMs",
     .usage = "[FLAGS]",
     .description = "JVMs in containers are listed too, with the id that they have inside. Give\n"
                    "'jvmprof record --pid' the id in the first column. No JVM is signalled.\n",

@@ -146,7 +146,7 @@ static int run_record(const struct arguments *arguments, struct error *error)
 
 const struct command record_command = {
     .name = "record",
-    .summary = "record a running JVM, or launch a program and record it",
+    .summary = "Record a running JVM, or launch a program and record it",
     .usage = "[--for TIME] [-o FILE] (--pid PID | -- java ...)",
     .description =
         "With --pid it attaches, records until the time is up or Ctrl-C, and leaves the\n"
