@@ -21,7 +21,8 @@ export function actionsFor(
   return (row) => {
     const dimension = dimensions[Math.min(row.depth, dimensions.length - 1)] ?? "";
     const name = row.text("name");
-    if (name === "[unknown]") {
+    const standsForThreads = dimension === "own" && name.startsWith("[");
+    if (name === "[unknown]" || standsForThreads) {
       return [];
     }
     if (OF_CODE.includes(dimension)) {

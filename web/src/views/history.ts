@@ -1,6 +1,6 @@
 /** The heaviest methods of a service over its whole past, with the changes of version. */
 import { drawPlot, type Series, Y_AXIS_WIDTH } from "../charts/plot";
-import { type Answer, type Column, measureOf, Row, type Table } from "../data/answer";
+import { Answer, type Column, measureOf, Row, type Table } from "../data/answer";
 import { flagWords, type Fleet, isoTime, NO_WINDOWS } from "../data/fleet";
 import { callServer } from "../data/server";
 import type { Scene } from "../scene";
@@ -120,7 +120,7 @@ export function historyView(fleet: Fleet): View {
           toggle(state, "share", "As a share", "Chart shares of the whole, and not rates"),
           element("span", "hint", "Times are UTC. Dashed lines mark versions."),
         ),
-        notes(answer),
+        notes(new Answer([], answer.notes.filter((note) => !scene.about.notes.includes(note)))),
         chart(answer, lifetime),
       ];
     },
