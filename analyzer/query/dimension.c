@@ -176,6 +176,11 @@ bool dimension_names_frames(enum dimension dimension, enum metric metric)
     return description->of_frame && !description->pick;
 }
 
+bool dimension_names_samples(enum dimension dimension)
+{
+    return DIMENSIONS[dimension].of_sample != NULL;
+}
+
 bool namer_start(struct namer *namer, const struct view *view, enum dimension dimension,
                  struct interner *names, struct arena *arena)
 {

@@ -47,6 +47,9 @@ uint32_t namer_sample(struct namer *namer, const struct sample *sample);
 /* Whether every frame of a stack has a name, so that a row has a total beside its self. */
 bool dimension_names_frames(enum dimension dimension, enum metric metric);
 
+/* Whether samples with the same stack and context can have different names. */
+bool dimension_names_samples(enum dimension dimension);
+
 /* For a dimension that names frames. */
 uint32_t namer_new_frame(struct namer *namer, uint32_t frame);
 

@@ -3,6 +3,11 @@
 
 #include <stdlib.h>
 
+enum {
+    MOST_BUNDLES = 1 << 17,
+    CONTEXT_STRIDE = 40503, /* odd, and spreads the contexts over the bundles */
+};
+
 /* The samples of one stack under one node. */
 struct branch {
     uint32_t parent;
@@ -72,41 +77,107 @@ static void add_totals(struct tree *tree, struct namer *namers, enum side side,
     }
 }
 
+struct grouper {
+    struct tree *tree;
+    enum side side;
+    size_t level_count;
+    struct namer namers[MOST_LEVELS];
+    bool has_totals[MOST_LEVELS];
+    struct totals totals;
+};
+
+static void add_sample(struct grouper *grouper, const struct sample *sample,
+                       const struct tally *tally)
+{
+    struct tree *tree = grouper->tree;
+    uint32_t id = ROOT_NODE;
+    tally_add(&tree->nodes.items[id].total[grouper->side], tally);
+    for (size_t level = 0; level < grouper->level_count; level++) {
+        struct branch branch = {id, sample->stack};
+        id = tree_child(tree, id, namer_sample(&grouper->namers[level], sample));
+        tally_add(&tree->nodes.items[id].self[grouper->side], tally);
+        if (grouper->has_totals[level]) {
+            tree->arena.failed |= !remember(&grouper->totals, branch, tally);
+        } else {
+            tally_add(&tree->nodes.items[id].total[grouper->side], tally);
+        }
+    }
+}
+
+/* Samples with the same stack and context, which have the same names but for their sizes. */
+struct bundle {
+    uint32_t stack;
+    uint32_t context;
+    size_t index; /* of one of them */
+    struct tally tally;
+};
+
+static void add_bundle(struct grouper *grouper, const struct bundle *bundle)
+{
+    const struct model *model = grouper->namers->view->model;
+    struct sample sample = {.index = bundle->index,
+                            .stack = bundle->stack,
+                            .context = model_context_at(model, bundle->context)};
+    if (bundle->tally.value > 0) {
+        add_sample(grouper, &sample, &bundle->tally);
+    }
+}
+
+/* Adds alike samples up in a cache first, which spares most of them the look-ups in the tree. */
+static void add_in_bundles(struct grouper *grouper, struct cursor cursor)
+{
+    size_t count = 1;
+    while (count < MOST_BUNDLES && count < cursor.end - cursor.next) {
+        count *= 2;
+    }
+    struct bundle *bundles = ARENA_NEW(&grouper->tree->arena, struct bundle, count);
+    struct sample sample;
+    while (!grouper->tree->arena.failed && cursor_next(&cursor, &sample)) {
+        struct tally tally = tally_of(&cursor, &sample);
+        uint32_t context = cursor.events->context[sample.index];
+        struct bundle *bundle = &bundles[(sample.stack + context * CONTEXT_STRIDE) & (count - 1)];
+        if (bundle->tally.value > 0 && bundle->stack == sample.stack &&
+            bundle->context == context) {
+            tally_add(&bundle->tally, &tally);
+        } else {
+            add_bundle(grouper, bundle);
+            *bundle = (struct bundle){sample.stack, context, sample.index, tally};
+        }
+    }
+    for (size_t i = 0; i < count && !grouper->tree->arena.failed; i++) {
+        add_bundle(grouper, &bundles[i]);
+    }
+}
+
+static void add_one_by_one(struct grouper *grouper, struct cursor cursor)
+{
+    struct sample sample;
+    while (!grouper->tree->arena.failed && cursor_next(&cursor, &sample)) {
+        struct tally tally = tally_of(&cursor, &sample);
+        add_sample(grouper, &sample, &tally);
+    }
+}
+
 bool tree_add_groups(struct tree *tree, const struct view *view, enum side side,
                      const struct grouping *grouping)
 {
-    struct namer namers[MOST_LEVELS] = {{.view = view}};
-    bool has_totals[MOST_LEVELS];
+    struct grouper grouper = {tree, side, grouping->level_count, .namers = {{.view = view}}};
+    bool goes_by_size = false;
     for (size_t level = 0; level < grouping->level_count; level++) {
         enum dimension dimension = grouping->levels[level];
-        namer_start(&namers[level], view, dimension, &tree->names, &tree->arena);
-        has_totals[level] =
+        namer_start(&grouper.namers[level], view, dimension, &tree->names, &tree->arena);
+        grouper.has_totals[level] =
             level < grouping->levels_with_totals && dimension_names_frames(dimension, view->metric);
+        goes_by_size |= dimension_names_samples(dimension);
     }
-    struct totals totals = {
-        .by_stack = ARENA_NEW(&tree->arena, struct tally, view->model->stacks.keys.count)};
-    struct sample sample;
-    struct cursor cursor = view_cursor(view);
-    while (!tree->arena.failed && cursor_next(&cursor, &sample)) {
-        struct tally tally = tally_of(&cursor, &sample);
-        uint32_t id = ROOT_NODE;
-        tally_add(&tree->nodes.items[id].total[side], &tally);
-        for (size_t level = 0; level < grouping->level_count; level++) {
-            struct branch branch = {id, sample.stack};
-            id = tree_child(tree, id, namer_sample(&namers[level], &sample));
-            tally_add(&tree->nodes.items[id].self[side], &tally);
-            if (has_totals[level]) {
-                tree->arena.failed |= !remember(&totals, branch, &tally);
-            } else {
-                tally_add(&tree->nodes.items[id].total[side], &tally);
-            }
-        }
-    }
+    struct totals *totals = &grouper.totals;
+    totals->by_stack = ARENA_NEW(&tree->arena, struct tally, view->model->stacks.keys.count);
+    (goes_by_size ? add_one_by_one : add_in_bundles)(&grouper, view_cursor(view));
     if (!tree->arena.failed && grouping->level_count > 0) {
-        add_totals(tree, namers, side, &totals);
+        add_totals(tree, grouper.namers, side, totals);
     }
-    interner_release(&totals.branches);
-    free(totals.by_branch.items);
+    interner_release(&totals->branches);
+    free(totals->by_branch.items);
     return !tree->arena.failed;
 }
 

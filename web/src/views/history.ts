@@ -120,7 +120,12 @@ export function historyView(fleet: Fleet): View {
           toggle(state, "share", "As a share", "Chart shares of the whole, and not rates"),
           element("span", "hint", "Times are UTC. Dashed lines mark versions."),
         ),
-        notes(new Answer([], answer.notes.filter((note) => !scene.about.notes.includes(note)))),
+        notes(
+          new Answer(
+            [],
+            answer.notes.filter((note) => !scene.about.notes.includes(note)),
+          ),
+        ),
         chart(answer, lifetime),
       ];
     },

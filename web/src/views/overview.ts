@@ -58,7 +58,8 @@ function changesCard(scene: Scene, phases: Answer): Child {
 async function single(scene: Scene): Promise<Child[]> {
   const [summary, phases] = await Promise.all([
     scene.ask("summary", { ...UNLABELLED, limit: ROWS }),
-    scene.ask("phases", { ...UNLABELLED, metric: null, limit: "8" }),
+    // Who has chosen a window has seen the phases on the timeline, and should not wait for them.
+    !scene.state.has("window") && scene.ask("phases", { ...UNLABELLED, metric: null, limit: "8" }),
   ]);
   const rankings = RANKINGS.map(({ key, metric, by }) => {
     const table = summary.table(key);
@@ -69,7 +70,7 @@ async function single(scene: Scene): Promise<Child[]> {
     "div",
     "stack",
     findingsCard(scene, summary),
-    changesCard(scene, phases),
+    phases && changesCard(scene, phases),
     card("Summary", recordView(summary.record())),
   );
   return [notes(summary), element("div", "columns", left, element("div", "stack", ...rankings))];
