@@ -128,8 +128,7 @@ static struct split best_split(const struct signals *signals, size_t start, size
 /* A burst scores little until both of its edges are in, so even weak splits are proposed. */
 static size_t propose(const struct signals *signals, size_t *edges)
 {
-    struct split splits[MOST_CHANGE_POINTS + 1] = {
-        best_split(signals, 0, signals->step_count)};
+    struct split splits[MOST_CHANGE_POINTS + 1] = {best_split(signals, 0, signals->step_count)};
     size_t phases = 1;
     edges[0] = 0;
     edges[1] = signals->step_count;
