@@ -8,6 +8,7 @@
 #include "agent/jvm.h"
 #include "agent/native/native.h"
 
+#define KERNEL_NAME_LENGTH 15
 #define ROOT_FRAMES_SEARCHED 8
 
 static bool read_java_name(char name[THREAD_NAME_SIZE], JNIEnv *env, jobject thread)
@@ -23,6 +24,22 @@ static bool read_java_name(char name[THREAD_NAME_SIZE], JNIEnv *env, jobject thr
     return true;
 }
 
+/* The kernel keeps 15 bytes of a name. These are the JVM's longer ones. */
+static void complete_name(char name[THREAD_NAME_SIZE])
+{
+    static const char *const whole_names[] = {
+        "C1 CompilerThread",
+        "C2 CompilerThread",
+        "VM Periodic Task Thread",
+        "Monitor Deflation Thread",
+    };
+    for (size_t i = 0; i < sizeof whole_names / sizeof whole_names[0]; i++) {
+        if (strncmp(name, whole_names[i], KERNEL_NAME_LENGTH) == 0) {
+            snprintf(name, THREAD_NAME_SIZE, "%s", whole_names[i]);
+        }
+    }
+}
+
 static bool read_kernel_name(char name[THREAD_NAME_SIZE], pid_t tid)
 {
     char text[64];
@@ -35,6 +52,7 @@ static bool read_kernel_name(char name[THREAD_NAME_SIZE], pid_t tid)
     close(file);
     if (length > 1) {
         snprintf(name, THREAD_NAME_SIZE, "%.*s", (int)length - 1, text);
+        complete_name(name);
     }
     return length > 1;
 }
@@ -57,7 +75,7 @@ bool thread_name_infer(char name[THREAD_NAME_SIZE], const struct frame *frames, 
         {"ConcurrentMark", "GC Marker"},
         {"ConcurrentG1Refine", "G1 Refine"},
         {"VMThread", "VM Thread"},
-        {"WatcherThread", "VM Periodic Task"},
+        {"WatcherThread", "VM Periodic Task Thread"},
         {"ServiceThread", "Service Thread"},
     };
     for (int i = depth - 1; i >= 0 && i >= depth - ROOT_FRAMES_SEARCHED; i--) {
