@@ -60,8 +60,11 @@ void jfr_buffer_integer(struct jfr_buffer *buffer, uint64_t value)
 
 void jfr_buffer_string(struct jfr_buffer *buffer, const char *text)
 {
-    jfr_buffer_integer(buffer, text ? JFR_STRING_UTF8 : JFR_STRING_NULL);
-    if (text) {
+    /* The JDK's reader can take an empty string in UTF-8 for null. */
+    if (!text || text[0] == '\0') {
+        jfr_buffer_integer(buffer, text ? JFR_STRING_EMPTY : JFR_STRING_NULL);
+    } else {
+        jfr_buffer_integer(buffer, JFR_STRING_UTF8);
         jfr_buffer_integer(buffer, strlen(text));
         put_bytes(buffer, text, strlen(text));
     }
