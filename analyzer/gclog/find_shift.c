@@ -6,7 +6,15 @@
 #define MAX_VOTERS 32
 #define MAX_VOTES 4000000
 
-typedef ARRAY(int64_t) vote_array; /* shifts */
+/* A difference in length that halves a vote. Two timers of one pause differ by about this. */
+#define LENGTH_SCALE_NS (100.0 * NS_PER_MICROSECOND)
+
+struct vote {
+    int64_t shift_ns;
+    double weight;
+};
+
+typedef ARRAY(struct vote) vote_array;
 
 /* The recording's pauses, or the log's. */
 struct side {
@@ -41,32 +49,41 @@ static bool cast_votes(const struct gc_pause *voter, struct side others, struct 
 {
     for (size_t i = 0; i < others.count && votes->count < MAX_VOTES; i++) {
         int64_t shift_ns = others.pauses[i].start_ns - voter->start_ns;
+        double difference =
+            (double)(others.pauses[i].length_ns - voter->length_ns) / LENGTH_SCALE_NS;
+        struct vote vote = {shift_ns, 1 / (1 + difference * difference)};
         if (pauses_have_like_length(voter, &others.pauses[i]) && shift_ns >= allowed.start_ns &&
-            shift_ns <= allowed.end_ns && !ARRAY_APPEND(votes, shift_ns)) {
+            shift_ns <= allowed.end_ns && !ARRAY_APPEND(votes, vote)) {
             return false;
         }
     }
     return true;
 }
 
-/* Returns the size of the largest cluster, the nearest to the guess of equals, and its middle. */
+/* Returns the size of the heaviest cluster, the nearest to the guess of equals, and its middle.
+ * Where pauses are dense, wrong shifts get as many votes as the right one, but lighter ones. */
 static size_t count_votes(const vote_array *votes, int64_t guess_ns, int64_t *shift_ns)
 {
-    size_t best = 0;
+    const double tie = 1e-6;
+    size_t best_size = 0;
+    double best = 0;
+    double weight = 0;
 
     for (size_t first = 0, last = 0; last < votes->count; last++) {
-        while (votes->items[last] - votes->items[first] > STAMP_ERROR_NS) {
-            first++;
+        weight += votes->items[last].weight;
+        while (votes->items[last].shift_ns - votes->items[first].shift_ns > STAMP_ERROR_NS) {
+            weight -= votes->items[first++].weight;
         }
         size_t size = last - first + 1;
-        int64_t middle_ns = votes->items[first + size / 2];
-        if (size > best ||
-            (size == best && llabs(middle_ns - guess_ns) < llabs(*shift_ns - guess_ns))) {
-            best = size;
+        int64_t middle_ns = votes->items[first + size / 2].shift_ns;
+        if (best_size == 0 || weight > best + tie ||
+            (weight > best - tie && llabs(middle_ns - guess_ns) < llabs(*shift_ns - guess_ns))) {
+            best = weight;
+            best_size = size;
             *shift_ns = middle_ns;
         }
     }
-    return best;
+    return best_size;
 }
 
 /* Picks voters evenly from the pauses that some allowed shift puts among the others. */

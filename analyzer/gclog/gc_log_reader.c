@@ -49,6 +49,7 @@ static struct gc_pause pause_of(struct model *model, const struct gclog_event *e
         .kind = kinds[event->kind],
         .name = says_more_than_kind ? model_string(model, event->name) : 0,
         .cause = model_string(model, event->cause),
+        .is_logged = true,
         .heap = change_of(event->heap),
         .young = change_of(event->young),
         .old = change_of(event->old),

@@ -116,8 +116,21 @@ enum likeness {
 static bool is_alike(const struct gc_pause *left, const struct gc_pause *right,
                      enum likeness likeness)
 {
-    return likeness == ANY_LENGTH || left->length_ns == right->length_ns ||
+    /* Two logs give one pause the same length, so a neighbour in another file is not this one. */
+    if (left->length_ns == right->length_ns || right->is_logged) {
+        return left->length_ns == right->length_ns;
+    }
+    return likeness == ANY_LENGTH ||
            (likeness == LIKE_LENGTH && pauses_have_like_length(left, right));
+}
+
+/* A log has starts to a millisecond and lengths to a microsecond, so lengths say more. */
+static double distance(const struct gc_pause *left, const struct gc_pause *right)
+{
+    const double length_weight = 5;
+
+    return (double)llabs(left->start_ns - right->start_ns) +
+           length_weight * (double)llabs(left->length_ns - right->length_ns);
 }
 
 /* Returns the index of the nearest pause that is not taken and is like `logged`, or the count. */
@@ -132,8 +145,7 @@ static size_t find_counterpart(const struct gc_pause *pauses, size_t count, cons
         size_t index = (size_t)(found - pauses + step);
         if (index < count && !is_taken[index] && compare_overlap(logged, &pauses[index]) == 0 &&
             is_alike(logged, &pauses[index], likeness) &&
-            (best == count || llabs(pauses[index].start_ns - logged->start_ns) <
-                                  llabs(pauses[best].start_ns - logged->start_ns))) {
+            (best == count || distance(logged, &pauses[index]) < distance(logged, &pauses[best]))) {
             best = index;
         }
     }

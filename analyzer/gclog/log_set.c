@@ -6,6 +6,8 @@
 
 /* How far apart a recording's clock and a log's can be, once both count from the epoch. */
 #define CLOCK_ERROR_NS NS_PER_SECOND
+/* Tried first, as a short file can match by chance within the wider reach. */
+#define USUAL_CLOCK_ERROR_NS (3 * NS_PER_MILLISECOND)
 
 /* A cycle's number is still in use while later collections run. */
 #define MAX_GC_ID_STEP 2
@@ -66,12 +68,20 @@ static bool place_on_recording(struct model *model, const char *path,
     int64_t shift_ns = has_dates ? 0 : model_clamp(model_fact_number(model, FACT_JVM_START));
     bool has_guess = has_dates || (summary->clock == GCLOG_CLOCK_UPTIME && shift_ns > 0);
 
+    int64_t guess_ns = shift_ns;
+
     /* The guess fails for a log of nanoTime stamps, or of another of the recording's JVMs. */
-    bool is_matched = has_guess && log_tail_find_shift(model, *tail, CLOCK_ERROR_NS, &shift_ns);
+    bool is_matched =
+        has_guess && (log_tail_find_shift(model, *tail, USUAL_CLOCK_ERROR_NS, &shift_ns) ||
+                      log_tail_find_shift(model, *tail, CLOCK_ERROR_NS, &shift_ns));
     if (!is_matched && !has_dates) {
         int64_t found_ns = 0;
         is_matched = log_tail_find_shift(model, *tail, MODEL_TIME_LIMIT, &found_ns);
         shift_ns = is_matched ? found_ns : shift_ns;
+    }
+    /* A vote is no finer than the log's stamps, and a rotation's files should share one shift. */
+    if (has_guess && llabs(shift_ns - guess_ns) <= NS_PER_MILLISECOND) {
+        shift_ns = guess_ns;
     }
     struct span span = shifted(summary, shift_ns);
     if (!is_matched && !has_guess) {

@@ -31,6 +31,7 @@ struct gc_pause {
     enum pause_kind kind;
     uint32_t name;  /* string: more exact than the kind, such as "Remark"; or 0 */
     uint32_t cause; /* string, or 0 */
+    bool is_logged; /* from a GC log */
     struct heap_change heap;
     struct heap_change young;
     struct heap_change old;

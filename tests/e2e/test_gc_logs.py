@@ -79,11 +79,15 @@ def test_a_fresh_log_agrees_with_jfr(jdk, collector, tmp_path):
     assert len(both) == len(recorded) >= 3
     lengths = column(both, "length_ns")
     assert set(lengths) <= set(column(logged, "length_ns"))
+    # A log's stamps do not order two pauses that start within a millisecond.
+    both, recorded = (sorted(r, key=lambda row: row["kind"]) for r in (both, recorded))
     assert column(both, "kind") == column(recorded, "kind")
     # A thread can lose the CPU between the two timers, so one pause proves nothing.
     errors = [
         abs(ours - theirs) / max(theirs, 2_000_000)
-        for ours, theirs in zip(lengths, column(recorded, "length_ns"))
+        for ours, theirs in zip(
+            column(both, "length_ns"), column(recorded, "length_ns")
+        )
     ]
     assert statistics.median(errors) < 0.15
     if jdk.version > 8 and "ZGC" not in collector:
