@@ -9,9 +9,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "agent/alarm.h"
+#include "agent/handler/alarm.h"
 #include "agent/handler/capture.h"
 #include "agent/handler/clock.h"
+#include "agent/handler/native_walk.h"
 #include "agent/hotspot/collector.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/jvm.h"
@@ -101,6 +102,7 @@ static void start_sampling(JNIEnv *env)
         options->native_frames = false;
     }
     native_modules_refresh();
+    native_walk_report_to(&session.stop_alarm);
     if (session.start.is_attached) {
         log_caveat(
             "the agent was attached to a running JVM: in code that was compiled before, CPU "
@@ -154,6 +156,7 @@ static bool wait_until(int64_t deadline_ns)
             has_lost_owner()) {
             return false;
         }
+        native_modules_refresh();
     } while (clock_now() < deadline_ns);
     return true;
 }
@@ -165,7 +168,6 @@ static void record(void *argument)
     int64_t end_ns =
         session.options.duration_ns > 0 ? start_ns + session.options.duration_ns : INT64_MAX;
     for (unsigned tick = 1;; tick++) {
-        native_modules_refresh();
         thread_finder_scan(tick % TICKS_PER_THOROUGH_SCAN == 0);
         writer_tick(session.writer);
         collector_watch_safepoints(env);

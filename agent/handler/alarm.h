@@ -1,20 +1,23 @@
 /* Lets an agent thread sleep until a time, or until another thread rings. */
-#ifndef AGENT_ALARM_H
-#define AGENT_ALARM_H
+#ifndef AGENT_HANDLER_ALARM_H
+#define AGENT_HANDLER_ALARM_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 struct alarm {
-    atomic_uint has_rung;
+    atomic_uint state;
 };
 
 void alarm_reset(struct alarm *alarm);
 
 void alarm_ring(struct alarm *alarm);
 
-/* Sleeps until `deadline_ns` on the recording's clock. Returns true as soon as it has rung. */
+/* Ends the present or next wait early, without ringing. */
+void alarm_nudge(struct alarm *alarm);
+
+/* Sleeps until `deadline_ns` on the recording's clock, or a nudge. True once it has rung. */
 bool alarm_wait(struct alarm *alarm, int64_t deadline_ns);
 
 #endif

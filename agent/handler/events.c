@@ -43,12 +43,27 @@ bool events_are_open(void)
     return (atomic_load_explicit(&state, memory_order_acquire) & STATE_OPEN) != 0;
 }
 
+static size_t room_for_samples(void)
+{
+    return buffer_capacity - buffer_capacity / PAUSE_SHARE;
+}
+
+int events_pressure(void)
+{
+    size_t claimed = atomic_load_explicit(&state, memory_order_relaxed) & STATE_CLAIMED;
+    size_t room = room_for_samples();
+    int halvings = 0;
+    for (size_t part = room / 2; part > 0 && claimed + part > room; part /= 2) {
+        halvings++;
+    }
+    return halvings;
+}
+
 bool events_publish(const struct event *event, const struct frame *frames, const void *extra)
 {
     size_t size = event_size(event);
     uint64_t seen = atomic_load_explicit(&state, memory_order_acquire);
-    size_t limit =
-        buffer_capacity - (event->kind == EVENT_PAUSE ? 0 : buffer_capacity / PAUSE_SHARE);
+    size_t limit = event->kind == EVENT_PAUSE ? buffer_capacity : room_for_samples();
     do {
         if ((seen & STATE_OPEN) == 0 || (seen & STATE_CLAIMED) + size > limit) {
             return false;

@@ -7,6 +7,13 @@
 #define LEAF_CODE_BYTES 1024
 #define LEAF_FRAME_BYTES 512
 
+static struct alarm *new_library_alarm;
+
+void native_walk_report_to(struct alarm *alarm)
+{
+    new_library_alarm = alarm;
+}
+
 /* Hand-written leaf routines, as the JVM has for copying and spinning, have no unwind rules. */
 static enum unwind_result leave_leaf_routine(struct walk *walk)
 {
@@ -43,6 +50,7 @@ enum marker native_walk(struct walk *walk, bool keeps_frames)
         uintptr_t pc = walk->frame.pc - (is_interrupted ? 0 : 1);
         uint32_t module = unwind_module_at(pc);
         if (module == 0 && !code_cache_contains(pc)) {
+            alarm_nudge(new_library_alarm);
             return MARKER_UNKNOWN_NATIVE;
         }
         struct frame frame = {(int32_t)module, module != 0 ? FRAME_NATIVE : FRAME_STUB, pc};

@@ -1,7 +1,11 @@
 #ifndef AGENT_HANDLER_NATIVE_WALK_H
 #define AGENT_HANDLER_NATIVE_WALK_H
 
+#include "agent/handler/alarm.h"
 #include "agent/hotspot/handler/walker.h"
+
+/* Has `alarm` nudged whenever a walk meets code of no known library. Call it before any walk. */
+void native_walk_report_to(struct alarm *alarm);
 
 /*
  * Walks through native frames, and adds them if `keeps_frames`. Returns MARKER_NONE at the root, or

@@ -17,6 +17,7 @@
  * that shrinks with its interval. So it gets a short one, and most of its samples are dropped here.
  */
 #define UNBIASED_INTERVAL_BYTES (32 * 1024)
+#define MOST_PRESSURE 6
 
 static const jvmtiCapabilities sampling = {.can_generate_sampled_object_alloc_events = 1};
 
@@ -37,6 +38,13 @@ static void publish(JNIEnv *env, struct thread_slot *slot, struct event *event, 
     }
 }
 
+/* In a flood, fewer samples that keep their stack and object are better than lost ones. */
+static double interval_stretch(void)
+{
+    int pressure = events_pressure();
+    return (double)(1 << 2 * (pressure < MOST_PRESSURE ? pressure : MOST_PRESSURE));
+}
+
 static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jobject object,
                                   jclass class, jlong size)
 {
@@ -50,7 +58,7 @@ static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, 
         return;
     }
     /* The two steps together keep an object as often as a sampler with the wanted interval. */
-    double chance = chance_of_hit((double)size * per_wanted_interval);
+    double chance = chance_of_hit((double)size * per_wanted_interval / interval_stretch());
     if (chance_uniform(&slot->random) * chance_of_hit((double)size * per_jvm_interval) > chance) {
         return;
     }

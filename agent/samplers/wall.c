@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/alarm.h"
+#include "agent/handler/alarm.h"
 #include "agent/handler/capture.h"
 #include "agent/handler/clock.h"
 #include "agent/handler/fault.h"
