@@ -17,6 +17,9 @@
  * that shrinks with its interval. So it gets a short one, and most of its samples are dropped here.
  */
 #define UNBIASED_INTERVAL_BYTES (32 * 1024)
+/* JDK 11 also loses about one interval of small objects after each large one. */
+#define FIRST_JDK_WITHOUT_GAPS 17
+#define GAPPED_INTERVAL_BYTES (16 * 1024)
 #define MOST_PRESSURE 6
 
 static const jvmtiCapabilities sampling = {.can_generate_sampled_object_alloc_events = 1};
@@ -79,11 +82,18 @@ static void add_callbacks(jvmtiEventCallbacks *callbacks)
     callbacks->SampledObjectAlloc = on_allocation;
 }
 
+static int longest_jvm_interval(void)
+{
+    if (jvm.jdk_version < FIRST_JDK_WITHOUT_GAPS) {
+        return GAPPED_INTERVAL_BYTES;
+    }
+    return jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS ? UNBIASED_INTERVAL_BYTES : INT32_MAX;
+}
+
 static void enable_sampler(const struct options *options)
 {
     int64_t interval = options->alloc_interval_bytes;
-    int64_t longest =
-        jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS ? UNBIASED_INTERVAL_BYTES : INT32_MAX;
+    int64_t longest = longest_jvm_interval();
     int64_t jvm_interval = interval < longest ? interval : longest;
     if (has_sampler || interval == 0 || jvm.jdk_version < FIRST_JDK_WITH_SAMPLER ||
         !jvm_add_capabilities(sampling)) {

@@ -54,9 +54,12 @@ def site_errors(sites, kind):
     scope="module", params=[("fixed", "G1"), ("random", "Parallel")], ids="-".join
 )
 def sites(request, jdk, tmp_path_factory):
-    """At the default interval, 1.5 GB gives a standard error of 2% for a site."""
+    """At the default interval, 1.5 GB gives a standard error of 2% for a site. Before
+    JDK 25 some bias is left, so more of the JVM's samples are kept to halve that."""
     order, collector = request.param
-    return record(jdk, tmp_path_factory.mktemp(order), f"{order} 1500", collector, "")
+    options = "alloc=128k" if 8 < jdk.version < 25 else ""
+    folder = tmp_path_factory.mktemp(order)
+    return record(jdk, folder, f"{order} 1500", collector, options)
 
 
 @pytest.mark.parametrize("kind", ["alloc_space", "alloc_objects"])
