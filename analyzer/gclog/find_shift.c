@@ -125,7 +125,9 @@ static bool elect(struct model *model, struct side side, struct side others, int
         landed += lands_in(voters[i], *shift_ns, others.span, STAMP_ERROR_NS);
     }
     /* One or two can agree by chance, unless the shift was nearly known. */
-    return best * 2 > landed && (best > 2 || reach_ns <= NS_PER_SECOND);
+    bool is_majority =
+        reach_ns <= 2 * STAMP_ERROR_NS ? best > 0 && best * 2 >= landed : best * 2 > landed;
+    return is_majority && (best > 2 || reach_ns <= NS_PER_SECOND);
 }
 
 /* The side that covers less time votes, as it more likely lies within the other. */
