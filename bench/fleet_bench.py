@@ -22,7 +22,7 @@ ROUNDS = 7
 
 def record_demo(folder: Path, seconds: int) -> Path:
     program = f"-jar {paths.APPS / 'demo.jar'} {seconds}"
-    path, _ = jvm.record(jdks.nearest(17), program, folder, flags=["-Xmx512m"])
+    path, _ = jvm.record(jdks.nearest(17), program, folder, flags=["-Xmx2g"])
     return path
 
 
