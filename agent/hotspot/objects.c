@@ -1,5 +1,6 @@
 #include "agent/hotspot/objects.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "agent/handler/fault.h"
@@ -10,18 +11,33 @@ struct class_search {
     uintptr_t klass;
 };
 
+static uintptr_t tlab_of(JNIEnv *env)
+{
+    return (uintptr_t)env - (uintptr_t)layout.thread.env + (uintptr_t)layout.tlab.in_thread;
+}
+
 enum tlab_side object_tlab_side(JNIEnv *env, jobject object)
 {
     if (!layout.knows_tlab) {
         return TLAB_UNKNOWN;
     }
     /* Not against the TLAB's end, which the JVM's sampler moves. */
-    uintptr_t tlab =
-        (uintptr_t)env - (uintptr_t)layout.thread.env + (uintptr_t)layout.tlab.in_thread;
+    uintptr_t tlab = tlab_of(env);
     uintptr_t address = load_word((uintptr_t)object, 0);
     bool is_inside =
         address >= load_word(tlab, layout.tlab.start) && address < load_word(tlab, layout.tlab.top);
     return is_inside ? TLAB_INSIDE : TLAB_OUTSIDE;
+}
+
+/* The JVM keeps the true end aside. A GC may retire the TLAB meanwhile, and then the swap fails. */
+void tlab_restore_sample_point(JNIEnv *env, size_t bytes)
+{
+    _Atomic uintptr_t *end_field = (_Atomic uintptr_t *)(tlab_of(env) + (uintptr_t)layout.tlab.end);
+    uintptr_t end = atomic_load(end_field);
+    uintptr_t top = load_word(tlab_of(env), layout.tlab.top);
+    if (top != 0 && top + bytes < end) {
+        atomic_compare_exchange_strong(end_field, &end, top + bytes);
+    }
 }
 
 struct tlab_usage thread_tlab_usage(uintptr_t thread)

@@ -17,9 +17,6 @@
  * that shrinks with its interval. So it gets a short one, and most of its samples are dropped here.
  */
 #define UNBIASED_INTERVAL_BYTES (32 * 1024)
-/* JDK 11 also loses about one interval of small objects after each large one. */
-#define FIRST_JDK_WITHOUT_GAPS 17
-#define GAPPED_INTERVAL_BYTES (16 * 1024)
 #define MOST_PRESSURE 6
 
 static const jvmtiCapabilities sampling = {.can_generate_sampled_object_alloc_events = 1};
@@ -27,6 +24,7 @@ static const jvmtiCapabilities sampling = {.can_generate_sampled_object_alloc_ev
 static bool has_sampler;
 static double per_wanted_interval;
 static double per_jvm_interval;
+static size_t sample_point_bytes;
 static bool tracks_live;
 static bool hook_counts_outside;
 
@@ -56,6 +54,9 @@ static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, 
         return;
     }
     enum tlab_side side = object_tlab_side(env, object);
+    if (side == TLAB_OUTSIDE && jvm.jdk_version == FIRST_JDK_WITH_SAMPLER) {
+        tlab_restore_sample_point(env, sample_point_bytes);
+    }
     struct thread_slot *slot = threads_current(env);
     if (slot == NULL) {
         return;
@@ -82,18 +83,11 @@ static void add_callbacks(jvmtiEventCallbacks *callbacks)
     callbacks->SampledObjectAlloc = on_allocation;
 }
 
-static int longest_jvm_interval(void)
-{
-    if (jvm.jdk_version < FIRST_JDK_WITHOUT_GAPS) {
-        return GAPPED_INTERVAL_BYTES;
-    }
-    return jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS ? UNBIASED_INTERVAL_BYTES : INT32_MAX;
-}
-
 static void enable_sampler(const struct options *options)
 {
     int64_t interval = options->alloc_interval_bytes;
-    int64_t longest = longest_jvm_interval();
+    int64_t longest =
+        jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS ? UNBIASED_INTERVAL_BYTES : INT32_MAX;
     int64_t jvm_interval = interval < longest ? interval : longest;
     if (has_sampler || interval == 0 || jvm.jdk_version < FIRST_JDK_WITH_SAMPLER ||
         !jvm_add_capabilities(sampling)) {
@@ -101,6 +95,8 @@ static void enable_sampler(const struct options *options)
     }
     per_wanted_interval = 1 / (double)interval;
     per_jvm_interval = 1 / (double)jvm_interval;
+    /* On reaching it, the JVM counts about half an interval whatever the distance. */
+    sample_point_bytes = (size_t)jvm_interval / 2 / sizeof(uintptr_t) * sizeof(uintptr_t);
     tracks_live = options->live;
     hook_counts_outside = false;
     (*jvm.jvmti)->SetHeapSamplingInterval(jvm.jvmti, (jint)jvm_interval);
