@@ -28,7 +28,7 @@ def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     program = f"-jar {paths.APPS / 'demo.jar'} 10"
     options = "alloc=64k,lock=100us"
-    return jvm.record(jdks.nearest(17), program, folder, options, ["-Xmx256m"])
+    return jvm.record(jdks.nearest(17), program, folder, options, ["-Xmx512m"])
 
 
 @pytest.fixture(scope="module")
