@@ -6,7 +6,7 @@ from pathlib import Path
 
 import table
 from harness import page
-from harness.planted import ALLOC, CPU, MILLISECOND, WALL, YOUNG, Recording
+from harness.synthetic import MILLISECOND, Recording
 
 SECONDS = 600
 TARGET_MS = 200
@@ -14,8 +14,9 @@ STACKS = 20_000
 THREADS = 32
 METHODS = 4000
 SERVER_FRAMES = 20
-EVENTS = {CPU: 600_000, WALL: 100_000, ALLOC: 300_000}
-AMOUNTS = {CPU: 10 * MILLISECOND, WALL: 50 * MILLISECOND, ALLOC: 500_000}
+EVENTS = {"cpu": 600_000, "wall": 100_000, "alloc": 300_000}
+AMOUNTS = {"cpu": 10 * MILLISECOND, "wall": 50 * MILLISECOND, "alloc": 500_000}
+HEAP = {"young": (80, 5), "old": (20, 25)}
 
 
 def stacks_of(chance: random.Random) -> list[list[str]]:
@@ -30,26 +31,24 @@ def stacks_of(chance: random.Random) -> list[list[str]]:
 
 def large_recording(path: Path) -> Path:
     chance = random.Random(1)
-    recording = Recording({"jvm.main": "com.acme.Main"})
-    for number, stack in enumerate(stacks_of(chance)):
-        thread = {"thread": f"worker-{number % THREADS}"}
-        labels = {
-            CPU: thread,
-            WALL: {**thread, "state": chance.choice(["running", "parked", "io"])},
-            ALLOC: {
-                **thread,
-                "class": f"com.acme.Item{number % 300}",
-                "tlab": "inside",
-            },
+    recording = Recording(SECONDS, jvm__main="com.acme.Main")
+    for number, frames in enumerate(stacks_of(chance)):
+        stack = ";".join(f"{frame}:7" for frame in frames)
+        labels: dict[str, dict[str, str]] = {
+            "cpu": {},
+            "wall": {"state": chance.choice(["running", "parked", "io"])},
+            "alloc": {"class": f"com.acme.Item{number % 300}", "tlab": "inside"},
         }
+        thread = f"worker-{number % THREADS}"
         for kind, count in EVENTS.items():
             times = sorted(chance.sample(range(50, SECONDS * 1000), count // STACKS))
-            recording.events(kind, stack, times, AMOUNTS[kind], labels[kind])
+            recording.series(
+                kind, times, stack, AMOUNTS[kind], thread=thread, **labels[kind]
+            )
     for second in range(SECONDS):
-        recording.pause(
-            second * 1000, chance.randint(2, 40), YOUNG, "Allocation Failure"
-        )
-    return recording.write(path, SECONDS)
+        length_ms = chance.randint(2, 40)
+        recording.pause(second, length_ms, "young", "Allocation Failure", **HEAP)
+    return recording.write(path)
 
 
 def selection(folder: Path) -> Iterator[table.Row]:

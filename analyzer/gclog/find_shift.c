@@ -12,9 +12,12 @@
 struct vote {
     int64_t shift_ns;
     double weight;
+    size_t voter;
 };
 
 typedef ARRAY(struct vote) vote_array;
+
+static const struct log_fit NO_FIT = {0};
 
 /* The recording's pauses, or the log's. */
 struct side {
@@ -44,14 +47,14 @@ static bool lands_in(const struct gc_pause *pause, int64_t shift_ns, struct span
 }
 
 /* Votes for each shift in `allowed` that puts the voter on a pause of a like length. */
-static bool cast_votes(const struct gc_pause *voter, struct side others, struct span allowed,
-                       vote_array *votes)
+static bool cast_votes(const struct gc_pause *voter, size_t number, struct side others,
+                       struct span allowed, vote_array *votes)
 {
     for (size_t i = 0; i < others.count && votes->count < MAX_VOTES; i++) {
         int64_t shift_ns = others.pauses[i].start_ns - voter->start_ns;
         double difference =
             (double)(others.pauses[i].length_ns - voter->length_ns) / LENGTH_SCALE_NS;
-        struct vote vote = {shift_ns, 1 / (1 + difference * difference)};
+        struct vote vote = {shift_ns, 1 / (1 + difference * difference), number};
         if (pauses_have_like_length(voter, &others.pauses[i]) && shift_ns >= allowed.start_ns &&
             shift_ns <= allowed.end_ns && !ARRAY_APPEND(votes, vote)) {
             return false;
@@ -60,30 +63,32 @@ static bool cast_votes(const struct gc_pause *voter, struct side others, struct 
     return true;
 }
 
-/* Returns the size of the heaviest cluster, the nearest to the guess of equals, and its middle.
+/* Finds the middle of the heaviest cluster, the nearest to the guess of equals, and its voters.
  * Where pauses are dense, wrong shifts get as many votes as the right one, but lighter ones. */
-static size_t count_votes(const vote_array *votes, int64_t guess_ns, int64_t *shift_ns)
+static struct log_fit count_votes(const vote_array *votes, int64_t guess_ns)
 {
     const double tie = 1e-6;
-    size_t best_size = 0;
+    struct log_fit fit = {.shift_ns = guess_ns};
+    size_t votes_by_voter[MAX_VOTERS] = {0};
+    size_t voters = 0;
     double best = 0;
     double weight = 0;
 
     for (size_t first = 0, last = 0; last < votes->count; last++) {
         weight += votes->items[last].weight;
+        voters += votes_by_voter[votes->items[last].voter]++ == 0;
         while (votes->items[last].shift_ns - votes->items[first].shift_ns > STAMP_ERROR_NS) {
-            weight -= votes->items[first++].weight;
+            weight -= votes->items[first].weight;
+            voters -= --votes_by_voter[votes->items[first++].voter] == 0;
         }
-        size_t size = last - first + 1;
-        int64_t middle_ns = votes->items[first + size / 2].shift_ns;
-        if (best_size == 0 || weight > best + tie ||
-            (weight > best - tie && llabs(middle_ns - guess_ns) < llabs(*shift_ns - guess_ns))) {
+        int64_t middle_ns = votes->items[first + (last - first + 1) / 2].shift_ns;
+        if (fit.matched == 0 || weight > best + tie ||
+            (weight > best - tie && llabs(middle_ns - guess_ns) < llabs(fit.shift_ns - guess_ns))) {
             best = weight;
-            best_size = size;
-            *shift_ns = middle_ns;
+            fit = (struct log_fit){.shift_ns = middle_ns, .matched = voters};
         }
     }
-    return best_size;
+    return fit;
 }
 
 /* Picks voters evenly from the pauses that some allowed shift puts among the others. */
@@ -106,47 +111,50 @@ static size_t pick_voters(struct side side, struct side others, int64_t guess_ns
 }
 
 /* Finds the shift that puts `side` on `others`. */
-static bool elect(struct model *model, struct side side, struct side others, int64_t reach_ns,
-                  int64_t *shift_ns)
+static struct log_fit elect(struct model *model, struct side side, struct side others,
+                            int64_t guess_ns, int64_t reach_ns)
 {
-    struct span allowed = {*shift_ns - reach_ns, *shift_ns + reach_ns};
+    struct span allowed = {guess_ns - reach_ns, guess_ns + reach_ns};
     const struct gc_pause *voters[MAX_VOTERS];
-    size_t voter_count = pick_voters(side, others, *shift_ns, reach_ns, voters);
+    size_t voter_count = pick_voters(side, others, guess_ns, reach_ns, voters);
     vote_array votes = {0};
-    size_t landed = 0;
 
     for (size_t i = 0; i < voter_count; i++) {
-        model->failed |= !cast_votes(voters[i], others, allowed, &votes);
+        model->failed |= !cast_votes(voters[i], i, others, allowed, &votes);
     }
     array_sort(votes.items, votes.count, sizeof(*votes.items), compare_leading_times);
-    size_t best = count_votes(&votes, *shift_ns, shift_ns);
+    struct log_fit fit = count_votes(&votes, guess_ns);
     free(votes.items);
     for (size_t i = 0; i < voter_count; i++) {
-        landed += lands_in(voters[i], *shift_ns, others.span, STAMP_ERROR_NS);
+        fit.tried += lands_in(voters[i], fit.shift_ns, others.span, STAMP_ERROR_NS);
     }
     /* One or two can agree by chance, unless the shift was nearly known. */
     bool is_majority =
-        reach_ns <= 2 * STAMP_ERROR_NS ? best > 0 && best * 2 >= landed : best * 2 > landed;
-    return is_majority && (best > 2 || reach_ns <= NS_PER_SECOND);
+        reach_ns <= 2 * STAMP_ERROR_NS ? fit.matched * 2 >= fit.tried : fit.matched * 2 > fit.tried;
+    return is_majority && (fit.matched > 2 || reach_ns <= NS_PER_SECOND) ? fit : NO_FIT;
 }
 
 /* The side that covers less time votes, as it more likely lies within the other. */
-bool log_tail_find_shift(struct model *model, struct log_tail tail, int64_t reach_ns,
-                         int64_t *shift_ns)
+struct log_fit log_tail_fit(struct model *model, struct log_tail tail, int64_t guess_ns,
+                            int64_t reach_ns)
 {
     if (tail.pauses == 0 || tail.pauses == model->pauses.count) {
-        return false;
+        return NO_FIT;
     }
     struct side earlier = side_of(model->pauses.items, tail.pauses);
     struct side logged = side_of(earlier.pauses + tail.pauses, model->pauses.count - tail.pauses);
-    bool log_votes =
-        logged.span.end_ns - logged.span.start_ns < earlier.span.end_ns - earlier.span.start_ns;
-    int64_t found_ns = log_votes ? *shift_ns : -*shift_ns;
-
-    if (!elect(model, log_votes ? logged : earlier, log_votes ? earlier : logged, reach_ns,
-               &found_ns)) {
-        return false;
+    if (logged.span.end_ns - logged.span.start_ns < earlier.span.end_ns - earlier.span.start_ns) {
+        return elect(model, logged, earlier, guess_ns, reach_ns);
     }
-    *shift_ns = log_votes ? found_ns : -found_ns;
-    return true;
+    struct log_fit fit = elect(model, earlier, logged, -guess_ns, reach_ns);
+    fit.shift_ns = -fit.shift_ns;
+    return fit;
+}
+
+bool log_fit_is_better(struct log_fit fit, struct log_fit other)
+{
+    size_t share = fit.matched * other.tried;
+    size_t other_share = other.matched * fit.tried;
+
+    return share != other_share ? share > other_share : fit.matched > other.matched;
 }

@@ -28,12 +28,19 @@ size_t log_tail_cut_to_spans(struct model *model, struct log_tail tail);
 
 void log_tail_drop(struct model *model, struct log_tail tail);
 
-/*
- * Finds the shift, within `reach_ns` of `*shift_ns`, that puts most of the log's pauses on earlier
- * pauses of a like length. Returns false, and leaves `*shift_ns`, if no shift stands out.
- */
-bool log_tail_find_shift(struct model *model, struct log_tail tail, int64_t reach_ns,
-                         int64_t *shift_ns);
+/* A shift of the log's clock, and how well it puts the log's pauses on earlier ones. */
+struct log_fit {
+    int64_t shift_ns;
+    size_t tried;   /* pauses that lie in the time that both cover */
+    size_t matched; /* those that meet a pause of a like length; 0 if no shift stands out */
+};
+
+/* Finds the best shift within `reach_ns` of the guess. */
+struct log_fit log_tail_fit(struct model *model, struct log_tail tail, int64_t guess_ns,
+                            int64_t reach_ns);
+
+/* Whether `fit` matches a larger share of its pauses, or the same share of more. */
+bool log_fit_is_better(struct log_fit fit, struct log_fit other);
 
 /*
  * Drops the earlier events that the log's events repeat, and moves `tail` to match. The log covers

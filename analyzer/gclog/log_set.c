@@ -6,7 +6,6 @@
 
 /* How far apart a recording's clock and a log's can be, once both count from the epoch. */
 #define CLOCK_ERROR_NS NS_PER_SECOND
-/* Tried first, as a short file can match by chance within the wider reach. */
 #define USUAL_CLOCK_ERROR_NS (3 * NS_PER_MILLISECOND)
 
 /* A cycle's number is still in use while later collections run. */
@@ -61,28 +60,33 @@ static bool leave_out(struct model *model, struct log_tail tail, const char *pat
     return false;
 }
 
+/* A short file can match by chance far from the guess, and regular pauses can match near it.
+ * Flight Recorder gives the end of the JVM's start-up as its start, so that guess is never near. */
+static struct log_fit fit_around(struct model *model, struct log_tail tail, int64_t guess_ns)
+{
+    struct log_fit near = log_tail_fit(model, tail, guess_ns, USUAL_CLOCK_ERROR_NS);
+    struct log_fit far = log_tail_fit(model, tail, guess_ns, CLOCK_ERROR_NS);
+
+    return log_fit_is_better(far, near) ? far : near;
+}
+
 static bool place_on_recording(struct model *model, const char *path,
                                const struct gclog_summary *summary, struct log_tail *tail)
 {
     bool has_dates = summary->clock == GCLOG_CLOCK_EPOCH && model->has_epoch;
-    int64_t shift_ns = has_dates ? 0 : model_clamp(model_fact_number(model, FACT_JVM_START));
-    bool has_guess = has_dates || (summary->clock == GCLOG_CLOCK_UPTIME && shift_ns > 0);
-
-    int64_t guess_ns = shift_ns;
+    int64_t guess_ns = has_dates ? 0 : model_clamp(model_fact_number(model, FACT_JVM_START));
+    bool has_guess = has_dates || (summary->clock == GCLOG_CLOCK_UPTIME && guess_ns > 0);
+    struct log_fit fit = has_guess ? fit_around(model, *tail, guess_ns) : (struct log_fit){0};
 
     /* The guess fails for a log of nanoTime stamps, or of another of the recording's JVMs. */
-    bool is_matched =
-        has_guess && (log_tail_find_shift(model, *tail, USUAL_CLOCK_ERROR_NS, &shift_ns) ||
-                      log_tail_find_shift(model, *tail, CLOCK_ERROR_NS, &shift_ns));
-    if (!is_matched && !has_dates) {
-        int64_t found_ns = 0;
-        is_matched = log_tail_find_shift(model, *tail, MODEL_TIME_LIMIT, &found_ns);
-        shift_ns = is_matched ? found_ns : shift_ns;
+    if (fit.matched == 0 && !has_dates) {
+        fit = log_tail_fit(model, *tail, 0, MODEL_TIME_LIMIT);
     }
+    bool is_matched = fit.matched > 0;
     /* A vote is no finer than the log's stamps, and a rotation's files should share one shift. */
-    if (has_guess && llabs(shift_ns - guess_ns) <= NS_PER_MILLISECOND) {
-        shift_ns = guess_ns;
-    }
+    bool keeps_guess =
+        !is_matched || (has_guess && llabs(fit.shift_ns - guess_ns) <= NS_PER_MILLISECOND);
+    int64_t shift_ns = keeps_guess ? guess_ns : fit.shift_ns;
     struct span span = shifted(summary, shift_ns);
     if (!is_matched && !has_guess) {
         return leave_out(model, *tail, path,

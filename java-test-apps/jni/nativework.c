@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 
 #define LARGEST_BLOCK_BYTES 200000
 #define BLOCK_STEP_BYTES 4099
@@ -90,14 +91,23 @@ JNIEXPORT void JNICALL Java_testapps_NativeWork_computeOnHiddenStack(JNIEnv *jni
     sink += padding[0];
 }
 
+static int64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
 JNIEXPORT jint JNICALL Java_testapps_NativeWork_countPollInterruptions(JNIEnv *jni, jclass type,
                                                                        jint millis)
 {
     (void)jni;
     (void)type;
+    /* A signal that is on its way as the call starts cannot be held back, so it does not count. */
+    const int64_t settled_ms = now_ms() + millis / 4;
     jint interruptions = 0;
     while (poll(NULL, 0, millis) < 0 && interruptions < millis) {
-        interruptions++;
+        interruptions += now_ms() > settled_ms;
     }
     return interruptions;
 }

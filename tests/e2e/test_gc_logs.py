@@ -1,12 +1,13 @@
 """GC logs: public ones, and fresh ones against JFR and the agent in the same run."""
 
 import gzip
+import random
 import re
 import statistics
 
 import pytest
 
-from harness import analyzer, jdks, jvm, paths
+from harness import analyzer, jdks, jvm, paths, synthetic
 
 SAMPLES = paths.from_environment("JVMPROF_SAMPLES")
 STAMP_NS = 10_000_000  # half of the program's rest before it stops the recording
@@ -130,6 +131,23 @@ def test_a_recording_and_its_log_count_each_pause_once(rotated, log):
         for inputs in ([recording], [recording, rotated / log])
     )
     assert alone["rows"] == beside["rows"]
+
+
+@pytest.mark.parametrize("late_ms", [0, 23, 48, 300])
+def test_regular_pauses_do_not_line_up_a_cycle_off(late_ms, tmp_path):
+    """JFR's start time is late by the JVM's start-up, which can be a cycle's length."""
+    chance = random.Random(1)
+    start_ns = synthetic.START_NS + late_ms * synthetic.MILLISECOND
+    recording = synthetic.Recording(1, jvm__start_ns=start_ns)
+    starts_ms = [400 + cycle * 24 + step for cycle in range(8) for step in (0, 9, 14)]
+    with open(tmp_path / "gc.log", "w") as log:
+        for number, start_ms in enumerate(starts_ms):
+            length_ms = chance.uniform(0.01, 0.1)
+            recording.pause(start_ms / 1000, length_ms, "cycle", "")
+            stamp = f"[{start_ms / 1000:.3f}s][info][gc]"
+            print(f"{stamp} GC({number}) Pause Init Mark {length_ms:.3f}ms", file=log)
+    both = pauses(recording.write(tmp_path / "run.pb.gz"), tmp_path / "gc.log")
+    assert [round(row["start_ns"] / 1e6) for row in both] == starts_ms
 
 
 LINE = "[1.001s][info][gc] GC(0) Pause Full (System.gc()) 9M->1M(20M) 1.500ms\n"

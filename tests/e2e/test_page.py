@@ -3,54 +3,52 @@
 import pytest
 
 from harness import analyzer, heap_dumps, jvm, page
-from harness.planted import ALLOC, CPU, FULL, MILLISECOND, SECOND, START_NS, WALL, YOUNG
-from harness.planted import Recording
+from harness.synthetic import MILLISECOND, Recording
 
 pytestmark = pytest.mark.skipif(not page.is_built(), reason="JVMPROF_WEB is off")
 
-HOSTILE = "</script><img src=x onerror=alert(1)>\"'&amp;"
-SERVER = [
-    "java.lang.Thread.run",
-    "org.eclipse.jetty.Server.accept",
-    "org.eclipse.jetty.Server.route",
-    "com.acme.Shop.handle",
-]
-BROWSE = [*SERVER, "com.acme.Shop.browse", "java.util.HashMap.get"]
-PAY = [*SERVER, "com.acme.Shop.pay"]
-EXPORT = [*SERVER, "com.acme.Shop.export", "java.util.Arrays.copyOf"]
+HOSTILE = "</script><img src=x onerror=alert(1)>\"'&amp"
+SERVER = (
+    "java.lang.Thread.run:7;org.eclipse.jetty.Server.accept:7;"
+    "org.eclipse.jetty.Server.route:7;com.acme.Shop.handle:7"
+)
+BROWSE = f"{SERVER};com.acme.Shop.browse:7;java.util.HashMap.get:7"
+PAY = f"{SERVER};com.acme.Shop.pay:7"
+EXPORT = f"{SERVER};com.acme.Shop.export:7;java.util.Arrays.copyOf:7"
+TICK = 10 * MILLISECOND
+HEAP = {"young": (80, 5), "old": (20, 25)}
 
 
 def shop(path):
     """For 20 s, browse takes 0.5 cores and pay 0.25. From 10 s, export takes 1."""
-    recording = Recording({"jvm.main": "com.acme.Shop", "service": HOSTILE})
+    recording = Recording(20, jvm__main="com.acme.Shop", service=HOSTILE)
     one, two = {"thread": "worker-1"}, {"thread": "worker-2"}
-    tick = 10 * MILLISECOND
-    recording.events(CPU, BROWSE, range(0, 20_000, 20), tick, one)
-    recording.events(CPU, PAY, range(0, 20_000, 40), tick, one)
-    recording.events(CPU, EXPORT, range(10_000, 20_000, 10), tick, two)
+    recording.series("cpu", range(0, 20_000, 20), BROWSE, TICK, **one)
+    recording.series("cpu", range(0, 20_000, 40), PAY, TICK, **one)
+    recording.series("cpu", range(10_000, 20_000, 10), EXPORT, TICK, **two)
     for stack, state, times in (
         (PAY, "blocked", range(50, 10_001, 50)),
         (EXPORT, "running", range(10_050, 20_001, 50)),
     ):
-        recording.events(WALL, stack, times, 50 * MILLISECOND, {**two, "state": state})
+        recording.series("wall", times, stack, 50 * MILLISECOND, state=state, **two)
     small = {**one, "class": "java.lang.String", "tlab": "inside"}
     large = {**two, "class": "byte[]", "tlab": "outside"}
-    recording.events(ALLOC, BROWSE, range(0, 20_000, 25), 500_000, small)
-    recording.events(ALLOC, EXPORT, range(10_000, 20_000, 25), 2_000_000, large)
-    for start_ms in range(1000, 20_000, 3000):
-        recording.pause(start_ms, 30, YOUNG, "G1 Evacuation Pause")
-    recording.pause(15_000, 400, FULL, "System.gc()")
-    return recording.write(path, 20)
+    recording.series("alloc", range(0, 20_000, 25), BROWSE, 500_000, **small)
+    recording.series("alloc", range(10_000, 20_000, 25), EXPORT, 2_000_000, **large)
+    for second in range(1, 20, 3):
+        recording.pause(second, 30, "young", "G1 Evacuation Pause", **HEAP)
+    recording.pause(15, 400, "full", "System.gc()", **HEAP)
+    return recording.write(path)
 
 
 def hostile(path):
-    recording = Recording({"service": HOSTILE, "jvm.main": HOSTILE})
+    recording = Recording(4, service=HOSTILE, jvm__main=HOSTILE)
     labels = {"thread": HOSTILE, "class": HOSTILE, "tlab": "outside"}
-    stack = ["__proto__", "constructor", HOSTILE]
-    recording.events(CPU, stack, range(0, 4000, 10), 10 * MILLISECOND, labels)
-    recording.events(ALLOC, stack, range(0, 4000, 10), 10**6, labels)
-    recording.pause(2000, 900, FULL, HOSTILE)
-    return recording.write(path, 4)
+    stack = f"__proto__;constructor;{HOSTILE}"
+    recording.series("cpu", range(0, 4000, 10), stack, TICK, **labels)
+    recording.series("alloc", range(0, 4000, 10), stack, 10**6, **labels)
+    recording.pause(2, 900, "full", HOSTILE, **HEAP)
+    return recording.write(path)
 
 
 def fleet(folder):
@@ -63,12 +61,11 @@ def fleet(folder):
             ("shop", "1.1", [BROWSE, EXPORT]),
         ]
     ):
-        facts = {"service": service, "version": version, "recording.id": str(index)}
-        recording = Recording(facts, START_NS + index * 600 * SECOND)
+        facts = {"service": service, "version": version, "recording.id": index}
+        recording = Recording(600, start=index * 600, **facts)
         for stack in stacks:
-            times = range(0, 600_000, 100)
-            recording.events(CPU, stack, times, 10 * MILLISECOND, {"thread": "main"})
-        recording.write(folder / f"{index}.pb.gz", 600)
+            recording.series("cpu", range(0, 600_000, 100), stack, TICK)
+        recording.write(folder / f"{index}.pb.gz")
     return folder
 
 

@@ -217,7 +217,7 @@ function tableTests(shop: () => Visit): void {
     const names = (await visit.rows("drill-down")).map((row) => `${row[0]} ${row[4]}`);
     assert.deepEqual(names.slice(0, 3), [
       "15.0 s worker-1",
-      "15.0 s [unknown]",
+      "10.0 s java.jar",
       "10.0 s java.util.HashMap.get",
     ]);
     await visit.click(visit.page.getByRole("link", { name: "worker-2" }).first());

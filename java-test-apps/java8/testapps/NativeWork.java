@@ -41,7 +41,7 @@ public final class NativeWork {
   /** Computes while the page with its caller's return address cannot be read. */
   static native void computeOnHiddenStack(int rounds);
 
-  /** Waits in poll(2), and returns how often a signal interrupted that. */
+  /** Waits in poll(2), and returns how often a signal interrupted the wait once under way. */
   static native int countPollInterruptions(int millis);
 
   /** Replaces the code of a class through JVMTI, and returns the error code. */

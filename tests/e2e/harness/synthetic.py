@@ -2,11 +2,13 @@
 
 import gzip
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from . import schema
 
+MILLISECOND = 10**6
 SECOND = 10**9
 START_NS = 1_750_000_000 * SECOND  # 2025-06-15T15:06:40Z
 
@@ -121,13 +123,23 @@ class Recording:
             sample.label.add(key=self._string(key.rstrip("_")), str=self._string(value))
         return sample
 
+    def series(
+        self, kind: str, times_ms: Sequence[int], stack: str, amount: int, **labels: str
+    ) -> None:
+        """Adds an event at each time, all in one Sample."""
+        sample = self.add(kind, times_ms[-1] / 1000, stack, amount, 1, **labels)
+        sample.value[:] = [value * len(times_ms) for value in sample.value]
+        sample.event_time_ms[:] = [b - a for a, b in zip([0, *times_ms], times_ms)]
+        sample.event_amount[:] = [amount] * len(times_ms)
+        del sample.event_count[:]
+
     def pause(
-        self, time: float, ms: int, kind: str, cause: str, **mb: tuple[int, int]
+        self, time: float, ms: float, kind: str, cause: str, **mb: tuple[int, int]
     ) -> None:
         """`mb` has each generation's megabytes in use, before and after."""
         pause = self._batch(time).gc_pause.add(
             start_ns=round(time * SECOND),
-            length_ns=ms * 10**6,
+            length_ns=round(ms * MILLISECOND),
             kind=PAUSE_KINDS[kind],
             cause=self._string(cause),
             time_to_safepoint_ns=70_000,
