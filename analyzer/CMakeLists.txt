@@ -30,7 +30,7 @@ function(generate_registry kind type header)
 endfunction()
 
 add_library(analyzer STATIC ${sources})
-target_link_libraries(analyzer PUBLIC profile PkgConfig::JANSSON ${IBERTY_ARCHIVE} m)
+target_link_libraries(analyzer PUBLIC keys profile PkgConfig::JANSSON ${IBERTY_ARCHIVE} m)
 generate_registry(command command analyzer/cli/command.h)
 generate_registry(reader reader analyzer/input/reader.h)
 generate_registry(export export_format analyzer/exports/export_format.h)

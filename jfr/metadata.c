@@ -151,8 +151,7 @@ static enum jfr_status list_type(struct parser *parser, const struct element *el
     if (metadata->type_count == JFR_MAX_TYPES) {
         return JFR_PAST_LIMIT;
     }
-    if (jfr_key_index_add(&metadata->type_ids, strtoull(element->id, NULL, DECIMAL)) ==
-        JFR_NO_POSITION) {
+    if (key_index_add(&metadata->type_ids, strtoull(element->id, NULL, DECIMAL)) == NO_POSITION) {
         return JFR_NO_MEMORY;
     }
     metadata->type_count = metadata->type_ids.count;
@@ -188,7 +187,7 @@ static enum jfr_kind kind_of(const char *type_name)
 static void start_type(struct parser *parser, const struct element *element)
 {
     uint64_t id = strtoull(element->id, NULL, DECIMAL);
-    uint32_t position = jfr_key_index_find(&parser->metadata->type_ids, id);
+    uint32_t position = key_index_find(&parser->metadata->type_ids, id);
 
     parser->type = &parser->metadata->types[position];
     *parser->type = (struct jfr_type){
@@ -313,7 +312,7 @@ enum jfr_status jfr_metadata_read(struct jfr_metadata *metadata, struct jfr_curs
 
 void jfr_metadata_free(struct jfr_metadata *metadata)
 {
-    jfr_key_index_free(&metadata->type_ids);
+    key_index_free(&metadata->type_ids);
     free(metadata->types);
     free(metadata->fields);
     free(metadata->names);

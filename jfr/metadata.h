@@ -3,8 +3,8 @@
 #define JFR_METADATA_H
 
 #include "jfr/cursor.h"
-#include "jfr/key_index.h"
 #include "jfr/status.h"
+#include "keys/key_index.h"
 
 enum jfr_kind {
     JFR_KIND_STRUCT,
@@ -41,7 +41,7 @@ struct jfr_type {
 struct jfr_metadata {
     struct jfr_type *types;
     size_t type_count;
-    struct jfr_key_index type_ids;
+    struct key_index type_ids;
     struct jfr_field *fields;
     char *names;
 };
@@ -58,9 +58,9 @@ const struct jfr_field *jfr_type_field(const struct jfr_type *type, const char *
 static inline const struct jfr_type *jfr_metadata_type_of_id(const struct jfr_metadata *metadata,
                                                              uint64_t id)
 {
-    uint32_t position = jfr_key_index_find(&metadata->type_ids, id);
+    uint32_t position = key_index_find(&metadata->type_ids, id);
 
-    return position == JFR_NO_POSITION ? NULL : &metadata->types[position];
+    return position == NO_POSITION ? NULL : &metadata->types[position];
 }
 
 #endif

@@ -20,7 +20,7 @@ static bool add_constant(struct jfr_pool *pool, uint64_t key, struct jfr_constan
         pool->capacity = capacity;
     }
     pool->constants[count] = constant;
-    return jfr_key_index_add(&pool->keys, key) != JFR_NO_POSITION;
+    return key_index_add(&pool->keys, key) != NO_POSITION;
 }
 
 static bool add_pool(struct jfr_pool *pool, const struct jfr_type *type, struct jfr_cursor *body)
@@ -61,7 +61,7 @@ bool jfr_pools_add(struct jfr_pool *pools, const struct jfr_metadata *metadata,
 
 void jfr_pool_free(struct jfr_pool *pool)
 {
-    jfr_key_index_free(&pool->keys);
+    key_index_free(&pool->keys);
     free(pool->constants);
     *pool = (struct jfr_pool){0};
 }

@@ -12,7 +12,7 @@ struct jfr_constant {
 
 /* All zeros is an empty pool. */
 struct jfr_pool {
-    struct jfr_key_index keys;
+    struct key_index keys;
     struct jfr_constant *constants;
     size_t capacity;
 };
@@ -29,9 +29,9 @@ bool jfr_pools_add(struct jfr_pool *pools, const struct jfr_metadata *metadata,
 /* Returns NULL for an unknown key. */
 static inline struct jfr_constant *jfr_pool_find(const struct jfr_pool *pool, uint64_t key)
 {
-    uint32_t position = jfr_key_index_find(&pool->keys, key);
+    uint32_t position = key_index_find(&pool->keys, key);
 
-    return position == JFR_NO_POSITION ? NULL : &pool->constants[position];
+    return position == NO_POSITION ? NULL : &pool->constants[position];
 }
 
 void jfr_pool_free(struct jfr_pool *pool);

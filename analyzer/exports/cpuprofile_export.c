@@ -2,6 +2,7 @@
  * end to end, and a byte or an object counts as a microsecond. */
 #include "analyzer/exports/document.h"
 #include "analyzer/exports/export_format.h"
+#include "analyzer/query/cursor.h"
 
 #include <math.h>
 #include <stdlib.h>

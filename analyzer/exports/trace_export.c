@@ -1,6 +1,7 @@
 /* Chrome's trace JSON: each thread's stacks as nested slices, GC pauses, and the heap as a counter.
  * Events are written one by one, as a trace is far larger than its recording. */
 #include "analyzer/exports/export_format.h"
+#include "analyzer/query/cursor.h"
 #include "analyzer/query/gc_figures.h"
 #include "analyzer/query/sites.h"
 

@@ -1,6 +1,6 @@
 #include "analyzer/fleet/amounts.h"
 
-#include "analyzer/query/view.h"
+#include "analyzer/query/cursor.h"
 #include "profile/format.h"
 
 #include <math.h>

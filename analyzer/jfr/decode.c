@@ -304,7 +304,7 @@ void decoded_chunk_release(struct decoded_chunk *decoded, const struct chunk_job
     free(decoded->stacks.items);
     free(decoded->stack_frames.items);
     free(decoded->frames.items);
-    jfr_key_index_free(&decoded->frame_keys);
+    key_index_free(&decoded->frame_keys);
     free(decoded->others.items);
     arena_release(&decoded->other_bytes);
     jfr_chunk_close(&decoded->chunk);

@@ -77,7 +77,7 @@ struct decoded_chunk {
     ARRAY(struct raw_stack) stacks;
     ARRAY(uint32_t) stack_frames; /* leaf first: in `frames`, or TRUNCATED_FRAME */
     ARRAY(struct raw_frame) frames;
-    struct jfr_key_index frame_keys;
+    struct key_index frame_keys;
     ARRAY(struct other_event) others;
     struct arena other_bytes;
     size_t damaged_events;

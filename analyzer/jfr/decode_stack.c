@@ -16,11 +16,11 @@ static uint32_t add_frame(struct decoded_chunk *decoded, const struct jfr_plan *
 {
     int32_t line = (int32_t)slots->values[SLOT_LINE];
     uint32_t known_line = line > 0 ? (uint32_t)line : 0;
-    uint64_t method = jfr_key_index_find(&methods->keys, slots->values[SLOT_METHOD]);
+    uint64_t method = key_index_find(&methods->keys, slots->values[SLOT_METHOD]);
     uint64_t key = method << (sizeof(known_line) * CHAR_BIT) | known_line;
-    uint32_t position = jfr_key_index_find(&decoded->frame_keys, key);
+    uint32_t position = key_index_find(&decoded->frame_keys, key);
 
-    if (position != JFR_NO_POSITION) {
+    if (position != NO_POSITION) {
         return position;
     }
     const struct jfr_chunk *chunk = &decoded->chunk;
@@ -29,8 +29,8 @@ static uint32_t add_frame(struct decoded_chunk *decoded, const struct jfr_plan *
         jfr_value_of_key(chunk, plan->fields[SLOT_FRAME_TYPE], slots->values[SLOT_FRAME_TYPE]),
         known_line,
     };
-    position = jfr_key_index_add(&decoded->frame_keys, key);
-    decoded->failed |= position == JFR_NO_POSITION || !ARRAY_APPEND(&decoded->frames, frame);
+    position = key_index_add(&decoded->frame_keys, key);
+    decoded->failed |= position == NO_POSITION || !ARRAY_APPEND(&decoded->frames, frame);
     return position;
 }
 

@@ -7,6 +7,7 @@
 
 #include "analyzer/jfr/export.h"
 #include "analyzer/model/builder.h"
+#include "analyzer/query/cursor.h"
 #include "profile/format.h"
 
 #define DEFAULT_INTERVAL_NS (10 * NS_PER_MILLISECOND)

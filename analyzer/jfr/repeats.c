@@ -18,8 +18,8 @@ size_t repeats_find(struct repeats *repeats, const uint64_t *key, size_t next_sa
     for (size_t i = 0; i < REPEAT_KEY_SIZE; i++) {
         hash += key[i] * MULTIPLIERS[i];
     }
-    uint32_t position = jfr_key_index_find(&repeats->hashes, hash);
-    if (position != JFR_NO_POSITION) {
+    uint32_t position = key_index_find(&repeats->hashes, hash);
+    if (position != NO_POSITION) {
         const struct repeat *known = &repeats->known.items[position];
 #pragma GCC unroll 6
         for (size_t i = 0; i < REPEAT_KEY_SIZE; i++) {
@@ -31,7 +31,7 @@ size_t repeats_find(struct repeats *repeats, const uint64_t *key, size_t next_sa
     }
     if (repeats->known.count < MAX_KNOWN &&
         ARRAY_RESERVE(&repeats->known, repeats->known.count + 1) &&
-        jfr_key_index_add(&repeats->hashes, hash) != JFR_NO_POSITION) {
+        key_index_add(&repeats->hashes, hash) != NO_POSITION) {
         struct repeat *added = &repeats->known.items[repeats->known.count++];
         memcpy(added->key, key, sizeof(added->key));
         added->sample = next_sample;
@@ -41,6 +41,6 @@ size_t repeats_find(struct repeats *repeats, const uint64_t *key, size_t next_sa
 
 void repeats_release(struct repeats *repeats)
 {
-    jfr_key_index_free(&repeats->hashes);
+    key_index_free(&repeats->hashes);
     free(repeats->known.items);
 }

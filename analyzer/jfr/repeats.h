@@ -3,7 +3,7 @@
 #define ANALYZER_JFR_REPEATS_H
 
 #include "analyzer/model/array.h"
-#include "jfr/key_index.h"
+#include "keys/key_index.h"
 
 #define REPEAT_KEY_SIZE 6
 #define NO_SAMPLE SIZE_MAX
@@ -15,7 +15,7 @@ struct repeat {
 
 /* Starts zeroed. */
 struct repeats {
-    struct jfr_key_index hashes;
+    struct key_index hashes;
     ARRAY(struct repeat) known;
 };
 

@@ -29,18 +29,6 @@ int64_t model_fact_number(const struct model *model, const char *key)
     return value ? strtoll(value, NULL, 10) : 0;
 }
 
-struct span span_intersection(struct span first, struct span second)
-{
-    return (struct span){first.start_ns > second.start_ns ? first.start_ns : second.start_ns,
-                         first.end_ns < second.end_ns ? first.end_ns : second.end_ns};
-}
-
-int64_t span_overlap(struct span first, struct span second)
-{
-    struct span both = span_intersection(first, second);
-    return both.end_ns > both.start_ns ? both.end_ns - both.start_ns : 0;
-}
-
 static int64_t sum_overlaps(const struct span *spans, size_t count, struct span window)
 {
     int64_t sum = 0;

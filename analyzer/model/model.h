@@ -198,9 +198,17 @@ int64_t model_recorded_ns(const struct model *model, struct span window);
 bool model_has_replicas(const struct model *model, struct span window);
 
 /* The time that both spans contain. If there is none, it does not end after it starts. */
-struct span span_intersection(struct span first, struct span second);
+static inline struct span span_intersection(struct span first, struct span second)
+{
+    return (struct span){first.start_ns > second.start_ns ? first.start_ns : second.start_ns,
+                         first.end_ns < second.end_ns ? first.end_ns : second.end_ns};
+}
 
 /* The length of the time that both spans contain. */
-int64_t span_overlap(struct span first, struct span second);
+static inline int64_t span_overlap(struct span first, struct span second)
+{
+    struct span both = span_intersection(first, second);
+    return both.end_ns > both.start_ns ? both.end_ns - both.start_ns : 0;
+}
 
 #endif

@@ -221,7 +221,7 @@ void flame_tables(const struct view *view, const struct comparison *comparison,
         for (size_t id = 0; id < tree->nodes.count; id++) {
             tree->nodes.items[id].weight = width_of(&flame, &tree->nodes.items[id]);
         }
-        if (tree_sort(tree)) {
+        if (tree_sort(tree, 0)) {
             add_frames(&flame, walk->least_share, result);
             add_names(&flame, result);
         }

@@ -37,7 +37,7 @@ static bool rank_threads(struct lanes *lanes)
         tree->nodes.items[id].weight = tree->nodes.items[id].self[SIDE_BEFORE].value;
     }
     lanes->by_name = ARENA_NEW(&tree->arena, struct cell_sums *, tree->names.keys.count);
-    return tree_sort(tree);
+    return tree_sort(tree, 0);
 }
 
 /* A wall sample is a span of time, and is shared among the steps that it touches. */

@@ -1,5 +1,6 @@
 #include "analyzer/page/charts.h"
 
+#include "analyzer/query/cursor.h"
 #include "analyzer/query/steps.h"
 
 #include <math.h>

@@ -12,7 +12,7 @@ bool call_tree_build(struct tree *tree, const struct view *view, const struct ca
     for (size_t id = 0; id < tree->nodes.count; id++) {
         tree->nodes.items[id].weight = tree->nodes.items[id].total->value;
     }
-    return tree_sort(tree);
+    return tree_sort(tree, 0);
 }
 
 struct tree_cut call_tree_cut(struct tree *tree, const struct call_tree_options *options,

@@ -9,13 +9,18 @@
 
 #define UNKNOWN_NAME "[unknown]"
 
-/* Exactly one of the three ways of naming is set. */
+enum {
+    MOST_RANGES = 8
+};
+
+/* Exactly one of of_frame, of_context and range_of is set. */
 struct dimension_description {
     const char *name;
     const char *title;
     const char *(*of_frame)(const struct namer *namer, uint32_t frame);
     const char *(*of_context)(const struct namer *namer, const struct context *context);
-    const char *(*of_sample)(const struct namer *namer, const struct sample *sample);
+    size_t (*range_of)(const struct namer *namer, const struct sample *sample);
+    const char *const *ranges; /* with range_of: the name of each */
     /* With of_frame: the one frame that stands for a stack. Without it, every frame counts. */
     uint32_t (*pick)(const struct namer *namer, struct stack stack);
 };
@@ -115,25 +120,28 @@ static double object_size(const struct view *view, const struct sample *sample)
     return is_known ? (double)events->value[sample->index] / (double)count : 0;
 }
 
-static const char *size_of(const struct namer *namer, const struct sample *sample)
+static const char *const SIZES[MOST_RANGES] = {
+    UNKNOWN_NAME,      "under 100 B",    "100 B to 1 kB", "1 kB to 10 kB",
+    "10 kB to 100 kB", "100 kB to 1 MB", "1 MB to 10 MB", "10 MB and more",
+};
+
+static size_t size_of(const struct namer *namer, const struct sample *sample)
 {
-    static const char *const RANGES[] = {
-        "under 100 B",    "100 B to 1 kB", "1 kB to 10 kB",  "10 kB to 100 kB",
-        "100 kB to 1 MB", "1 MB to 10 MB", "10 MB and more",
-    };
     double size = object_size(namer->view, sample);
-    size_t range = 0;
-    for (uint64_t end = 100; range + 1 < COUNT_OF(RANGES) && size >= (double)end; end *= 10) {
+    size_t range = size > 0;
+    for (uint64_t end = 100; range + 1 < COUNT_OF(SIZES) && size >= (double)end; end *= 10) {
         range++;
     }
-    return size > 0 ? RANGES[range] : UNKNOWN_NAME;
+    return range;
 }
 
-static const char *placement_of(const struct namer *namer, const struct sample *sample)
+/* By enum tlab, and then one more. */
+static const char *const PLACEMENTS[] = {UNKNOWN_NAME, "inside TLAB", "outside TLAB", "humongous"};
+
+static size_t placement_of(const struct namer *namer, const struct sample *sample)
 {
-    static const char *const PLACEMENTS[TLAB_COUNT] = {UNKNOWN_NAME, "inside TLAB", "outside TLAB"};
     bool is_humongous = object_size(namer->view, sample) > namer->humongous_size;
-    return is_humongous ? "humongous" : PLACEMENTS[sample->context->tlab];
+    return is_humongous ? TLAB_COUNT : sample->context->tlab;
 }
 
 static const struct dimension_description DIMENSIONS[DIMENSION_COUNT] = {
@@ -148,8 +156,8 @@ static const struct dimension_description DIMENSIONS[DIMENSION_COUNT] = {
     [BY_POOL] = {"pool", "POOL", .of_context = pool_of},
     [BY_STATE] = {"state", "STATE", .of_context = state_of},
     [BY_TLAB] = {"tlab", "TLAB", .of_context = tlab_of},
-    [BY_SIZE] = {"size", "OBJECT SIZE", .of_sample = size_of},
-    [BY_PLACEMENT] = {"placement", "PLACEMENT", .of_sample = placement_of},
+    [BY_SIZE] = {"size", "OBJECT SIZE", .range_of = size_of, .ranges = SIZES},
+    [BY_PLACEMENT] = {"placement", "PLACEMENT", .range_of = placement_of, .ranges = PLACEMENTS},
 };
 
 /* CPU and wall samples have no class of their own, so theirs is that of the method. */
@@ -176,9 +184,12 @@ bool dimension_names_frames(enum dimension dimension, enum metric metric)
     return description->of_frame && !description->pick;
 }
 
-bool dimension_names_samples(enum dimension dimension)
+enum naming_basis namer_basis(const struct namer *namer)
 {
-    return DIMENSIONS[dimension].of_sample != NULL;
+    if (namer->description->range_of) {
+        return NAMES_BY_SIZE;
+    }
+    return namer->description->of_frame ? NAMES_BY_STACK : NAMES_BY_CONTEXT;
 }
 
 bool namer_start(struct namer *namer, const struct view *view, enum dimension dimension,
@@ -194,7 +205,8 @@ bool namer_start(struct namer *namer, const struct view *view, enum dimension di
         .names = names,
         .arena = arena,
         .ownerships = dimension == BY_OWN ? site_ownerships(model, arena) : NULL,
-        .known = ARENA_NEW(arena, uint32_t, named->keys.count),
+        .known =
+            ARENA_NEW(arena, uint32_t, description->range_of ? MOST_RANGES : named->keys.count),
         .stack_frames = ARENA_NEW(arena, uint32_t, model->stacks.keys.count),
         .jvm_threads = ARENA_NEW(arena, uint32_t, model->threads.count),
         .humongous_size = region_bytes > 0 ? (double)region_bytes / 2 : INFINITY,
@@ -226,29 +238,51 @@ static uint32_t name_jvm_thread(struct namer *namer, uint32_t thread)
     return namer->jvm_threads[thread] - 1;
 }
 
+static bool may_name_by_thread(const struct namer *namer, const struct context *context)
+{
+    const struct thread *thread = &namer->view->model->threads.items[context->thread];
+    return namer->description->pick && !thread->is_java && thread->name;
+}
+
+static uint32_t name_context(struct namer *namer, uint32_t context)
+{
+    if (!namer->known[context]) {
+        const struct context *labels = model_context_at(namer->view->model, context);
+        namer->known[context] = 1 + intern(namer, namer->description->of_context(namer, labels));
+    }
+    return namer->known[context] - 1;
+}
+
+uint32_t namer_context_part(struct namer *namer, uint32_t context)
+{
+    if (namer->description->of_context) {
+        return name_context(namer, context);
+    }
+    const struct context *labels = model_context_at(namer->view->model, context);
+    return may_name_by_thread(namer, labels) ? labels->thread + 1 : 0;
+}
+
 uint32_t namer_sample(struct namer *namer, const struct sample *sample)
 {
     const struct dimension_description *description = namer->description;
     const struct view *view = namer->view;
-    if (description->of_sample) {
-        return intern(namer, description->of_sample(namer, sample));
-    }
-
-    if (description->of_context) {
-        uint32_t context = view->model->events[METRICS[view->metric].kind].context[sample->index];
-        if (!namer->known[context]) {
-            namer->known[context] =
-                1 + intern(namer, description->of_context(namer, sample->context));
+    if (description->range_of) {
+        size_t range = description->range_of(namer, sample);
+        if (!namer->known[range]) {
+            namer->known[range] = 1 + intern(namer, description->ranges[range]);
         }
-        return namer->known[context] - 1;
+        return namer->known[range] - 1;
+    }
+    if (description->of_context) {
+        const struct events *events = &view->model->events[METRICS[view->metric].kind];
+        return name_context(namer, events->context[sample->index]);
     }
     uint32_t *frame = &namer->stack_frames[sample->stack];
     if (!*frame) {
         struct stack stack = view_stack(view, sample->stack);
         *frame = 1 + (description->pick ? description->pick(namer, stack) : stack.frames[0]);
     }
-    const struct thread *thread = &view->model->threads.items[sample->context->thread];
-    if (description->pick && !thread->is_java && thread->name &&
+    if (may_name_by_thread(namer, sample->context) &&
         !site_is_source_code(view->model, *frame - 1)) {
         return name_jvm_thread(namer, sample->context->thread);
     }

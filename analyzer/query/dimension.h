@@ -2,7 +2,7 @@
 #ifndef ANALYZER_QUERY_DIMENSION_H
 #define ANALYZER_QUERY_DIMENSION_H
 
-#include "analyzer/query/view.h"
+#include "analyzer/query/cursor.h"
 
 enum dimension {
     BY_METHOD,
@@ -32,7 +32,7 @@ struct namer {
     struct interner *names;
     struct arena *arena;
     const uint8_t *ownerships;
-    uint32_t *known;        /* name + 1, by frame or by context */
+    uint32_t *known;        /* name + 1, by frame, context or range */
     uint32_t *stack_frames; /* the frame that stands for a stack, + 1 */
     uint32_t *jvm_threads;  /* name + 1, by thread */
     double humongous_size;
@@ -47,8 +47,17 @@ uint32_t namer_sample(struct namer *namer, const struct sample *sample);
 /* Whether every frame of a stack has a name, so that a row has a total beside its self. */
 bool dimension_names_frames(enum dimension dimension, enum metric metric);
 
-/* Whether samples with the same stack and context can have different names. */
-bool dimension_names_samples(enum dimension dimension);
+/* What a sample's name depends on, beside its context. */
+enum naming_basis {
+    NAMES_BY_CONTEXT,
+    NAMES_BY_STACK,
+    NAMES_BY_SIZE,
+};
+
+enum naming_basis namer_basis(const struct namer *namer);
+
+/* A number that is equal for two contexts if they make no difference to the name. */
+uint32_t namer_context_part(struct namer *namer, uint32_t context);
 
 /* For a dimension that names frames. */
 uint32_t namer_new_frame(struct namer *namer, uint32_t frame);

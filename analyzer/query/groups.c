@@ -1,60 +1,64 @@
 /* Fills a tree with one level for each dimension. */
+#include "analyzer/query/bundles.h"
 #include "analyzer/query/tree.h"
 
 #include <stdlib.h>
 
-enum {
-    MOST_BUNDLES = 1 << 17,
-    CONTEXT_STRIDE = 40503, /* odd, and spreads the contexts over the bundles */
-};
-
 /* The samples of one stack under one node. */
 struct branch {
-    uint32_t parent;
     uint32_t stack;
+    uint32_t previous; /* the same node's branch before this one, + 1 */
+    struct tally tally;
 };
 
 /* Totals are added once for each branch and not for each sample, as that walks the whole stack. */
 struct totals {
-    struct tally *by_stack;   /* under the root */
-    struct interner branches; /* under other nodes */
-    ARRAY(struct tally) by_branch;
+    struct key_index keys; /* of the branches: node and stack */
+    ARRAY(struct branch) branches;
+    ARRAY(uint32_t) last_branches; /* by node, + 1 */
 };
 
-static bool remember(struct totals *totals, struct branch branch, const struct tally *tally)
+static bool remember(struct totals *totals, uint32_t node, uint32_t stack,
+                     const struct tally *tally)
 {
-    if (branch.parent == ROOT_NODE) {
-        tally_add(&totals->by_stack[branch.stack], tally);
+    uint32_t id = key_index_add(&totals->keys, key_of_pair(node, stack));
+    if (id < totals->branches.count) {
+        tally_add(&totals->branches.items[id].tally, tally);
         return true;
     }
-    uint32_t id = interner_add(&totals->branches, &branch, sizeof branch);
-    if (id < totals->by_branch.count) {
-        tally_add(&totals->by_branch.items[id], tally);
-        return true;
+    while (totals->last_branches.count <= node) {
+        if (!ARRAY_APPEND(&totals->last_branches, 0)) {
+            return false;
+        }
     }
-    return id != NO_ID && ARRAY_APPEND(&totals->by_branch, *tally);
+    struct branch branch = {stack, totals->last_branches.items[node], *tally};
+    totals->last_branches.items[node] = id + 1;
+    return id != NO_POSITION && ARRAY_APPEND(&totals->branches, branch);
 }
 
-/* A name that occurs twice in a stack, as in recursion, is counted once. `shortcuts` has the node
- * for each frame, and may be NULL. */
-static void add_total(struct tree *tree, struct namer *namer, enum side side, struct branch branch,
-                      const struct tally *tally, uint32_t *shortcuts)
+/* The child that a frame last led to, and under which node, + 1. */
+struct shortcut {
+    uint32_t parent;
+    uint32_t child;
+};
+
+/* A name that occurs twice in a stack, as in recursion, is counted once. */
+static void add_total(struct tree *tree, struct namer *namer, enum side side, uint32_t parent,
+                      const struct branch *branch, struct shortcut *shortcuts)
 {
-    struct stack stack = view_stack(namer->view, branch.stack);
+    const struct tally tally = branch->tally;
+    struct stack stack = view_stack(namer->view, branch->stack);
     uint32_t visit = ++tree->visits;
     for (size_t i = 0; i < stack.depth; i++) {
         uint32_t frame = stack.frames[i];
-        uint32_t id = shortcuts ? shortcuts[frame] : ROOT_NODE;
-        if (id == ROOT_NODE) {
-            id = tree_child(tree, branch.parent, namer_frame(namer, frame));
+        if (shortcuts[frame].parent != parent + 1) {
+            uint32_t child = tree_child(tree, parent, namer_frame(namer, frame));
+            shortcuts[frame] = (struct shortcut){parent + 1, child};
         }
-        if (shortcuts) {
-            shortcuts[frame] = id;
-        }
-        struct node *node = &tree->nodes.items[id];
+        struct node *node = &tree->nodes.items[shortcuts[frame].child];
         if (node->visit != visit) {
             node->visit = visit;
-            tally_add(&node->total[side], tally);
+            tally_add(&node->total[side], &tally);
         }
     }
 }
@@ -63,17 +67,13 @@ static void add_totals(struct tree *tree, struct namer *namers, enum side side,
                        const struct totals *totals)
 {
     const struct model *model = namers[0].view->model;
-    uint32_t *shortcuts = ARENA_NEW(&tree->arena, uint32_t, model->frames.keys.count);
-    for (uint32_t stack = 0; stack < model->stacks.keys.count; stack++) {
-        if (totals->by_stack[stack].value > 0) {
-            add_total(tree, &namers[0], side, (struct branch){ROOT_NODE, stack},
-                      &totals->by_stack[stack], shortcuts);
+    struct shortcut *shortcuts = ARENA_NEW(&tree->arena, struct shortcut, model->frames.keys.count);
+    for (uint32_t node = 0; !tree->arena.failed && node < totals->last_branches.count; node++) {
+        for (uint32_t next = totals->last_branches.items[node]; next != 0;) {
+            const struct branch *branch = &totals->branches.items[next - 1];
+            add_total(tree, &namers[tree->nodes.items[node].depth], side, node, branch, shortcuts);
+            next = branch->previous;
         }
-    }
-    for (size_t id = 0; id < totals->by_branch.count; id++) {
-        const struct branch *branch = totals->branches.keys.items[id].bytes;
-        add_total(tree, &namers[tree->nodes.items[branch->parent].depth], side, *branch,
-                  &totals->by_branch.items[id], NULL);
     }
 }
 
@@ -93,60 +93,31 @@ static void add_sample(struct grouper *grouper, const struct sample *sample,
     uint32_t id = ROOT_NODE;
     tally_add(&tree->nodes.items[id].total[grouper->side], tally);
     for (size_t level = 0; level < grouper->level_count; level++) {
-        struct branch branch = {id, sample->stack};
+        uint32_t parent = id;
         id = tree_child(tree, id, namer_sample(&grouper->namers[level], sample));
         tally_add(&tree->nodes.items[id].self[grouper->side], tally);
         if (grouper->has_totals[level]) {
-            tree->arena.failed |= !remember(&grouper->totals, branch, tally);
+            tree->arena.failed |= !remember(&grouper->totals, parent, sample->stack, tally);
         } else {
             tally_add(&tree->nodes.items[id].total[grouper->side], tally);
         }
     }
 }
 
-/* Samples with the same stack and context, which have the same names but for their sizes. */
-struct bundle {
-    uint32_t stack;
-    uint32_t context;
-    size_t index; /* of one of them */
-    struct tally tally;
-};
-
-static void add_bundle(struct grouper *grouper, const struct bundle *bundle)
-{
-    const struct model *model = grouper->namers->view->model;
-    struct sample sample = {.index = bundle->index,
-                            .stack = bundle->stack,
-                            .context = model_context_at(model, bundle->context)};
-    if (bundle->tally.value > 0) {
-        add_sample(grouper, &sample, &bundle->tally);
-    }
-}
-
-/* Adds alike samples up in a cache first, which spares most of them the look-ups in the tree. */
 static void add_in_bundles(struct grouper *grouper, struct cursor cursor)
 {
-    size_t count = 1;
-    while (count < MOST_BUNDLES && count < cursor.end - cursor.next) {
-        count *= 2;
-    }
-    struct bundle *bundles = ARENA_NEW(&grouper->tree->arena, struct bundle, count);
-    struct sample sample;
-    while (!grouper->tree->arena.failed && cursor_next(&cursor, &sample)) {
-        struct tally tally = tally_of(&cursor, &sample);
-        uint32_t context = cursor.events->context[sample.index];
-        struct bundle *bundle = &bundles[(sample.stack + context * CONTEXT_STRIDE) & (count - 1)];
-        if (bundle->tally.value > 0 && bundle->stack == sample.stack &&
-            bundle->context == context) {
-            tally_add(&bundle->tally, &tally);
-        } else {
-            add_bundle(grouper, bundle);
-            *bundle = (struct bundle){sample.stack, context, sample.index, tally};
+    struct bundles bundles;
+    bundles_start(&bundles, grouper->namers, grouper->level_count);
+    while (bundles_fill(&bundles, &cursor)) {
+        for (size_t i = 0; i < bundles.sums.count && !grouper->tree->arena.failed; i++) {
+            const struct bundle *bundle = &bundles.sums.items[i];
+            if (bundle->tally.value > 0) {
+                struct sample sample = bundle_sample(bundle, &cursor);
+                add_sample(grouper, &sample, &bundle->tally);
+            }
         }
     }
-    for (size_t i = 0; i < count && !grouper->tree->arena.failed; i++) {
-        add_bundle(grouper, &bundles[i]);
-    }
+    bundles_release(&bundles);
 }
 
 static void add_one_by_one(struct grouper *grouper, struct cursor cursor)
@@ -161,23 +132,21 @@ static void add_one_by_one(struct grouper *grouper, struct cursor cursor)
 bool tree_add_groups(struct tree *tree, const struct view *view, enum side side,
                      const struct grouping *grouping)
 {
-    struct grouper grouper = {tree, side, grouping->level_count, .namers = {{.view = view}}};
+    struct grouper grouper = {tree, side, grouping->level_count, .namers = {{.view = view, .arena = &tree->arena}}};
     bool goes_by_size = false;
     for (size_t level = 0; level < grouping->level_count; level++) {
         enum dimension dimension = grouping->levels[level];
         namer_start(&grouper.namers[level], view, dimension, &tree->names, &tree->arena);
         grouper.has_totals[level] =
             level < grouping->levels_with_totals && dimension_names_frames(dimension, view->metric);
-        goes_by_size |= dimension_names_samples(dimension);
+        goes_by_size |= namer_basis(&grouper.namers[level]) == NAMES_BY_SIZE;
     }
-    struct totals *totals = &grouper.totals;
-    totals->by_stack = ARENA_NEW(&tree->arena, struct tally, view->model->stacks.keys.count);
     (goes_by_size ? add_one_by_one : add_in_bundles)(&grouper, view_cursor(view));
-    if (!tree->arena.failed && grouping->level_count > 0) {
-        add_totals(tree, grouper.namers, side, totals);
-    }
-    interner_release(&totals->branches);
-    free(totals->by_branch.items);
+    struct totals *totals = &grouper.totals;
+    add_totals(tree, grouper.namers, side, totals);
+    key_index_free(&totals->keys);
+    free(totals->branches.items);
+    free(totals->last_branches.items);
     return !tree->arena.failed;
 }
 
@@ -194,5 +163,5 @@ bool tree_of_groups(struct tree *tree, const struct view *view, const enum dimen
     for (size_t id = 0; id < tree->nodes.count; id++) {
         tree->nodes.items[id].weight = tree->nodes.items[id].total->value;
     }
-    return tree_sort(tree);
+    return tree_sort(tree, 0);
 }

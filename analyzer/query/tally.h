@@ -2,7 +2,7 @@
 #ifndef ANALYZER_QUERY_TALLY_H
 #define ANALYZER_QUERY_TALLY_H
 
-#include "analyzer/query/view.h"
+#include "analyzer/query/cursor.h"
 
 /* Half the width of a 95% interval, in standard deviations. */
 #define Z_95 1.959964

@@ -139,9 +139,11 @@ static void add_rows(struct tree *tree, const struct view *view, const struct ro
 
     struct tree_cut cut = {whole * options->least_percent / 100, options->limit,
                            options->level_count};
-    size_t count;
-    const struct tree_row *rows = tree_rows(tree, cut, &count);
-    for (const struct tree_row *row = rows; row < rows + count; row++) {
+    size_t count = 0;
+    const struct tree_row *rows =
+        tree_sort(tree, cut.least_weight) ? tree_rows(tree, cut, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const struct tree_row *row = &rows[i];
         if (!row->folded_count || (is_nested && row->self->value > 0)) {
             add_cells(table, view, row, whole);
             origin_cells(table, tree, row, options, grouping);
@@ -158,9 +160,7 @@ void top_table(const struct view *view, const struct row_options *options, struc
     struct tree tree;
     if (tree_start(&tree) && tree_add_groups(&tree, view, SIDE_BEFORE, &grouping)) {
         weigh(&tree, options);
-        if (tree_sort(&tree)) {
-            add_rows(&tree, view, options, &grouping, result);
-        }
+        add_rows(&tree, view, options, &grouping, result);
     }
     result->arena.failed |= tree.arena.failed;
     tree_release(&tree);

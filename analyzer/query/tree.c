@@ -6,38 +6,37 @@
 bool tree_start(struct tree *tree)
 {
     *tree = (struct tree){0};
-    tree->arena.failed = interner_add(&tree->names, "", 0) == NO_ID ||
-                         interner_add(&tree->keys, "", 0) == NO_ID ||
-                         !ARRAY_APPEND(&tree->nodes, (struct node){0});
+    tree->arena.failed =
+        interner_add(&tree->names, "", 0) == NO_ID || !ARRAY_APPEND(&tree->nodes, (struct node){0});
     return !tree->arena.failed;
 }
 
 void tree_release(struct tree *tree)
 {
     free(tree->nodes.items);
-    interner_release(&tree->keys);
+    key_index_free(&tree->keys);
     interner_release(&tree->names);
     arena_release(&tree->arena);
 }
 
-uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t name)
+static uint32_t add_child(struct tree *tree, uint32_t parent, uint32_t name)
 {
-    const uint32_t key[] = {parent, name};
-    uint32_t id = NO_ID;
-    if (ARRAY_RESERVE(&tree->nodes, tree->nodes.count + 1)) {
-        id = interner_add(&tree->keys, key, sizeof key);
-    }
-    if (id == NO_ID) {
+    if (!ARRAY_RESERVE(&tree->nodes, tree->nodes.count + 1) ||
+        key_index_add(&tree->keys, key_of_pair(parent, name)) == NO_POSITION) {
         tree->arena.failed = true;
         return ROOT_NODE;
     }
-    if (id == tree->nodes.count) {
-        struct node *nodes = tree->nodes.items;
-        nodes[id] = (struct node){.parent = parent, .name = name, .depth = nodes[parent].depth + 1};
-        nodes[parent].child_count++;
-        tree->nodes.count++;
-    }
-    return id;
+    struct node *nodes = tree->nodes.items;
+    nodes[tree->nodes.count] =
+        (struct node){.parent = parent, .name = name, .depth = nodes[parent].depth + 1};
+    nodes[parent].child_count++;
+    return (uint32_t)tree->nodes.count++;
+}
+
+uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t name)
+{
+    uint32_t position = key_index_find(&tree->keys, key_of_pair(parent, name));
+    return position == NO_POSITION ? add_child(tree, parent, name) : position + 1;
 }
 
 const char *tree_name(const struct tree *tree, const struct node *node)
@@ -46,7 +45,6 @@ const char *tree_name(const struct tree *tree, const struct node *node)
 }
 
 struct ranking {
-    uint32_t parent;
     uint32_t node;
     double weight;
     const char *name;
@@ -56,27 +54,56 @@ static int compare_rankings(const void *left_pointer, const void *right_pointer)
 {
     const struct ranking *left = left_pointer;
     const struct ranking *right = right_pointer;
-    int order = COMPARE(left->parent, right->parent);
-    order = order ? order : COMPARE(right->weight, left->weight);
+    int order = COMPARE(right->weight, left->weight);
     return order ? order : strcmp(left->name, right->name);
 }
 
-bool tree_sort(struct tree *tree)
+static void swap_rankings(struct ranking *left, struct ranking *right)
 {
-    size_t count = tree->nodes.count - 1;
-    struct ranking *rankings = ARENA_NEW(&tree->arena, struct ranking, count);
-    tree->order = ARENA_NEW(&tree->arena, uint32_t, count);
+    struct ranking kept = *left;
+    *left = *right;
+    *right = kept;
+}
+
+static void rank_siblings(struct ranking *siblings, size_t count, double least_weight)
+{
+    size_t heavy = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (siblings[i].weight >= least_weight) {
+            swap_rankings(&siblings[heavy++], &siblings[i]);
+        }
+    }
+    array_sort(siblings, heavy, sizeof *siblings, compare_rankings);
+    for (size_t i = heavy + 1; i < count; i++) {
+        if (compare_rankings(&siblings[i], &siblings[heavy]) < 0) {
+            swap_rankings(&siblings[heavy], &siblings[i]);
+        }
+    }
+}
+
+bool tree_sort(struct tree *tree, double least_weight)
+{
+    struct node *nodes = tree->nodes.items;
+    struct ranking *rankings = ARENA_NEW(&tree->arena, struct ranking, tree->nodes.count);
+    tree->order = ARENA_NEW(&tree->arena, uint32_t, tree->nodes.count);
     if (tree->arena.failed) {
         return false;
     }
-    for (uint32_t id = 1; id <= count; id++) {
-        const struct node *node = &tree->nodes.items[id];
-        rankings[id - 1] = (struct ranking){node->parent, id, node->weight, tree_name(tree, node)};
+    /* Each node's children fill its stretch of the order from the end. */
+    uint32_t end = 0;
+    for (size_t id = 0; id < tree->nodes.count; id++) {
+        end += nodes[id].child_count;
+        nodes[id].first_child = end;
     }
-    array_sort(rankings, count, sizeof *rankings, compare_rankings);
-    for (size_t i = count; i-- > 0;) {
+    for (uint32_t id = end; id > ROOT_NODE; id--) {
+        struct node *node = &nodes[id];
+        rank_siblings(rankings + node->first_child, node->child_count, least_weight);
+        rankings[--nodes[node->parent].first_child] =
+            (struct ranking){id, node->weight, tree_name(tree, node)};
+    }
+    rank_siblings(rankings, nodes[ROOT_NODE].child_count, least_weight);
+    for (size_t i = 0; i < end; i++) {
         tree->order[i] = rankings[i].node;
-        tree->nodes.items[rankings[i].parent].first_child = (uint32_t)i;
     }
     return true;
 }

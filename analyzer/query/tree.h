@@ -4,6 +4,7 @@
 
 #include "analyzer/query/dimension.h"
 #include "analyzer/query/tally.h"
+#include "keys/key_index.h"
 
 /* A tree of one view uses only the first side. */
 enum side {
@@ -32,7 +33,7 @@ struct node {
 /* A parent comes before its children in `nodes`. The root's total is that of the view. */
 struct tree {
     ARRAY(struct node) nodes;
-    struct interner keys;
+    struct key_index keys; /* of each node but the root: its parent and name */
     struct interner names;
     struct arena arena; /* its `failed` says that memory ran out anywhere in the tree */
     uint32_t *order;
@@ -63,8 +64,9 @@ uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t name);
 
 const char *tree_name(const struct tree *tree, const struct node *node);
 
-/* Orders each node's children by falling weight, and then by name. False if memory ran out. */
-bool tree_sort(struct tree *tree);
+/* Orders each node's children by falling weight, and then by name. Of those under `least_weight`,
+ * only the first gets its rank, and the rest follow it in any order. False if memory ran out. */
+bool tree_sort(struct tree *tree, double least_weight);
 
 /* A sorted tree's child of this rank, or NULL. */
 const struct node *tree_child_at(const struct tree *tree, const struct node *node, size_t rank);

@@ -38,30 +38,6 @@ struct view {
     const struct stack *stacks; /* as the selection cuts or empties them; NULL if it does not */
 };
 
-/* One event, as far as it lies in the window. */
-struct sample {
-    size_t index; /* in the model's events of the metric's kind */
-    int64_t time_ns;
-    double value;
-    double variance;         /* of `value`, as an estimate of what really happened */
-    double arrival_variance; /* what chance adds to that, if things happen at random times */
-    uint32_t samples;
-    uint32_t stack;
-    const struct context *context;
-};
-
-struct cursor {
-    const struct view *view;
-    const struct events *events;
-    size_t next;
-    size_t end;
-    double wall_interval_ns;
-    struct span bounds; /* the window, open where it reaches the edge of the input */
-    double scale;       /* live: one over the number of replicas */
-    size_t snapshot;    /* live: the next one to look at */
-    uint32_t process;   /* live: of the snapshot being walked */
-};
-
 /* Marks the functions that `name` stands for as a method, in a table by function id that lives in
  * the arena. A name without its package will do, if it is not ambiguous. NULL on failure. */
 const bool *view_find_method(const struct view *view, const char *name, struct arena *arena,
@@ -79,6 +55,9 @@ struct view view_with_window(const struct view *view, struct span window);
  * counts as being at that edge, so that neighbouring windows add up to the whole. */
 bool view_contains(const struct view *view, int64_t time_ns);
 
+/* The window, open where it reaches the edge of the input. */
+struct span view_bounds(const struct view *view);
+
 /* The seconds of the window that were recorded, by each replica; 0 if the input has no duration. */
 double view_seconds(const struct view *view);
 
@@ -93,12 +72,5 @@ static inline struct stack view_stack(const struct view *view, uint32_t stack)
 {
     return view->stacks ? view->stacks[stack] : model_stack_at(view->model, stack);
 }
-
-/* Walks the view's samples in the order of time. For the live heap they are each process's last
- * snapshot before the window's end. Usage:
- *     struct sample sample;
- *     for (struct cursor cursor = view_cursor(view); cursor_next(&cursor, &sample);) */
-struct cursor view_cursor(const struct view *view);
-bool cursor_next(struct cursor *cursor, struct sample *sample);
 
 #endif

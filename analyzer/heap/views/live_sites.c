@@ -1,5 +1,6 @@
 #include "analyzer/heap/views/live_sites.h"
 
+#include "analyzer/query/cursor.h"
 #include "analyzer/query/sites.h"
 
 struct key {

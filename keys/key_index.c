@@ -1,4 +1,4 @@
-#include "jfr/key_index.h"
+#include "keys/key_index.h"
 
 #include <stdlib.h>
 
@@ -7,9 +7,9 @@
 #define FIRST_CAPACITY 16
 #define MAX_CAPACITY ((size_t)1 << 31)
 
-static bool grow(struct jfr_key_index *index)
+static bool grow(struct key_index *index)
 {
-    struct jfr_key_index grown = *index;
+    struct key_index grown = *index;
 
     grown.capacity = index->capacity ? index->capacity * GROWTH : FIRST_CAPACITY;
     grown.shift = (unsigned)__builtin_clzll(grown.capacity) + 1;
@@ -26,7 +26,7 @@ static bool grow(struct jfr_key_index *index)
     }
     for (size_t i = 0; i < index->capacity; i++) {
         if (index->slots[i].position_plus_one != 0) {
-            *jfr_key_index_slot(&grown, index->slots[i].key) = index->slots[i];
+            *key_index_slot(&grown, index->slots[i].key) = index->slots[i];
         }
     }
     free(index->slots);
@@ -34,12 +34,12 @@ static bool grow(struct jfr_key_index *index)
     return true;
 }
 
-uint32_t jfr_key_index_add(struct jfr_key_index *index, uint64_t key)
+uint32_t key_index_add(struct key_index *index, uint64_t key)
 {
     if (index->count >= index->capacity - index->capacity / 4 && !grow(index)) {
-        return JFR_NO_POSITION;
+        return NO_POSITION;
     }
-    struct jfr_key_slot *slot = jfr_key_index_slot(index, key);
+    struct key_slot *slot = key_index_slot(index, key);
     if (slot->position_plus_one == 0) {
         slot->key = key;
         slot->position_plus_one = (uint32_t)++index->count;
@@ -47,8 +47,8 @@ uint32_t jfr_key_index_add(struct jfr_key_index *index, uint64_t key)
     return slot->position_plus_one - 1;
 }
 
-void jfr_key_index_free(struct jfr_key_index *index)
+void key_index_free(struct key_index *index)
 {
     free(index->slots);
-    *index = (struct jfr_key_index){0};
+    *index = (struct key_index){0};
 }

@@ -1,0 +1,1 @@
+add_library(keys STATIC key_index.c)
