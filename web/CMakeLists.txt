@@ -34,7 +34,7 @@ file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.c ${analyzer}/model/*.c ${an
      ${analyzer}/page/*.c)
 list(APPEND engine_sources ${analyzer}/cli/arguments.c ${analyzer}/cli/request_flags.c
      ${analyzer}/input/window.c ${PROJECT_SOURCE_DIR}/keys/key_index.c)
-set(wasm ${WASM_CLANG} --target=wasm32-wasi --sysroot=/usr -O2 -mbulk-memory -mnontrapping-fptoint
+set(wasm ${WASM_CLANG} --target=wasm32-wasi --sysroot=/usr -O2 -msimd128 -mbulk-memory -mnontrapping-fptoint
          -ftls-model=local-exec)
 foreach(source IN LISTS engine_sources)
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})

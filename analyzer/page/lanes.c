@@ -58,7 +58,8 @@ static void fill_cells(struct lanes *lanes, const struct view *view, bool is_loa
     }
     struct sample sample;
     for (struct cursor cursor = view_cursor(view); cursor_next(&cursor, &sample);) {
-        struct cell_sums *cells = lanes->by_name[namer_sample(&namer, &sample)];
+        uint32_t context = cursor.events->context[sample.index];
+        struct cell_sums *cells = lanes->by_name[namer_context(&namer, context)];
         if (cells && view->metric == METRIC_WALL) {
             struct span span = {sample.time_ns - cursor.events->value[sample.index],
                                 sample.time_ns};

@@ -12,17 +12,15 @@ void bundles_start(struct bundles *bundles, struct namer *namers, size_t namer_c
 {
     const struct model *model = namers->view->model;
     *bundles = (struct bundles){
-        .stack_count = 1,
         .context_kinds = ARENA_NEW(namers->arena, uint32_t, model->contexts.keys.count),
         .namers = namers,
         .namer_count = namer_count,
     };
     for (size_t i = 0; i < namer_count; i++) {
-        if (namer_basis(&namers[i]) == NAMES_BY_STACK) {
-            bundles->stack_count = model->stacks.keys.count;
-        }
+        bundles->goes_by_stack |= namer_basis(&namers[i]) == NAMES_BY_STACK;
     }
-    namers->arena->failed |= !ARRAY_RESERVE(&bundles->sums, bundles->stack_count);
+    bundles->direct_count = (bundles->goes_by_stack ? model->stacks : model->contexts).keys.count;
+    namers->arena->failed |= !ARRAY_RESERVE(&bundles->sums, bundles->direct_count);
 }
 
 /* Contexts are of one kind if, with any one stack, they have the same names. */
@@ -43,7 +41,7 @@ static uint32_t find_kind(struct bundles *bundles, uint32_t context)
 static struct bundle *other_bundle(struct bundles *bundles, uint32_t kind, uint32_t stack)
 {
     uint32_t position = key_index_add(&bundles->others, key_of_pair(kind, stack));
-    size_t id = bundles->stack_count + position;
+    size_t id = bundles->direct_count + position;
     if (position == NO_POSITION ||
         (id == bundles->sums.count && !ARRAY_APPEND(&bundles->sums, (struct bundle){0}))) {
         bundles->namers->arena->failed = true;
@@ -58,8 +56,8 @@ bool bundles_fill(struct bundles *bundles, struct cursor *cursor)
         return false;
     }
     key_index_free(&bundles->others);
-    bundles->sums.count = bundles->stack_count;
-    memset(bundles->sums.items, 0, bundles->stack_count * sizeof(struct bundle));
+    bundles->sums.count = bundles->direct_count;
+    memset(bundles->sums.items, 0, bundles->direct_count * sizeof(struct bundle));
 
     bool has_samples = false;
     struct cursor walk = *cursor; /* a copy can stay in registers */
@@ -68,10 +66,10 @@ bool bundles_fill(struct bundles *bundles, struct cursor *cursor)
         uint32_t context = walk.events->context[sample.index];
         uint32_t kind = bundles->context_kinds[context];
         kind = kind ? kind : find_kind(bundles, context);
-        uint32_t stack = bundles->stack_count > 1 ? sample.stack : 0;
-        struct bundle *bundle = &bundles->sums.items[stack];
+        uint32_t direct = bundles->goes_by_stack ? sample.stack : context;
+        struct bundle *bundle = &bundles->sums.items[direct];
         if (bundle->kind != kind && bundle->kind != 0) {
-            bundle = other_bundle(bundles, kind, stack);
+            bundle = other_bundle(bundles, kind, sample.stack);
             if (!bundle) {
                 return false;
             }

@@ -8,14 +8,16 @@
 
 struct bundle {
     struct tally tally; /* of value 0 if the bundle is empty */
-    uint32_t kind; /* of its contexts; never 0 once it has a sample */
-    size_t index;  /* of one of its samples */
+    uint32_t kind;      /* of its contexts; never 0 once it has a sample */
+    size_t index;       /* of one of its samples */
 };
 
 struct bundles {
-    /* First one for each stack, with the kind of context that came first; then the others. */
+    /* First one for each stack, with the kind of context that came first; then the others. If no
+     * namer goes by stack, one for each context. */
     ARRAY(struct bundle) sums;
-    size_t stack_count;      /* 1 if no namer looks at stacks */
+    size_t direct_count;
+    bool goes_by_stack;
     struct key_index others; /* by kind and stack */
     struct key_index kinds;
     uint32_t *context_kinds; /* 0 until it is known */

@@ -244,19 +244,18 @@ static bool may_name_by_thread(const struct namer *namer, const struct context *
     return namer->description->pick && !thread->is_java && thread->name;
 }
 
-static uint32_t name_context(struct namer *namer, uint32_t context)
+uint32_t namer_new_context(struct namer *namer, uint32_t context)
 {
-    if (!namer->known[context]) {
-        const struct context *labels = model_context_at(namer->view->model, context);
-        namer->known[context] = 1 + intern(namer, namer->description->of_context(namer, labels));
-    }
-    return namer->known[context] - 1;
+    const struct context *labels = model_context_at(namer->view->model, context);
+    uint32_t name = intern(namer, namer->description->of_context(namer, labels));
+    namer->known[context] = name + 1;
+    return name;
 }
 
 uint32_t namer_context_part(struct namer *namer, uint32_t context)
 {
     if (namer->description->of_context) {
-        return name_context(namer, context);
+        return namer_context(namer, context);
     }
     const struct context *labels = model_context_at(namer->view->model, context);
     return may_name_by_thread(namer, labels) ? labels->thread + 1 : 0;
@@ -275,7 +274,7 @@ uint32_t namer_sample(struct namer *namer, const struct sample *sample)
     }
     if (description->of_context) {
         const struct events *events = &view->model->events[METRICS[view->metric].kind];
-        return name_context(namer, events->context[sample->index]);
+        return namer_context(namer, events->context[sample->index]);
     }
     uint32_t *frame = &namer->stack_frames[sample->stack];
     if (!*frame) {

@@ -67,4 +67,12 @@ static inline uint32_t namer_frame(struct namer *namer, uint32_t frame)
     return namer->known[frame] ? namer->known[frame] - 1 : namer_new_frame(namer, frame);
 }
 
+/* For a dimension that names contexts. */
+uint32_t namer_new_context(struct namer *namer, uint32_t context);
+
+static inline uint32_t namer_context(struct namer *namer, uint32_t context)
+{
+    return namer->known[context] ? namer->known[context] - 1 : namer_new_context(namer, context);
+}
+
 #endif

@@ -284,7 +284,12 @@ static struct finding find_few_samples(const struct inquiry *inquiry)
 {
     const struct model *model = inquiry->view->model;
     struct view view = view_with_metric(inquiry->view, METRIC_CPU);
-    double samples = tally_view(&view).samples;
+    double samples = 0;
+    struct sample sample;
+    struct cursor cursor = view_cursor(&view);
+    while (samples < ENOUGH_SAMPLES && cursor_next(&cursor, &sample)) {
+        samples += sample.samples;
+    }
     bool is_sampled =
         model->events[EVENT_CPU].length || model_fact_number(model, FACT_CPU_INTERVAL);
     if (!is_sampled || samples >= ENOUGH_SAMPLES) {

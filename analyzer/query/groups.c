@@ -36,55 +36,64 @@ static bool remember(struct totals *totals, uint32_t node, uint32_t stack,
     return id != NO_POSITION && ARRAY_APPEND(&totals->branches, branch);
 }
 
+struct grouper {
+    struct tree *tree;
+    enum side side;
+    const struct grouping *grouping;
+    struct namer namers[MOST_LEVELS];
+    bool has_totals[MOST_LEVELS];
+    struct totals totals;
+};
+
 /* The child that a frame last led to, and under which node, + 1. */
 struct shortcut {
     uint32_t parent;
     uint32_t child;
 };
 
-/* A name that occurs twice in a stack, as in recursion, is counted once. */
-static void add_total(struct tree *tree, struct namer *namer, enum side side, uint32_t parent,
-                      const struct branch *branch, struct shortcut *shortcuts)
+static uint32_t child_for(struct grouper *grouper, uint32_t parent, uint32_t frame)
 {
-    const struct tally tally = branch->tally;
-    struct stack stack = view_stack(namer->view, branch->stack);
+    struct tree *tree = grouper->tree;
+    uint32_t name = namer_frame(&grouper->namers[tree->nodes.items[parent].depth], frame);
+    return grouper->grouping->needs_self ? tree_find_child(tree, parent, name)
+                                         : tree_child(tree, parent, name);
+}
+
+/* A name that occurs twice in a stack, as in recursion, is counted once. */
+static void add_total(struct grouper *grouper, uint32_t parent, struct branch branch,
+                      struct shortcut *shortcuts)
+{
+    struct tree *tree = grouper->tree;
+    struct stack stack = view_stack(grouper->namers->view, branch.stack);
     uint32_t visit = ++tree->visits;
+    tree->nodes.items[ROOT_NODE].visit = visit; /* stands for a child that is missing */
     for (size_t i = 0; i < stack.depth; i++) {
         uint32_t frame = stack.frames[i];
         if (shortcuts[frame].parent != parent + 1) {
-            uint32_t child = tree_child(tree, parent, namer_frame(namer, frame));
-            shortcuts[frame] = (struct shortcut){parent + 1, child};
+            shortcuts[frame] = (struct shortcut){parent + 1, child_for(grouper, parent, frame)};
         }
         struct node *node = &tree->nodes.items[shortcuts[frame].child];
         if (node->visit != visit) {
             node->visit = visit;
-            tally_add(&node->total[side], &tally);
+            tally_add(&node->total[grouper->side], &branch.tally);
         }
     }
 }
 
-static void add_totals(struct tree *tree, struct namer *namers, enum side side,
-                       const struct totals *totals)
+static void add_totals(struct grouper *grouper)
 {
-    const struct model *model = namers[0].view->model;
-    struct shortcut *shortcuts = ARENA_NEW(&tree->arena, struct shortcut, model->frames.keys.count);
-    for (uint32_t node = 0; !tree->arena.failed && node < totals->last_branches.count; node++) {
+    const struct totals *totals = &grouper->totals;
+    struct arena *arena = &grouper->tree->arena;
+    size_t frame_count = grouper->namers->view->model->frames.keys.count;
+    struct shortcut *shortcuts = ARENA_NEW(arena, struct shortcut, frame_count);
+    for (uint32_t node = 0; !arena->failed && node < totals->last_branches.count; node++) {
         for (uint32_t next = totals->last_branches.items[node]; next != 0;) {
-            const struct branch *branch = &totals->branches.items[next - 1];
-            add_total(tree, &namers[tree->nodes.items[node].depth], side, node, branch, shortcuts);
-            next = branch->previous;
+            struct branch branch = totals->branches.items[next - 1];
+            add_total(grouper, node, branch, shortcuts);
+            next = branch.previous;
         }
     }
 }
-
-struct grouper {
-    struct tree *tree;
-    enum side side;
-    size_t level_count;
-    struct namer namers[MOST_LEVELS];
-    bool has_totals[MOST_LEVELS];
-    struct totals totals;
-};
 
 static void add_sample(struct grouper *grouper, const struct sample *sample,
                        const struct tally *tally)
@@ -92,7 +101,7 @@ static void add_sample(struct grouper *grouper, const struct sample *sample,
     struct tree *tree = grouper->tree;
     uint32_t id = ROOT_NODE;
     tally_add(&tree->nodes.items[id].total[grouper->side], tally);
-    for (size_t level = 0; level < grouper->level_count; level++) {
+    for (size_t level = 0; level < grouper->grouping->level_count; level++) {
         uint32_t parent = id;
         id = tree_child(tree, id, namer_sample(&grouper->namers[level], sample));
         tally_add(&tree->nodes.items[id].self[grouper->side], tally);
@@ -107,7 +116,7 @@ static void add_sample(struct grouper *grouper, const struct sample *sample,
 static void add_in_bundles(struct grouper *grouper, struct cursor cursor)
 {
     struct bundles bundles;
-    bundles_start(&bundles, grouper->namers, grouper->level_count);
+    bundles_start(&bundles, grouper->namers, grouper->grouping->level_count);
     while (bundles_fill(&bundles, &cursor)) {
         for (size_t i = 0; i < bundles.sums.count && !grouper->tree->arena.failed; i++) {
             const struct bundle *bundle = &bundles.sums.items[i];
@@ -132,7 +141,8 @@ static void add_one_by_one(struct grouper *grouper, struct cursor cursor)
 bool tree_add_groups(struct tree *tree, const struct view *view, enum side side,
                      const struct grouping *grouping)
 {
-    struct grouper grouper = {tree, side, grouping->level_count, .namers = {{.view = view, .arena = &tree->arena}}};
+    struct grouper grouper = {tree, side, grouping,
+                              .namers = {{.view = view, .arena = &tree->arena}}};
     bool goes_by_size = false;
     for (size_t level = 0; level < grouping->level_count; level++) {
         enum dimension dimension = grouping->levels[level];
@@ -143,7 +153,7 @@ bool tree_add_groups(struct tree *tree, const struct view *view, enum side side,
     }
     (goes_by_size ? add_one_by_one : add_in_bundles)(&grouper, view_cursor(view));
     struct totals *totals = &grouper.totals;
-    add_totals(tree, grouper.namers, side, totals);
+    add_totals(&grouper);
     key_index_free(&totals->keys);
     free(totals->branches.items);
     free(totals->last_branches.items);

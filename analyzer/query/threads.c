@@ -262,7 +262,10 @@ void threads_report(const struct view *view, size_t limit, double least_percent,
                                      {"total", NULL, UNIT_COUNT, 0}};
     table_columns(report.load_table, columns, COUNT_OF(columns));
     struct workers threads = list_threads(&report, &result->arena);
-    double whole_load = tally_view(view).value;
+    double whole_load = 0;
+    for (size_t i = 0; i < threads.count; i++) {
+        whole_load += threads.items[i].load;
+    }
     add_table(&report, list_pools(threads, &result->arena), true, whole_load);
     result->main_table = add_table(&report, threads, false, whole_load);
     if (view->model->events[EVENT_WALL].length == 0) {

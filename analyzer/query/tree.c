@@ -33,10 +33,16 @@ static uint32_t add_child(struct tree *tree, uint32_t parent, uint32_t name)
     return (uint32_t)tree->nodes.count++;
 }
 
-uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t name)
+uint32_t tree_find_child(const struct tree *tree, uint32_t parent, uint32_t name)
 {
     uint32_t position = key_index_find(&tree->keys, key_of_pair(parent, name));
-    return position == NO_POSITION ? add_child(tree, parent, name) : position + 1;
+    return position == NO_POSITION ? ROOT_NODE : position + 1;
+}
+
+uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t name)
+{
+    uint32_t id = tree_find_child(tree, parent, name);
+    return id == ROOT_NODE ? add_child(tree, parent, name) : id;
 }
 
 const char *tree_name(const struct tree *tree, const struct node *node)

@@ -62,6 +62,9 @@ void tree_release(struct tree *tree);
 /* Finds or adds a node. Returns ROOT_NODE if memory ran out. Pointers to nodes become stale. */
 uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t name);
 
+/* Returns ROOT_NODE if there is no such node. */
+uint32_t tree_find_child(const struct tree *tree, uint32_t parent, uint32_t name);
+
 const char *tree_name(const struct tree *tree, const struct node *node);
 
 /* Orders each node's children by falling weight, and then by name. Of those under `least_weight`,
@@ -78,6 +81,7 @@ struct grouping {
     enum dimension levels[MOST_LEVELS];
     size_t level_count;
     size_t levels_with_totals; /* the first ones; the others get their self as their total */
+    bool needs_self;           /* a name that only calls others gets no node */
 };
 
 /* Adds a view, with one level for each dimension. A level splits the self of the one above. */

@@ -28,20 +28,32 @@ function drawLane(
   const context = prepareCanvas(canvas, width, LOAD_HEIGHT + STATE_HEIGHT);
   const edge = (index: number) =>
     Math.round((width * index * scale.step) / (scale.end - scale.start));
-  cells.forEach((cell, index) => {
-    const [left, cellWidth] = [edge(index), edge(index + 1) - edge(index)];
-    const load = (LOAD_HEIGHT * cell.number("load")) / scale.peakLoad;
-    context.fillStyle = colours.get("load") ?? "";
-    context.fillRect(left, LOAD_HEIGHT - load, cellWidth, load);
-    const observed = STATES.reduce((sum, state) => sum + cell.number(state), 0);
-    let top = LOAD_HEIGHT;
-    for (const state of STATES.filter((each) => cell.number(each) > 0)) {
-      const height = (STATE_HEIGHT * cell.number(state)) / observed;
-      context.fillStyle = colours.get(state) ?? "";
-      context.fillRect(left, top, cellWidth, height);
-      top += height;
-    }
+  // One path for each colour is much quicker than a fill for each cell.
+  const paint = (name: string, bar: (cell: Row, index: number) => [number, number]) => {
+    context.beginPath();
+    cells.forEach((cell, index) => {
+      const [top, height] = bar(cell, index);
+      if (height > 0) {
+        context.rect(edge(index), top, edge(index + 1) - edge(index), height);
+      }
+    });
+    context.fillStyle = colours.get(name) ?? "";
+    context.fill();
+  };
+  paint("load", (cell) => {
+    const height = (LOAD_HEIGHT * cell.number("load")) / scale.peakLoad;
+    return [LOAD_HEIGHT - height, height];
   });
+  const observed = cells.map((cell) => STATES.reduce((sum, state) => sum + cell.number(state), 0));
+  const tops = cells.map(() => LOAD_HEIGHT);
+  for (const state of STATES) {
+    paint(state, (cell, index) => {
+      const height = (STATE_HEIGHT * cell.number(state)) / (observed[index] || 1);
+      const top = tops[index] ?? LOAD_HEIGHT;
+      tops[index] = top + height;
+      return [top, height];
+    });
+  }
 }
 
 export function threadLanes(answer: Answer, scene: Scene, lifetime: AbortSignal): Child[] {

@@ -25,9 +25,11 @@ export interface TableOptions {
 interface Habits {
   sorting?: Sorting;
   open: Map<string, boolean>;
+  /** How many rows are drawn. */
+  limit: number;
 }
 
-const ROWS_AT_A_TIME = 150;
+const ROWS_AT_A_TIME = 50;
 const habitsById = new Map<string, Habits>();
 const ACRONYMS = /\b(cpu|tlab|io|gc)\b/gi;
 
@@ -55,14 +57,15 @@ class TableView {
   private readonly top: Item[];
   private readonly habits: Habits;
   private readonly openAtFirst: Set<string>;
-  private limit = ROWS_AT_A_TIME;
+  /** Adds rows when the user scrolls to the last one. */
+  private nearEnd?: IntersectionObserver;
 
   constructor(
     private readonly table: Table,
     private readonly options: TableOptions,
   ) {
     const id = `${options.id} ${table.columns.map((column) => column.title).join()}`;
-    this.habits = habitsById.get(id) ?? { open: new Map() };
+    this.habits = habitsById.get(id) ?? { open: new Map(), limit: ROWS_AT_A_TIME };
     habitsById.set(id, this.habits);
     this.shown = table.columns
       .map((column, index): [Column, number] => [column, index])
@@ -102,7 +105,11 @@ class TableView {
     };
     const items: Item[] = [];
     const waiting = narrowed(this.top);
-    for (let item = waiting.pop(); item && items.length <= this.limit; item = waiting.pop()) {
+    for (
+      let item = waiting.pop();
+      item && items.length <= this.habits.limit;
+      item = waiting.pop()
+    ) {
       items.push(item);
       if (this.isOpen(item)) {
         waiting.push(...narrowed(item.children));
@@ -194,7 +201,7 @@ class TableView {
   private draw(): void {
     const items = this.visible();
     const onclick = () => {
-      this.limit *= 2;
+      this.habits.limit *= 2;
       this.draw();
     };
     const more = element(
@@ -202,15 +209,22 @@ class TableView {
       { colSpan: this.inline.length },
       element("button", { onclick }, "Show more rows"),
     );
+    this.nearEnd?.disconnect();
+    if (items.length > this.habits.limit) {
+      this.nearEnd = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && onclick());
+      this.nearEnd.observe(more);
+    }
     redraw(
       this.root,
       element("thead", {}, element("tr", {}, ...this.inline.map((entry) => this.header(entry)))),
       element(
         "tbody",
         {},
-        ...items.slice(0, this.limit).flatMap((item, position) => this.lines(item, position)),
+        ...items
+          .slice(0, this.habits.limit)
+          .flatMap((item, position) => this.lines(item, position)),
       ),
-      items.length > this.limit && element("tfoot", {}, element("tr", {}, more)),
+      items.length > this.habits.limit && element("tfoot", {}, element("tr", {}, more)),
     );
   }
 }
