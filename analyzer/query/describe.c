@@ -37,24 +37,28 @@ const char *amount_text(const struct view *view, double amount, struct arena *ar
                         view->metric == METRIC_CPU ? "cores" : "threads");
 }
 
-double incomplete_percent(const struct view *view, struct arena *arena)
+struct view_sum view_sum(const struct view *view, struct arena *arena)
 {
     const struct model *model = view->model;
     bool *is_incomplete = ARENA_NEW(arena, bool, model->stacks.keys.count);
-    if (!is_incomplete) {
-        return NAN;
-    }
-    for (uint32_t stack = 0; stack < model->stacks.keys.count; stack++) {
+    for (uint32_t stack = 0; is_incomplete && stack < model->stacks.keys.count; stack++) {
         is_incomplete[stack] = stack_is_incomplete(model, stack);
     }
-    double whole = 0;
+    struct tally sum = {0};
     double incomplete = 0;
+    double inside = 0;
+    double outside = 0;
     struct sample sample;
-    for (struct cursor cursor = view_cursor(view); cursor_next(&cursor, &sample);) {
-        whole += sample.value;
+    for (struct cursor cursor = view_cursor(view);
+         is_incomplete && cursor_next(&cursor, &sample);) {
+        struct tally part = tally_of(&cursor, &sample);
+        tally_add(&sum, &part);
         incomplete += is_incomplete[sample.stack] ? sample.value : 0;
+        inside += sample.context->tlab == TLAB_INSIDE ? sample.value : 0;
+        outside += sample.context->tlab == TLAB_OUTSIDE ? sample.value : 0;
     }
-    return percent_of(incomplete, whole);
+    return (struct view_sum){sum, percent_of(incomplete, sum.value),
+                             percent_of(outside, inside + outside)};
 }
 
 double gauge_sum(const struct view *view, enum gauge_kind kind)
@@ -177,9 +181,10 @@ void describe_window(const struct view *view, struct table *record)
 struct tally describe_view(const struct view *view, struct result *result)
 {
     struct arena *arena = &result->arena;
-    struct tally sum = tally_view(view);
+    struct view_sum whole = view_sum(view, arena);
+    struct tally sum = whole.tally;
     double margin = Z_95 * sqrt(sum.variance);
-    double incomplete = incomplete_percent(view, arena);
+    double incomplete = whole.incomplete_percent;
     const char *window = window_text(view, arena);
     const char *in = view->metric == METRIC_LIVE ? " at the end of " : " in ";
     result_say(result, "%s%s%s: %s, from %s sample%s%s", metric_title(view->model, view->metric),

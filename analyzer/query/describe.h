@@ -23,8 +23,13 @@ const char *window_text(const struct view *view, struct arena *arena);
 /* "12.3 s (0.41 cores)" or "1.20 GB (40.0 MB/s)". */
 const char *amount_text(const struct view *view, double amount, struct arena *arena);
 
-/* The share of the view's value whose stack is incomplete, or NAN. */
-double incomplete_percent(const struct view *view, struct arena *arena);
+struct view_sum {
+    struct tally tally;
+    double incomplete_percent;   /* of the value, whose stack is incomplete; or NAN */
+    double outside_tlab_percent; /* of the value whose side is known; or NAN */
+};
+
+struct view_sum view_sum(const struct view *view, struct arena *arena);
 
 /* The sum of an amount gauge over the window, or NAN if there is none. */
 double gauge_sum(const struct view *view, enum gauge_kind kind);

@@ -67,27 +67,18 @@ static void describe_process(const struct view *view, struct table *record, stru
     add_data(record, "files", (double)model->file_count);
 }
 
-static void describe_cpu(const struct view *view, const struct tally *sum, struct table *record,
+static void describe_cpu(const struct view *view, const struct view_sum *sum, struct table *record,
                          struct line *line)
 {
     double process_ns = gauge_sum(view, GAUGE_PROCESS_CPU);
-    double explained = percent_of(sum->value, process_ns);
-    double incomplete = incomplete_percent(view, line->arena);
-    add_number(line, "", sum->samples > 0 ? explained : NAN, UNIT_PERCENT, " of the process's CPU");
+    double explained = percent_of(sum->tally.value, process_ns);
+    double incomplete = sum->incomplete_percent;
+    add_number(line, "", sum->tally.samples > 0 ? explained : NAN, UNIT_PERCENT,
+               " of the process's CPU");
     add_number(line, "", incomplete > 0 ? incomplete : NAN, UNIT_PERCENT, " incomplete stacks");
     add_data(record, "process_cpu_ns", round(process_ns));
     add_data(record, "cpu_explained_percent", explained);
     add_data(record, "incomplete_percent", incomplete);
-}
-
-static double outside_tlab_percent(const struct view *view)
-{
-    double bytes[TLAB_COUNT] = {0};
-    struct sample sample;
-    for (struct cursor cursor = view_cursor(view); cursor_next(&cursor, &sample);) {
-        bytes[sample.context->tlab] += sample.value;
-    }
-    return percent_of(bytes[TLAB_OUTSIDE], bytes[TLAB_INSIDE] + bytes[TLAB_OUTSIDE]);
 }
 
 static void describe_metrics(const struct view *view, struct table *record, struct line *line,
@@ -101,7 +92,8 @@ static void describe_metrics(const struct view *view, struct table *record, stru
     table_columns(table, columns, COUNT_OF(columns));
     for (int metric = 0; metric < METRIC_COUNT; metric++) {
         struct view each = view_with_metric(view, metric);
-        struct tally sum = tally_view(&each);
+        struct view_sum whole = view_sum(&each, line->arena);
+        struct tally sum = whole.tally;
         table_row(table, 0);
         table_text(table, METRICS[metric].name);
         table_text(table, metric_unit_name(view->model, metric));
@@ -112,9 +104,9 @@ static void describe_metrics(const struct view *view, struct table *record, stru
             add_number(line, "", sum.samples, UNIT_COUNT, " samples");
         }
         if (metric == METRIC_CPU) {
-            describe_cpu(&each, &sum, record, line);
+            describe_cpu(&each, &whole, record, line);
         } else if (metric == METRIC_ALLOC) {
-            double outside = outside_tlab_percent(&each);
+            double outside = whole.outside_tlab_percent;
             add_number(line, "", outside, UNIT_PERCENT, " outside TLABs");
             add_data(record, "outside_tlab_percent", outside);
         }

@@ -1,4 +1,4 @@
-/* The entry points of the WebAssembly module in a report, which web/src/engine.ts calls. */
+/* The entry points of the WebAssembly module in a report, which web/src/data/engine.ts calls. */
 #include "analyzer/page/question.h"
 #include "analyzer/page/snapshot.h"
 

@@ -1,7 +1,7 @@
 /** Prints "FORM VIEW MILLISECONDS": the median time from the end of a drag to the painted view. */
 import { FORMS, launch, setting, Visit } from "./browser";
 
-const DRAGS = 7;
+const DRAGS = 15;
 const VIEWS = ["flame", "overview", "hotspots", "tree", "threads", "memory", "gc"];
 
 async function timeDrag(visit: Visit, from: number, to: number): Promise<number> {
@@ -37,7 +37,7 @@ async function main(): Promise<void> {
       const times = [];
       for (let i = 0; i < DRAGS; i++) {
         // Nearly all of the input, and never starting on the last window's edge.
-        times.push(await timeDrag(visit, 0.002 + 0.01 * (i % 2), 0.999 - 0.001 * i));
+        times.push(await timeDrag(visit, 0.002 + 0.01 * (i % 2), 0.999 - 0.001 * (i % 7)));
       }
       console.log(form, view, times.sort((first, second) => first - second)[DRAGS >> 1]);
     }

@@ -45,9 +45,17 @@ export const threads: View = {
       search: state.get("search"),
       limit: state.has("lanes") ? MOST_LANES : FEW_LANES,
     };
+    // The lanes are built while the slower questions are answered.
     const [lanes, before, states, drillDown] = await Promise.all([
-      scene.ask("lanes", laneFlags),
-      isComparing && scene.askBefore("lanes", laneFlags),
+      scene
+        .ask("lanes", laneFlags)
+        .then((answer) =>
+          lanesCard(scene, isComparing ? "After:" : "Load and states in", answer, lifetime),
+        ),
+      isComparing &&
+        scene
+          .askBefore("lanes", laneFlags)
+          .then((answer) => lanesCard(scene, "Before:", answer, lifetime)),
       isComparing
         ? scene.ask("top", { by: "pool", limit: "20" })
         : scene.ask("threads", { limit: "20" }),
@@ -63,12 +71,7 @@ export const threads: View = {
     });
     return [
       caption(drillDown, states),
-      element(
-        "div",
-        before ? "columns" : "",
-        before && lanesCard(scene, "Before:", before, lifetime),
-        lanesCard(scene, before ? "After:" : "Load and states in", lanes, lifetime),
-      ),
+      element("div", isComparing ? "columns" : "", before, lanes),
       rows && card("From thread to jar to method", rows),
       states.table("rows").rows.length > 0 &&
         card(isComparing ? "Pools" : "Time in each state", stateTable("pools"), stateTable("rows")),
