@@ -28,18 +28,19 @@
 #define TICK_NS (100 * MILLISECOND_NS)
 #define TICKS_PER_THOROUGH_SCAN 20
 #define LONGEST_EXIT_WAIT_NS (3 * SECOND_NS)
-#define CLOSING_WAIT_MS 1000
+#define LONGEST_CLOSING_WAIT_NS SECOND_NS
 #define MAX_EVENT_BUFFER_BYTES ((size_t)128 << 20)
 #define SHARED_BYTES (2 * MAX_EVENT_BUFFER_BYTES + CAPTURE_STORAGE_BYTES)
 
 static struct {
-    atomic_bool is_active, is_closing;
-    bool is_sampling;
+    atomic_bool has_begun, is_closing;
+    bool has_writer_thread, is_sampling;
     struct options options;
     struct output *output;
     struct writer_start start;
     struct writer *writer;
-    struct alarm stop_alarm, done_alarm;
+    /* They ring in this order. */
+    struct alarm attached_alarm, started_alarm, stop_alarm, done_alarm;
     jobject system_group;
 } session;
 
@@ -49,10 +50,8 @@ static uint8_t *shared;
 bool session_is_active(void)
 {
     /* A command that sees the file closed may attach again at once. */
-    for (int i = 0; i < CLOSING_WAIT_MS && session.is_active && session.is_closing; i++) {
-        nanosleep(&(struct timespec){.tv_nsec = MILLISECOND_NS}, NULL);
-    }
-    return atomic_load(&session.is_active);
+    int64_t deadline_ns = session.is_closing ? clock_now() + LONGEST_CLOSING_WAIT_NS : 0;
+    return session.has_begun && !alarm_wait(&session.done_alarm, deadline_ns);
 }
 
 static bool map_shared_memory(void)
@@ -86,11 +85,13 @@ bool session_prepare(const struct options *options, bool is_attached)
         output_destroy(session.output);
         return false;
     }
+    alarm_reset(&session.attached_alarm);
+    alarm_reset(&session.started_alarm);
     alarm_reset(&session.stop_alarm);
     alarm_reset(&session.done_alarm);
     samplers_prepare(&session.options);
     atomic_store(&session.is_closing, false);
-    atomic_store(&session.is_active, true);
+    atomic_store(&session.has_begun, true);
     return true;
 }
 
@@ -208,7 +209,6 @@ static void close_session(void)
     }
     output_destroy(session.output);
     alarm_ring(&session.done_alarm);
-    atomic_store(&session.is_active, false);
 }
 
 static void *run_writer_thread(void *unused)
@@ -217,15 +217,35 @@ static void *run_writer_thread(void *unused)
     threads_declare_agent();
     JNIEnv *env = NULL;
     JavaVMAttachArgs arguments = {JNI_VERSION_1_6, WRITER_NAME, session.system_group};
-    if ((*jvm.vm)->AttachCurrentThreadAsDaemon(jvm.vm, (void **)&env, &arguments) == JNI_OK) {
+    bool is_attached =
+        (*jvm.vm)->AttachCurrentThreadAsDaemon(jvm.vm, (void **)&env, &arguments) == JNI_OK;
+    session.has_writer_thread = is_attached;
+    alarm_ring(&session.attached_alarm);
+    if (is_attached) {
+        alarm_wait(&session.started_alarm, INT64_MAX);
         run_attached(env);
         (*jvm.vm)->DetachCurrentThread(jvm.vm);
-    } else {
-        log_message("nothing is recorded, as the JVM refused the agent's thread");
-        events_close();
+        close_session();
     }
-    close_session();
     return unused;
+}
+
+/* Only a thread that the JVM knows can stop the samplers, so they wait until there is one. */
+static bool start_writer_thread(void)
+{
+    pthread_t thread;
+    int error = pthread_create(&thread, NULL, run_writer_thread, NULL);
+    if (error != 0) {
+        log_message("nothing is recorded, as the agent's thread did not start: %s",
+                    strerror(error));
+        return false;
+    }
+    pthread_detach(thread);
+    alarm_wait(&session.attached_alarm, INT64_MAX);
+    if (!session.has_writer_thread) {
+        log_message("nothing is recorded, as the JVM refused the agent's thread");
+    }
+    return session.has_writer_thread;
 }
 
 /* In the JVM's own group, the writer is not among the threads that an application counts. */
@@ -247,28 +267,22 @@ bool session_start(JNIEnv *env)
     (*jvm.jvmti)->GetCurrentThread(jvm.jvmti, &current);
     hotspot_learn(env, current, jvm.jdk_version);
     find_system_group(env);
-    if (session.options.delay_ns == 0) {
+    bool has_writer = start_writer_thread();
+    if (!has_writer) {
+        stop_sampling(env);
+        close_session();
+    } else if (session.options.delay_ns == 0) {
         start_sampling(env);
     }
-    pthread_t thread;
-    int error = pthread_create(&thread, NULL, run_writer_thread, NULL);
-    if (error == 0) {
-        pthread_detach(thread);
-    } else {
-        log_message("nothing is recorded, as the agent's thread did not start: %s",
-                    strerror(error));
-        stop_sampling(env);
-        threads_release_all(env);
-        close_session();
-    }
+    alarm_ring(&session.started_alarm);
     (*env)->PopLocalFrame(env, NULL);
-    return error == 0;
+    return has_writer;
 }
 
 void session_end(void)
 {
     alarm_ring(&session.stop_alarm);
-    if (session.is_active && !alarm_wait(&session.done_alarm, clock_now() + LONGEST_EXIT_WAIT_NS)) {
+    if (session.has_begun && !alarm_wait(&session.done_alarm, clock_now() + LONGEST_EXIT_WAIT_NS)) {
         log_message("the JVM exits without the end of the recording, as writing it takes too long");
     }
 }

@@ -1,5 +1,6 @@
-"""Faults of disk and clock: the program lives, the loss is told, recording resumes."""
+"""Faults of disk, clock and JVM: the program lives, the loss is told, work resumes."""
 
+import contextlib
 import os
 import resource
 import shutil
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import jdks, jvm, paths, pprof, steady, waiting
+from harness import analyzer, jdks, jvm, paths, pprof, steady, waiting
 from harness.recording import Recording
 
 FILE = "recording.pb.gz"
@@ -27,6 +28,11 @@ def assert_whole(path, run):
 
 def assert_told(recordings, text):
     assert any(text in line for path in recordings for line in Recording(path).warnings)
+
+
+def is_agent_thread(task):
+    with contextlib.suppress(OSError):
+        return (task / "comm").read_text().startswith("jvmprof")
 
 
 def files(folder):
@@ -192,3 +198,17 @@ def test_jumps_of_the_system_clock(tmp_path):
     profiles = [pprof.read(path) for path in files(folder)]
     assert all(started < profile.start_ns / 1e9 < ended for profile in profiles)
     steady.assert_whole_life(profiles, run)
+
+
+def test_a_refused_thread_leaves_nothing_running(jdk, tmp_path):
+    (tmp_path / "refuse").touch()
+    flags = [f"-agentpath:{paths.BUILD}/tests/e2e/librefusing_agent.so"]
+    with jvm.start(jdk, "Steady", tmp_path, "file=first.pb.gz", flags) as running:
+        running.wait_for("ready")
+        running.wait_for("refused the agent's thread", "stderr")
+        tasks = Path(f"/proc/{running.pid}/task")
+        waiting.until(lambda: not any(map(is_agent_thread, tasks.iterdir())))
+        (tmp_path / "refuse").unlink()
+        analyzer.run("record", "--pid", running.pid, "--for=1s", "-o", tmp_path / FILE)
+        running.finish()
+    assert pprof.read(tmp_path / FILE).total("cpu", "testapps.Steady.compute") > 0
