@@ -3,20 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_CAPACITY 1024
-
 /* Returns room for `size` more bytes, or NULL. */
 static uint8_t *extend(struct batch *batch, struct batch_bytes *bytes, size_t size)
 {
-    if (bytes->data == NULL || bytes->size + size > bytes->capacity) {
-        size_t capacity = FIRST_CAPACITY + size + bytes->size + bytes->size / 2;
-        uint8_t *data = realloc(bytes->data, capacity);
-        if (data == NULL) {
-            batch->is_out_of_memory = true;
-            return NULL;
-        }
-        bytes->data = data;
-        bytes->capacity = capacity;
+    if (!batch_bytes_reserve(bytes, size)) {
+        batch->is_out_of_memory = true;
+        return NULL;
     }
     bytes->size += size;
     return bytes->data + bytes->size - size;

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "profile/batch_bytes.h"
 #include "profile/profile.pb-c.h"
 
 /* Records of one type lie together, which compresses better. */
@@ -17,12 +18,6 @@ enum batch_section {
     BATCH_SAMPLES,
     BATCH_REST,
     BATCH_SECTION_COUNT,
-};
-
-struct batch_bytes {
-    uint8_t *data;
-    size_t size;
-    size_t capacity;
 };
 
 /* Starts as all zeroes. */

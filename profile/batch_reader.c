@@ -57,20 +57,6 @@ bool batch_recognize(const uint8_t *bytes, size_t size)
     return is_binary(bytes, (size_t)(wire.next - bytes));
 }
 
-static bool reserve(struct batch_bytes *bytes, size_t more)
-{
-    if (bytes->size + more <= bytes->capacity) {
-        return true;
-    }
-    size_t capacity = 2 * (bytes->size + more);
-    uint8_t *data = realloc(bytes->data, capacity);
-    if (data) {
-        bytes->data = data;
-        bytes->capacity = capacity;
-    }
-    return data != NULL;
-}
-
 static bool read_more(struct batch_reader *reader)
 {
     struct batch_bytes *buffer = &reader->buffer;
@@ -79,7 +65,7 @@ static bool read_more(struct batch_reader *reader)
         memmove(buffer->data, buffer->data + reader->start, buffer->size);
         reader->start = 0;
     }
-    if (!reserve(buffer, READ_SIZE)) {
+    if (!batch_bytes_reserve(buffer, READ_SIZE)) {
         return false;
     }
     size_t count = reader->input(reader->context, buffer->data + buffer->size, READ_SIZE);
@@ -116,7 +102,7 @@ static enum batch_status read_field(struct batch_reader *reader, size_t *length,
 static bool keep_field(struct batch_reader *reader, size_t offset, size_t end)
 {
     struct batch_bytes *kept = &reader->other_fields;
-    if (!reserve(kept, end - offset)) {
+    if (!batch_bytes_reserve(kept, end - offset)) {
         return false;
     }
     memcpy(kept->data + kept->size, reader->buffer.data + reader->start + offset, end - offset);

@@ -2,6 +2,7 @@
 #ifndef PROFILE_BATCH_READER_H
 #define PROFILE_BATCH_READER_H
 
+#include "profile/batch_bytes.h"
 #include "profile/profile.pb-c.h"
 #include "profile/wire.h"
 
@@ -20,12 +21,6 @@ enum batch_status {
 
 /* Fills `buffer` with the next bytes, and returns less than `size` only at their end. */
 typedef size_t batch_input(void *context, void *buffer, size_t size);
-
-struct batch_bytes {
-    uint8_t *data;
-    size_t size;
-    size_t capacity;
-};
 
 /* Starts zeroed but for `input` and `context`. */
 struct batch_reader {

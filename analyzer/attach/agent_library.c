@@ -34,22 +34,6 @@ bool agent_library_find(char out[PATH_MAX], struct error *error)
                      places[1]);
 }
 
-bool agent_library_shares_file(const struct attach_target *target, int file, const char *path,
-                               int flags)
-{
-    int theirs = process_open_path(&target->process, path, flags);
-    if (theirs < 0) {
-        return false;
-    }
-    struct stat our_status;
-    struct stat their_status;
-    bool same = fstat(file, &our_status) == 0 && fstat(theirs, &their_status) == 0 &&
-                our_status.st_dev == their_status.st_dev &&
-                our_status.st_ino == their_status.st_ino;
-    close(theirs);
-    return same;
-}
-
 /* Through a rename, so that no JVM loads half a file, and none that has it loaded is disturbed. */
 static bool write_library(int folder, const char *image, size_t size)
 {
@@ -133,7 +117,7 @@ static bool deliver_library(const struct attach_target *target, char out[PATH_MA
         return false;
     }
     int file = open(out, O_RDONLY | O_CLOEXEC);
-    if (agent_library_shares_file(target, file, out, O_RDONLY)) {
+    if (attach_shares_file(target, file, out, O_RDONLY)) {
         close(file);
         return true;
     }

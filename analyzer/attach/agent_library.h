@@ -22,8 +22,4 @@ bool agent_library_find(char out[PATH_MAX], struct error *error);
 enum agent_start agent_library_start(struct attach_target *target, const char *options,
                                      struct error *error);
 
-/* Whether the JVM finds our open `file` at the absolute `path`, and may open it with `flags`. */
-bool agent_library_shares_file(const struct attach_target *target, int file, const char *path,
-                               int flags);
-
 #endif

@@ -253,6 +253,21 @@ char *attach_run(struct attach_target *target, const char *command, const char *
     return NULL;
 }
 
+bool attach_shares_file(const struct attach_target *target, int file, const char *path, int flags)
+{
+    int theirs = process_open_path(&target->process, path, flags);
+    if (theirs < 0) {
+        return false;
+    }
+    struct stat our_status;
+    struct stat their_status;
+    bool same = fstat(file, &our_status) == 0 && fstat(theirs, &their_status) == 0 &&
+                our_status.st_dev == their_status.st_dev &&
+                our_status.st_ino == their_status.st_ino;
+    close(theirs);
+    return same;
+}
+
 bool attach_is_alive(const struct attach_target *target)
 {
     struct process now = target->process;

@@ -45,6 +45,9 @@ int attach_scratch_open(struct attach_target *target, const char *name, int flag
 /* Joins the lines of a command's output in place, for a message. Returns `output`. */
 char *attach_one_line(char *output);
 
+/* Whether the JVM finds our open `file` at the absolute `path`, and may open it with `flags`. */
+bool attach_shares_file(const struct attach_target *target, int file, const char *path, int flags);
+
 /* Whether the JVM has not ended. */
 bool attach_is_alive(const struct attach_target *target);
 

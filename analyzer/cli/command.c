@@ -1,5 +1,6 @@
 #include "analyzer/cli/command.h"
 
+#include "analyzer/cli/request.h"
 #include "analyzer/query/names.h"
 #include "analyzer/render/display.h"
 
@@ -31,18 +32,26 @@ static int report(const struct command *command, const struct error *error, int 
     return error->is_usage ? EXIT_USAGE : exit_code;
 }
 
+static int run_parsed(const struct command *command, const struct arguments *arguments,
+                      struct error *error)
+{
+    if (arguments_has(arguments, "help")) {
+        command_print_help(command, stdout);
+        return EXIT_OK;
+    }
+    if (!output_check_flags(arguments, error)) {
+        return EXIT_USAGE;
+    }
+    return command->answer ? request_run(arguments, command->answer, error)
+                           : command->run(arguments, error);
+}
+
 static int run(const struct command *command, int word_count, char **words, struct error *error)
 {
     struct arguments arguments = {0};
-    int exit_code = EXIT_FAILED;
-    if (arguments_parse(&arguments, command->flags, MOST_FLAG_LISTS, word_count, words, error)) {
-        exit_code = EXIT_OK;
-        if (arguments_has(&arguments, "help")) {
-            command_print_help(command, stdout);
-        } else {
-            exit_code = command->run(&arguments, error);
-        }
-    }
+    bool is_parsed =
+        arguments_parse(&arguments, command->flags, MOST_FLAG_LISTS, word_count, words, error);
+    int exit_code = is_parsed ? run_parsed(command, &arguments, error) : EXIT_FAILED;
     arguments_release(&arguments);
     return exit_code;
 }

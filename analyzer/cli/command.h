@@ -19,6 +19,9 @@ enum {
     MOST_FLAG_LISTS = 6
 };
 
+struct request;
+
+/* It has either `answer` or `run`. */
 struct command {
     const char *name;
     const char *summary;     /* one line, for the list of commands */
@@ -27,8 +30,11 @@ struct command {
     const char *examples;    /* indented lines, ending in a newline */
     const struct flag *flags[MOST_FLAG_LISTS]; /* its own list, and shared ones */
 
-    /* Returns the exit code. If it leaves a cause in `error` and the code is not 0, the cause is
-     * shown, and a usage error exits with EXIT_USAGE. */
+    /* For a command that answers from a model: it fills `request->result`. See request.h. */
+    bool (*answer)(struct request *request, struct error *error);
+
+    /* For any other. Returns the exit code. If it leaves a cause in `error` and the code is not 0,
+     * the cause is shown, and a usage error exits with EXIT_USAGE. */
     int (*run)(const struct arguments *arguments, struct error *error);
 };
 

@@ -77,28 +77,34 @@ static bool output_csv(const char *key, const struct result *result, struct erro
     return chosen != NULL;
 }
 
+int output_form_count(const struct arguments *arguments)
+{
+    return arguments_has(arguments, "json") + arguments_has(arguments, "csv") +
+           arguments_has(arguments, "markdown");
+}
+
+bool output_check_flags(const struct arguments *arguments, struct error *error)
+{
+    if (output_form_count(arguments) > 1) {
+        return error_usage(error, "give only one of --json, --csv and --markdown");
+    }
+    return arguments_has(arguments, "csv") || !arguments_has(arguments, "table") ||
+           error_usage(error, "--table goes with --csv");
+}
+
 bool output_result(const struct arguments *arguments, const struct result *result,
                    struct error *error)
 {
-    bool is_json = arguments_has(arguments, "json");
-    bool is_csv = arguments_has(arguments, "csv");
-    bool is_markdown = arguments_has(arguments, "markdown");
-    if (is_json + is_csv + is_markdown > 1) {
-        return error_usage(error, "give only one of --json, --csv and --markdown");
-    }
-    if (!is_csv && arguments_has(arguments, "table")) {
-        return error_usage(error, "--table goes with --csv");
-    }
     if (result_failed(result)) {
         return error_out_of_memory(error);
     }
-    if (is_csv) {
+    if (arguments_has(arguments, "csv")) {
         return output_csv(arguments_value(arguments, "table"), result, error);
     }
     bool has_memory;
-    if (is_json) {
+    if (arguments_has(arguments, "json")) {
         has_memory = render_json(result, stdout);
-    } else if (is_markdown) {
+    } else if (arguments_has(arguments, "markdown")) {
         has_memory = render_markdown(result, stdout);
     } else {
         has_memory = render_text(result, terminal_of(STDOUT_FILENO), stdout);

@@ -69,6 +69,9 @@ bool request_close_output(struct request *request, FILE *out, bool is_written, s
 /* Fills `request->selection` from the flags. */
 bool request_read_selection(struct request *request, struct error *error);
 
+/* Reads --metric, and leaves `*metric` alone without it. */
+bool arguments_metric(const struct arguments *arguments, enum metric *metric, struct error *error);
+
 /* These change the defaults in `options` as the flags say. */
 bool request_read_rows(struct request *request, struct row_options *options, struct error *error);
 bool request_read_calls(struct request *request, struct call_tree_options *options,

@@ -86,25 +86,31 @@ static bool read_labels(struct request *request, struct error *error)
     return true;
 }
 
-static bool read_metric(struct request *request, struct error *error)
+bool arguments_metric(const struct arguments *arguments, enum metric *metric, struct error *error)
 {
-    struct selection *selection = &request->selection;
     const char *names[METRIC_COUNT];
     for (int i = 0; i < METRIC_COUNT; i++) {
         names[i] = METRICS[i].name;
     }
-    size_t metric = METRIC_CPU;
-    if (selection->tlab || selection->classes.count) {
-        metric = METRIC_ALLOC;
-    } else if (selection->states) {
-        metric = METRIC_WALL;
-    }
-    selection->has_metric = metric != METRIC_CPU || arguments_has(request->arguments, "metric");
-    request->is_metric_settled = selection->has_metric;
-    bool is_read =
-        arguments_choice(request->arguments, "metric", names, METRIC_COUNT, &metric, error);
-    selection->metric = (enum metric)metric;
+    size_t choice = *metric;
+    bool is_read = arguments_choice(arguments, "metric", names, METRIC_COUNT, &choice, error);
+    *metric = (enum metric)choice;
     return is_read;
+}
+
+static bool read_metric(struct request *request, struct error *error)
+{
+    struct selection *selection = &request->selection;
+    selection->metric = METRIC_CPU;
+    if (selection->tlab || selection->classes.count) {
+        selection->metric = METRIC_ALLOC;
+    } else if (selection->states) {
+        selection->metric = METRIC_WALL;
+    }
+    selection->has_metric =
+        selection->metric != METRIC_CPU || arguments_has(request->arguments, "metric");
+    request->is_metric_settled = selection->has_metric;
+    return arguments_metric(request->arguments, &selection->metric, error);
 }
 
 bool request_read_selection(struct request *request, struct error *error)

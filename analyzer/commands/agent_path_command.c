@@ -1,7 +1,7 @@
 #include "analyzer/attach/agent_library.h"
 #include "analyzer/cli/command.h"
 
-static int run_agent_path(const struct arguments *arguments, struct error *error)
+static int run(const struct arguments *arguments, struct error *error)
 {
     char path[PATH_MAX];
     bool found = arguments->operands.count > 0 ? error_usage(error, "agent-path takes no operand")
@@ -18,5 +18,5 @@ const struct command agent_path_command = {
     .summary = "Print the path of the agent, libjvmprof.so",
     .usage = "",
     .examples = "  java -agentpath:$(jvmprof agent-path)=file=app.pb.gz -jar app.jar\n",
-    .run = run_agent_path,
+    .run = run,
 };

@@ -21,11 +21,6 @@ static bool answer(struct request *request, struct error *error)
     return true;
 }
 
-static int run(const struct arguments *arguments, struct error *error)
-{
-    return request_run(arguments, answer, error);
-}
-
 const struct command callers_command = {
     .name = "callers",
     .summary = "Show the back traces of a method",
@@ -36,5 +31,5 @@ const struct command callers_command = {
     .examples = "  jvmprof callers java.util.Arrays.copyOf run.pb.gz --metric alloc\n"
                 "  jvmprof callers HashMap.get run.pb.gz --self --by line --depth 3\n",
     .flags = {FLAGS, CALL_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
-    .run = run,
+    .answer = answer,
 };

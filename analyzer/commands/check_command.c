@@ -110,11 +110,6 @@ static bool answer(struct request *request, struct error *error)
     return true;
 }
 
-static int run(const struct arguments *arguments, struct error *error)
-{
-    return request_run(arguments, answer, error);
-}
-
 const struct command check_command = {
     .name = "check",
     .summary = "Fail a build whose run regressed",
@@ -130,5 +125,5 @@ const struct command check_command = {
                 "  jvmprof check new.pb.gz --warmup 30s --max pause-p99=50ms \\\n"
                 "      --min throughput=95% --markdown\n",
     .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
-    .run = run,
+    .answer = answer,
 };

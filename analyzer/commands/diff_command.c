@@ -109,11 +109,6 @@ static bool answer(struct request *request, struct error *error)
     return true;
 }
 
-static int run(const struct arguments *arguments, struct error *error)
-{
-    return request_run(arguments, answer, error);
-}
-
 const struct command diff_command = {
     .name = "diff",
     .summary = "Show what changed between two windows or two files",
@@ -127,5 +122,5 @@ const struct command diff_command = {
                 "  jvmprof diff /var/lib/jvmprof@version=1.4 @version=1.5 --service shop\n"
                 "  jvmprof diff run.pb.gz@..30s @30s.. --tree --own com.acme\n",
     .flags = {FLAGS, ROW_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
-    .run = run,
+    .answer = answer,
 };

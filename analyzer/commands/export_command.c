@@ -72,11 +72,6 @@ static bool answer(struct request *request, struct error *error)
     return out && request_close_output(request, out, format->write(&view, out, error), error);
 }
 
-static int run(const struct arguments *arguments, struct error *error)
-{
-    return request_run(arguments, answer, error);
-}
-
 const struct command export_command = {
     .name = "export",
     .summary = "Write the selection for another viewer",
@@ -92,5 +87,5 @@ const struct command export_command = {
     .examples = "  jvmprof export run.pb.gz -o cpu.svg\n"
                 "  jvmprof export run.pb.gz@30s..40s --metric alloc --format collapsed\n",
     .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS},
-    .run = run,
+    .answer = answer,
 };

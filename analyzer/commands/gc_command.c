@@ -59,11 +59,6 @@ static bool answer(struct request *request, struct error *error)
     return true;
 }
 
-static int run(const struct arguments *arguments, struct error *error)
-{
-    return request_run(arguments, answer, error);
-}
-
 const struct command gc_command = {
     .name = "gc",
     .summary = "Report GC pauses, throughput and heap use, or explain a pause",
@@ -75,5 +70,5 @@ const struct command gc_command = {
                 "  jvmprof gc run.pb.gz gc.log --explain longest\n"
                 "  jvmprof gc run.pb.gz@30s.. --baseline run.pb.gz@..30s\n",
     .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
-    .run = run,
+    .answer = answer,
 };

@@ -30,8 +30,7 @@ static bool draw(struct request *request, struct graph graph, struct error *erro
 static bool answer(struct request *request, struct error *error)
 {
     const struct arguments *arguments = request->arguments;
-    bool is_table = arguments_has(arguments, "json") || arguments_has(arguments, "csv") ||
-                    arguments_has(arguments, "markdown");
+    bool is_table = output_form_count(arguments) > 0;
     if (is_table && (arguments_has(arguments, "output") || arguments_has(arguments, "svg"))) {
         return error_usage(error, "--output and --svg are for the drawing, not for its tables");
     }
@@ -46,11 +45,6 @@ static bool answer(struct request *request, struct error *error)
     return is_table || draw(request, graph, error);
 }
 
-static int run(const struct arguments *arguments, struct error *error)
-{
-    return request_run(arguments, answer, error);
-}
-
 const struct command graph_command = {
     .name = "graph",
     .summary = "Draw a method's callers and callees",
@@ -61,5 +55,5 @@ const struct command graph_command = {
     .examples = "  jvmprof graph OrderService.place run.pb.gz -o calls.svg\n"
                 "  jvmprof graph Arrays.copyOf run.pb.gz --metric alloc --depth 5 > calls.dot\n",
     .flags = {FLAGS, CALL_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
-    .run = run,
+    .answer = answer,
 };

@@ -1,5 +1,4 @@
-#include "analyzer/cli/command.h"
-#include "analyzer/cli/output.h"
+#include "analyzer/cli/request.h"
 #include "analyzer/fleet/ask.h"
 
 #define LONGEST_STEP_NS (366.0 * 24 * 3600 * NS_PER_SECOND)
@@ -21,17 +20,13 @@ const struct flag HISTORY_FLAGS[] = {
 bool history_answer(const struct arguments *arguments, const struct fleet_query *query,
                     struct result *result, struct error *error)
 {
-    struct history_options options = {.uses_totals = arguments_has(arguments, "total"),
+    struct history_options options = {.metric = METRIC_CPU,
+                                      .uses_totals = arguments_has(arguments, "total"),
                                       .is_share = arguments_has(arguments, "share"),
                                       .limit = DEFAULT_METHODS};
     options.methods.items = arguments_values(arguments, "method", &options.methods.count);
-    const char *names[METRIC_COUNT];
-    for (int i = 0; i < METRIC_COUNT; i++) {
-        names[i] = METRICS[i].name;
-    }
-    size_t metric = METRIC_CPU;
     double step_ns = 0;
-    if (!arguments_choice(arguments, "metric", names, METRIC_COUNT, &metric, error) ||
+    if (!arguments_metric(arguments, &options.metric, error) ||
         !arguments_count(arguments, "limit", &options.limit, error) ||
         !arguments_quantity(arguments, "step", UNIT_NANOSECONDS, &step_ns, error)) {
         return false;
@@ -40,7 +35,6 @@ bool history_answer(const struct arguments *arguments, const struct fleet_query 
         (step_ns < NS_PER_SECOND || step_ns > LONGEST_STEP_NS)) {
         return error_usage(error, "--step goes from 1s to 366d");
     }
-    options.metric = (enum metric)metric;
     options.step_ns = (int64_t)step_ns;
     return fleet_history(query, &options, result, error);
 }

@@ -43,11 +43,6 @@ static bool answer(struct request *request, struct error *error)
     return true;
 }
 
-static int run(const struct arguments *arguments, struct error *error)
-{
-    return request_run(arguments, answer, error);
-}
-
 const struct command phases_command = {
     .name = "phases",
     .summary = "Find the moments when CPU or allocation changed",
@@ -57,5 +52,5 @@ const struct command phases_command = {
     .examples = "  jvmprof phases run.pb.gz\n"
                 "  jvmprof phases run.pb.gz@10s.. --metric lock --limit 1\n",
     .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
-    .run = run,
+    .answer = answer,
 };

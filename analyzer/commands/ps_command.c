@@ -69,7 +69,7 @@ static bool add_if_jvm(struct table *table, pid_t pid)
     return is_jvm;
 }
 
-static int run_ps(const struct arguments *arguments, struct error *error)
+static int run(const struct arguments *arguments, struct error *error)
 {
     if (arguments->operands.count > 0) {
         error_usage(error, "ps takes no operand");
@@ -105,5 +105,5 @@ const struct command ps_command = {
     .examples = "  jvmprof ps\n"
                 "  sudo jvmprof ps --json\n",
     .flags = {OUTPUT_FLAGS},
-    .run = run_ps,
+    .run = run,
 };

@@ -11,7 +11,7 @@
 
 #define LONGEST_DURATION_NS (365.0 * 86400 * NS_PER_SECOND)
 
-static const struct flag RECORD_FLAGS[] = {
+static const struct flag FLAGS[] = {
     {"pid", "PID", "attach to this running JVM", 'p'},
     {"output", "FILE",
      "where to record (default: a new file here); for\n"
@@ -118,7 +118,7 @@ static int present(const struct arguments *arguments, const char *path,
                : command_main(2, (char *[]){"summary", request->output, NULL});
 }
 
-static int run_record(const struct arguments *arguments, struct error *error)
+static int run(const struct arguments *arguments, struct error *error)
 {
     struct record_request request = {0};
     char name[NAME_MAX];
@@ -160,6 +160,6 @@ const struct command record_command = {
     .examples = "  jvmprof record --for 60s -o app.pb.gz --pid 4242\n"
                 "  jvmprof record -o app.pb.gz -- java -jar app.jar\n"
                 "  jvmprof record --agent cpu=1ms,wall=off -o tests/ -- mvn test\n",
-    .flags = {RECORD_FLAGS},
-    .run = run_record,
+    .flags = {FLAGS},
+    .run = run,
 };

@@ -22,11 +22,6 @@ static bool answer(struct request *request, struct error *error)
     return true;
 }
 
-static int run(const struct arguments *arguments, struct error *error)
-{
-    return request_run(arguments, answer, error);
-}
-
 const struct command summary_command = {
     .name = "summary",
     .summary = "Say what was recorded, and what to look at first",
@@ -34,5 +29,5 @@ const struct command summary_command = {
     .examples = "  jvmprof summary run.pb.gz\n"
                 "  jvmprof summary recordings/@-10m..\n",
     .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
-    .run = run,
+    .answer = answer,
 };

@@ -26,11 +26,6 @@ static bool answer(struct request *request, struct error *error)
     return true;
 }
 
-static int run(const struct arguments *arguments, struct error *error)
-{
-    return request_run(arguments, answer, error);
-}
-
 const struct command threads_command = {
     .name = "threads",
     .summary = "Show each thread's and pool's load over time, and its states",
@@ -41,5 +36,5 @@ const struct command threads_command = {
     .examples = "  jvmprof threads run.pb.gz\n"
                 "  jvmprof threads run.pb.gz@20s..30s --metric alloc\n",
     .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
-    .run = run,
+    .answer = answer,
 };

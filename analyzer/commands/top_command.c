@@ -45,11 +45,6 @@ static bool answer(struct request *request, struct error *error)
     return true;
 }
 
-static int run(const struct arguments *arguments, struct error *error)
-{
-    return request_run(arguments, answer, error);
-}
-
 const struct command top_command = {
     .name = "top",
     .summary = "List where CPU, waiting or memory goes",
@@ -63,5 +58,5 @@ const struct command top_command = {
                 "  jvmprof top run.pb.gz@21s+1s --by thread,binary,method\n"
                 "  jvmprof top run.pb.gz --metric live --growing\n",
     .flags = {FLAGS, ROW_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
-    .run = run,
+    .answer = answer,
 };

@@ -20,11 +20,6 @@ static bool answer(struct request *request, struct error *error)
     return true;
 }
 
-static int run(const struct arguments *arguments, struct error *error)
-{
-    return request_run(arguments, answer, error);
-}
-
 const struct command tree_command = {
     .name = "tree",
     .summary = "Show the call tree of a metric",
@@ -34,5 +29,5 @@ const struct command tree_command = {
                 "  jvmprof tree run.pb.gz --metric alloc --tlab outside\n"
                 "  jvmprof tree run.pb.gz --own com.acme --min 1%\n",
     .flags = {FLAGS, CALL_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
-    .run = run,
+    .answer = answer,
 };

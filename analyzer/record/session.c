@@ -81,7 +81,7 @@ static bool prepare_files(struct session *session, struct error *error)
     }
     /* Written in place, the file can be read as it grows, and is there even if we are killed. */
     if (!strpbrk(request->output, ",%") && strlen(request->output) <= MOST_DIRECT_PATH_BYTES &&
-        agent_library_shares_file(session->target, session->output, request->output, O_WRONLY)) {
+        attach_shares_file(session->target, session->output, request->output, O_WRONLY)) {
         return record_add_path(request, "file", request->output, error);
     }
     return (session->staged = offer_file(session, "file", error)) >= 0;

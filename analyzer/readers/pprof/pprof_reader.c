@@ -1,7 +1,7 @@
 /* Our recordings, and pprof files from other tools. */
 #include "analyzer/input/reader.h"
 #include "analyzer/readers/pprof/plain.h"
-#include "analyzer/readers/pprof/recording.h"
+#include "analyzer/readers/pprof/stream.h"
 #include "profile/format.h"
 
 #include <inttypes.h>
@@ -15,11 +15,6 @@ enum {
 static bool recognizes(struct bytes head)
 {
     return batch_recognize(head.data, head.size);
-}
-
-static size_t read_source(void *source, void *buffer, size_t size)
-{
-    return source_read(source, buffer, size);
 }
 
 static const char *describe(enum batch_status status, const struct source *source)
@@ -98,7 +93,7 @@ static enum batch_status read_recording(struct batch_reader *reader, struct mode
 
 static bool read_pprof(struct source *source, struct model *model, struct error *error)
 {
-    struct batch_reader reader = {.input = read_source, .context = source};
+    struct batch_reader reader = batch_reader_of(source);
     enum batch_status status = batch_read(&reader);
     bool has_data = false;
     if (status == BATCH_READ && !reader.format_version) {

@@ -5,6 +5,11 @@ static size_t read_bytes(void *source, void *buffer, size_t size)
     return source_read(source, buffer, size);
 }
 
+struct batch_reader batch_reader_of(struct source *source)
+{
+    return (struct batch_reader){.input = read_bytes, .context = source};
+}
+
 static bool take_batch(struct recording_stream *stream)
 {
     struct wire samples = stream->reader.fields;
@@ -24,7 +29,7 @@ bool recording_stream_open(struct recording_stream *stream, const char *path, st
         return error_out_of_memory(error);
     }
     model->wanted_events = 0;
-    stream->reader = (struct batch_reader){.input = read_bytes, .context = stream->source};
+    stream->reader = batch_reader_of(stream->source);
     struct bytes head = source_head(stream->source);
     stream->status =
         batch_recognize(head.data, head.size) ? batch_read(&stream->reader) : BATCH_INVALID;

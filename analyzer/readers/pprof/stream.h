@@ -5,6 +5,9 @@
 #include "analyzer/input/source.h"
 #include "analyzer/readers/pprof/recording.h"
 
+/* A reader whose `context` is the source, which must outlive it. */
+struct batch_reader batch_reader_of(struct source *source);
+
 struct recording_stream {
     struct source *source;
     struct batch_reader reader; /* batch_next_sample gives the current batch's Samples */
