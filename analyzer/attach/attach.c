@@ -116,12 +116,14 @@ static bool start_listener(const struct attach_target *target, struct error *err
         trigger = process_reopen_regular(handle, O_RDONLY);
     }
     process_return_rights();
+    int failure = errno;
     struct stat status;
     bool started = is_listening(target);
     if (trigger < 0) {
-        return started || error_set(error, NULL, "cannot create /tmp/%s for process %d: %s", name,
-                                    target->process.pid,
-                                    errno == EINVAL ? "something else is there" : strerror(errno));
+        return started ||
+               error_set(error, NULL, "cannot create /tmp/%s for process %d: %s", name,
+                         target->process.pid,
+                         failure == EINVAL ? "something else is there" : strerror(failure));
     }
     if (fstat(trigger, &status) != 0 || status.st_uid != target->process.uid) {
         error_set(error, NULL, "/tmp/%s belongs to another user than the JVM's", name);

@@ -103,6 +103,11 @@ bool output_result(const struct arguments *arguments, const struct result *resul
     }
     bool has_memory;
     if (arguments_has(arguments, "json")) {
+        if (render_depth(result) > JSON_MOST_LEVELS) {
+            return error_set(error, NULL,
+                             "JSON takes a tree of up to %d levels; give --depth, or use --csv",
+                             JSON_MOST_LEVELS);
+        }
         has_memory = render_json(result, stdout);
     } else if (arguments_has(arguments, "markdown")) {
         has_memory = render_markdown(result, stdout);

@@ -1,19 +1,46 @@
 /* The file that -o names. */
 #include "analyzer/cli/request.h"
 
+#include "analyzer/input/reader.h"
+#include "analyzer/input/walk.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
-static bool is_an_input(struct request *request, const struct stat *output)
+struct search {
+    const struct stat *output;
+    bool is_found;
+};
+
+/* A file in a folder is an input only if it can be read; an earlier SVG there is not. */
+static void compare_file(void *context, struct walked_file file)
 {
-    for (size_t i = 0; i < request->input_paths.count; i++) {
-        struct stat input;
-        if (stat(request->input_paths.items[i], &input) == 0 && input.st_dev == output->st_dev &&
-            input.st_ino == output->st_ino) {
-            return true;
-        }
+    struct search *search = context;
+    if (file.status->st_dev != search->output->st_dev ||
+        file.status->st_ino != search->output->st_ino) {
+        return;
     }
-    return false;
+    struct error ignored;
+    struct source *source = file.is_named ? NULL : source_open(file.path, &ignored);
+    search->is_found = file.is_named || (source && reader_for(source, &ignored));
+    source_close(source);
+}
+
+static void ignore_skipped(void *context, const struct error *reason)
+{
+    (void)context;
+    (void)reason;
+}
+
+static bool is_an_input(const struct request *request, const struct stat *output)
+{
+    struct search search = {.output = output};
+    struct error ignored;
+    for (size_t i = 0; i < request->input_paths.count && !search.is_found; i++) {
+        walk_files(&request->input_paths.items[i], 1,
+                   (struct walk_visitor){&search, compare_file, ignore_skipped}, &ignored);
+    }
+    return search.is_found;
 }
 
 FILE *request_create_output(struct request *request, struct error *error)

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEFAULT_MOST_READ_BYTES 256e6
@@ -21,19 +22,37 @@ static enum metric first_metric_with_samples(const struct model *model)
     return METRIC_CPU;
 }
 
+static bool can_be_read_twice(const struct operands *operands)
+{
+    for (size_t i = 0; i < operands->count; i++) {
+        struct stat status;
+        if (stat(operands->paths[i], &status) == 0 && !S_ISREG(status.st_mode) &&
+            !S_ISDIR(status.st_mode)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* With no CPU samples, the default metric is what the input does have. That is rare, so the other
+ * events are read in a second pass, unless the input is a pipe. */
 static struct model *load(struct request *request, const struct operands *operands,
                           unsigned wanted_events, struct error *error)
 {
     bool names_kinds = wanted_events & ALL_EVENTS;
+    bool may_need_all = !names_kinds && !request->is_metric_settled;
     unsigned wanted =
         wanted_events | (names_kinds ? 0 : 1U << METRICS[request->selection.metric].kind);
+    if (may_need_all && !can_be_read_twice(operands)) {
+        wanted |= ALL_EVENTS;
+        may_need_all = false;
+    }
     struct model *model = load_model(operands->paths, operands->count, wanted, error);
     if (model && !request->is_metric_settled && model->events[EVENT_CPU].length == 0) {
-        /* With no CPU samples, the default is what the input does have. */
-        struct error ignored; /* a pipe cannot be read again */
-        struct model *whole = names_kinds ? NULL
-                                          : load_model(operands->paths, operands->count,
-                                                       wanted | ALL_EVENTS, &ignored);
+        struct error ignored; /* the first model then stands */
+        struct model *whole = may_need_all ? load_model(operands->paths, operands->count,
+                                                        wanted | ALL_EVENTS, &ignored)
+                                           : NULL;
         if (whole) {
             model_destroy(model);
             model = whole;

@@ -28,8 +28,12 @@ static const struct export_format *choose_format(struct request *request, const 
                                                  struct error *error)
 {
     const char *name = arguments_value(request->arguments, "format");
-    if (!name && format_of_path(path)) {
-        return format_of_path(path);
+    if (!name) {
+        const struct export_format *format = format_of_path(path);
+        if (!format) {
+            error_usage(error, "give --format, or -o with a name that tells it, such as cpu.svg");
+        }
+        return format;
     }
     size_t count = 0;
     while (all_exports[count]) {
@@ -44,9 +48,8 @@ static const struct export_format *choose_format(struct request *request, const 
         names[i] = all_exports[i]->name;
     }
     size_t choice;
-    return arguments_choose("format", name ? name : "", names, count, &choice, error)
-               ? all_exports[choice]
-               : NULL;
+    return arguments_choose("format", name, names, count, &choice, error) ? all_exports[choice]
+                                                                          : NULL;
 }
 
 static bool answer(struct request *request, struct error *error)
@@ -56,7 +59,8 @@ static bool answer(struct request *request, struct error *error)
     if (!format) {
         return false;
     }
-    if (!path && format->is_binary && isatty(STDOUT_FILENO)) {
+    bool uses_stdout = !path || strcmp(path, "-") == 0;
+    if (uses_stdout && format->is_binary && isatty(STDOUT_FILENO)) {
         return error_usage(error, "%s is binary; name a file with -o", format->name);
     }
     bool takes_all = format->takes_all_metrics && !request->selection.has_metric;

@@ -10,18 +10,26 @@
 
 enum {
     LONGEST_WINDOW = 128,
-    NS_DIGITS_FACTOR = 100000000
+    FIRST_DECIMAL_NS = 100000000
 };
 
 static const char *parse_fraction(const char *text, int64_t *nanoseconds)
 {
     if ((*text == '.' || *text == ',') && isdigit((unsigned char)text[1])) {
         text++;
-        for (int64_t factor = NS_DIGITS_FACTOR; isdigit((unsigned char)*text); factor /= 10) {
+        for (int64_t factor = FIRST_DECIMAL_NS; isdigit((unsigned char)*text); factor /= 10) {
             *nanoseconds += (*text++ - '0') * factor;
         }
     }
     return text;
+}
+
+/* strptime takes the 31st of any month. */
+static bool is_real_day(struct tm parts)
+{
+    struct tm day = {.tm_year = parts.tm_year, .tm_mon = parts.tm_mon, .tm_mday = parts.tm_mday};
+    timegm(&day);
+    return day.tm_mday == parts.tm_mday;
 }
 
 bool window_parse_date(const char *text, int64_t *time_ns)
@@ -34,7 +42,7 @@ bool window_parse_date(const char *text, int64_t *time_ns)
         parts = (struct tm){.tm_isdst = -1};
         rest = strptime(text, FORMATS[i], &parts);
     }
-    if (!rest) {
+    if (!rest || !is_real_day(parts)) {
         return false;
     }
     int64_t nanoseconds = 0;
@@ -96,7 +104,9 @@ bool window_parse(const char *text, const struct model *model, struct span *wind
                   struct error *error)
 {
     char copy[LONGEST_WINDOW];
-    snprintf(copy, sizeof copy, "%s", text);
+    if (snprintf(copy, sizeof copy, "%s", text) >= LONGEST_WINDOW) {
+        return error_usage(error, "a window has fewer than %d characters", LONGEST_WINDOW);
+    }
     if (!parse_ends(copy, model, window, error)) {
         return false;
     }

@@ -110,6 +110,7 @@ static uint32_t make_frame(struct model *model, char *name)
     char *suffix = length > strlen("_[j]") ? name + length - strlen("_[j]") : NULL;
     if (suffix && strncmp(suffix, "_[", strlen("_[")) == 0 && name[length - 1] == ']') {
         *suffix = '\0';
+        length = (size_t)(suffix - name);
     }
     if (*name == '[' && name[length - 1] == ']') {
         return model_marker_frame(model, name);

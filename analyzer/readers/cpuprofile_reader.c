@@ -1,5 +1,6 @@
 /* The .cpuprofile of Chrome DevTools and Node.js. */
 #include "analyzer/input/reader.h"
+#include "analyzer/readers/checkpoint.h"
 #include "analyzer/readers/id_map.h"
 #include "analyzer/readers/text.h"
 
@@ -101,12 +102,12 @@ static uint32_t stack_of(struct profile *profile, uint32_t index)
         uint32_t frames[DEEPEST_STACK + 1];
         size_t depth = 0;
         const struct call_node *node = leaf;
-        for (; node && !node->is_root && depth < DEEPEST_STACK; depth++) {
+        for (; node && !node->is_root && depth <= DEEPEST_STACK; depth++) {
             frames[depth] = node->frame;
             node = node->parent ? &profile->nodes[node->parent - 1] : NULL;
         }
-        if (depth == DEEPEST_STACK) {
-            frames[depth++] = model_marker_frame(profile->model, "[truncated]");
+        if (depth > DEEPEST_STACK) {
+            frames[DEEPEST_STACK] = model_marker_frame(profile->model, "[truncated]");
         }
         leaf->stack = model_stack(profile->model, frames, depth);
     }
@@ -182,7 +183,14 @@ static bool read_cpuprofile(struct source *source, struct model *model, struct e
     }
     struct profile profile = {.model = model};
     model_set_unit(model, EVENT_CPU, UNIT_NANOSECONDS);
+    struct checkpoint before = checkpoint_take(model);
     bool is_read = read_document(&profile, source_path(source), raw, error);
+    if (!is_read) {
+        checkpoint_restore(&before, model);
+    } else if (source_damage(source)) {
+        model_warn(model, "%s reads to its end, but %s, so its numbers may be wrong.",
+                   source_path(source), source_damage(source));
+    }
     id_map_release(&profile.indexes);
     arena_release(&profile.arena);
     return is_read;

@@ -10,6 +10,7 @@
 #define PACKAGE_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
 enum {
+    DEEPEST_INDENT = 32,
     ELLIPSIS_WIDTH = sizeof ELLIPSIS - 1,
     LONGEST_ESCAPE = sizeof "\\U0010ffff" - 1
 };
@@ -70,6 +71,17 @@ const char *display_escape(struct arena *arena, const char *text)
     return escaped;
 }
 
+bool display_shows_column(const struct table *table, size_t column)
+{
+    for (size_t row = 0; table->columns.items[column].title && row < table->depths.count; row++) {
+        struct cell cell = table_cell(table, row, column);
+        if (cell.text || !isnan(cell.number)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *display_cell(struct arena *arena, const struct column *column, struct cell cell)
 {
     if (unit_is_text(column->unit)) {
@@ -79,6 +91,29 @@ const char *display_cell(struct arena *arena, const struct column *column, struc
     bool is_rate = (column->style & COLUMN_PER_SECOND) && !isnan(cell.number) && cell.number != 0;
     return arena_format(arena, "%s%s%s", has_plus ? "+" : "",
                         quantity_format(cell.number, column->unit).text, is_rate ? "/s" : "");
+}
+
+static size_t first_name_column(const struct table *table)
+{
+    size_t index = 0;
+    while (index < table->columns.count &&
+           !(table->columns.items[index].title && table->columns.items[index].unit == UNIT_NAME)) {
+        index++;
+    }
+    return index;
+}
+
+const char *display_indent(struct arena *arena, const struct table *table, size_t row,
+                           size_t column)
+{
+    uint32_t depth = table->depths.items[row];
+    if (depth == 0 || column != first_name_column(table)) {
+        return "";
+    }
+    if (depth < DEEPEST_INDENT) {
+        return arena_format(arena, "%*s", (int)depth, "");
+    }
+    return arena_format(arena, "%*s[%u] ", (int)(depth % DEEPEST_INDENT), "", depth);
 }
 
 /* Moves past characters while they fit into `*width`, and takes them off it. */

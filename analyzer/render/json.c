@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 enum {
-    SIGNIFICANT_DIGITS = 15
+    SIGNIFICANT_DIGITS = 15,
+    DEEPEST_INDENTED = 256 /* indents grow with the square of a tree's depth */
 };
 
 static json_t *cell_value(struct cell cell, enum unit unit)
@@ -69,6 +70,19 @@ static bool add_table(json_t *root, const struct table *table)
     return is_record ? add_fields(value, table, 0) : add_rows(value, table);
 }
 
+size_t render_depth(const struct result *result)
+{
+    size_t deepest = 0;
+    for (size_t i = 0; i < result->tables.count; i++) {
+        const struct table *table = result->tables.items[i];
+        for (size_t row = 0; row < table->depths.count; row++) {
+            size_t levels = (size_t)table->depths.items[row] + 1;
+            deepest = levels > deepest ? levels : deepest;
+        }
+    }
+    return deepest;
+}
+
 bool render_json(const struct result *result, FILE *out)
 {
     json_t *root = json_object();
@@ -82,7 +96,8 @@ bool render_json(const struct result *result, FILE *out)
         is_whole = json_array_append_new(notes, json_string(result->notes.items[i])) == 0;
     }
     if (is_whole) {
-        json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
+        size_t layout = render_depth(result) > DEEPEST_INDENTED ? JSON_COMPACT : JSON_INDENT(1);
+        json_dumpf(root, out, layout | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
         fputc('\n', out);
     }
     json_decref(root);

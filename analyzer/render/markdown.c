@@ -20,17 +20,31 @@ static void put_paragraph(struct arena *arena, const char *lead, const char *tex
     fputs("\n\n", out);
 }
 
+/* Markdown drops the plain spaces at the start of a cell. */
+static void put_cell(struct arena *arena, const struct table *table, size_t row, size_t column,
+                     FILE *out)
+{
+    const char *indent = display_indent(arena, table, row, column);
+    for (; *indent == ' '; indent++) {
+        fputs("&ensp;", out);
+    }
+    put_text(indent, out);
+    put_text(display_cell(arena, &table->columns.items[column], table_cell(table, row, column)),
+             out);
+}
+
 enum {
     TITLE_LINE,
     RULE_LINE,
     FIRST_ROW_LINE
 };
 
-static void put_line(struct arena *arena, const struct table *table, size_t line, FILE *out)
+static void put_line(struct arena *arena, const struct table *table, const bool *is_shown,
+                     size_t line, FILE *out)
 {
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct column *column = &table->columns.items[i];
-        if (!column->title) {
+        if (!is_shown[i]) {
             continue;
         }
         fputs("| ", out);
@@ -39,21 +53,31 @@ static void put_line(struct arena *arena, const struct table *table, size_t line
         } else if (line == RULE_LINE) {
             fputs(unit_is_text(column->unit) ? "---" : "--:", out);
         } else {
-            put_text(display_cell(arena, column, table_cell(table, line - FIRST_ROW_LINE, i)), out);
+            put_cell(arena, table, line - FIRST_ROW_LINE, i, out);
         }
         fputc(' ', out);
     }
     fputs("|\n", out);
 }
 
-static bool has_titled_column(const struct table *table)
+static void put_table(struct arena *arena, const struct table *table, FILE *out)
 {
-    for (size_t i = 0; i < table->columns.count; i++) {
-        if (table->columns.items[i].title) {
-            return true;
-        }
+    bool *is_shown = ARENA_NEW(arena, bool, table->columns.count);
+    bool has_columns = false;
+    for (size_t i = 0; is_shown && i < table->columns.count; i++) {
+        is_shown[i] = display_shows_column(table, i);
+        has_columns |= is_shown[i];
     }
-    return false;
+    if (!has_columns) {
+        return;
+    }
+    if (table->title) {
+        put_paragraph(arena, "### ", table->title, out);
+    }
+    for (size_t line = 0; line < FIRST_ROW_LINE + table->depths.count; line++) {
+        put_line(arena, table, is_shown, line, out);
+    }
+    fputc('\n', out);
 }
 
 bool render_markdown(const struct result *result, FILE *out)
@@ -63,14 +87,8 @@ bool render_markdown(const struct result *result, FILE *out)
         const struct table *table = result->tables.items[i];
         if (table->shape == TABLE_PROSE) {
             put_paragraph(&arena, "", table->title, out);
-        } else if (table->depths.count > 0 && has_titled_column(table)) {
-            if (table->title) {
-                put_paragraph(&arena, "### ", table->title, out);
-            }
-            for (size_t line = 0; line < FIRST_ROW_LINE + table->depths.count; line++) {
-                put_line(&arena, table, line, out);
-            }
-            fputc('\n', out);
+        } else {
+            put_table(&arena, table, out);
         }
     }
     for (size_t i = 0; i < result->notes.count; i++) {

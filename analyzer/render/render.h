@@ -6,6 +6,10 @@
 
 #include <stdio.h>
 
+enum {
+    JSON_MOST_LEVELS = 10000
+};
+
 struct terminal {
     size_t width; /* in columns; 0 for no limit */
     bool has_colour;
@@ -17,7 +21,11 @@ bool render_text(const struct result *result, struct terminal terminal, FILE *ou
 /* One table, with a header of its keys, in base units. */
 void render_csv(const struct table *table, FILE *out);
 
-/* One object, in base units, with the notes under "notes". False if memory ran out. */
+/* The levels of the result's deepest tree. */
+size_t render_depth(const struct result *result);
+
+/* One object, in base units, with the notes under "notes". False if memory ran out. Jansson
+ * recurses, so render_depth must be at most JSON_MOST_LEVELS. */
 bool render_json(const struct result *result, FILE *out);
 
 /* GitHub's Markdown, with the cells of the text form. False if memory ran out. */

@@ -15,7 +15,6 @@ enum {
     GAP = 2,
     NARROWEST_TEXT = 12,   /* a text column never gets less */
     COMFORTABLE_TEXT = 36, /* optional columns give way before it gets less than this */
-    DEEPEST_INDENT = 32,   /* a tree starts again at the left, and shows the depth */
     OWN_LINE_INDENT = 4,
     LONGEST_SHORT_RECORD = 8,
     FIGURE_WIDTH = 10,
@@ -31,8 +30,7 @@ struct page {
 
 struct layout {
     const struct table *table;
-    size_t *widths;     /* 0 for a column that is not in the grid */
-    size_t tree_column; /* the one that is indented */
+    size_t *widths; /* 0 for a column that is not in the grid */
 };
 
 static void put(struct page *page, const char *colour, const char *text)
@@ -75,16 +73,6 @@ static void put_wrapped(struct page *page, const char *colour, const char *text,
     end_line(page);
 }
 
-static const char *indent_of(struct page *page, const struct layout *layout, size_t row,
-                             size_t column)
-{
-    uint32_t depth = column == layout->tree_column ? layout->table->depths.items[row] : 0;
-    if (depth < DEEPEST_INDENT) {
-        return arena_format(&page->arena, "%*s", (int)depth, "");
-    }
-    return arena_format(&page->arena, "%*s[%u] ", (int)(depth % DEEPEST_INDENT), "", depth);
-}
-
 static bool is_unknown(struct cell cell)
 {
     return !cell.text && isnan(cell.number);
@@ -93,19 +81,17 @@ static bool is_unknown(struct cell cell)
 static size_t natural_width(struct page *page, const struct layout *layout, size_t index)
 {
     const struct column *column = &layout->table->columns.items[index];
-    if (!column->title || (column->style & COLUMN_OWN_LINE)) {
+    if (!display_shows_column(layout->table, index) || (column->style & COLUMN_OWN_LINE)) {
         return 0;
     }
     size_t widest = display_width(column->title);
-    bool has_values = false;
     for (size_t row = 0; row < layout->table->depths.count; row++) {
         struct cell cell = table_cell(layout->table, row, index);
-        size_t width = strlen(indent_of(page, layout, row, index)) +
+        size_t width = strlen(display_indent(&page->arena, layout->table, row, index)) +
                        display_width(display_cell(&page->arena, column, cell));
         widest = width > widest ? width : widest;
-        has_values |= !is_unknown(cell);
     }
-    return has_values ? widest : 0;
+    return widest;
 }
 
 static bool can_shrink(enum unit unit)
@@ -163,7 +149,7 @@ static void put_cell(struct page *page, const struct layout *layout, size_t row,
     size_t width = layout->widths[index];
     const char *colour = NULL;
     if (unit_is_text(column->unit)) {
-        const char *indent = indent_of(page, layout, row, index);
+        const char *indent = display_indent(&page->arena, layout->table, row, index);
         size_t room = width > strlen(indent) + NARROWEST_TEXT ? width - strlen(indent)
                                                               : (size_t)NARROWEST_TEXT;
         text = column->unit == UNIT_NAME ? display_shorten(&page->arena, text, room)
@@ -226,15 +212,11 @@ static void put_header(struct page *page, const struct layout *layout)
 
 static void put_grid(struct page *page, const struct table *table)
 {
-    struct layout layout = {table, ARENA_NEW(&page->arena, size_t, table->columns.count), SIZE_MAX};
+    struct layout layout = {table, ARENA_NEW(&page->arena, size_t, table->columns.count)};
     if (!layout.widths) {
         return;
     }
     for (size_t i = 0; i < table->columns.count; i++) {
-        const struct column *column = &table->columns.items[i];
-        if (layout.tree_column == SIZE_MAX && column->title && column->unit == UNIT_NAME) {
-            layout.tree_column = i;
-        }
         layout.widths[i] = natural_width(page, &layout, i);
     }
     if (page->terminal.width) {
@@ -244,11 +226,6 @@ static void put_grid(struct page *page, const struct table *table)
     for (size_t row = 0; row < table->depths.count; row++) {
         put_row(page, &layout, row);
     }
-}
-
-static bool shows_field(const struct table *record, size_t index)
-{
-    return record->columns.items[index].title && !is_unknown(table_cell(record, 0, index));
 }
 
 /* A long record of numbers runs down several columns, so that it stays on one screen. */
@@ -277,7 +254,7 @@ static void put_record(struct page *page, const struct table *record)
     size_t widest = 0;
     bool has_text = false;
     for (size_t i = 0; fields && i < record->columns.count; i++) {
-        if (shows_field(record, i)) {
+        if (display_shows_column(record, i)) {
             size_t width = display_width(record->columns.items[i].title);
             widest = width > widest ? width : widest;
             has_text |= unit_is_text(record->columns.items[i].unit);
@@ -300,7 +277,7 @@ static void put_record(struct page *page, const struct table *record)
 static bool is_shown(const struct table *table)
 {
     for (size_t i = 0; i < table->columns.count && table->depths.count > 0; i++) {
-        if (table->shape == TABLE_RECORD ? shows_field(table, i)
+        if (table->shape == TABLE_RECORD ? display_shows_column(table, i)
                                          : table->columns.items[i].title != NULL) {
             return true;
         }

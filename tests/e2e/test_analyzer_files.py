@@ -1,14 +1,16 @@
 """How the analyzer reads whole, torn, growing, many and foreign files."""
 
 import gzip
+import json
 import os
 import pty
 import subprocess
 import time
 import zlib
+from pathlib import Path
 
 import pytest
-from harness import analyzer, paths, schema
+from harness import analyzer, jvm, paths, schema
 from harness.synthetic import SECOND, Recording
 
 COLLAPSED = "main;a/B.c_[j];d 30\n\n# a comment\nmain;a/B.c_[i] 12\n"
@@ -173,3 +175,101 @@ def test_collapsed_stacks_as_people_save_them(tmp_path, content):
         ("a.B.c", 12, 42),
         ("main", 0, 42),
     ]
+
+
+def cpuprofile(depth, samples):
+    """One chain of calls, whose ids count from 1 at the outermost."""
+    nodes = [
+        {"id": id, "callFrame": {"functionName": "f"}, "children": [id + 1]}
+        for id in range(1, depth + 1)
+    ]
+    times = {"startTime": 0, "endTime": 100, "timeDeltas": [10] * len(samples)}
+    return json.dumps({"nodes": nodes, "samples": samples, **times}).encode()
+
+
+def plain_pprof(*stacks):
+    """It has only location 1."""
+    profile = schema.message("Profile")(string_table=[b"", b"cpu", b"nanoseconds"])
+    profile.sample_type.add(type=1, unit=2)
+    profile.location.add(id=1)
+    for stack in stacks:
+        profile.sample.add(location_id=stack, value=[7])
+    return profile.SerializeToString()
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [cpuprofile(1, [1, 99]), plain_pprof([1], [99])],
+    ids=["cpuprofile", "pprof"],
+)
+def test_a_skipped_file_adds_no_samples(tmp_path, damaged):
+    steady().write(tmp_path / "run.pb.gz")
+    (tmp_path / "damaged").write_bytes(damaged)
+    top = analyzer.query("top", tmp_path)
+    assert "Skipped" in notes(top) and top["total"] == 5 * SECOND // 4
+
+
+def test_a_damaged_batch_adds_nothing(tmp_path):
+    recording = steady()
+    recording.pause(3.1, 5, "young", "Allocation Failure")
+    recording.add("cpu", 3.9, "a.B.c:1", SECOND).location_id[0] = 99
+    path = recording.write(tmp_path / "run.pb.gz")
+    top = analyzer.query("top", path)
+    assert "read only up to 3s" in notes(top) and top["samples"] == 3
+    assert analyzer.query("summary", path)["gc_pauses"] == 0
+
+
+def test_a_cpuprofile_with_a_bad_checksum_is_noted(tmp_path):
+    whole = gzip.compress(cpuprofile(1, [1]))
+    path = tmp_path / "run.cpuprofile.gz"
+    path.write_bytes(whole[:-8] + b"\0\0\0\0" + whole[-4:])
+    assert "may be wrong" in notes(analyzer.query("top", path))
+
+
+@pytest.mark.parametrize("excess", [0, 1])
+def test_only_a_stack_past_the_limit_is_marked_as_cut(tmp_path, excess):
+    depth = 4096 + excess
+    path = tmp_path / "deep"
+    for content in cpuprofile(depth, [depth]), plain_pprof([1] * (65536 + excess)):
+        path.write_bytes(content)
+        assert analyzer.query("top", path)["incomplete_percent"] == 100 * excess
+
+
+def test_a_named_pipe_without_cpu_samples_is_read_once(tmp_path):
+    recording = Recording(1)
+    recording.add("alloc", 0.5, "a.B.c:1", 4096)
+    path = recording.write(tmp_path / "run.pb.gz")
+    os.mkfifo(tmp_path / "pipe")
+    with subprocess.Popen(["cp", path, tmp_path / "pipe"]):
+        top = analyzer.query("top", tmp_path / "pipe")
+    assert (top["metric"], top["total"]) == ("alloc", 4096)
+
+
+def test_a_recording_in_an_input_folder_is_not_overwritten(tmp_path):
+    path = steady().write(tmp_path / "run.pb.gz")
+    content = path.read_bytes()
+    refusal = analyzer.run("export", tmp_path, "-o", path, exit_code=1)
+    assert "it is an input" in refusal.stderr and path.read_bytes() == content
+    for _ in range(2):
+        analyzer.run("export", tmp_path, "-o", tmp_path / "cpu.svg")
+
+
+def test_a_deep_tree_gives_small_json_or_a_refusal(tmp_path):
+    path = tmp_path / "deep.txt"
+    path.write_text("f;" * 10_000 + "f 1\n")
+    assert "--depth" in analyzer.run("tree", path, "--json", exit_code=1).stderr
+    text = analyzer.run("tree", path, "--json", "--depth", 10_000).stdout
+    assert text.count('"children"') == 10_000 and len(text) < 10**6
+
+
+def test_attach_says_what_is_in_the_way_of_its_trigger_file(newest_jdk, tmp_path):
+    with jvm.start(newest_jdk, "Steady", tmp_path) as running:
+        running.wait_for("ready")
+        obstacle = Path(f"/tmp/.attach_pid{running.pid}")
+        obstacle.mkdir()
+        try:
+            words = ["record", "--pid", running.pid, "-o", tmp_path / "run.pb.gz"]
+            refusal = analyzer.run(*words, exit_code=1)
+        finally:
+            obstacle.rmdir()
+    assert "something else is there" in refusal.stderr

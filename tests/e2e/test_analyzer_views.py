@@ -149,6 +149,30 @@ def test_tree_and_callers(run):
     assert outline(folded["rows"])[1] == ("[1 more]", SECOND, [])
 
 
+def test_markdown_indents_a_tree(run):
+    lines = analyzer.run("tree", run, "--depth", "3", "--markdown").stdout.splitlines()
+    names = [line.split(" | ")[-1][:-2] for line in lines if line.startswith("|")]
+    assert names[2:5] == [
+        "java.lang.Thread.run",
+        "&ensp;org.eclipse.Server.handle",
+        "&ensp;&ensp;shop.Api.price",
+    ]
+
+
+def test_markdown_leaves_out_a_column_without_values(run):
+    assert "OBJECTS" not in analyzer.run("top", run, "--markdown").stdout
+    assert "OBJECTS" in analyzer.run("top", run, "--markdown", "-m", "alloc").stdout
+
+
+def test_binary_output_is_kept_from_a_terminal(run):
+    reader, writer = pty.openpty()
+    command = [paths.JVMPROF, "export", run, "--format", "pprof", "-o", "-"]
+    result = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE)
+    os.close(reader)
+    os.close(writer)
+    assert result.returncode == 2 and b"is binary" in result.stderr
+
+
 def test_graph_is_drawn_by_graphviz(run, tmp_path):
     graph = analyzer.query("graph", "Api.price", run, "--depth", "1")
     assert {(e["caller"], e["callee"]): e["total"] for e in graph["edges"]} == {
@@ -246,6 +270,11 @@ def test_every_metric_in_every_form(run, command, metric):
         ("diff {0} {0} --per 10,000", 2, "without separators"),
         ("top", 2, "name a recording"),
         ("tre {}", 2, "did you mean tree"),
+        ("top {}@2025-02-31..", 2, "is no time"),
+        ("top {}@1s.." + "0" * 130, 2, "fewer than 128 characters"),
+        ("top missing --json --csv", 2, "give only one of"),
+        ("graph copyOf {} --table edges", 2, "--table goes with --csv"),
+        ("export {}", 2, "give --format, or -o"),
         ("export {0} -o {0}", 1, "it is an input"),
     ],
 )

@@ -1,5 +1,7 @@
 #include "analyzer/readers/pprof/plain.h"
 
+#include "analyzer/readers/checkpoint.h"
+
 #include <string.h>
 
 #define NO_COLUMN SIZE_MAX
@@ -167,12 +169,15 @@ enum batch_status plain_profile_add(struct batch_reader *reader, struct model *m
     file.time_ns = saturated_sum(start_ns, profile->duration_nanos);
     pprof_tables_add(&file.tables, profile);
     choose_series(&file);
+    struct checkpoint before = checkpoint_take(model);
     enum batch_status status = add_samples(&file, reader);
     if (status == BATCH_READ) {
         model->is_untimed = true;
         model->has_epoch |= profile->time_nanos > 0;
         model_add_span(model, start_ns, file.time_ns);
         model_add_snapshot(model, file.time_ns);
+    } else {
+        checkpoint_restore(&before, model);
     }
     if (file.has_negative_values) {
         model_warn(model, "%s has negative values, which are left out.", path);

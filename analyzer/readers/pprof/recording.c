@@ -1,5 +1,6 @@
 #include "analyzer/readers/pprof/recording.h"
 
+#include "analyzer/readers/checkpoint.h"
 #include "profile/format.h"
 
 #define NO_COLUMN FORMAT_VALUE_COUNT
@@ -94,6 +95,7 @@ enum batch_status recording_add_batch(struct recording *recording, struct batch_
     if (batch->time_nanos) {
         recording->start_ns = batch->time_nanos;
     }
+    struct checkpoint before = checkpoint_take(recording->tables.model);
     pprof_tables_add(&recording->tables, batch);
     recording_add_records(recording, batch);
     enum batch_status status = add_samples(recording, reader);
@@ -101,6 +103,7 @@ enum batch_status recording_add_batch(struct recording *recording, struct batch_
         return BATCH_NO_MEMORY;
     }
     if (status != BATCH_READ || recording->tables.has_dangling_id) {
+        checkpoint_restore(&before, recording->tables.model);
         return status != BATCH_READ ? status : BATCH_INVALID;
     }
     if (batch->duration_nanos > recording->duration_ns) {

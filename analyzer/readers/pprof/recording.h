@@ -18,7 +18,7 @@ struct recording {
     bool is_closed; /* its last batch says that nothing follows */
 };
 
-/* Adds the reader's current batch. */
+/* Adds the reader's current batch, or none of its events if it is damaged. */
 enum batch_status recording_add_batch(struct recording *recording, struct batch_reader *reader);
 
 /* Adds the part of a batch that is not Samples. */

@@ -139,19 +139,19 @@ uint32_t pprof_stack(struct pprof_tables *tables, const uint64_t *location_ids, 
     }
     uint32_t *frames = tables->frames.items;
     size_t depth = 0;
-    for (size_t i = 0; i < count && depth < DEEPEST_STACK; i++) {
+    for (size_t i = 0; i < count && depth <= DEEPEST_STACK; i++) {
         uint32_t location = look_up(tables, &tables->locations, location_ids[i]);
         if (!(location & INLINED_BIT)) {
             frames[depth++] = location;
             continue;
         }
         struct stack inlined = model_stack_at(tables->model, location & ~INLINED_BIT);
-        for (size_t j = 0; j < inlined.depth && depth < DEEPEST_STACK; j++) {
+        for (size_t j = 0; j < inlined.depth && depth <= DEEPEST_STACK; j++) {
             frames[depth++] = inlined.frames[j];
         }
     }
-    if (depth == DEEPEST_STACK) {
-        frames[depth++] = model_marker_frame(tables->model, "[truncated]");
+    if (depth > DEEPEST_STACK) {
+        frames[DEEPEST_STACK] = model_marker_frame(tables->model, "[truncated]");
     }
     return model_stack(tables->model, frames, depth);
 }

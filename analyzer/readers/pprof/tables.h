@@ -31,6 +31,7 @@ struct pprof_tables {
 /* Adds the batch's new entries. */
 void pprof_tables_add(struct pprof_tables *tables, const Pprof__Profile *batch);
 
+/* The model's string or stack. For an entry that is not there they set `has_dangling_id`. */
 uint32_t pprof_string(struct pprof_tables *tables, int64_t index);
 const char *pprof_text(struct pprof_tables *tables, int64_t index);
 uint32_t pprof_stack(struct pprof_tables *tables, const uint64_t *location_ids, size_t count);
