@@ -140,7 +140,9 @@ static const char *blame(const struct runs *runs, const struct rule *rule, enum 
     const double requests[] = {exposure_of(runs, 0, rule), exposure_of(runs, last, rule)};
     struct comparison comparison =
         comparison_of(&before, &after, rule->is_per_request ? requests : NULL);
-    comparison.views[SIDE_BEFORE].states *= last > 0;
+    if (runs->baseline_count == 0) {
+        comparison.views[SIDE_BEFORE].states = 0; /* selects nothing */
+    }
     struct change change = {0};
     const char *name = diff_leader(&comparison, dimension, true, &change, arena);
     *rise = comparison_text(&comparison, change.difference, arena);
@@ -182,7 +184,6 @@ static void add_row(struct table *table, const struct runs *runs, const struct r
     table_text(table, VERDICT_NAMES[outcome->verdict]);
     table_text(table, rule->text);
     for (size_t i = 0; i < COUNT_OF(values); i++) {
-
         table_number(table, values[i]);
         table_text(table, isnan(values[i])
                               ? NULL

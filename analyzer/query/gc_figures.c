@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-#define ALL_KINDS (~0U)
-
 /* Collections give the allocation rate if they span this share of the window. */
 #define ENOUGH_COVERAGE 0.8
 
@@ -268,11 +266,13 @@ static double count_once(struct span *uncounted, int64_t start_ns, int64_t lengt
 static void measure_time(const struct view *view, struct gc_figures *figures)
 {
     const struct model *model = view->model;
+    bool has_replicas = model_has_replicas(model, view->window);
     double paused = 0;
     struct span uncounted = view->window;
     for (size_t i = 0; i < model->pauses.count; i++) {
         const struct gc_pause *pause = &model->pauses.items[i];
         paused += count_once(&uncounted, pause->start_ns, pause->length_ns);
+        uncounted = has_replicas ? view->window : uncounted; /* each stops on its own */
     }
     figures->throughput_percent =
         gc_is_recorded(model) ? 100 - percent_of(paused, figures->duration) : NAN;
@@ -300,7 +300,7 @@ struct gc_figures gc_measure(const struct view *view, struct arena *arena)
     bool is_timed = !view->model->is_untimed;
     struct gc_figures figures = {
         .pauses = gc_measure_pauses(pauses, arena),
-        .heap = gc_measure_heap(collections, ALL_KINDS),
+        .heap = gc_measure_heap(collections, ALL_PAUSE_KINDS),
         .full = gc_measure_heap(pauses, 1U << PAUSE_FULL),
         .other = gc_measure_heap(collections, ~(1U << PAUSE_FULL)),
         .cycle = gc_measure_heap(collections, 1U << PAUSE_CYCLE),
@@ -308,7 +308,12 @@ struct gc_figures gc_measure(const struct view *view, struct arena *arena)
         .allocated_per_second =
             is_timed ? allocation_rate(view, collections, frees_in_pauses) : NAN,
     };
-    if (!is_timed) {
+    /* The next pause may be another JVM's. */
+    bool has_replicas = model_has_replicas(view->model, view->window);
+    if (has_replicas) {
+        figures.full.mean_increase = figures.other.mean_increase = NAN;
+    }
+    if (!is_timed || has_replicas) {
         figures.pauses.mean_interval = figures.pauses.least_interval = NAN;
         figures.pauses.most_interval = figures.full.after_slope = figures.other.after_slope = NAN;
     }

@@ -4,6 +4,8 @@
 
 #include "analyzer/query/view.h"
 
+#define ALL_PAUSE_KINDS (~0U)
+
 /* Copies of some of a model's pauses, in the order of time. */
 struct pause_list {
     struct gc_pause *items;

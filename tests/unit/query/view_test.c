@@ -1,4 +1,5 @@
 /* Windows over events, spans and snapshots. */
+#include "analyzer/query/gc_figures.h"
 #include "analyzer/query/tally.h"
 #include "tests/unit/query/simulation.h"
 
@@ -90,6 +91,22 @@ static void the_live_heap_adds_replicas_and_forgets_a_restarted_process(void **s
     simulation_end(&run);
 }
 
+static void pauses_of_replicas_add_up_even_where_they_overlap(void **state)
+{
+    (void)state;
+    struct simulation run = simulation_start(0, 0);
+    for (int replica = 0; replica < 2; replica++) {
+        model_add_replica_span(run.model, 0, 10 * NS_PER_SECOND);
+        model_add_pause(run.model, (struct gc_pause){NS_PER_SECOND + replica, NS_PER_SECOND,
+                                                     .kind = PAUSE_FULL});
+    }
+    struct view view = simulation_view(&run, METRIC_CPU);
+    struct gc_figures figures = gc_measure(&view, &run.arena);
+    assert_float_equal(figures.throughput_percent, 90, 1e-6);
+    assert_true(isnan(figures.pauses.least_interval));
+    simulation_end(&run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -97,6 +114,7 @@ int main(void)
         cmocka_unit_test(a_wall_span_is_split_at_the_edges_of_a_window),
         cmocka_unit_test(neighbouring_windows_add_up_to_the_whole),
         cmocka_unit_test(the_live_heap_adds_replicas_and_forgets_a_restarted_process),
+        cmocka_unit_test(pauses_of_replicas_add_up_even_where_they_overlap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
