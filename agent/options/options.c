@@ -3,10 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/handler/clock.h"
 #include "agent/options/cloud_flags.h"
 #include "agent/options/settings.h"
 
-#define DEFAULT_ROTATE_NS (INT64_C(600) * 1000000000)
+#define DEFAULT_ROTATE_NS (600 * SECOND_NS)
 #define MAX_TEXT_BYTES 65536
 #define BLANKS " \t\r\n"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

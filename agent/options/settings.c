@@ -6,16 +6,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "agent/handler/clock.h"
 #include "agent/options/values.h"
 
-#define MICROSECOND INT64_C(1000)
-#define MILLISECOND (1000 * MICROSECOND)
-#define SECOND (1000 * MILLISECOND)
-#define HOUR (3600 * SECOND)
-#define TEN_YEARS (HOUR * 24 * 3650)
-#define KIB INT64_C(1024)
-#define MIB (1024 * KIB)
-#define GIB (1024 * MIB)
+#define HOUR_NS (3600 * SECOND_NS)
+#define TEN_YEARS_NS (HOUR_NS * 24 * 3650)
 #define FIELD(name) offsetof(struct options, name)
 
 struct setting {
@@ -65,7 +60,7 @@ static bool set_int(struct options *options, const struct setting *setting, cons
 
 static bool set_wall(struct options *options, const struct setting *setting, const char *value)
 {
-    return set_number(options, setting, value) && options->wall_interval_ns % MILLISECOND == 0;
+    return set_number(options, setting, value) && options->wall_interval_ns % MILLISECOND_NS == 0;
 }
 
 static bool set_keep(struct options *options, const struct setting *setting, const char *value)
@@ -155,15 +150,15 @@ static bool set_label(struct options *options, const struct setting *setting, co
 static const struct setting settings[] = {
     {"cpu", set_number, FIELD(cpu_interval_ns), "10ms",
      "off, or a time from 100us to 1h with its unit, as in cpu=10ms", value_duration,
-     100 * MICROSECOND, HOUR, true},
+     100 * MICROSECOND_NS, HOUR_NS, true},
     {"wall", set_wall, FIELD(wall_interval_ns), "50ms",
      "off, or whole milliseconds from 1ms to 1h with the unit, as in wall=50ms", value_duration,
-     MILLISECOND, HOUR, true},
+     MILLISECOND_NS, HOUR_NS, true},
     {"alloc", set_number, FIELD(alloc_interval_bytes), "512k",
      "off, or a size from 1k to 1g, as in alloc=512k", value_size, KIB, GIB, true},
     {"lock", set_number, FIELD(lock_interval_ns), "10ms",
-     "off, or a time from 1us to 1h with its unit, as in lock=10ms", value_duration, MICROSECOND,
-     HOUR, true},
+     "off, or a time from 1us to 1h with its unit, as in lock=10ms", value_duration, MICROSECOND_NS,
+     HOUR_NS, true},
     {"live", set_switch, FIELD(live), "on", .expected = "on or off"},
     {"gc", set_switch, FIELD(gc), "on", .expected = "on or off"},
     {"native", set_switch, FIELD(native_frames), "on", .expected = "on or off"},
@@ -178,17 +173,17 @@ static const struct setting settings[] = {
     {"memlimit", set_number, FIELD(memory_limit_bytes), "64m",
      "a size from 4m to 64g, as in memlimit=64m", value_size, 4 * MIB, 64 * GIB, false},
     {"delay", set_number, FIELD(delay_ns), NULL, "a time with its unit, as in delay=30s",
-     value_duration, 1, TEN_YEARS, true},
+     value_duration, 1, TEN_YEARS_NS, true},
     {"duration", set_number, FIELD(duration_ns), NULL, "a time with its unit, as in duration=5m",
-     value_duration, 1, TEN_YEARS, true},
+     value_duration, 1, TEN_YEARS_NS, true},
     {"file", set_path, FIELD(file), .expected = "a path, as in file=app.pb.gz"},
     {"dir", set_path, FIELD(dir), .expected = "a folder, as in dir=/var/lib/profiles"},
     {"rotate", set_number, FIELD(rotate_ns), NULL,
-     "a time of at least 1s with its unit, as in rotate=10m", value_duration, SECOND, TEN_YEARS,
-     false},
+     "a time of at least 1s with its unit, as in rotate=10m", value_duration, SECOND_NS,
+     TEN_YEARS_NS, false},
     {"keep", set_keep, FIELD(keep_ns), NULL,
      "a number of files, as in keep=12, or an age of at least 1s, as in keep=24h", value_duration,
-     SECOND, TEN_YEARS, true},
+     SECOND_NS, TEN_YEARS_NS, true},
     {"maxsize", set_number, FIELD(max_size_bytes), NULL,
      "a size of at least 4k, as in maxsize=500m", value_size, 4 * KIB, INT64_MAX, true},
     {"log", set_path, FIELD(log), .expected = "a path, as in log=jvmprof.log"},

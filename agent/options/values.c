@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "agent/handler/clock.h"
+
 #define LONGEST_WORD 40
-#define SECOND INT64_C(1000000000)
-#define KIB INT64_C(1024)
 
 /* A table of these ends with a NULL name. */
 struct word {
@@ -21,23 +21,22 @@ static const struct word switches[] = {
 
 static const struct word time_units[] = {
     {"ns", 1},
-    {"us", 1000},
-    {"\xc2\xb5s", 1000},
-    {"ms", 1000000},
-    {"s", SECOND},
-    {"sec", SECOND},
-    {"m", 60 * SECOND},
-    {"min", 60 * SECOND},
-    {"h", 3600 * SECOND},
-    {"d", 86400 * SECOND},
+    {"us", MICROSECOND_NS},
+    {"\xc2\xb5s", MICROSECOND_NS},
+    {"ms", MILLISECOND_NS},
+    {"s", SECOND_NS},
+    {"sec", SECOND_NS},
+    {"m", 60 * SECOND_NS},
+    {"min", 60 * SECOND_NS},
+    {"h", 3600 * SECOND_NS},
+    {"d", 86400 * SECOND_NS},
     {NULL, 0},
 };
 
 static const struct word size_units[] = {
-    {"", 1},           {"b", 1},           {"k", KIB},         {"kb", KIB},
-    {"kib", KIB},      {"m", KIB << 10},   {"mb", KIB << 10},  {"mib", KIB << 10},
-    {"g", KIB << 20},  {"gb", KIB << 20},  {"gib", KIB << 20}, {"t", KIB << 30},
-    {"tb", KIB << 30}, {"tib", KIB << 30}, {NULL, 0},
+    {"", 1},      {"b", 1},        {"k", KIB},       {"kb", KIB},       {"kib", KIB},
+    {"m", MIB},   {"mb", MIB},     {"mib", MIB},     {"g", GIB},        {"gb", GIB},
+    {"gib", GIB}, {"t", KIB *GIB}, {"tb", KIB *GIB}, {"tib", KIB *GIB}, {NULL, 0},
 };
 
 static const struct word no_units[] = {{"", 1}, {NULL, 0}};

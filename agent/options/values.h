@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define KIB INT64_C(1024)
+#define MIB (1024 * KIB)
+#define GIB (1024 * MIB)
+
 /* Each of these returns false, and leaves `out` alone, unless the whole text has its form. */
 
 /* "on" or "off", and the usual synonyms. */

@@ -5,13 +5,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NANOSECONDS_PER_SECOND 1000000000
+#include "agent/handler/clock.h"
+
 #define FIELD_SIZE 32
 #define PREFIX_SIZE 128
 
 static void format_time(char out[FIELD_SIZE], int64_t epoch_ns)
 {
-    time_t seconds = epoch_ns / NANOSECONDS_PER_SECOND;
+    time_t seconds = epoch_ns / SECOND_NS;
     struct tm parts;
     strftime(out, FIELD_SIZE, "%Y%m%dT%H%M%SZ", gmtime_r(&seconds, &parts));
 }

@@ -9,13 +9,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "agent/handler/clock.h"
 #include "agent/log.h"
 #include "agent/output/claim.h"
 #include "agent/output/file_names.h"
 #include "agent/output/retention.h"
 #include "profile/gzip_appender.h"
 
-#define NANOSECONDS_PER_SECOND INT64_C(1000000000)
 #define BACKLOG_SHARE 8 /* of memlimit */
 #define FILE_SHARE 8    /* of maxsize */
 #define MAX_NAME_ATTEMPTS 1000
@@ -38,13 +38,6 @@ struct output {
     int64_t ages_trusted_from_ns;
 };
 
-static int64_t read_clock(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec;
-}
-
 /* The process may change its working folder later; HotSpot itself does, briefly. */
 static bool make_absolute(char out[PATH_MAX], const char *path)
 {
@@ -59,7 +52,7 @@ struct output *output_create(const struct options *options)
     struct output *output = calloc(1, sizeof *output);
     if (output != NULL) {
         output->options = options;
-        output->clock_offset_ns = read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME);
+        output->clock_offset_ns = clock_read(CLOCK_REALTIME) - clock_read(CLOCK_BOOTTIME);
     }
     return output;
 }
@@ -68,9 +61,9 @@ struct output *output_create(const struct options *options)
 static int64_t oldest_kept_time(struct output *output)
 {
     int64_t keep_ns = output->options->keep_ns;
-    int64_t now = read_clock(CLOCK_REALTIME);
-    int64_t since_boot = read_clock(CLOCK_BOOTTIME);
-    if (now - since_boot > output->clock_offset_ns + NANOSECONDS_PER_SECOND + keep_ns / 100) {
+    int64_t now = clock_read(CLOCK_REALTIME);
+    int64_t since_boot = clock_read(CLOCK_BOOTTIME);
+    if (now - since_boot > output->clock_offset_ns + SECOND_NS + keep_ns / 100) {
         output->ages_trusted_from_ns = since_boot + keep_ns;
     }
     output->clock_offset_ns = now - since_boot;

@@ -11,10 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/handler/clock.h"
 #include "agent/output/file_names.h"
 #include "profile/gzip_appender.h"
-
-#define NANOSECONDS_PER_SECOND 1000000000
 
 enum file_kind {
     FILE_FOREIGN,
@@ -49,7 +48,7 @@ static bool is_surplus(const struct retention *retention, const struct tally *ta
     return (retention->max_files > 0 && tally->finished_files >= retention->max_files) ||
            (retention->max_bytes > 0 && tally->bytes > retention->max_bytes &&
             tally->finished_files > 1) ||
-           status->st_mtim.tv_sec < retention->oldest_epoch_ns / NANOSECONDS_PER_SECOND;
+           status->st_mtim.tv_sec < retention->oldest_epoch_ns / SECOND_NS;
 }
 
 static int visit(const struct retention *retention, const char *name, struct tally *tally)
