@@ -62,8 +62,10 @@ static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, 
         return;
     }
     /* The two steps together keep an object as often as a sampler with the wanted interval. */
-    double chance = chance_of_hit((double)size * per_wanted_interval / interval_stretch());
-    if (chance_uniform(&slot->random) * chance_of_hit((double)size * per_jvm_interval) > chance) {
+    double draw = chance_uniform(&slot->random) * chance_of_hit((double)size * per_jvm_interval);
+    double intervals = (double)size * per_wanted_interval; /* the chance is less than this */
+    double chance = draw < intervals ? chance_of_hit(intervals / interval_stretch()) : 0;
+    if (draw >= chance) {
         return;
     }
     struct event event = {

@@ -11,22 +11,52 @@
 #define DOMAIN "Ljava/security/ProtectionDomain;"
 #define FIRST_JDK_WITH_DOMAIN_FIELD 25
 
-/* Null-safe. The field is looked up in the object's own class, which is initialized already. */
-static jobject field_of(JNIEnv *env, jobject object, const char *name, const char *type)
+/* Looking up a member costs far more than reading it, so each is looked up once. */
+struct field {
+    const char *name;
+    const char *type;
+    jfieldID id;
+};
+
+static struct field class_domain = {"protectionDomain", DOMAIN, NULL};
+static struct field domain_source = {"codesource", "Ljava/security/CodeSource;", NULL};
+static struct field source_url = {"location", "Ljava/net/URL;", NULL};
+static struct field url_protocol = {"protocol", STRING, NULL};
+static struct field url_path = {"path", STRING, NULL};
+static struct field module_name = {"name", STRING, NULL};
+
+/* The class of the object, or the ancestor of that, which extends Object itself. */
+static jclass base_class_of(JNIEnv *env, jobject object)
 {
-    jfieldID field = object != NULL
-                         ? (*env)->GetFieldID(env, (*env)->GetObjectClass(env, object), name, type)
-                         : NULL;
-    return jvm_failed(env) || field == NULL ? NULL : (*env)->GetObjectField(env, object, field);
+    jclass class = (*env)->GetObjectClass(env, object);
+    for (jclass parent = (*env)->GetSuperclass(env, class), above;
+         (above = (*env)->GetSuperclass(env, parent)) != NULL; parent = above) {
+        class = parent;
+    }
+    return class;
+}
+
+/* Null-safe. FindClass would run the application's class loader, so the object gives the class. */
+static jobject field_of(JNIEnv *env, jobject object, struct field *field)
+{
+    if (object != NULL && field->id == NULL) {
+        field->id = (*env)->GetFieldID(env, base_class_of(env, object), field->name, field->type);
+    }
+    return object == NULL || jvm_failed(env) || field->id == NULL
+               ? NULL
+               : (*env)->GetObjectField(env, object, field->id);
 }
 
 static jobject protection_domain(JNIEnv *env, jclass class)
 {
+    static jmethodID native_getter;
     if (jvm.jdk_version >= FIRST_JDK_WITH_DOMAIN_FIELD) {
-        return field_of(env, class, "protectionDomain", DOMAIN);
+        return field_of(env, class, &class_domain);
     }
-    jmethodID native_getter = (*env)->GetMethodID(env, (*env)->GetObjectClass(env, class),
-                                                  "getProtectionDomain0", "()" DOMAIN);
+    if (native_getter == NULL) {
+        native_getter = (*env)->GetMethodID(env, (*env)->GetObjectClass(env, class),
+                                            "getProtectionDomain0", "()" DOMAIN);
+    }
     jobject domain = jvm_failed(env) ? NULL : (*env)->CallObjectMethod(env, class, native_getter);
     return jvm_failed(env) ? NULL : domain;
 }
@@ -59,13 +89,12 @@ static void tidy_path(char *path)
 
 static bool copy_code_source(char *out, size_t capacity, JNIEnv *env, jclass class)
 {
-    jobject source =
-        field_of(env, protection_domain(env, class), "codesource", "Ljava/security/CodeSource;");
-    jobject url = field_of(env, source, "location", "Ljava/net/URL;");
+    jobject source = field_of(env, protection_domain(env, class), &domain_source);
+    jobject url = field_of(env, source, &source_url);
     char protocol[8];
-    if (!jvm_copy_string(env, field_of(env, url, "protocol", STRING), protocol, sizeof protocol) ||
+    if (!jvm_copy_string(env, field_of(env, url, &url_protocol), protocol, sizeof protocol) ||
         strcmp(protocol, "jrt") == 0 ||
-        !jvm_copy_string(env, field_of(env, url, "path", STRING), out, capacity)) {
+        !jvm_copy_string(env, field_of(env, url, &url_path), out, capacity)) {
         return false;
     }
     tidy_path(out);
@@ -97,7 +126,7 @@ static bool copy_boot_jar(char *out, size_t capacity, JNIEnv *env, jclass class,
 
 static bool copy_module(char *out, size_t capacity, JNIEnv *env, jclass class)
 {
-    return jvm_copy_string(env, field_of(env, (*env)->GetModule(env, class), "name", STRING), out,
+    return jvm_copy_string(env, field_of(env, (*env)->GetModule(env, class), &module_name), out,
                            capacity);
 }
 
