@@ -1,6 +1,8 @@
 """What the agent adds to a JVM, beside async-profiler and JFR with the same events."""
 
 import functools
+import statistics
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
@@ -15,7 +17,10 @@ from table import Row
 MAIN_JDK = 17
 CPU_INTERVAL_NS = 200_000
 AMPLIFIED_ALLOC_BYTES = 16 * 1024
+ALLOC_ROUNDS = 9
 DEMO_SECONDS = 20
+DEMO_ROUNDS = 3
+FULL_PACE = 100_000
 SMALL_HEAP = [
     "-XX:+UseSerialGC",
     "-Xms64m",
@@ -123,7 +128,7 @@ def allocation_costs(
     if with_jfr:
         tools["JFR"] = profilers.jfr()
     tools = {name: SMALL_HEAP + flags for name, flags in tools.items()}
-    runs = compare(folder, f"Cost alloc {megabytes}", tools, 3, version)
+    runs = compare(folder, f"Cost alloc {megabytes}", tools, ALLOC_ROUNDS, version)
     return added(runs, reported("thread", "others"), 1e6)
 
 
@@ -142,9 +147,7 @@ def alloc_sample(folder: Path) -> Iterator[Row]:
 
 def alloc_per_gigabyte(folder: Path) -> Iterator[Row]:
     for version in [jdk.version for jdk in jdks.installed() if jdk.version >= 11]:
-        costs = allocation_costs(
-            folder, version, 512 * 1024, 10_000, version == MAIN_JDK
-        )
+        costs = allocation_costs(folder, version, 512 * 1024, 5000, version == MAIN_JDK)
         target = 0.5 if version >= 25 else 1.0
         yield from rows(f"allocation profiling, JDK {version}", "ms/GB", costs, target)
 
@@ -171,22 +174,42 @@ def memory(folder: Path) -> Iterator[Row]:
     yield from rows("CPU of an idle JVM", "ms/s", costs, None)
 
 
-def demo(folder: Path) -> Iterator[Row]:
-    tools = profilers.with_all_events()
-    del tools["none"]
-    program = f"-Xmx512m -jar {paths.APPS}/demo.jar {DEMO_SECONDS}"
-    compare(folder, program, tools, rounds=1)
-    sizes = {
-        name: next((folder / name).iterdir()).stat().st_size / 1e3 for name in tools
-    }
-    yield from rows(f"bytes on disk, {DEMO_SECONDS} s of the demo", "kB", sizes, 0.3)
+def run_demo(folder: Path, flags: list[str], pace: int | None = None) -> Path:
+    """Returns the file that the tool wrote, in a new folder."""
+    own = Path(tempfile.mkdtemp(dir=folder))
+    program = f"-Xmx2g -jar {paths.APPS}/demo.jar {DEMO_SECONDS} {pace or ''}"
+    measure.command(jvm.command(jdks.nearest(MAIN_JDK), program, flags=flags), own)
+    return next(own.iterdir())
 
-    recording = Recording(folder / "jvmprof" / profilers.OURS_FILE)
-    process = sum(each.process_cpu_ns for each in recording.gauges)
-    share = 100 * self_reported_ns(recording) / process
+
+def cost_percent(path: Path) -> float:
+    recording = Recording(path)
+    process: int = sum(each.process_cpu_ns for each in recording.gauges)
+    return 100 * self_reported_ns(recording) / process
+
+
+def demo(folder: Path) -> Iterator[Row]:
+    tools = {
+        "defaults": profilers.jvmprof(),
+        "jvmprof": profilers.jvmprof("live=off"),  # which the peer does not record
+        "async-profiler": profilers.async_profiler(),
+    }
+    commands = {n: functools.partial(run_demo, folder, f) for n, f in tools.items()}
+    commands["full"] = functools.partial(run_demo, folder, tools["defaults"], FULL_PACE)
+    files = measure.interleave(commands, DEMO_ROUNDS)
+    sizes = measure.medians(files, lambda path: path.stat().st_size / 1e3)
+    sizes["JFR"] = run_demo(folder, profilers.jfr()).stat().st_size / 1e3
+    title = f"bytes on disk, {DEMO_SECONDS} s of the demo"
+    yield from rows(title, "kB", sizes, 0.3)
+    peer = sizes["async-profiler"]
     yield Row(
-        "whole cost on the demo, as the agent reports it", "% of CPU", share, target=1
+        "the same with the live heap", "kB", sizes["defaults"], "async-profiler", peer
     )
+
+    for name, pace in [("defaults", "its own pace"), ("full", "full pace")]:
+        share = statistics.median(map(cost_percent, files[name]))
+        title = f"whole cost on the demo at {pace}, as the agent reports it"
+        yield Row(title, "% of CPU", share, target=1)
 
 
 if __name__ == "__main__":

@@ -92,7 +92,10 @@ public final class Cost {
     }
   }
 
-  /** Reports the CPU time for each gigabyte: of this thread, and of all others. */
+  /**
+   * Reports the CPU time for each gigabyte: of this thread, and of all others. Every batch has a
+   * hundred samples or more and noise only adds, so the first decile of the batches is taken.
+   */
   private static void measureAllocation(int batches) throws Exception {
     for (int i = 0; i < WARM_UP_BATCHES; i++) {
       timeBatch();
@@ -105,7 +108,7 @@ public final class Cost {
     long batchesPerGigabyte = 1000 / BATCH_MEGABYTES;
     Report.put("others", (otherThreadsCpu() - others) * batchesPerGigabyte / batches);
     Arrays.sort(batchNanos);
-    Report.put("thread", batchNanos[batches / 2] * batchesPerGigabyte);
+    Report.put("thread", batchNanos[batches / 10] * batchesPerGigabyte);
   }
 
   private static long timeBatch() throws Exception {
