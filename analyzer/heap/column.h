@@ -7,6 +7,9 @@
 /* How many items ahead a loop prefetches, for each load that depends on another. */
 #define HEAP_PREFETCH_STEP 8
 
+/* How many objects a loop passes between two reports of its progress. */
+#define HEAP_PROGRESS_STRIDE (1U << 16)
+
 /* Returns `count` zeroed items, which the caller frees, or NULL if memory ran out. */
 void *heap_column_new(size_t count, size_t item_size);
 

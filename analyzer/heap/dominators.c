@@ -10,8 +10,6 @@
 
 #include <stdlib.h>
 
-#define PROGRESS_STRIDE (1U << 16)
-
 /* A reference to a vertex from a later one. */
 struct late_edge {
     uint32_t source;
@@ -52,7 +50,7 @@ static uint32_t add_vertex(struct search *search, uint32_t node, uint32_t parent
     search->semi[vertex] = parent;
     search->first_late_edge[vertex] = NO_ID;
     search->next_edge[vertex] = search->graph->first_edge[node];
-    if (vertex % PROGRESS_STRIDE == 0) {
+    if (vertex % HEAP_PROGRESS_STRIDE == 0) {
         progress_update(search->progress, vertex / 2);
     }
     return vertex;
@@ -165,7 +163,7 @@ static void find_dominators(struct search *search)
     for (uint32_t vertex = search->count - 1; vertex > 0; vertex--) {
         settle_waiting(search, vertex);
         find_semi_dominator(search, vertex);
-        if (vertex % PROGRESS_STRIDE == 0) {
+        if (vertex % HEAP_PROGRESS_STRIDE == 0) {
             progress_update(search->progress, search->count - vertex / 2);
         }
     }

@@ -39,7 +39,7 @@ uint32_t heap_follow(const struct heap_dump *dump, uint32_t object, const char *
     /* Backwards, as a subclass's fields come first and may repeat a name of the JDK's class. */
     const struct heap_graph *graph = &dump->graph;
     for (uint32_t edge = graph->first_edge[object + 1]; edge-- > graph->first_edge[object];) {
-        const char *name = heap_text(dump, heap_edge_name(dump, object, edge));
+        const char *name = heap_edge_text(dump, object, edge);
         if (strcmp(name, field) == 0) {
             return graph->targets[edge];
         }
@@ -50,14 +50,14 @@ uint32_t heap_follow(const struct heap_dump *dump, uint32_t object, const char *
     return NO_ID;
 }
 
-int heap_compare_objects(const void *left, const void *right)
+int heap_compare_leading_ids(const void *left, const void *right)
 {
     return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
 static const void *find(uint32_t object, const void *items, size_t count, size_t item_size)
 {
-    return count > 0 ? bsearch(&object, items, count, item_size, heap_compare_objects) : NULL;
+    return count > 0 ? bsearch(&object, items, count, item_size, heap_compare_leading_ids) : NULL;
 }
 
 uint32_t heap_referent(const struct heap_dump *dump, uint32_t object)
@@ -81,4 +81,10 @@ bool heap_is_jdk_name(const char *name)
         }
     }
     return false;
+}
+
+const char *heap_short_name(const char *class_name)
+{
+    const char *dot = strrchr(class_name, '.');
+    return dot ? dot + 1 : class_name;
 }

@@ -113,6 +113,12 @@ static inline bool heap_is_permanent(const struct heap_dump *dump, const struct 
 /* The name of the field behind one of `source`'s edges; that of "" for an array's element. */
 uint32_t heap_edge_name(const struct heap_dump *dump, uint32_t source, uint32_t edge);
 
+static inline const char *heap_edge_text(const struct heap_dump *dump, uint32_t source,
+                                         uint32_t edge)
+{
+    return heap_text(dump, heap_edge_name(dump, source, edge));
+}
+
 /* The object that an instance's field refers to, or NO_ID. `object` may be NO_ID. */
 uint32_t heap_follow(const struct heap_dump *dump, uint32_t object, const char *field);
 
@@ -121,10 +127,13 @@ uint32_t heap_referent(const struct heap_dump *dump, uint32_t object);
 
 bool heap_is_wide_string(const struct heap_dump *dump, uint32_t object);
 
+/* A class's name without its package. */
+const char *heap_short_name(const char *class_name);
+
 /* Whether a class, or a method or field with its class, comes with the JDK. */
 bool heap_is_jdk_name(const char *name);
 
-/* For sorting and searching items that start with an object's number. */
-int heap_compare_objects(const void *left, const void *right);
+/* For sorting and searching items that start with a uint32_t, such as an object's number. */
+int heap_compare_leading_ids(const void *left, const void *right);
 
 #endif

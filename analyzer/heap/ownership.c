@@ -6,10 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LONGEST_NAME = 2048,
-    PROGRESS_STRIDE = 1 << 16,
-};
+#define LONGEST_NAME 2048
 
 /* A breadth-first search. An object is queued again for its second and third holder only. */
 struct spread {
@@ -60,7 +57,7 @@ static void claim(struct spread *spread, uint32_t object, uint32_t holder, uint3
     spread->ownership->previous[object] = previous;
     spread->ownership->marks[object] |= marks;
     enqueue(spread, object);
-    if (++spread->named_count % PROGRESS_STRIDE == 0) {
+    if (++spread->named_count % HEAP_PROGRESS_STRIDE == 0) {
         progress_update(spread->progress, spread->named_count);
     }
 }
@@ -101,11 +98,6 @@ static uint32_t thread_local_holder(struct spread *spread, uint32_t entry, uint3
                         heap_text(spread->dump, heap_class_name_of(spread->dump, value)));
 }
 
-static const char *edge_text(const struct heap_dump *dump, uint32_t source, uint32_t edge)
-{
-    return heap_text(dump, heap_edge_name(dump, source, edge));
-}
-
 static void spread_from(struct spread *spread, uint32_t object)
 {
     const struct heap_ownership *ownership = spread->ownership;
@@ -118,10 +110,10 @@ static void spread_from(struct spread *spread, uint32_t object)
     for (uint32_t edge = dump->graph.first_edge[object]; edge < dump->graph.first_edge[object + 1];
          edge++) {
         uint32_t target = dump->graph.targets[edge];
-        if (has_named_statics && *edge_text(dump, object, edge) != '<') {
+        if (has_named_statics && *heap_edge_text(dump, object, edge) != '<') {
             continue;
         }
-        if (is_entry && strcmp(edge_text(dump, object, edge), "value") == 0) {
+        if (is_entry && strcmp(heap_edge_text(dump, object, edge), "value") == 0) {
             reach(spread, target, thread_local_holder(spread, object, target), object);
             continue;
         }
@@ -214,7 +206,7 @@ static void anchor_statics(struct spread *spread, const struct heap_class *class
     const struct heap_dump *dump = spread->dump;
     for (uint32_t edge = dump->graph.first_edge[class->mirror];
          edge < dump->graph.first_edge[class->mirror + 1]; edge++) {
-        const char *field = edge_text(dump, class->mirror, edge);
+        const char *field = heap_edge_text(dump, class->mirror, edge);
         if (*field == '<') {
             continue;
         }

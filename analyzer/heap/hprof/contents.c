@@ -131,7 +131,7 @@ void hprof_contents_excerpts(const struct heap_dump *dump, struct source *source
         for (size_t i = 0; i < count; i++) {
             turns[i] = (struct turn){excerpts[i].array, &excerpts[i]};
         }
-        array_sort(turns, count, sizeof *turns, heap_compare_objects);
+        array_sort(turns, count, sizeof *turns, heap_compare_leading_ids);
         for (size_t i = 0; i < count && turns[i].array != NO_ID; i++) {
             bool is_repeat = i > 0 && turns[i].array == turns[i - 1].array;
             turns[i].excerpt->text = is_repeat ? turns[i - 1].excerpt->text

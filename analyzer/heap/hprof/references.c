@@ -1,9 +1,8 @@
 /* Turns the ids in references into numbers of objects. */
+#include "analyzer/heap/column.h"
 #include "analyzer/heap/hprof/draft.h"
 
 #include <stdlib.h>
-
-#define PROGRESS_STRIDE (1U << 16)
 
 /* Moves the items out of a growing array, which is left empty. */
 #define MOVE_ITEMS(destination, array)                                                             \
@@ -12,7 +11,7 @@
         (array)->items = NULL;                                                                     \
     } while (0)
 
-/* Returns the last mirror. Mirrors come first in a dump, so few objects need a closer look. */
+/* Returns the last mirror. Mirrors come first in a dump, so link_edges need not test the rest. */
 static uint32_t link_loaders(struct draft *draft)
 {
     struct heap_dump *dump = draft->dump;
@@ -48,7 +47,7 @@ static void link_edges(struct draft *draft, uint32_t last_mirror, struct progres
                 dump->edge_field[kept++] = dump->edge_field[edge];
             }
         }
-        if (object % PROGRESS_STRIDE == 0) {
+        if (object % HEAP_PROGRESS_STRIDE == 0) {
             progress_update(progress, object);
         }
     }

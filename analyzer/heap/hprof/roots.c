@@ -33,7 +33,7 @@ static bool find_threads(struct naming *naming)
         }
     }
     array_sort(naming->threads.items, naming->threads.count, sizeof(struct thread),
-               heap_compare_objects);
+               heap_compare_leading_ids);
     return true;
 }
 
@@ -79,7 +79,7 @@ static const struct thread *thread_of(const struct naming *naming, const struct 
     return naming->threads.count == 0
                ? NULL
                : bsearch(&root->thread, naming->threads.items, naming->threads.count,
-                         sizeof(struct thread), heap_compare_objects);
+                         sizeof(struct thread), heap_compare_leading_ids);
 }
 
 static const char *kind_of(uint8_t tag)

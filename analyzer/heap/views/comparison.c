@@ -1,8 +1,8 @@
 #include "analyzer/heap/views/comparison.h"
 
 #include "analyzer/heap/views/class_totals.h"
-#include "analyzer/heap/views/frame.h"
 #include "analyzer/heap/views/holdings.h"
+#include "analyzer/heap/views/rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -94,7 +94,7 @@ static void add_changes(struct heap_differences *changes, size_t limit, struct t
     }
     table_columns(table, COLUMNS, COUNT_OF(COLUMNS));
     table_column(table, (struct column){"name", title, UNIT_NAME, 0});
-    for (size_t i = 0; i < heap_frame_rows(limit, count); i++) {
+    for (size_t i = 0; i < heap_rows_shown(limit, count); i++) {
         table_row(table, 0);
         table_number(table, change_in(rows[i].bytes));
         table_number(table, (double)rows[i].bytes[HEAP_BEFORE]);
@@ -102,7 +102,7 @@ static void add_changes(struct heap_differences *changes, size_t limit, struct t
         table_number(table, change_in(rows[i].objects));
         table_text(table, rows[i].name);
     }
-    heap_frame_close(result, limit, count, noun);
+    heap_rows_end(result, limit, count, noun);
     if (count == 0) {
         result_note(result, "There are no %s.", noun);
     }

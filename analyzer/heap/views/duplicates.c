@@ -1,6 +1,6 @@
 /* Equal strings and primitive arrays, told by a 64-bit hash of their elements. */
 #include "analyzer/heap/hprof/contents.h"
-#include "analyzer/heap/views/frame.h"
+#include "analyzer/heap/views/rows.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -81,8 +81,8 @@ static bool add_strings(struct query *query)
             continue;
         }
         uint32_t array = heap_follow(dump, object, "value");
-        struct copy *entry =
-            bsearch(&array, query->copies.items, array_count, sizeof *entry, heap_compare_objects);
+        struct copy *entry = bsearch(&array, query->copies.items, array_count, sizeof *entry,
+                                     heap_compare_leading_ids);
         if (entry != NULL && entry->string == NO_ID) {
             entry->string = object;
             entry->hash +=
@@ -200,7 +200,7 @@ static void add_total(const struct query *query, struct result *result)
 static bool add_rows(struct query *query, struct result *result)
 {
     const struct heap_options *options = query->options;
-    size_t count = heap_frame_rows(options->limit, query->duplicates.count);
+    size_t count = heap_rows_shown(options->limit, query->duplicates.count);
     struct hprof_excerpt *excerpts = ARENA_NEW(&query->scratch, struct hprof_excerpt, count + 1);
     if (excerpts == NULL) {
         return false;
@@ -214,11 +214,11 @@ static bool add_rows(struct query *query, struct result *result)
                                 &query->scratch);
     }
     struct table *table =
-        heap_frame_open(query->heap, result, TABLE_ROWS, COLUMNS, COUNT_OF(COLUMNS));
+        heap_rows_begin(query->heap, result, TABLE_ROWS, COLUMNS, COUNT_OF(COLUMNS));
     for (size_t i = 0; i < count; i++) {
         add_row(query, &query->duplicates.items[i], excerpts[i].text, table);
     }
-    heap_frame_close(result, options->limit, query->duplicates.count, "values");
+    heap_rows_end(result, options->limit, query->duplicates.count, "values");
     add_total(query, result);
     return !query->scratch.failed;
 }

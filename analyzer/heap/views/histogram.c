@@ -1,6 +1,6 @@
 #include "analyzer/heap/column.h"
 #include "analyzer/heap/views/class_totals.h"
-#include "analyzer/heap/views/frame.h"
+#include "analyzer/heap/views/rows.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -84,8 +84,8 @@ static void add_rows(const struct heap *heap, size_t limit, struct heap_class_to
     }
     array_sort(totals, count, sizeof *totals, compare_totals);
 
-    struct table *table = heap_frame_open(heap, result, TABLE_ROWS, COLUMNS, COUNT_OF(COLUMNS));
-    for (size_t i = 0; i < heap_frame_rows(limit, count); i++) {
+    struct table *table = heap_rows_begin(heap, result, TABLE_ROWS, COLUMNS, COUNT_OF(COLUMNS));
+    for (size_t i = 0; i < heap_rows_shown(limit, count); i++) {
         table_row(table, 0);
         table_number(table, (double)totals[i].shallow_bytes);
         table_number(table, heap_percent(totals[i].shallow_bytes, heap->total_bytes));
@@ -93,7 +93,7 @@ static void add_rows(const struct heap *heap, size_t limit, struct heap_class_to
         table_number(table, totals[i].objects);
         table_text(table, totals[i].name);
     }
-    heap_frame_close(result, limit, count, "classes");
+    heap_rows_end(result, limit, count, "classes");
     if (count == 0) {
         result_note(result, "The class is loaded, but has no instances.");
     }

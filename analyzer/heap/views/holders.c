@@ -1,6 +1,6 @@
-#include "analyzer/heap/views/frame.h"
 #include "analyzer/heap/views/holdings.h"
 #include "analyzer/heap/views/routes.h"
+#include "analyzer/heap/views/rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -231,12 +231,12 @@ bool heap_holders(const struct heap *heap, const struct heap_options *options,
 {
     struct query query = {.heap = heap, .options = options, .routes = {.heap = heap}};
     bool has_memory = heap_holdings_find(&query.holdings, heap) && find_main_classes(&query);
-    struct table *table = heap_frame_open(heap, result, TABLE_ROWS, COLUMNS, COUNT_OF(COLUMNS));
+    struct table *table = heap_rows_begin(heap, result, TABLE_ROWS, COLUMNS, COUNT_OF(COLUMNS));
     size_t count = query.holdings.parts.count;
-    for (size_t i = 0; has_memory && i < heap_frame_rows(options->limit, count); i++) {
+    for (size_t i = 0; has_memory && i < heap_rows_shown(options->limit, count); i++) {
         has_memory = add_row(&query, &query.holdings.parts.items[i], table);
     }
-    heap_frame_close(result, options->limit, count, "holders");
+    heap_rows_end(result, options->limit, count, "holders");
     heap_routes_release(&query.routes);
     heap_holdings_release(&query.holdings);
     free(query.main_classes);

@@ -1,7 +1,6 @@
 #include "analyzer/heap/views/holdings.h"
 
 #include "analyzer/heap/column.h"
-#include "analyzer/heap/views/routes.h"
 #include "analyzer/query/names.h"
 
 #include <stdlib.h>

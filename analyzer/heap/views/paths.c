@@ -1,7 +1,7 @@
 #include "analyzer/heap/column.h"
 #include "analyzer/heap/views/class_totals.h"
-#include "analyzer/heap/views/frame.h"
 #include "analyzer/heap/views/routes.h"
+#include "analyzer/heap/views/rows.h"
 
 #include <stdlib.h>
 
@@ -101,8 +101,8 @@ static void add_rows(struct query *query, size_t limit, struct result *result)
 {
     const struct heap *heap = query->heap;
     array_sort(query->groups.items, query->groups.count, sizeof(struct group), compare_groups);
-    struct table *table = heap_frame_open(heap, result, TABLE_ROWS, COLUMNS, COUNT_OF(COLUMNS));
-    for (size_t i = 0; i < query->groups.count && (limit == 0 || i < limit); i++) {
+    struct table *table = heap_rows_begin(heap, result, TABLE_ROWS, COLUMNS, COUNT_OF(COLUMNS));
+    for (size_t i = 0; i < heap_rows_shown(limit, query->groups.count); i++) {
         const struct group *group = &query->groups.items[i];
         table_row(table, 0);
         table_number(table, (double)group->retained_bytes);
@@ -112,7 +112,7 @@ static void add_rows(struct query *query, size_t limit, struct result *result)
         table_text(table,
                    heap_route_text(&query->routes, group->route, group->example, &query->scratch));
     }
-    heap_frame_close(result, limit, query->groups.count, "paths");
+    heap_rows_end(result, limit, query->groups.count, "paths");
     note_pathless(query, result);
 }
 

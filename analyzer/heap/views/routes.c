@@ -1,7 +1,6 @@
 #include "analyzer/heap/views/routes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A longer route keeps its start and its last step. */
 #define MOST_STEPS 24
@@ -35,7 +34,7 @@ static uint32_t field_between(const struct heap_dump *dump, uint32_t source, uin
 {
     uint32_t edge = dump->graph.first_edge[source];
     /* An array's elements all have the same name, which spares a search through them. */
-    if (*heap_text(dump, heap_edge_name(dump, source, edge)) == '\0') {
+    if (*heap_edge_text(dump, source, edge) == '\0') {
         return heap_edge_name(dump, source, edge);
     }
     while (dump->graph.targets[edge] != target) {
@@ -93,12 +92,6 @@ uint32_t heap_route_to(struct heap_routes *routes, uint32_t object)
 uint32_t heap_route_holder(const struct heap_routes *routes, uint32_t route)
 {
     return step_at(routes, route)->holder;
-}
-
-const char *heap_short_name(const char *class_name)
-{
-    const char *dot = strrchr(class_name, '.');
-    return dot ? dot + 1 : class_name;
 }
 
 const char *heap_route_text(const struct heap_routes *routes, uint32_t route, uint32_t object,

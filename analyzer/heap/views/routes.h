@@ -27,7 +27,4 @@ const char *heap_route_text(const struct heap_routes *routes, uint32_t route, ui
 
 void heap_routes_release(struct heap_routes *routes);
 
-/* A class's name without its package. */
-const char *heap_short_name(const char *class_name);
-
 #endif

@@ -1,6 +1,6 @@
 /* The dominator tree. A row stands for siblings of one class, and for chains of that class. */
 #include "analyzer/heap/column.h"
-#include "analyzer/heap/views/frame.h"
+#include "analyzer/heap/views/rows.h"
 
 #include <stdlib.h>
 
@@ -172,15 +172,16 @@ static void add_children(struct query *query, uint32_t parent, struct table *tab
 bool heap_tree(const struct heap *heap, const struct heap_options *options, struct result *result,
                struct error *error)
 {
+    bool is_shallower = options->depth > 0 && options->depth < HEAP_DEEPEST_TREE;
     struct query query = {
         .heap = heap,
         .limit = options->limit,
-        .depth = heap_frame_rows(options->depth, HEAP_DEEPEST_TREE),
+        .depth = is_shallower ? options->depth : HEAP_DEEPEST_TREE,
     };
     bool has_memory = find_groups(&query);
     if (has_memory) {
         add_children(&query, ROOT_GROUP,
-                     heap_frame_open(heap, result, TABLE_TREE, COLUMNS, COUNT_OF(COLUMNS)));
+                     heap_rows_begin(heap, result, TABLE_TREE, COLUMNS, COUNT_OF(COLUMNS)));
     }
     if (options->limit > 0) {
         result_say(result, "Rows under %g%% are left out; --limit 0 shows all.", LEAST_PERCENT);

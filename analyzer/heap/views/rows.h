@@ -1,20 +1,20 @@
 /* What surrounds the rows of every view: the heap's totals, and a word on rows that are left out.
  */
-#ifndef ANALYZER_HEAP_VIEWS_FRAME_H
-#define ANALYZER_HEAP_VIEWS_FRAME_H
+#ifndef ANALYZER_HEAP_VIEWS_ROWS_H
+#define ANALYZER_HEAP_VIEWS_ROWS_H
 
 #include "analyzer/heap/views/views.h"
 
 /* Adds the totals and the dump's warnings, then the table "rows" with these columns. */
-struct table *heap_frame_open(const struct heap *heap, struct result *result,
+struct table *heap_rows_begin(const struct heap *heap, struct result *result,
                               enum table_shape shape, const struct column *columns,
                               size_t column_count);
 
 /* How many of `count` rows are shown under a limit, where 0 is all. */
-size_t heap_frame_rows(size_t limit, size_t count);
+size_t heap_rows_shown(size_t limit, size_t count);
 
 /* Says how many rows the limit left out, if any. `noun` is their plural. */
-void heap_frame_close(struct result *result, size_t limit, size_t count, const char *noun);
+void heap_rows_end(struct result *result, size_t limit, size_t count, const char *noun);
 
 /* 0 to 100. */
 double heap_percent(uint64_t part, uint64_t whole);

@@ -1,4 +1,4 @@
-#include "analyzer/heap/views/frame.h"
+#include "analyzer/heap/views/rows.h"
 
 /* Less than this share of the heap outside the strong references is not worth a note. */
 #define NOTABLE_PERCENT 1.0
@@ -46,7 +46,7 @@ static void add_totals(const struct heap *heap, struct result *result)
     }
 }
 
-struct table *heap_frame_open(const struct heap *heap, struct result *result,
+struct table *heap_rows_begin(const struct heap *heap, struct result *result,
                               enum table_shape shape, const struct column *columns,
                               size_t column_count)
 {
@@ -59,14 +59,14 @@ struct table *heap_frame_open(const struct heap *heap, struct result *result,
     return table;
 }
 
-size_t heap_frame_rows(size_t limit, size_t count)
+size_t heap_rows_shown(size_t limit, size_t count)
 {
     return limit > 0 && limit < count ? limit : count;
 }
 
-void heap_frame_close(struct result *result, size_t limit, size_t count, const char *noun)
+void heap_rows_end(struct result *result, size_t limit, size_t count, const char *noun)
 {
-    size_t shown = heap_frame_rows(limit, count);
+    size_t shown = heap_rows_shown(limit, count);
     if (shown < count) {
         result_say(result, "%zu of %s %s; --limit 0 shows all.", shown,
                    quantity_format((double)count, UNIT_COUNT).text, noun);
