@@ -38,12 +38,11 @@ static struct holders holders_of(const struct heap_ownership *ownership, uint32_
                            : (struct holders){sharer, holder, TWO_HOLDERS};
 }
 
-/* A static field, the one kind of holder without a space in its name, loses its package. */
+/* A static field loses its package. Other holders have a space, or are a ThreadLocal<Class>. */
 static const char *brief_name(const struct heap *heap, uint32_t holder)
 {
     const char *name = heap_holder_name(&heap->ownership, holder);
-    size_t package_length = strchr(name, ' ') ? 0 : name_package_length(name);
-    return package_length > 0 ? name + package_length + 1 : name;
+    return strchr(name, '<') ? name : name_without_package(name);
 }
 
 static void name_part(struct heap_holding *part, const struct heap *heap, struct key key,
@@ -67,6 +66,32 @@ static void name_part(struct heap_holding *part, const struct heap *heap, struct
                      is_in_order ? second : first);
 }
 
+/* The thread that has `object` as a ThreadLocal's value, or NO_ID if it is no such value. */
+static uint32_t thread_with_value(const struct heap *heap, uint32_t object)
+{
+    const int links_to_thread = 3; /* from an entry: its table, their map, and the map's thread */
+    const uint32_t *previous = heap->ownership.previous;
+    uint32_t object_count = heap->dump.graph.object_count;
+    uint32_t owner = previous[object];
+    if (owner >= object_count || heap_role_of(&heap->dump, owner) != HEAP_THREAD_LOCAL_ENTRY) {
+        return NO_ID;
+    }
+    for (int link = 0; link < links_to_thread && previous[owner] < object_count; link++) {
+        owner = previous[owner];
+    }
+    return owner;
+}
+
+/* One thread can have many values in a part: those of ThreadLocals that go by their class. */
+static bool count_thread(struct heap_holdings *holdings, struct heap_holding *part, uint32_t thread)
+{
+    size_t known = holdings->threads.count;
+    bool has_memory =
+        key_index_add(&holdings->threads, key_of_pair(part->id, thread)) != NO_POSITION;
+    part->thread_count += holdings->threads.count > known;
+    return has_memory;
+}
+
 /* Finds the part of an object whose dominator is in another part. */
 static uint32_t enter_part(struct heap_holdings *holdings, const struct heap *heap, uint32_t object)
 {
@@ -88,10 +113,8 @@ static uint32_t enter_part(struct heap_holdings *holdings, const struct heap *he
     if (heap->tree.retained[object] > heap->tree.retained[part->biggest]) {
         part->biggest = object;
     }
-    uint32_t previous = heap->ownership.previous[object];
-    part->thread_count += !is_shared && previous < heap->dump.graph.object_count &&
-                          heap_role_of(&heap->dump, previous) == HEAP_THREAD_LOCAL_ENTRY;
-    return id;
+    uint32_t thread = is_shared ? NO_ID : thread_with_value(heap, object);
+    return thread == NO_ID || count_thread(holdings, part, thread) ? id : NO_ID;
 }
 
 static bool has_same_holders(const struct heap_ownership *ownership, uint32_t one, uint32_t other)
@@ -140,5 +163,6 @@ void heap_holdings_release(struct heap_holdings *holdings)
     free(holdings->parts.items);
     free(holdings->id_of);
     interner_release(&holdings->keys);
+    key_index_free(&holdings->threads);
     arena_release(&holdings->arena);
 }

@@ -6,6 +6,7 @@
 #define ANALYZER_HEAP_VIEWS_HOLDINGS_H
 
 #include "analyzer/heap/heap.h"
+#include "keys/key_index.h"
 
 struct heap_holding {
     const char *name;
@@ -22,6 +23,7 @@ struct heap_holdings {
     ARRAY(struct heap_holding) parts; /* biggest first */
     uint32_t *id_of;                  /* by object; NO_ID if it is unreachable */
     struct interner keys;
+    struct key_index threads; /* the pairs of a part and a thread that `thread_count` has counted */
     struct arena arena;
 };
 
