@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "jfr/count_of.h"
 #include "jfr/cursor.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define FIRST_BUILT_IN_ID 4
 #define FIRST_TYPE_ID 100
 

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#include "jfr/count_of.h"
+
 #define DECIMAL 10
 
 /* The depths of root > metadata > class > field > annotation. */

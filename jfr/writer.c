@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "jfr/count_of.h"
 #include "jfr/declare.h"
 #include "jfr/layout.h"
 
@@ -121,7 +122,7 @@ bool jfr_writer_finish(struct jfr_writer *writer, int64_t start_ns, int64_t dura
 
     jfr_buffer_big_endian(&header, MAJOR_VERSION, sizeof(uint16_t));
     jfr_buffer_big_endian(&header, 0, sizeof(uint16_t));
-    for (size_t i = 0; i < sizeof(fields) / sizeof(fields[0]); i++) {
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
         jfr_buffer_big_endian(&header, fields[i], sizeof(fields[i]));
     }
     jfr_buffer_big_endian(&header, JFR_FLAG_COMPRESSED_INTEGERS, sizeof(uint32_t));

@@ -12,7 +12,7 @@
 #include "jfr/plan.h"
 
 #define RELEASE_STEP ((size_t)2 << 20)
-#define ROUGH_TIME_SHIFT 27 /* a tenth of a second or less, in ticks */
+#define ROUGH_TIME_SHIFT 27 /* 2^27 ticks are 0.13 s at 1 GHz */
 #define MAX_REPEATS INT32_MAX
 #define SMALL_ID_COUNT 512 /* the JVM's own events, and async-profiler's, have smaller ids */
 

@@ -5,6 +5,8 @@
 #include "analyzer/query/view.h"
 #include "jfr/jdk_types.h"
 
+#define EXPORT_NAME_SIZE 2048 /* a longer name is cut */
+
 struct jfr_output {
     const struct view *view;
     const struct model *model;
@@ -20,8 +22,8 @@ static inline int64_t export_ticks(const struct jfr_output *output, int64_t time
 }
 
 /*
- * export_constants.c: each returns a key, after writing the constant if it is new. That ends the
- * event being written, so get an event's keys before starting it. Nothing, or "", is key 0.
+ * export_constants.c: each returns a key, after writing the constant if it is new. That takes the
+ * fields that follow, so get an event's keys before starting it. Nothing, or "", is key 0.
  */
 int64_t export_text(struct jfr_output *output, enum jfr_jdk_type type, const char *text);
 int64_t export_class(struct jfr_output *output, uint32_t name);

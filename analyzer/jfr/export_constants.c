@@ -3,7 +3,6 @@
 
 #include "analyzer/jfr/export.h"
 
-#define NAME_SIZE 2048
 #define NO_LINE UINT32_MAX /* -1, as an int */
 
 /* Gives the key for an identity in a type's pool, and says whether the constant must be written. */
@@ -78,18 +77,18 @@ static void internal_name(char *out, const char *name)
     static const char *const primitives[][2] = {{"boolean", "Z"}, {"byte", "B"},  {"char", "C"},
                                                 {"short", "S"},   {"int", "I"},   {"long", "J"},
                                                 {"float", "F"},   {"double", "D"}};
-    int length = (int)strnlen(name, NAME_SIZE);
+    int length = (int)strnlen(name, EXPORT_NAME_SIZE);
     size_t dimensions = 0;
 
     for (; length > 2 && strncmp(name + length - 2, "[]", 2) == 0; length -= 2) {
         out[dimensions++] = '[';
     }
-    snprintf(out + dimensions, NAME_SIZE - dimensions, dimensions ? "L%.*s;" : "%.*s", length,
-             name);
+    snprintf(out + dimensions, EXPORT_NAME_SIZE - dimensions, dimensions ? "L%.*s;" : "%.*s",
+             length, name);
     for (size_t i = 0; i < COUNT_OF(primitives) && dimensions > 0; i++) {
         if (strlen(primitives[i][0]) == (size_t)length &&
             strncmp(name, primitives[i][0], (size_t)length) == 0) {
-            snprintf(out + dimensions, NAME_SIZE - dimensions, "%s", primitives[i][1]);
+            snprintf(out + dimensions, EXPORT_NAME_SIZE - dimensions, "%s", primitives[i][1]);
         }
     }
     dots_to_slashes(out);
@@ -97,7 +96,7 @@ static void internal_name(char *out, const char *name)
 
 int64_t export_class(struct jfr_output *output, uint32_t name)
 {
-    char internal[NAME_SIZE];
+    char internal[EXPORT_NAME_SIZE];
 
     internal_name(internal, model_text(output->model, name));
     return name ? add_class(output, internal, "") : 0;
@@ -110,7 +109,7 @@ static int64_t add_owner(struct jfr_output *output, const struct function *funct
     const char *name = model_text(output->model, function->name);
     const char *binary = model_text(output->model, function->binary);
     const char *dot = strrchr(name, '.');
-    char class_name[NAME_SIZE];
+    char class_name[EXPORT_NAME_SIZE];
 
     *method_name = name;
     if (function->kind != FUNCTION_NATIVE) {

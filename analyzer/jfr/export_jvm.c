@@ -1,8 +1,9 @@
 /* Writes what the JVM and its collector did, as the JDK's events. */
 #include <string.h>
 
+#include "analyzer/jfr/collectors.h"
 #include "analyzer/jfr/export.h"
-#include "analyzer/jfr/gc_events.h"
+#include "analyzer/model/builder.h"
 #include "profile/format.h"
 
 #define UNDEFINED INT64_MIN /* the JDK shows it as N/A */
@@ -64,7 +65,7 @@ static void add_pause(struct jfr_output *output, const struct gc_pause *pause, i
     int64_t ticks = export_ticks(output, pause->start_ns);
     int64_t length_ns = pause->length_ns;
     bool is_young = pause->kind == PAUSE_YOUNG || pause->kind == PAUSE_MIXED;
-    char name[JFR_TEXT_SIZE] = "GC Pause";
+    char name[EXPORT_NAME_SIZE] = "GC Pause";
 
     if (pause->name) {
         snprintf(name, sizeof(name), "Pause %s", model_text(output->model, pause->name));

@@ -7,56 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/jfr/collectors.h"
 #include "analyzer/jfr/handlers.h"
 #include "profile/format.h"
-
-static const struct collector COLLECTORS[] = {
-    {"DefNew", "Serial", PAUSE_YOUNG, false},
-    {"SerialOld", "Serial", PAUSE_FULL, false},
-    {"G1New", "G1", PAUSE_YOUNG, false},
-    {"G1Full", "G1", PAUSE_FULL, false},
-    {"G1Old", "G1", PAUSE_CYCLE, false},
-    {"ParallelScavenge", "Parallel", PAUSE_YOUNG, false},
-    {"ParallelOld", "Parallel", PAUSE_FULL, false},
-    {"ParNew", "CMS", PAUSE_YOUNG, false},
-    {"ConcurrentMarkSweep", "CMS", PAUSE_CYCLE, false},
-    {"Z", "ZGC", PAUSE_CYCLE, true},
-    {"Shenandoah", "Shenandoah", PAUSE_CYCLE, true},
-    {"", "", PAUSE_UNKNOWN, false},
-};
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
-const struct collector *collector_named(const char *name)
-{
-    const struct collector *collector = COLLECTORS;
-
-    while (!starts_with(name, collector->name)) {
-        collector++;
-    }
-    return collector;
-}
-
-const struct collector *collector_for(const char *family, enum pause_kind kind)
-{
-    const struct collector *first_of_kind = NULL;
-    const struct collector *of_family = NULL;
-
-    for (size_t i = 0; i < COUNT_OF(COLLECTORS); i++) {
-        const struct collector *collector = &COLLECTORS[i];
-        if (strcmp(collector->family, family) == 0 && family[0] != '\0' &&
-            (collector->kind == kind || collector->frees_between_pauses)) {
-            of_family = collector;
-        }
-        if (!first_of_kind && collector->kind == kind) {
-            first_of_kind = collector;
-        }
-    }
-    return of_family ? of_family : first_of_kind;
-}
 
 static struct gc_events *events_of(struct merge *merge)
 {
@@ -158,7 +111,7 @@ static void handle_concurrent_phase(struct merge *merge, struct jfr_value event)
 static void note_level(struct merge *merge, struct jfr_value event, struct heap_change *change,
                        int64_t used_bytes, int64_t committed_bytes)
 {
-    bool is_before = starts_with(event_text(merge, event, "when"), "Before");
+    bool is_before = strncmp(event_text(merge, event, "when"), "Before", strlen("Before")) == 0;
 
     *(is_before ? &change->before_bytes : &change->after_bytes) = model_clamp(used_bytes);
     change->committed_bytes = model_clamp(committed_bytes);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/jfr/collectors.h"
 #include "analyzer/jfr/gc_events.h"
 
 static int compare_stops(const void *left_item, const void *right_item)

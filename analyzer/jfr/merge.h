@@ -6,19 +6,10 @@
 #define ANALYZER_JFR_MERGE_H
 
 #include "analyzer/jfr/decode.h"
+#include "analyzer/jfr/settings.h"
 #include "analyzer/model/builder.h"
 
 #define JFR_TEXT_SIZE 2048 /* a longer name is cut */
-
-/* A number is 0 if the recording does not give it. */
-struct settings {
-    int64_t sample_interval; /* of execution samples: nanoseconds, or a counter's events */
-    int64_t wall_interval_ns;
-    int64_t alloc_interval_bytes;
-    bool has_wall;   /* async-profiler: beside its main event */
-    bool is_wall;    /* async-profiler: as its main event */
-    bool is_counter; /* async-profiler: its main event is not time */
-};
 
 /* Where samples of one kind came from. Of those for the same time and kind, the last is best. */
 enum origin {
@@ -114,11 +105,7 @@ void merge_stacks(struct merge *merge);
 /* names.c: returns NULL if memory ran out. */
 struct thread_notes *merge_thread_notes(struct merge *merge, uint32_t thread);
 
-/* sample_types.c: the intervals, or the writer's defaults where the recording gives none. */
-int64_t settings_cpu_interval(const struct settings *settings, enum writer writer);
-int64_t settings_wall_interval_ns(const struct settings *settings);
-
-/* samples.c */
+/* samples.c: adds the chunk's samples. Needs merge_stacks first. */
 void merge_samples(struct merge *merge);
 
 /* origins.c: keeps the best origin for each time, and warns of the faults of those that are left.
@@ -126,7 +113,7 @@ void merge_samples(struct merge *merge);
 enum event_kind origin_kind(enum origin origin);
 void merge_choose_origins(struct merge *merge);
 
-/* gc_events.c, jvm_events.c: the last steps, after all chunks. */
+/* gc_join.c, jvm_events.c: the last steps, after all chunks. */
 void merge_finish_gc(struct merge *merge);
 void merge_finish_jvm(struct merge *merge);
 

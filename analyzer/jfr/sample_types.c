@@ -4,9 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#define JDK_SAMPLE_INTERVAL_NS (20 * NS_PER_MILLISECOND)
-#define PROFILER_CPU_INTERVAL_NS (10 * NS_PER_MILLISECOND)
-#define PROFILER_WALL_INTERVAL_NS (50 * NS_PER_MILLISECOND)
 #define ASYNC_PROFILER_ALLOC_INTERVAL 524287
 
 #define CPU (1U << EVENT_CPU)
@@ -32,21 +29,6 @@ static int64_t product(int64_t left, int64_t right)
 static int64_t or_else(int64_t value, int64_t fallback)
 {
     return value > 0 ? value : fallback;
-}
-
-int64_t settings_wall_interval_ns(const struct settings *settings)
-{
-    int64_t main_interval = settings->is_wall ? settings->sample_interval : 0;
-
-    return or_else(settings->wall_interval_ns, or_else(main_interval, PROFILER_WALL_INTERVAL_NS));
-}
-
-int64_t settings_cpu_interval(const struct settings *settings, enum writer writer)
-{
-    int64_t profiler_default = settings->is_counter ? 1 : PROFILER_CPU_INTERVAL_NS;
-
-    return or_else(settings->sample_interval,
-                   writer == WRITER_JDK ? JDK_SAMPLE_INTERVAL_NS : profiler_default);
 }
 
 static void emit_time(struct conversion *conversion, enum origin origin, int64_t end_ns,
