@@ -32,8 +32,17 @@ static void handle_cpu_information(struct merge *merge, struct jfr_value event)
 {
     int64_t count = jfr_value_integer(event, "hwThreads", 0);
 
-    merge->hardware_threads = count <= MAX_CPU_COUNT ? count : 0;
-    model_offer_number(merge->model, FACT_CPU_COUNT, merge->hardware_threads);
+    if (count <= 0 || count > MAX_CPU_COUNT) {
+        return;
+    }
+    model_offer_number(merge->model, FACT_CPU_COUNT, count);
+    while (merge->cpu_counts.count <= merge->process) {
+        if (!ARRAY_APPEND(&merge->cpu_counts, 0)) {
+            merge->model->failed = true;
+            return;
+        }
+    }
+    merge->cpu_counts.items[merge->process] = count;
 }
 
 static void handle_cpu_load(struct merge *merge, struct jfr_value event)
@@ -127,16 +136,19 @@ static int compare_loads(const void *left_item, const void *right_item)
                                            : COMPARE(left->time_ns, right->time_ns);
 }
 
-/* A load is the share of all CPUs that the JVM used since the load before it. */
+/* A load is the share of its machine's CPUs that the JVM used since the load before it. */
 static void add_cpu_gauges(struct merge *merge)
 {
     struct cpu_load *loads = merge->cpu_loads.items;
 
     array_sort(loads, merge->cpu_loads.count, sizeof(*loads), compare_loads);
-    for (size_t i = 1; i < merge->cpu_loads.count && merge->hardware_threads > 0; i++) {
+    for (size_t i = 1; i < merge->cpu_loads.count; i++) {
+        uint32_t process = loads[i].process;
+        int64_t cpu_count =
+            process < merge->cpu_counts.count ? merge->cpu_counts.items[process] : 0;
         int64_t length_ns = loads[i].time_ns - loads[i - 1].time_ns;
-        if (loads[i].process == loads[i - 1].process && length_ns < MAX_LOAD_PERIOD_NS) {
-            double used_ns = loads[i].share * (double)(merge->hardware_threads * length_ns);
+        if (cpu_count > 0 && process == loads[i - 1].process && length_ns < MAX_LOAD_PERIOD_NS) {
+            double used_ns = loads[i].share * (double)(cpu_count * length_ns);
             model_add_gauge(merge->model, GAUGE_PROCESS_CPU,
                             (struct gauge){loads[i].time_ns, length_ns, (int64_t)used_ns});
         }

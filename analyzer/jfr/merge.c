@@ -146,6 +146,7 @@ void merge_finish(struct merge *merge)
     free(merge->file_of_chunk.items);
     free(merge->batches.items);
     free(merge->cpu_loads.items);
+    free(merge->cpu_counts.items);
     free(merge->threads.items);
     free(merge->memos.items);
 }

@@ -73,7 +73,7 @@ struct merge {
     ARRAY(struct cpu_load) cpu_loads;
     ARRAY(struct thread_notes) threads; /* by the model's id */
     struct gc_events *gc;
-    int64_t hardware_threads;
+    ARRAY(int64_t) cpu_counts; /* by process: its machine's, or 0 */
     double excess_first_bytes;
     bool assumed_interval;
 

@@ -168,8 +168,9 @@ static void emit_memory(struct conversion *conversion, enum origin origin, int64
     }
     if (origin_kind(origin) == EVENT_LIVE) {
         bool has_age = conversion->type->complete == complete_age;
+        int64_t age_ms = has_age ? model_clamp(sample->extra) / NS_PER_MILLISECOND : 0;
         event.time_ns = conversion->merge->span.end_ns;
-        event.age_ms = has_age ? (uint32_t)(model_clamp(sample->extra) / NS_PER_MILLISECOND) : 0;
+        event.age_ms = age_ms < UINT32_MAX ? (uint32_t)age_ms : UINT32_MAX;
     }
     if (conversion->merge->writer == WRITER_JVMPROF) {
         origin = origin_kind(origin) == EVENT_LIVE ? ORIGIN_ESTIMATED_LIVE : ORIGIN_ESTIMATED_ALLOC;

@@ -273,6 +273,45 @@ static void datadog_replaces_the_jdk_only_while_it_runs(void **state)
     assert_int_equal(total(EVENT_ALLOC), 1250);
 }
 
+static void an_age_past_the_range_stays_the_largest(void **state)
+{
+    const int64_t fifty_days_ns = NS_PER_SECOND * 3600 * 24 * 50;
+    struct jfr_writer *writer = start_file(ASYNC_PROFILER);
+
+    (void)state;
+    EVENT(writer, JFR_LIVE_OBJECT, 0, THREAD, STACK, PLAIN_CLASS, 100, -fifty_days_ns);
+    end_chunk(writer, 0, 1000);
+    load();
+    assert_int_equal(file.model->events[EVENT_LIVE].age_ms[0], UINT32_MAX);
+}
+
+/* One second of a JVM that uses half of its machine. */
+static void add_half_loaded_jvm(int64_t pid, int64_t cpu_count, int64_t from_ms)
+{
+    struct jfr_writer *writer = start_file(JDK);
+
+    EVENT(writer, JFR_JVM_INFORMATION, 0, 0, 0, 0, 0, 0 /* five null texts */, 0, pid);
+    EVENT(writer, JFR_CPU_INFORMATION, 0, cpu_count);
+    for (int64_t second = 0; second <= 1; second++) {
+        EVENT(writer, JFR_CPU_LOAD, second * NS_PER_SECOND);
+        jfr_writer_float(writer, 0.25F);
+        jfr_writer_float(writer, 0.25F);
+        jfr_writer_float(writer, 1);
+    }
+    end_chunk(writer, from_ms, from_ms + 1000);
+}
+
+static void a_load_is_a_share_of_its_own_machine(void **state)
+{
+    (void)state;
+    add_half_loaded_jvm(1, 2, 0);
+    add_half_loaded_jvm(2, 16, 5000);
+    load();
+    assert_int_equal(file.model->gauges[GAUGE_PROCESS_CPU].count, 2);
+    assert_int_equal(file.model->gauges[GAUGE_PROCESS_CPU].items[0].value, 1000 * MS);
+    assert_int_equal(file.model->gauges[GAUGE_PROCESS_CPU].items[1].value, 8000 * MS);
+}
+
 static void add_sampled_chunk(int64_t from_ms)
 {
     struct jfr_writer *writer = start_file(JDK);
@@ -360,6 +399,8 @@ int main(void)
         TEST(only_a_park_for_a_lock_is_contention),
         TEST(async_profiler_mixes_cpu_and_wall_and_batches_idle_samples),
         TEST(datadog_replaces_the_jdk_only_while_it_runs),
+        TEST(an_age_past_the_range_stays_the_largest),
+        TEST(a_load_is_a_share_of_its_own_machine),
         TEST(a_chunk_that_two_files_have_counts_once),
         TEST(a_longer_start_of_a_file_never_gives_less),
         TEST(an_unfinished_chunk_with_a_header_of_noise_borrows_the_clock),
