@@ -1,9 +1,6 @@
 /* Passes events to the sink, so that time which two lines report is counted once. */
 #include "analyzer/gclog/parser.h"
 
-/* Stamps are cut to a millisecond, and lengths to a microsecond. */
-#define STAMP_ERROR_NS (2 * (int64_t)SCAN_NS_PER_MS)
-
 void gclog_event_init(struct gclog_event *event, enum gclog_event_type type)
 {
     event->type = type;
@@ -79,9 +76,9 @@ void gclog_add_pause(struct gclog_parser *parser, struct gclog_event *pause, int
 void gclog_add_safepoint(struct gclog_parser *parser, const struct gclog_event *safepoint)
 {
     struct gclog_event *pause = &parser->held;
-    bool was_for_pause = parser->is_holding &&
-                         safepoint->length_ns + STAMP_ERROR_NS >= pause->length_ns &&
-                         safepoint->start_ns <= pause->start_ns + pause->length_ns + STAMP_ERROR_NS;
+    bool was_for_pause =
+        parser->is_holding && safepoint->length_ns + GCLOG_STAMP_ERROR_NS >= pause->length_ns &&
+        safepoint->start_ns <= pause->start_ns + pause->length_ns + GCLOG_STAMP_ERROR_NS;
 
     if (was_for_pause) {
         pause->time_to_safepoint_ns = safepoint->time_to_safepoint_ns;

@@ -77,7 +77,7 @@ static struct log_fit count_votes(const vote_array *votes, int64_t guess_ns)
     for (size_t first = 0, last = 0; last < votes->count; last++) {
         weight += votes->items[last].weight;
         voters += votes_by_voter[votes->items[last].voter]++ == 0;
-        while (votes->items[last].shift_ns - votes->items[first].shift_ns > STAMP_ERROR_NS) {
+        while (votes->items[last].shift_ns - votes->items[first].shift_ns > GCLOG_STAMP_ERROR_NS) {
             weight -= votes->items[first].weight;
             voters -= --votes_by_voter[votes->items[first++].voter] == 0;
         }
@@ -126,11 +126,11 @@ static struct log_fit elect(struct model *model, struct side side, struct side o
     struct log_fit fit = count_votes(&votes, guess_ns);
     free(votes.items);
     for (size_t i = 0; i < voter_count; i++) {
-        fit.tried += lands_in(voters[i], fit.shift_ns, others.span, STAMP_ERROR_NS);
+        fit.tried += lands_in(voters[i], fit.shift_ns, others.span, GCLOG_STAMP_ERROR_NS);
     }
     /* One or two can agree by chance, unless the shift was nearly known. */
-    bool is_majority =
-        reach_ns <= 2 * STAMP_ERROR_NS ? fit.matched * 2 >= fit.tried : fit.matched * 2 > fit.tried;
+    bool is_majority = reach_ns <= 2 * GCLOG_STAMP_ERROR_NS ? fit.matched * 2 >= fit.tried
+                                                            : fit.matched * 2 > fit.tried;
     return is_majority && (fit.matched > 2 || reach_ns <= NS_PER_SECOND) ? fit : NO_FIT;
 }
 

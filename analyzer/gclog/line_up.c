@@ -69,8 +69,8 @@ static int compare_time_to_span(const void *time_ns, const void *item)
 {
     const struct span *span = item;
 
-    return (*(const int64_t *)time_ns > span->end_ns + STAMP_ERROR_NS) -
-           (*(const int64_t *)time_ns < span->start_ns - STAMP_ERROR_NS);
+    return (*(const int64_t *)time_ns > span->end_ns + GCLOG_STAMP_ERROR_NS) -
+           (*(const int64_t *)time_ns < span->start_ns - GCLOG_STAMP_ERROR_NS);
 }
 
 static size_t cut_from(const struct model *model, struct timed_array array, size_t first)
@@ -102,8 +102,8 @@ static int compare_overlap(const void *wanted, const void *item)
     const struct gc_pause *left = wanted;
     const struct gc_pause *right = item;
 
-    return (left->start_ns - STAMP_ERROR_NS > right->start_ns + right->length_ns) -
-           (left->start_ns + left->length_ns < right->start_ns - STAMP_ERROR_NS);
+    return (left->start_ns - GCLOG_STAMP_ERROR_NS > right->start_ns + right->length_ns) -
+           (left->start_ns + left->length_ns < right->start_ns - GCLOG_STAMP_ERROR_NS);
 }
 
 /* How alike two pauses must be to count as one. They must always overlap. */

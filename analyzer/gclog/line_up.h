@@ -5,10 +5,8 @@
 #ifndef ANALYZER_GCLOG_LINE_UP_H
 #define ANALYZER_GCLOG_LINE_UP_H
 
+#include "analyzer/gclog/gclog.h"
 #include "analyzer/model/builder.h"
-
-/* A log's stamps are cut to a millisecond, and are taken just after the pause. */
-#define STAMP_ERROR_NS (2 * NS_PER_MILLISECOND)
 
 /* Whether two timers could have given these lengths for one pause. */
 bool pauses_have_like_length(const struct gc_pause *left, const struct gc_pause *right);

@@ -35,22 +35,17 @@ static bool split_phase(struct scan text, struct phase *phase)
     return text.next == text.end || scan_word(&text, "start");
 }
 
-static bool equals(struct scan text, const char *word)
-{
-    return scan_left(text) == strlen(word) && scan_starts(text, word);
-}
-
 /* G1 puts the type of a young pause before its cause, and what went wrong after it. */
 static void read_young_notes(struct scan notes, struct gclog_event *pause)
 {
     struct scan note;
 
     while (pause->cause[0] == '\0' && scan_group(&notes, &note)) {
-        if (equals(note, "Mixed")) {
+        if (scan_equals(note, "Mixed")) {
             pause->kind = GCLOG_MIXED;
             scan_copy(note, pause->name, sizeof(pause->name));
-        } else if (!equals(note, "Normal") && !equals(note, "Concurrent Start") &&
-                   !equals(note, "Prepare Mixed") && !equals(note, "Concurrent End")) {
+        } else if (!scan_equals(note, "Normal") && !scan_equals(note, "Concurrent Start") &&
+                   !scan_equals(note, "Prepare Mixed") && !scan_equals(note, "Concurrent End")) {
             scan_copy(note, pause->cause, sizeof(pause->cause));
         }
         scan_spaces(&notes);

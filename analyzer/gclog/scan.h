@@ -41,6 +41,11 @@ static inline bool scan_starts(struct scan scan, const char *word)
     return scan_left(scan) >= strlen(word) && memcmp(scan.next, word, strlen(word)) == 0;
 }
 
+static inline bool scan_equals(struct scan scan, const char *word)
+{
+    return scan_left(scan) == strlen(word) && scan_starts(scan, word);
+}
+
 static inline bool scan_ends(struct scan scan, const char *word)
 {
     return scan_left(scan) >= strlen(word) &&

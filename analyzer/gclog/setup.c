@@ -18,9 +18,8 @@ static const struct {
 static bool read_collector(struct gclog_parser *parser, struct scan text, bool has_flags)
 {
     for (size_t i = 0; i < sizeof(collectors) / sizeof(collectors[0]); i++) {
-        const char *banner = collectors[i].banner;
         if (has_flags ? scan_contains(text, collectors[i].flag)
-                      : scan_left(text) == strlen(banner) && scan_starts(text, banner)) {
+                      : scan_equals(text, collectors[i].banner)) {
             parser->summary.collector = collectors[i].name;
             parser->saw_jvm_start = true;
             return true;

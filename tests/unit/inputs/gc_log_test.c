@@ -167,15 +167,11 @@ static void lines_that_are_cut_off_are_reported(void **state)
 static void a_prefix_or_a_colour_makes_no_difference(void **state)
 {
     (void)state;
-    load("\x1b[36mapp_1 |\x1b[0m " YOUNG("1.001", "0", "1.000") "[pod/app-1/app] " YOUNG(
-             "2.001", "1",
-             "1.000") "2024-01-01T00:00:00Z stdout F " YOUNG("3.001", "2",
-                                                             "1.000") "\x1b[32m[4.001s] GC(3) "
-                                                                      "Pause Remark 9M->1M(20M) "
-                                                                      "1.000ms\x1b[0m\n"
-                                                                      "[5.001s] GC(4) "
-                                                                      "Pause\xc2\xa0Remark "
-                                                                      "9M->1M(20M) 1.000ms\n",
+    load("\x1b[36mapp_1 |\x1b[0m [1.001s] GC(0) Pause Remark 9M->1M(20M) 1.000ms\n"
+         "[pod/app-1/app] [2.001s] GC(1) Pause Remark 9M->1M(20M) 1.000ms\n"
+         "2024-01-01T00:00:00Z stdout F [3.001s] GC(2) Pause Remark 9M->1M(20M) 1.000ms\n"
+         "\x1b[32m[4.001s] GC(3) Pause Remark 9M->1M(20M) 1.000ms\x1b[0m\n"
+         "[5.001s] GC(4) Pause\xc2\xa0Remark 9M->1M(20M) 1.000ms\n",
          NULL, 4);
     assert_int_equal(model->unparsed_line_count, 1);
 }
