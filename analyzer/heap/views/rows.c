@@ -59,11 +59,6 @@ struct table *heap_rows_begin(const struct heap *heap, struct result *result,
     return table;
 }
 
-size_t heap_rows_shown(size_t limit, size_t count)
-{
-    return limit > 0 && limit < count ? limit : count;
-}
-
 void heap_rows_end(struct result *result, size_t limit, size_t count, const char *noun)
 {
     size_t shown = heap_rows_shown(limit, count);

@@ -11,7 +11,10 @@ struct table *heap_rows_begin(const struct heap *heap, struct result *result,
                               size_t column_count);
 
 /* How many of `count` rows are shown under a limit, where 0 is all. */
-size_t heap_rows_shown(size_t limit, size_t count);
+static inline size_t heap_rows_shown(size_t limit, size_t count)
+{
+    return limit > 0 && limit < count ? limit : count;
+}
 
 /* Says how many rows the limit left out, if any. `noun` is their plural. */
 void heap_rows_end(struct result *result, size_t limit, size_t count, const char *noun);
