@@ -36,6 +36,7 @@ static void handle_cpu_information(struct merge *merge, struct jfr_value event)
         return;
     }
     model_offer_number(merge->model, FACT_CPU_COUNT, count);
+    merge->last_cpu_count = count;
     while (merge->cpu_counts.count <= merge->process) {
         if (!ARRAY_APPEND(&merge->cpu_counts, 0)) {
             merge->model->failed = true;
@@ -136,6 +137,14 @@ static int compare_loads(const void *left_item, const void *right_item)
                                            : COMPARE(left->time_ns, right->time_ns);
 }
 
+/* Some chunks, as in Datadog's files, have loads but no count. They take the last one read. */
+static int64_t cpu_count_of(const struct merge *merge, uint32_t process)
+{
+    bool is_known = process < merge->cpu_counts.count && merge->cpu_counts.items[process] > 0;
+
+    return is_known ? merge->cpu_counts.items[process] : merge->last_cpu_count;
+}
+
 /* A load is the share of its machine's CPUs that the JVM used since the load before it. */
 static void add_cpu_gauges(struct merge *merge)
 {
@@ -143,11 +152,10 @@ static void add_cpu_gauges(struct merge *merge)
 
     array_sort(loads, merge->cpu_loads.count, sizeof(*loads), compare_loads);
     for (size_t i = 1; i < merge->cpu_loads.count; i++) {
-        uint32_t process = loads[i].process;
-        int64_t cpu_count =
-            process < merge->cpu_counts.count ? merge->cpu_counts.items[process] : 0;
+        int64_t cpu_count = cpu_count_of(merge, loads[i].process);
         int64_t length_ns = loads[i].time_ns - loads[i - 1].time_ns;
-        if (cpu_count > 0 && process == loads[i - 1].process && length_ns < MAX_LOAD_PERIOD_NS) {
+        if (cpu_count > 0 && loads[i].process == loads[i - 1].process &&
+            length_ns < MAX_LOAD_PERIOD_NS) {
             double used_ns = loads[i].share * (double)(cpu_count * length_ns);
             model_add_gauge(merge->model, GAUGE_PROCESS_CPU,
                             (struct gauge){loads[i].time_ns, length_ns, (int64_t)used_ns});

@@ -74,6 +74,7 @@ struct merge {
     ARRAY(struct thread_notes) threads; /* by the model's id */
     struct gc_events *gc;
     ARRAY(int64_t) cpu_counts; /* by process: its machine's, or 0 */
+    int64_t last_cpu_count;
     double excess_first_bytes;
     bool assumed_interval;
 

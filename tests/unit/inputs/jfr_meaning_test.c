@@ -306,10 +306,12 @@ static void a_load_is_a_share_of_its_own_machine(void **state)
     (void)state;
     add_half_loaded_jvm(1, 2, 0);
     add_half_loaded_jvm(2, 16, 5000);
+    add_half_loaded_jvm(3, 0 /* unknown */, 10000);
     load();
-    assert_int_equal(file.model->gauges[GAUGE_PROCESS_CPU].count, 2);
+    assert_int_equal(file.model->gauges[GAUGE_PROCESS_CPU].count, 3);
     assert_int_equal(file.model->gauges[GAUGE_PROCESS_CPU].items[0].value, 1000 * MS);
     assert_int_equal(file.model->gauges[GAUGE_PROCESS_CPU].items[1].value, 8000 * MS);
+    assert_int_equal(file.model->gauges[GAUGE_PROCESS_CPU].items[2].value, 8000 * MS);
 }
 
 static void add_sampled_chunk(int64_t from_ms)
