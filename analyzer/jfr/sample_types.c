@@ -4,9 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#define JDK_SAMPLE_INTERVAL_NS (20 * NS_PER_MILLISECOND)
-#define PROFILER_CPU_INTERVAL_NS (10 * NS_PER_MILLISECOND)
-#define PROFILER_WALL_INTERVAL_NS (50 * NS_PER_MILLISECOND)
 #define ASYNC_PROFILER_ALLOC_INTERVAL 524287
 
 #define CPU (1U << EVENT_CPU)
@@ -32,21 +29,6 @@ static int64_t product(int64_t left, int64_t right)
 static int64_t or_else(int64_t value, int64_t fallback)
 {
     return value > 0 ? value : fallback;
-}
-
-int64_t settings_wall_interval_ns(const struct settings *settings)
-{
-    int64_t main_interval = settings->is_wall ? settings->sample_interval : 0;
-
-    return or_else(settings->wall_interval_ns, or_else(main_interval, PROFILER_WALL_INTERVAL_NS));
-}
-
-int64_t settings_cpu_interval(const struct settings *settings, enum writer writer)
-{
-    int64_t profiler_default = settings->is_counter ? 1 : PROFILER_CPU_INTERVAL_NS;
-
-    return or_else(settings->sample_interval,
-                   writer == WRITER_JDK ? JDK_SAMPLE_INTERVAL_NS : profiler_default);
 }
 
 static void emit_time(struct conversion *conversion, enum origin origin, int64_t end_ns,
@@ -186,8 +168,9 @@ static void emit_memory(struct conversion *conversion, enum origin origin, int64
     }
     if (origin_kind(origin) == EVENT_LIVE) {
         bool has_age = conversion->type->complete == complete_age;
+        int64_t age_ms = has_age ? model_clamp(sample->extra) / NS_PER_MILLISECOND : 0;
         event.time_ns = conversion->merge->span.end_ns;
-        event.age_ms = has_age ? (uint32_t)(model_clamp(sample->extra) / NS_PER_MILLISECOND) : 0;
+        event.age_ms = age_ms < UINT32_MAX ? (uint32_t)age_ms : UINT32_MAX;
     }
     if (conversion->merge->writer == WRITER_JVMPROF) {
         origin = origin_kind(origin) == EVENT_LIVE ? ORIGIN_ESTIMATED_LIVE : ORIGIN_ESTIMATED_ALLOC;
