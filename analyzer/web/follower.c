@@ -2,52 +2,33 @@
 
 #include "analyzer/fleet/filter.h"
 #include "analyzer/page/words.h"
+#include "analyzer/web/survey.h"
 
-#include <fts.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 
 enum {
     REST_PER_WORK = 4
 };
 
-static int64_t nanoseconds_of(struct timespec time)
-{
-    return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
-}
-
 static int64_t now_ns(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return nanoseconds_of(now);
+    return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
-/* When a file under the request's paths last changed; 0 if one of them is a pipe. */
-static int64_t last_change_ns(const struct request *request)
+/* Of the files that were read, which may be a selection from a folder. */
+static struct survey survey_read(const struct reading *reading)
 {
-    int64_t last_ns = 0;
-    bool has_pipe = false;
-    for (size_t i = 0; i < request->input_paths.count; i++) {
-        char *const roots[] = {(char *)request->input_paths.items[i], NULL};
-        FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-        for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-            bool is_named = entry->fts_level == FTS_ROOTLEVEL;
-            has_pipe |= is_named && entry->fts_info == FTS_DEFAULT;
-            if (!is_named && entry->fts_name[0] == '.') {
-                fts_set(walk, entry, FTS_SKIP);
-            } else if (entry->fts_info == FTS_F) {
-                int64_t change_ns = nanoseconds_of(entry->fts_statp->st_ctim);
-                last_ns = change_ns > last_ns ? change_ns : last_ns;
-            }
-        }
-        if (walk) {
-            fts_close(walk);
-        }
-    }
-    return has_pipe ? 0 : last_ns;
+    return survey_files(reading->request.input_paths.items, reading->request.input_paths.count);
+}
+
+/* Of all that the operands stand for, since a new file may belong to the selection. */
+static uint64_t listing_of(const struct reading *reading)
+{
+    return survey_files(reading->named.paths, reading->named.count).listing;
 }
 
 static void release(struct reading *reading)
@@ -78,8 +59,15 @@ static bool fill(struct reading *reading, struct name_list operands, struct erro
         copies[i] = arena_format(&request->arena, "%s", operands.items[i]);
     }
     reading->operands = (struct name_list){copies, operands.count};
-    return (!request->arena.failed || error_out_of_memory(error)) &&
-           request_read_selection(request, error) &&
+    reading->named.count = operands.count;
+    if (request->arena.failed) {
+        return error_out_of_memory(error);
+    }
+    if (!operands_split(&reading->named, copies, &request->arena, error)) {
+        return false;
+    }
+    reading->seen_listing = listing_of(reading);
+    return request_read_selection(request, error) &&
            dataset_open(request, copies, operands.count, &reading->view, error);
 }
 
@@ -99,8 +87,8 @@ static bool read_again(struct follower *follower, struct name_list operands,
     release(follower->reading);
     follower->reading = reading;
     /* A change during the reading may have been missed. */
-    int64_t change_ns = last_change_ns(&reading->request);
-    follower->seen_change_ns = change_ns < start_ns ? change_ns : 0;
+    int64_t change_ns = survey_read(reading).last_change_ns;
+    reading->seen_change_ns = change_ns < start_ns ? change_ns : 0;
     return true;
 }
 
@@ -132,17 +120,27 @@ bool follower_select(struct follower *follower, const char *folder, const struct
            read_again(follower, (struct name_list){&folder, 1}, filter, error);
 }
 
+/* Each change is told once, so that a reading that fails waits for the next. */
+static bool take_change(struct reading *reading)
+{
+    struct survey read = survey_read(reading);
+    uint64_t listing = listing_of(reading);
+    bool has_changed =
+        read.last_change_ns != reading->seen_change_ns || listing != reading->seen_listing;
+    reading->seen_change_ns = read.last_change_ns;
+    reading->seen_listing = listing;
+    return has_changed && !read.has_pipe;
+}
+
 void follower_refresh(struct follower *follower)
 {
     int64_t start_ns = now_ns(CLOCK_MONOTONIC);
-    if (!follower->reading || start_ns < follower->next_look_ns) {
+    struct reading *old = follower->reading;
+    if (!old || start_ns < follower->next_look_ns) {
         return;
     }
-    int64_t change_ns = last_change_ns(&follower->reading->request);
-    if (change_ns != follower->seen_change_ns) {
+    if (take_change(old)) {
         struct error ignored;
-        follower->seen_change_ns = change_ns;
-        const struct reading *old = follower->reading;
         follower->generation += read_again(follower, old->operands,
                                            old->filter.bytes.count ? &old->filter : NULL, &ignored);
     }

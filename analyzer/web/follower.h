@@ -2,21 +2,24 @@
 #ifndef ANALYZER_WEB_FOLLOWER_H
 #define ANALYZER_WEB_FOLLOWER_H
 
+#include "analyzer/cli/operands.h"
 #include "analyzer/web/dataset.h"
 
 struct reading {
     struct request request;
     struct view view;
     struct name_list operands; /* copies, in the request's arena */
+    struct operands named;     /* their paths */
     struct buffer filter;      /* the words of follower_select, or empty */
     struct arguments filter_arguments;
+    int64_t seen_change_ns; /* these two are as survey.h describes */
+    uint64_t seen_listing;
 };
 
 /* Starts zeroed but for `arguments`. */
 struct follower {
     const struct arguments *arguments;
     struct reading *reading; /* NULL until the first success */
-    int64_t seen_change_ns;
     int64_t next_look_ns;
     unsigned generation; /* counts the readings that the page did not ask for */
 };
@@ -28,8 +31,8 @@ bool follower_open(struct follower *follower, struct name_list operands, struct 
 bool follower_select(struct follower *follower, const char *folder, const struct buffer *filter,
                      struct error *error);
 
-/* Reads its inputs again if they have changed, but never for more than a fifth of the time. If that
- * fails it keeps what it had. A pipe is read only once. */
+/* Reads its inputs again if one has changed, or a folder has gained or lost a file, but never for
+ * more than a fifth of the time. If that fails it keeps what it had. A pipe is read only once. */
 void follower_refresh(struct follower *follower);
 
 void follower_close(struct follower *follower);

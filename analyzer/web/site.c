@@ -123,10 +123,11 @@ static void reply_status(void *context, const struct call *call, struct reply *r
         follower_open(&site->shown, (struct name_list){&path, 1}, &ignored);
     }
     follower_refresh(&site->shown);
+    follower_refresh(&site->compared);
 
     struct result result = {0};
     struct table *record = result_table(&result, TABLE_RECORD, NULL, NULL);
-    add_number(record, "generation", site->shown.generation);
+    add_number(record, "generation", site->shown.generation + site->compared.generation);
     add_number(record, "pid", recorder->target);
     add_number(record, "is_recording", recorder->child != 0);
     add_number(record, "has_download", has_download(recorder));

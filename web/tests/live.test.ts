@@ -1,6 +1,6 @@
 /** What only the served page does. */
 import assert from "node:assert/strict";
-import { statSync } from "node:fs";
+import { copyFileSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -64,6 +64,36 @@ describe("the served page", () => {
     await choose("service", "mail");
     assert.equal((await rows())[0][4], "com.acme.Shop.pay");
   });
+
+  it("compares with an earlier time, however the selected time is given", async (test) => {
+    const folder = setting("FLEET");
+    const { rows } = JSON.parse(jvmprof("ls", folder, "--version=1.1", "--json"));
+    const visit = await Visit.open(browser, "serve", folder);
+    test.after(() => visit.close());
+    await visit.go({ view: "hotspots", since: rows[0].first, span: "5m", against: "earlier=5m" });
+    const [first] = filled(await visit.rows("hotspots"));
+    assert.deepEqual([first[2], first[5]], ["+100 ms/s", "java.util.Arrays.copyOf"]);
+    await visit.go({ view: "hotspots", until: "now", span: "9000d", against: "earlier=10m" });
+    assert.match(await visit.text(".headline"), /Before:.*After:/s);
+  });
+
+  for (const [selection, suffix] of [
+    ["the page's", ""],
+    ["an operand's", "@service=shop"],
+  ]) {
+    it(`follows a new file into ${selection} selection from a folder`, async (test) => {
+      const folder = join(setting("FOLDER"), `filling-${suffix.length}`);
+      const add = (name: string) => copyFileSync(join(setting("FLEET"), name), join(folder, name));
+      mkdirSync(folder);
+      add("1.pb.gz");
+      const visit = await Visit.open(browser, "serve", folder + suffix);
+      test.after(() => visit.close());
+      await visit.go({ view: "hotspots" });
+      assert.match(await visit.text(".headline"), /0\.10 cores/);
+      add("2.pb.gz");
+      await visit.page.locator(".headline").filter({ hasText: "0.15 cores" }).waitFor();
+    });
+  }
 
   it("records a JVM, and hands over the file", async (test) => {
     const visit = await Visit.open(browser, "serve", "--pid", setting("PID"));

@@ -12,8 +12,18 @@ export interface Selection {
   against: string[];
 }
 
+/** NaN if it is no length. */
 function milliseconds(length: string): number {
-  return parseFloat(length) * (MS_PER_UNIT[length.slice(-1)] ?? NaN);
+  const [, amount, unit = ""] = /^([\d.]+)([a-z]+)$/.exec(length.toLowerCase()) ?? [];
+  return Number(amount) * (MS_PER_UNIT[unit] ?? NaN);
+}
+
+/** Of a time as --since and --until take it: now, an age, or an ISO time. NaN if it is none. */
+function epochMsOf(time: string): number {
+  const age = time.toLowerCase() === "now" ? 0 : milliseconds(time.replace(/^-/, ""));
+  // Date.parse would take a date without a time as UTC, and the command line takes it as local.
+  const iso = /^\d+-\d+-\d+$/.test(time) ? `${time}T00:00` : time;
+  return isNaN(age) ? Date.parse(iso) : Date.now() - age;
 }
 
 export function isoTime(epochMs: number): string {
@@ -117,9 +127,17 @@ export class Fleet {
         label: [...state.all("label").filter((label) => !label.startsWith(key)), value],
       };
     }
-    const end = flags.until?.[0] ?? this.latest(state, state.all("version"));
-    const endMs = /^[\d.]+[smhd]$/.test(end) ? Date.now() - milliseconds(end) : Date.parse(end);
-    return { ...flags, version: [], since: [], until: [isoTime(endMs - milliseconds(value))] };
+    const earlier = (time: string) => {
+      const epochMs = epochMsOf(time) - milliseconds(value);
+      if (isNaN(epochMs)) {
+        throw new Error(`cannot go back ${value} from '${time}'; write 2d, now or an ISO time`);
+      }
+      return isoTime(epochMs);
+    };
+    const since = state.all("since").map(earlier);
+    const hasEnd = flags.until?.length || (since.length > 0 && flags.span?.length);
+    const until = hasEnd ? (flags.until ?? []) : [this.latest(state, state.all("version"))];
+    return { ...flags, version: [], since, until: until.map(earlier) };
   }
 
   selection(state: State): Selection {
