@@ -1,7 +1,8 @@
 /* A result as the page receives it, with the titles and units that JSON leaves out.
  *
  * It is a count, that many little-endian doubles, and then texts that each end in a zero byte. The
- * count is a double too. web/src/answer.ts takes from the two lists in the order of answer.c. */
+ * count is a double too. web/src/data/answer.ts takes from the two lists in the order of
+ * answer.c. */
 #ifndef ANALYZER_PAGE_ANSWER_H
 #define ANALYZER_PAGE_ANSWER_H
 

@@ -5,6 +5,7 @@
 #include "analyzer/page/answer.h"
 #include "analyzer/page/charts.h"
 #include "analyzer/page/flame.h"
+#include "analyzer/page/stacks.h"
 #include "analyzer/page/words.h"
 #include "analyzer/query/describe.h"
 #include "analyzer/query/gc_report.h"
@@ -203,10 +204,10 @@ static bool shape_stacks(struct question *question, const struct kind *kind, str
     if ((is_inverted && !question->has_two_models) || kind->answer == answer_graph) {
         question->calls.walk.start = view == &question->view ? focus : question->calls.walk.start;
     } else if (focus) {
-        flame_cut(view, focus, is_inverted, arena);
+        stacks_cut(view, focus, is_inverted, arena);
     }
     if (arguments_has(question->request.arguments, "fold")) {
-        flame_fold(view, focus, arena);
+        stacks_fold(view, focus, arena);
     }
     return true;
 }
@@ -217,6 +218,9 @@ static bool move_window(struct view *view, struct span bounds, const char *text,
     struct span window = view->model->extent;
     if (text && *text && !window_parse(text, view->model, &window, error)) {
         return false;
+    }
+    if (window.start_ns < window.end_ns && span_overlap(window, bounds) == 0 && text && *text) {
+        return error_set(error, NULL, "the window lies outside the selected time");
     }
     *view = view_with_window(view, span_intersection(window, bounds));
     return true;

@@ -9,7 +9,7 @@
 
 struct question_input {
     const struct model *model;
-    struct span bounds; /* windows are cut to it */
+    struct span bounds; /* windows are cut to it, and refused outside it */
 };
 
 /* Appends the answer, or why there is none, as answer.h describes. `words` is as words.h describes.

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analyzer/page/question.h"
 #include "analyzer/page/snapshot.h"
 #include "tests/unit/page/planted.h"
 
@@ -103,12 +104,36 @@ static void a_bad_question_is_refused(void **state)
     model_destroy(model);
 }
 
+static bool is_refused_in_first_second(char *words, size_t size)
+{
+    struct model *model = planted_model();
+    struct question_input input = {model, {0, NS_PER_SECOND}};
+    struct buffer answer = {0};
+    question_answer(input, input, words, size, &answer);
+    bool is_refused = is_refusal(&answer);
+    buffer_release(&answer);
+    model_destroy(model);
+    return is_refused;
+}
+
+static void a_window_must_reach_into_the_bounds(void **state)
+{
+    (void)state;
+    char across[] = "top\0--window=0.5s..3s";
+    char outside[] = "top\0--window=2s..3s";
+    char baseline_outside[] = "top\0--baseline=2s..3s";
+    assert_false(is_refused_in_first_second(across, sizeof across));
+    assert_true(is_refused_in_first_second(outside, sizeof outside));
+    assert_true(is_refused_in_first_second(baseline_outside, sizeof baseline_outside));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_snapshot_answers_every_pair_of_flags_as_its_model_does),
         cmocka_unit_test(a_cut_snapshot_is_refused),
         cmocka_unit_test(a_bad_question_is_refused),
+        cmocka_unit_test(a_window_must_reach_into_the_bounds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
