@@ -10,7 +10,7 @@ typedef bool fleet_answer(const struct arguments *arguments, const struct fleet_
 /* Makes a query of the operands and FILTER_FLAGS, and writes its answer. Returns the exit code. */
 int fleet_ask(const struct arguments *arguments, fleet_answer *answer, struct error *error);
 
-/* The `history` command, which the served page asks too. */
+/* From commands/history_command.c, for the served page, which asks the same. */
 extern const struct flag HISTORY_FLAGS[];
 fleet_answer history_answer;
 

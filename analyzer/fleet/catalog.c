@@ -159,13 +159,7 @@ static bool keep_tags(struct catalog *catalog, struct error *error)
 
 struct span catalog_extent(const struct catalog *catalog)
 {
-    struct span extent = {MODEL_TIME_LIMIT, 0};
-    for (size_t i = 0; i < catalog->entries.count; i++) {
-        struct span span = catalog->entries.items[i].span;
-        extent.start_ns = span.start_ns < extent.start_ns ? span.start_ns : extent.start_ns;
-        extent.end_ns = span.end_ns > extent.end_ns ? span.end_ns : extent.end_ns;
-    }
-    return extent;
+    return entries_extent(catalog->entries.items, catalog->entries.count);
 }
 
 static bool refuse_emptiness(const struct catalog *catalog, struct error *error)

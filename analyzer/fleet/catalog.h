@@ -30,7 +30,7 @@ bool catalog_keep_window(struct catalog *catalog, struct span window, struct err
 /* Reads the files that have no summary yet, and drops those that cannot be read. */
 void catalog_summarize(struct catalog *catalog);
 
-/* From the first start to the last known end. */
+/* The entries_extent of the files that are kept. */
 struct span catalog_extent(const struct catalog *catalog);
 
 /* Notes what reading the summarized files warned of. */

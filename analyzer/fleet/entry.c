@@ -53,3 +53,14 @@ struct model *entry_read(struct entry *entry, struct arena *arena, struct error 
     }
     return model;
 }
+
+struct span entries_extent(const struct entry *entries, size_t count)
+{
+    struct span extent = {MODEL_TIME_LIMIT, 0};
+    for (size_t i = 0; i < count; i++) {
+        struct span span = entries[i].span;
+        extent.start_ns = span.start_ns < extent.start_ns ? span.start_ns : extent.start_ns;
+        extent.end_ns = span.end_ns > extent.end_ns ? span.end_ns : extent.end_ns;
+    }
+    return extent;
+}

@@ -28,4 +28,7 @@ struct model *entry_identify(struct entry *entry, struct arena *arena, struct er
 /* As entry_identify, but always reads the whole file. */
 struct model *entry_read(struct entry *entry, struct arena *arena, struct error *error);
 
+/* From the first start to the last known end. */
+struct span entries_extent(const struct entry *entries, size_t count);
+
 #endif

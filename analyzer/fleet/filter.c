@@ -52,8 +52,9 @@ static bool parse_time(const char *key, const char *text, int64_t *time_ns, stru
     return true;
 }
 
-bool fleet_filter_set(struct fleet_filter *filter, const char *key, const char *value,
-                      struct arena *arena, struct error *error)
+/* `key` is since, until, span, or that of a tag. A tag's strings are copied into the arena. */
+static bool set_condition(struct fleet_filter *filter, const char *key, const char *value,
+                          struct arena *arena, struct error *error)
 {
     if (strcmp(key, "since") == 0) {
         return parse_time(key, value, &filter->since_ns, error);
@@ -83,8 +84,8 @@ static bool set_pair(struct fleet_filter *filter, const char *pair, struct arena
     if (key_length == 0 || !pair[key_length]) {
         return error_usage(error, "'%s' is no condition; write KEY=VALUE, as in zone=eu-1", pair);
     }
-    return fleet_filter_set(filter, arena_format(arena, "%.*s", key_length, pair),
-                            pair + key_length + 1, arena, error);
+    return set_condition(filter, arena_format(arena, "%.*s", key_length, pair),
+                         pair + key_length + 1, arena, error);
 }
 
 static bool read_flags(struct fleet_filter *filter, const struct arguments *arguments,
@@ -96,7 +97,7 @@ static bool read_flags(struct fleet_filter *filter, const struct arguments *argu
         for (size_t i = 0; i < count; i++) {
             if (!(strcmp(flag->name, "label") == 0
                       ? set_pair(filter, values[i], arena, error)
-                      : fleet_filter_set(filter, flag->name, values[i], arena, error))) {
+                      : set_condition(filter, flag->name, values[i], arena, error))) {
                 return false;
             }
         }

@@ -24,11 +24,6 @@ extern const struct flag FLEET_FLAGS[];
 /* --service, --version, --label, --since, --until and --span. */
 #define FILTER_FLAGS (FLEET_FLAGS + 1)
 
-/* Adds a condition as the user typed it. `key` is since, until, span, or that of a tag. Both
- * strings are copied into the arena. */
-bool fleet_filter_set(struct fleet_filter *filter, const char *key, const char *value,
-                      struct arena *arena, struct error *error);
-
 /* Adds FILTER_FLAGS, and then the `selector`, which is KEY=VALUE[,KEY=VALUE...] or NULL. Its keys
  * replace those of the flags. */
 bool fleet_filter_read(struct fleet_filter *filter, const struct arguments *arguments,

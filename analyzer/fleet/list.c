@@ -50,14 +50,11 @@ static void put_identity(struct table *table, const struct entry *entry)
 
 static void put_times(struct table *table, const struct entry *entries, size_t count)
 {
-    struct span extent = entries[0].span;
+    struct span extent = entries_extent(entries, count);
     double recorded_ns = 0;
     double size_bytes = 0;
     for (size_t i = 0; i < count; i++) {
-        struct span span = entries[i].span;
-        extent.start_ns = span.start_ns < extent.start_ns ? span.start_ns : extent.start_ns;
-        extent.end_ns = span.end_ns > extent.end_ns ? span.end_ns : extent.end_ns;
-        recorded_ns += (double)(span.end_ns - span.start_ns);
+        recorded_ns += (double)(entries[i].span.end_ns - entries[i].span.start_ns);
         size_bytes += (double)entries[i].size_bytes;
     }
     table_text(table, timestamp_format(extent.start_ns).text);

@@ -11,8 +11,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-/* A file that is gone is remembered this long after its last change, as it may have been renamed.
- */
+/* A file that is gone may have been renamed, and is remembered this long after it changed. */
 enum {
     REMEMBERED_SECONDS = 24 * 60 * 60
 };

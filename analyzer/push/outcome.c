@@ -3,6 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+static enum unit unit_of(const struct push_column *column)
+{
+    if (strcmp(column->unit, "count") == 0) {
+        return UNIT_COUNT;
+    }
+    return strcmp(column->unit, "bytes") == 0 ? UNIT_BYTES : UNIT_NANOSECONDS;
+}
+
 static void add_totals(const struct push_counts *counts, struct result *result)
 {
     static const struct column COLUMNS[] = {
@@ -16,15 +24,12 @@ static void add_totals(const struct push_counts *counts, struct result *result)
         const struct push_type_description *type = &PUSH_TYPES[id];
         for (size_t i = 0; i < type->column_count && counts->totals[id][i] > 0; i++) {
             const struct push_column *column = &type->columns[i];
-            enum unit unit = strcmp(column->unit, "bytes") == 0 ? UNIT_BYTES : UNIT_NANOSECONDS;
             table_row(table, 0);
             table_text(table,
                        arena_format(&result->arena, "%s:%s:%s:%s:%s", type->name, column->name,
                                     column->unit, type->period_name, type->period_unit));
             table_number(table, counts->totals[id][i]);
-            table_text(table, quantity_format(counts->totals[id][i],
-                                              strcmp(column->unit, "count") ? unit : UNIT_COUNT)
-                                  .text);
+            table_text(table, quantity_format(counts->totals[id][i], unit_of(column)).text);
         }
     }
 }

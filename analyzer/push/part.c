@@ -1,10 +1,10 @@
 #include "analyzer/push/part.h"
 
 #include "analyzer/exports/pprof_writer.h"
+#include "analyzer/page/buffer.h"
 #include "analyzer/push/push.pb-c.h"
 
 #include <stdlib.h>
-#include <string.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -15,20 +15,14 @@ enum {
     ZLIB_MEMORY_LEVEL = 8,
 };
 
-struct growing_buffer {
+struct profile_buffer {
     ProtobufCBuffer base; /* first, so that its callback can find the rest */
-    ARRAY(uint8_t) bytes;
-    bool failed;
+    struct buffer written;
 };
 
 static void append(ProtobufCBuffer *base, size_t size, const uint8_t *bytes)
 {
-    struct growing_buffer *buffer = (struct growing_buffer *)base;
-    buffer->failed |= !ARRAY_RESERVE(&buffer->bytes, buffer->bytes.count + size);
-    if (!buffer->failed && size > 0) {
-        memcpy(buffer->bytes.items + buffer->bytes.count, bytes, size);
-        buffer->bytes.count += size;
-    }
+    buffer_add(&((struct profile_buffer *)base)->written, bytes, size);
 }
 
 static void put_header(struct pprof_writer *writer, const struct part *part)
@@ -52,7 +46,7 @@ static void put_header(struct pprof_writer *writer, const struct part *part)
 }
 
 /* Takes sums from `first` on until the profile is full, and sets `end`. */
-static void write_profile(struct part *part, struct growing_buffer *buffer)
+static void write_profile(struct part *part, struct profile_buffer *buffer)
 {
     struct stack_sum *sums = part->interval->types[part->type].sums.items;
     size_t count = part->interval->types[part->type].sums.count;
@@ -65,9 +59,9 @@ static void write_profile(struct part *part, struct growing_buffer *buffer)
         sample.value = sums[part->end].values;
         pprof_put_sample(&writer, model_stack_at(part->model, sums[part->end].stack), sample);
     } while (++part->end < count && part->end - part->first < MOST_SAMPLES &&
-             buffer->bytes.count < FULL_PROFILE_SIZE);
-    part->profile_size = buffer->bytes.count;
-    part->arena.failed |= !pprof_writer_finish(&writer) || buffer->failed;
+             buffer->written.bytes.count < FULL_PROFILE_SIZE);
+    part->profile_size = buffer->written.bytes.count;
+    part->arena.failed |= !pprof_writer_finish(&writer) || buffer->written.failed;
 }
 
 static ProtobufCBinaryData compress_profile(struct bytes profile, struct arena *arena)
@@ -138,10 +132,10 @@ bool part_next(struct part *part)
         return false;
     }
     part->first = part->end;
-    struct growing_buffer buffer = {.base = {append}};
+    struct profile_buffer buffer = {.base = {append}};
     write_profile(part, &buffer);
-    struct bytes profile = {buffer.bytes.items, buffer.bytes.count};
+    struct bytes profile = {buffer.written.bytes.items, buffer.written.bytes.count};
     write_request(part, compress_profile(profile, &part->arena));
-    free(buffer.bytes.items);
+    buffer_release(&buffer.written);
     return !part->arena.failed;
 }

@@ -6,7 +6,7 @@
 #include "analyzer/push/interval.h"
 #include "analyzer/push/ledger.h"
 
-/* Of all passes so far, but for the last two. */
+/* Summed over all passes so far, but for the last two fields. */
 struct push_counts {
     struct client_counts client;
     uint64_t requests; /* that were accepted */
