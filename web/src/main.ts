@@ -1,4 +1,3 @@
-import { Answer } from "./data/answer";
 import { engineSource, isReport } from "./data/engine";
 import { Fleet } from "./data/fleet";
 import { callServer, serverSource } from "./data/server";
@@ -13,7 +12,7 @@ import { fleetBar } from "./ui/fleet_bar";
 import { Header } from "./ui/header";
 import { helpButton, listenForKeys } from "./ui/keys";
 import { Live } from "./ui/live";
-import { notes } from "./ui/result";
+import { noteList } from "./ui/result";
 import { applyTheme, systemIsDark, themeButton } from "./ui/theme";
 import { hideTooltip } from "./ui/tooltip";
 import { hotspots, tree } from "./views/calls";
@@ -161,7 +160,7 @@ class Page {
       this.timeline.show(scene),
       view.render(scene, lifetime),
     ]);
-    return [notes(new Answer([], about.notes)), ...content];
+    return [noteList(about.notes), ...content];
   }
 }
 

@@ -1,5 +1,7 @@
 /** Each view, in both forms of the page, against what test_page.py planted and the command line. */
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import type { Browser } from "playwright-core";
 import { commandRows, filled, type Form, FORMS, jvmprof, launch, setting, Visit } from "./browser";
@@ -285,6 +287,23 @@ function inputTests(form: Form): void {
       const [first] = JSON.parse(jvmprof("heap", setting("DUMP"), "--json")).rows;
       assert.equal((await visit.rows("holders"))[0].at(-1), first.name);
     }));
+
+  it("adds rows when the user scrolls to the end of a table", () => {
+    const names = Array.from({ length: 130 }, (_, index) => `method${index}`);
+    const path = join(setting("FOLDER"), "many.txt");
+    writeFileSync(path, names.map((name, index) => `${name} ${names.length - index}\n`).join(""));
+    return withPage([path], async (visit) => {
+      const shown = async () => (await visit.rows("hotspots")).map((row) => row[4]);
+      await visit.go({ view: "hotspots" });
+      assert.deepEqual(await shown(), names.slice(0, 50));
+      for (const count of [100, names.length]) {
+        await visit.page.locator("main").evaluate((main) => main.scrollTo(0, main.scrollHeight));
+        await visit.page.getByText(names[count - 1], { exact: true }).waitFor();
+        assert.deepEqual(await shown(), names.slice(0, count));
+      }
+      assert.equal(await visit.page.getByText("Show more rows").count(), 0);
+    });
+  });
 
   it("shows an input without times in every view", () =>
     withPage([setting("COLLAPSED")], async (visit) => {

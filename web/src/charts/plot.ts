@@ -1,8 +1,9 @@
 /** Time series, drawn by uPlot. */
 import uPlot from "uplot";
 import type { Measure, Table } from "../data/answer";
-import { themeColour, whenSized } from "../ui/dom";
+import { type Child, element, themeColour, whenSized } from "../ui/dom";
 import { format } from "../ui/format";
+import { hideTooltip } from "../ui/tooltip";
 import type { Span } from "../timeline/span";
 import { timeTicks } from "./ticks";
 
@@ -25,7 +26,7 @@ export interface Plot {
   label?: (time: number) => string;
 }
 
-export const Y_AXIS_WIDTH = 70;
+const Y_AXIS_WIDTH = 70;
 const HEADROOM = 1.08;
 const FILL_OPACITY = "40";
 const BAR_WIDTH = 3;
@@ -113,4 +114,19 @@ export function drawPlot(parent: HTMLElement, plot: Plot, signal: AbortSignal): 
     chart = new uPlot(options, [times, ...values], parent);
   });
   signal.addEventListener("abort", () => chart?.destroy());
+}
+
+/** A layer for the pointer over plots with axes that show `span`, and the time at an event on it. */
+export function plotOverlay(
+  id: string,
+  span: Span,
+  ...marks: Child[]
+): { overlay: HTMLElement; timeOf: (event: MouseEvent) => number } {
+  const overlay = element("div", { id, onpointerleave: hideTooltip }, ...marks);
+  overlay.style.left = `${Y_AXIS_WIDTH}px`;
+  const timeOf = (event: MouseEvent) => {
+    const { left, width } = overlay.getBoundingClientRect();
+    return span.start + ((event.clientX - left) / width) * (span.end - span.start);
+  };
+  return { overlay, timeOf };
 }

@@ -1,7 +1,7 @@
 /** One lane for each thread: its load over time, above its states. */
 import { type Answer, measureOf, type Row } from "../data/answer";
 import type { Scene } from "../scene";
-import { legend, swatch } from "../ui/controls";
+import { legend, legendEntry } from "../ui/controls";
 import { type Child, element, prepareCanvas, themeColour, whenSized } from "../ui/dom";
 import { format, offsetText } from "../ui/format";
 import { hideTooltip, showTooltip } from "../ui/tooltip";
@@ -74,7 +74,7 @@ export function threadLanes(answer: Answer, scene: Scene, lifetime: AbortSignal)
     const cell = own[index];
     const start = scale.start + index * scale.step;
     const states = STATES.filter((state) => cell?.number(state)).map((state): [Child, string] => [
-      element("span", {}, swatch(`var(--${state})`), state),
+      legendEntry(state, `var(--${state})`),
       format(cell?.number(state), { unit: "ns" }),
     ]);
     const time = `${offsetText(start)}..${offsetText(start + scale.step)}`;

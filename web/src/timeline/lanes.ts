@@ -1,7 +1,7 @@
 /** What the timeline's lanes show. */
 import { peakOf, type Series } from "../charts/plot";
 import type { Answer, Measure, Table } from "../data/answer";
-import { swatch } from "../ui/controls";
+import { legendEntry, swatch } from "../ui/controls";
 import { type Child, element } from "../ui/dom";
 import { format } from "../ui/format";
 import { nearestRow } from "./span";
@@ -116,9 +116,7 @@ export function valuesAt(lanes: Lane[], time: number): [Child, string][] {
             ? table.rows.findLast((each) => each.number("time_ns") <= time)
             : nearestRow(table.rows, time);
         const value = row?.number(key) ?? NaN;
-        return isNaN(value)
-          ? []
-          : [[element("span", {}, swatch(`var(--${colour})`), label), text(value)]];
+        return isNaN(value) ? [] : [[legendEntry(label, `var(--${colour})`), text(value)]];
       }),
     );
 }

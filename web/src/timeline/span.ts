@@ -51,17 +51,3 @@ export function nearestRow(rows: Row[], time: number): Row | undefined {
     rows[0],
   );
 }
-
-/** The pause that a pointer at `time` means: the longest within a few pixels. */
-export function pauseAt(pauses: Row[], time: number, span: Span, width: number): Row | undefined {
-  const reachPixels = 5;
-  const reach = (reachPixels * (span.end - span.start)) / width;
-  return pauses
-    .filter((row) => Math.abs(row.number("time_ns") - time) <= reach)
-    .sort((first, second) => second.number("length_ns") - first.number("length_ns"))[0];
-}
-
-/** A time inside the pause, to the nanosecond, since two pauses may start in one millisecond. */
-export function pauseText(pause: Row): string {
-  return `${((pause.number("time_ns") + pause.number("length_ns") / 2) / 1e9).toFixed(9)}s`;
-}

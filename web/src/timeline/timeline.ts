@@ -5,12 +5,13 @@ import type { Answer, Row } from "../data/answer";
 import type { Scene } from "../scene";
 import { navigate } from "../state";
 import { element, redraw } from "../ui/dom";
-import { dateText, format, offsetText } from "../ui/format";
+import { dateText, offsetText } from "../ui/format";
 import { isDark } from "../ui/theme";
 import { showTooltip } from "../ui/tooltip";
 import { Brush } from "./brush";
 import { type Lane, laneLabel, lanesOf, PAUSE_SERIES, valuesAt } from "./lanes";
-import { pauseAt, pauseText, place, type Span, spanOf, spanText } from "./span";
+import { describePause, pauseAt, pauseText } from "./pause";
+import { place, type Span, spanOf, spanText } from "./span";
 import { windowBar } from "./window_bar";
 
 /** The lanes follow the filters on threads and the root, but not the windows or the labels. */
@@ -166,10 +167,4 @@ export class Timeline {
       navigate({ view: "gc", pause: pauseText(pause) });
     }
   }
-}
-
-export function describePause(event: PointerEvent, pause: Row): void {
-  const length = format(pause.number("length_ns"), { unit: "ns" });
-  const title = `${pause.text("kind")} pause at ${offsetText(pause.number("time_ns"))}`;
-  showTooltip(event, title, [["Length", length]], "Click to explain it");
 }

@@ -1,4 +1,4 @@
-/** Buttons, switches and pickers. Each has an id, so that it keeps the keyboard over a redraw. */
+/** The small parts of views. A control has an id, so that it keeps the keyboard over a redraw. */
 import { type Changes, navigate, type State } from "../state";
 import { type Child, element } from "./dom";
 
@@ -74,8 +74,12 @@ export function swatch(colour: string): HTMLElement {
   return made;
 }
 
+export function legendEntry(label: string, colour: string): HTMLElement {
+  return element("span", {}, swatch(colour), label);
+}
+
 /** From CSS colours by label. */
 export function legend(entries: Iterable<[string, string]>): HTMLElement {
-  const items = [...entries].map(([label, colour]) => element("span", {}, swatch(colour), label));
+  const items = [...entries].map(([label, colour]) => legendEntry(label, colour));
   return element("div", "legend", ...items);
 }

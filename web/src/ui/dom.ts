@@ -3,7 +3,7 @@
 export type Child = Node | string | null | false | undefined;
 type Tags = HTMLElementTagNameMap;
 
-export function nodes(children: Child[]): (Node | string)[] {
+function nodes(children: Child[]): (Node | string)[] {
   return children.filter((child): child is Node | string => Boolean(child));
 }
 
@@ -28,6 +28,14 @@ export function svgElement(
   Object.entries(attributes).forEach(([name, value]) => made.setAttribute(name, String(value)));
   made.append(...nodes(children));
   return made;
+}
+
+export function definitionList(className: string, fields: [Child, string][]): HTMLElement {
+  const items = fields.flatMap(([term, text]) => [
+    element("dt", {}, term),
+    element("dd", {}, text),
+  ]);
+  return element("dl", className, ...items);
 }
 
 /** Replaces the children. If one of them had the keyboard, its successor of the same id gets it. */

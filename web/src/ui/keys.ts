@@ -2,7 +2,7 @@
 import { navigate } from "../state";
 import type { View } from "../views/view";
 import { button } from "./controls";
-import { element } from "./dom";
+import { definitionList, element } from "./dom";
 
 const HELP: [string, string][] = [
   ["Drag on the timeline", "Select a window. Drag an edge to move it."],
@@ -10,7 +10,7 @@ const HELP: [string, string][] = [
   ["Click a phase", "Select it; with Shift, compare with it"],
   ["Click a GC pause", "Explain it"],
   ["← → on the timeline", "Move the window; with Shift, resize it"],
-  ["1 to 9", "Choose a view"],
+  ["1 to 8", "Choose a view"],
   ["/", "Search"],
   ["Arrows in a flame graph", "Go to a caller, a callee or a neighbour"],
   ["Enter, F, R in a flame graph", "Zoom to the frame, focus on it, or set it as root"],
@@ -19,15 +19,11 @@ const HELP: [string, string][] = [
 ];
 
 export function helpButton(): HTMLElement {
-  const list = HELP.flatMap(([keys, effect]) => [
-    element("dt", {}, keys),
-    element("dd", {}, effect),
-  ]);
   const dialog = element(
     "dialog",
     {},
     element("h2", {}, "Mouse and keyboard"),
-    element("dl", "record", ...list),
+    definitionList("record", HELP),
   );
   dialog.append(button("Close", "", () => dialog.close()));
   return element(

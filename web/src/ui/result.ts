@@ -1,6 +1,6 @@
 /** The parts of an answer that are not rows. */
 import { type Answer, isKnown, type Row } from "../data/answer";
-import { type Child, element } from "./dom";
+import { type Child, definitionList, element } from "./dom";
 import { format, polish } from "./format";
 
 /** What the answer says before its rows: the total and its error, or the two sides. */
@@ -13,13 +13,15 @@ export function headline(answer: Answer): HTMLElement {
   return element("p", "headline", ...lines.map((line) => element("span", {}, line)));
 }
 
-/** What is missing, doubtful or empty, once each. */
+/** Each sentence once. */
+export function noteList(sentences: string[]): Child {
+  const items = [...new Set(sentences)].map((text) => element("li", {}, polish(text)));
+  return items.length > 0 && element("ul", "notes", ...items);
+}
+
+/** What is missing, doubtful or empty in the answers. */
 export function notes(...answers: Answer[]): Child {
-  const texts = [...new Set(answers.flatMap((answer) => answer.notes))];
-  return (
-    texts.length > 0 &&
-    element("ul", "notes", ...texts.map((text) => element("li", {}, polish(text))))
-  );
+  return noteList(answers.flatMap((answer) => answer.notes));
 }
 
 /** The headline of the first answer, with the notes of all. */
@@ -38,9 +40,6 @@ export function fieldsOf(record: Row): [string, string][] {
 }
 
 export function recordView(record: Row): Child {
-  const fields = fieldsOf(record).flatMap(([title, value]) => [
-    element("dt", {}, title),
-    element("dd", {}, value),
-  ]);
-  return fields.length > 0 && element("dl", "record", ...fields);
+  const fields = fieldsOf(record);
+  return fields.length > 0 && definitionList("record", fields);
 }

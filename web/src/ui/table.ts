@@ -25,11 +25,11 @@ export interface TableOptions {
 interface Habits {
   sorting?: Sorting;
   open: Map<string, boolean>;
-  /** How many rows are drawn. */
+  /** How many rows are drawn. It doubles each time the user asks for more. */
   limit: number;
 }
 
-const ROWS_AT_A_TIME = 50;
+const FIRST_ROWS = 50;
 const habitsById = new Map<string, Habits>();
 const ACRONYMS = /\b(cpu|tlab|io|gc)\b/gi;
 
@@ -65,7 +65,7 @@ class TableView {
     private readonly options: TableOptions,
   ) {
     const id = `${options.id} ${table.columns.map((column) => column.title).join()}`;
-    this.habits = habitsById.get(id) ?? { open: new Map(), limit: ROWS_AT_A_TIME };
+    this.habits = habitsById.get(id) ?? { open: new Map(), limit: FIRST_ROWS };
     habitsById.set(id, this.habits);
     this.shown = table.columns
       .map((column, index): [Column, number] => [column, index])
@@ -98,6 +98,7 @@ class TableView {
     this.draw();
   }
 
+  /** The rows to draw, and one more if there is one. */
   private visible(): Item[] {
     const narrowed = (items: Item[]) => {
       const found = items.filter((item) => item.holdsMatch);
@@ -200,18 +201,18 @@ class TableView {
 
   private draw(): void {
     const items = this.visible();
-    const onclick = () => {
+    const showMore = () => {
       this.habits.limit *= 2;
       this.draw();
     };
     const more = element(
       "td",
       { colSpan: this.inline.length },
-      element("button", { onclick }, "Show more rows"),
+      element("button", { onclick: showMore }, "Show more rows"),
     );
     this.nearEnd?.disconnect();
     if (items.length > this.habits.limit) {
-      this.nearEnd = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && onclick());
+      this.nearEnd = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && showMore());
       this.nearEnd.observe(more);
     }
     redraw(

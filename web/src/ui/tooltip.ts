@@ -1,4 +1,4 @@
-import { type Child, element, redraw } from "./dom";
+import { type Child, definitionList, element, redraw } from "./dom";
 
 const MARGIN = 14;
 const box = element("div", { id: "tooltip", role: "tooltip", hidden: true });
@@ -13,14 +13,10 @@ export function showTooltip(
   fields: [Child, string][],
   hint = "",
 ): void {
-  const list = fields.flatMap(([name, value]) => [
-    element("dt", {}, name),
-    element("dd", {}, value),
-  ]);
   redraw(
     box,
     element("strong", {}, title),
-    element("dl", {}, ...list),
+    definitionList("", fields),
     hint && element("small", {}, hint),
   );
   box.hidden = false;

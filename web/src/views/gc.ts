@@ -1,11 +1,11 @@
 import { barChart } from "../charts/bars";
-import { drawPlot, type Plot, Y_AXIS_WIDTH } from "../charts/plot";
+import { drawPlot, type Plot, plotOverlay } from "../charts/plot";
 import type { Answer } from "../data/answer";
 import type { Scene } from "../scene";
 import { navigate } from "../state";
 import { HEAP_SERIES, PAUSE_SERIES } from "../timeline/lanes";
-import { pauseAt, pauseText, type Span, spanOf } from "../timeline/span";
-import { describePause } from "../timeline/timeline";
+import { describePause, pauseAt, pauseText } from "../timeline/pause";
+import { type Span, spanOf } from "../timeline/span";
 import { button, card, empty, legend, toolbar } from "../ui/controls";
 import { type Child, element } from "../ui/dom";
 import { format, polish } from "../ui/format";
@@ -34,23 +34,14 @@ function sawtooth(
     hidden: !(explained >= span.start && explained <= span.end),
   });
   marker.style.left = `${(100 * (explained - span.start)) / (span.end - span.start)}%`;
-  const overlay = element("div", { id: "pause-picker" }, marker);
-  overlay.style.left = `${Y_AXIS_WIDTH}px`;
-  const under = (event: MouseEvent) => {
-    const { left, width } = overlay.getBoundingClientRect();
-    return pauseAt(
-      table.rows,
-      span.start + ((event.clientX - left) / width) * (span.end - span.start),
-      span,
-      width,
-    );
-  };
+  const { overlay, timeOf } = plotOverlay("pause-picker", span, marker);
+  const under = (event: MouseEvent) =>
+    pauseAt(table.rows, timeOf(event), span, overlay.clientWidth);
   overlay.onpointermove = (event) => {
     const pause = under(event);
     overlay.classList.toggle("on-pause", pause !== undefined);
     return pause ? describePause(event, pause) : hideTooltip();
   };
-  overlay.onpointerleave = hideTooltip;
   overlay.onclick = (event) => {
     const pause = under(event);
     return pause && navigate({ pause: pauseText(pause) });

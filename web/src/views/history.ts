@@ -1,16 +1,16 @@
-/** The heaviest methods of a service over its whole past, with the changes of version. */
-import { drawPlot, type Series, Y_AXIS_WIDTH } from "../charts/plot";
-import { Answer, type Column, measureOf, Row, type Table } from "../data/answer";
+/** The heaviest methods of a service over its last 30 days, with the changes of version. */
+import { drawPlot, plotOverlay, type Series } from "../charts/plot";
+import { type Answer, type Column, measureOf, Row, type Table } from "../data/answer";
 import { flagWords, type Fleet, isoTime, NO_WINDOWS } from "../data/fleet";
 import { callServer } from "../data/server";
 import type { Scene } from "../scene";
 import { navigate } from "../state";
 import { nearestRow, place, type Span } from "../timeline/span";
-import { card, legend, swatch, toggle, toolbar } from "../ui/controls";
+import { card, legend, legendEntry, toggle, toolbar } from "../ui/controls";
 import { type Child, element } from "../ui/dom";
 import { dateText, format, NS_PER_MILLISECOND, NS_PER_SECOND } from "../ui/format";
-import { notes } from "../ui/result";
-import { hideTooltip, showTooltip } from "../ui/tooltip";
+import { noteList } from "../ui/result";
+import { showTooltip } from "../ui/tooltip";
 import type { View } from "./view";
 
 const COLOURS = ["cpu", "outside", "inside", "heap", "pause"];
@@ -65,21 +65,16 @@ function chart(answer: Answer, lifetime: AbortSignal): Child {
   const box = element("div");
   drawPlot(box, { table, series, span, height: HEIGHT, measure, label }, lifetime);
 
-  const overlay = element("div", { id: "history-picker" }, ...versionMarks(answer, span));
-  overlay.style.left = `${Y_AXIS_WIDTH}px`;
-  const under = (event: MouseEvent) => {
-    const { left, width } = overlay.getBoundingClientRect();
-    return nearestRow(table.rows, start + ((event.clientX - left) / width) * (span.end - start));
-  };
+  const { overlay, timeOf } = plotOverlay("history-picker", span, ...versionMarks(answer, span));
+  const under = (event: MouseEvent) => nearestRow(table.rows, timeOf(event));
   const stepStart = (event: MouseEvent) => (under(event)?.number("time_ns") ?? NaN) - step / 2;
   overlay.onpointermove = (event) => {
     const values = series.map(({ key, label: name, colour }): [Child, string] => [
-      element("span", {}, swatch(`var(--${colour})`), name),
+      legendEntry(name, `var(--${colour})`),
       format(under(event)?.number(key), measure),
     ]);
     showTooltip(event, dateText(stepStart(event)), values, "Click to open this time");
   };
-  overlay.onpointerleave = hideTooltip;
   overlay.onclick = (event) => {
     const until = isoTime(Math.round((stepStart(event) + step) / NS_PER_MILLISECOND));
     navigate({
@@ -120,12 +115,7 @@ export function historyView(fleet: Fleet): View {
           toggle(state, "share", "As a share", "Chart shares of the whole, and not rates"),
           element("span", "hint", "Times are UTC. Dashed lines mark versions."),
         ),
-        notes(
-          new Answer(
-            [],
-            answer.notes.filter((note) => !scene.about.notes.includes(note)),
-          ),
-        ),
+        noteList(answer.notes.filter((note) => !scene.about.notes.includes(note))),
         chart(answer, lifetime),
       ];
     },
