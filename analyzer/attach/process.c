@@ -1,5 +1,6 @@
 #include "analyzer/attach/process.h"
 
+#include "analyzer/input/clock.h"
 #include "analyzer/model/array.h"
 #include "analyzer/model/units.h"
 
@@ -95,11 +96,9 @@ static void parse_stat(struct process *process, const char *stat)
     for (int number = 2; field && number < START_TIME_FIELD; number++) {
         field = strchr(field + 1, ' ');
     }
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
     int64_t start_ticks = field ? strtoll(field, NULL, 10) : 0;
-    process->age_ns = now.tv_sec * NS_PER_SECOND + now.tv_nsec -
-                      start_ticks * (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+    process->age_ns =
+        clock_now_ns(CLOCK_BOOTTIME) - start_ticks * (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
 }
 
 bool process_refresh(struct process *process)

@@ -1,6 +1,7 @@
 #include "analyzer/cli/arguments.h"
 
-#include "analyzer/query/names.h"
+#include "analyzer/model/arena.h"
+#include "analyzer/query/suggestions.h"
 
 #include <getopt.h>
 #include <math.h>

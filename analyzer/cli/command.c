@@ -1,7 +1,7 @@
 #include "analyzer/cli/command.h"
 
 #include "analyzer/cli/request.h"
-#include "analyzer/query/names.h"
+#include "analyzer/query/suggestions.h"
 #include "analyzer/render/display.h"
 
 #include <string.h>

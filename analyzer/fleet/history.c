@@ -2,6 +2,7 @@
 
 #include "analyzer/fleet/amounts.h"
 #include "analyzer/query/names.h"
+#include "analyzer/query/suggestions.h"
 
 #include <math.h>
 #include <string.h>

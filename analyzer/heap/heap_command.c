@@ -178,11 +178,6 @@ static bool answer(struct request *request, struct error *error)
     return is_answered;
 }
 
-static int run(const struct arguments *arguments, struct error *error)
-{
-    return request_run(arguments, answer, error);
-}
-
 const struct command heap_command = {
     .name = "heap",
     .summary = "Say what holds the memory, from a heap dump",
@@ -196,5 +191,5 @@ const struct command heap_command = {
                 "  jvmprof heap app.hprof --class com.example.Session\n"
                 "  jvmprof heap app.hprof --view duplicates --contents\n",
     .flags = {FLAGS, OUTPUT_FLAGS},
-    .run = run,
+    .answer = answer,
 };

@@ -169,7 +169,7 @@ int64_t export_stack(struct jfr_output *output, uint32_t stack_id)
     }
     const char *root =
         model_text(model, model_function_of(model, stack.frames[stack.depth - 1])->name);
-    bool is_truncated = stack.depth > 1 && strcmp(root, "[truncated]") == 0;
+    bool is_truncated = stack.depth > 1 && strcmp(root, TRUNCATED_FRAME_NAME) == 0;
     size_t depth = stack.depth - is_truncated;
     for (size_t i = 0; i < depth; i++) {
         add_method(output, model_frame_at(model, stack.frames[i])->function);

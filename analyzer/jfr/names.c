@@ -145,7 +145,7 @@ void merge_stacks(struct merge *merge)
         uint32_t *frames = decoded->stack_frames.items + stack.first;
         for (size_t j = 0; j < stack.depth; j++) {
             frames[j] = frames[j] == TRUNCATED_FRAME
-                            ? model_marker_frame(merge->model, "[truncated]")
+                            ? model_marker_frame(merge->model, TRUNCATED_FRAME_NAME)
                             : frame_ids[frames[j]];
         }
         merge->stacks[i] = model_stack(merge->model, frames, stack.depth);

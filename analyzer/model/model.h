@@ -18,6 +18,9 @@ enum function_kind {
     FUNCTION_MARKER, /* in brackets; at the root end it says that the stack is incomplete */
 };
 
+/* The marker that stands for the root end of a stack that was too deep. */
+#define TRUNCATED_FRAME_NAME "[truncated]"
+
 struct function {
     uint32_t name;   /* string: java.util.HashMap.put */
     uint32_t file;   /* string */

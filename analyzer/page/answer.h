@@ -6,7 +6,7 @@
 #ifndef ANALYZER_PAGE_ANSWER_H
 #define ANALYZER_PAGE_ANSWER_H
 
-#include "analyzer/page/buffer.h"
+#include "analyzer/model/buffer.h"
 #include "analyzer/query/result.h"
 
 /* Appends the result; or, if `error` is not NULL or the result ran out of memory, the failure. */

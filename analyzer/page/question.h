@@ -4,8 +4,8 @@
 #ifndef ANALYZER_PAGE_QUESTION_H
 #define ANALYZER_PAGE_QUESTION_H
 
+#include "analyzer/model/buffer.h"
 #include "analyzer/model/model.h"
-#include "analyzer/page/buffer.h"
 
 struct question_input {
     const struct model *model;

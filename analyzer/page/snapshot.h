@@ -3,8 +3,8 @@
 #ifndef ANALYZER_PAGE_SNAPSHOT_H
 #define ANALYZER_PAGE_SNAPSHOT_H
 
+#include "analyzer/model/buffer.h"
 #include "analyzer/model/model.h"
-#include "analyzer/page/buffer.h"
 
 /* Appends all that queries read. */
 void snapshot_write(const struct model *model, struct buffer *out);

@@ -1,5 +1,6 @@
 #include "analyzer/push/client.h"
 
+#include "analyzer/input/clock.h"
 #include "analyzer/model/units.h"
 #include "analyzer/model/utf8.h"
 
@@ -158,9 +159,8 @@ struct client *client_create(const struct client_options *options, struct error 
         error_out_of_memory(error);
         return NULL;
     }
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    memcpy(client->random_state, &now.tv_nsec, sizeof client->random_state);
+    int64_t seed = clock_now_ns(CLOCK_REALTIME);
+    memcpy(client->random_state, &seed, sizeof client->random_state);
     client->options = options;
     client->curl = curl_easy_init();
     struct arena arena = {0};
@@ -250,9 +250,7 @@ static double choose_delay(struct client *client, double usual_seconds)
 
 static double monotonic_seconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / NS_PER_SECOND;
+    return (double)clock_now_ns(CLOCK_MONOTONIC) / NS_PER_SECOND;
 }
 
 void client_sleep(double seconds)

@@ -99,7 +99,7 @@ static uint32_t stack_of(struct recording *recording)
     }
     uint32_t frames[DEEPEST_STACK];
     memcpy(frames, stack.frames, sizeof frames);
-    frames[DEEPEST_STACK - 1] = model_marker_frame(model, "[truncated]");
+    frames[DEEPEST_STACK - 1] = model_marker_frame(model, TRUNCATED_FRAME_NAME);
     return model_stack(model, frames, DEEPEST_STACK);
 }
 

@@ -1,7 +1,7 @@
 #include "analyzer/push/part.h"
 
 #include "analyzer/exports/pprof_writer.h"
-#include "analyzer/page/buffer.h"
+#include "analyzer/model/buffer.h"
 #include "analyzer/push/push.pb-c.h"
 
 #include <stdlib.h>

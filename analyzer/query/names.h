@@ -1,28 +1,8 @@
-/* How names are matched, taken apart and suggested. */
+/* How names are matched and taken apart. */
 #ifndef ANALYZER_QUERY_NAMES_H
 #define ANALYZER_QUERY_NAMES_H
 
 #include "analyzer/model/arena.h"
-
-enum {
-    MOST_SUGGESTIONS = 3
-};
-
-/* The offered names that are nearest to `wanted`. Starts zeroed but for `wanted` and `prefix`. */
-struct suggestions {
-    const char *wanted;
-    const char *prefix; /* shown before each name, or NULL */
-    const char *names[MOST_SUGGESTIONS];
-    size_t distances[MOST_SUGGESTIONS];
-    size_t count;
-    char text[ERROR_TEXT_SIZE / 2];
-};
-
-/* `name` must outlive the suggestions. */
-void suggestions_offer(struct suggestions *suggestions, const char *name);
-
-/* "; did you mean A or B?", or "" if nothing was near. It lives in `suggestions`. */
-const char *suggestions_text(struct suggestions *suggestions);
 
 /* Whether `name` is `wanted`, or ends with it after a dot, a '$' or "::". */
 bool name_ends_with(const char *name, const char *wanted);

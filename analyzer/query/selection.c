@@ -1,5 +1,6 @@
 /* Turns the names of a selection into the tables of a view. */
 #include "analyzer/query/names.h"
+#include "analyzer/query/suggestions.h"
 #include "analyzer/query/view.h"
 
 #include <regex.h>

@@ -169,7 +169,8 @@ static void add_line(struct collapsed *file, struct piece line, double value)
         line.size = start - (start > 0);
     }
     if (line.size > 0) {
-        model->failed |= !ARRAY_APPEND(&file->stack, model_marker_frame(model, "[truncated]"));
+        model->failed |=
+            !ARRAY_APPEND(&file->stack, model_marker_frame(model, TRUNCATED_FRAME_NAME));
     }
     struct event event = {.value = llround(value),
                           .samples = (uint32_t)fmin(value, UINT32_MAX),

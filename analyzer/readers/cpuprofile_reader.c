@@ -107,7 +107,7 @@ static uint32_t stack_of(struct profile *profile, uint32_t index)
             node = node->parent ? &profile->nodes[node->parent - 1] : NULL;
         }
         if (depth > DEEPEST_STACK) {
-            frames[DEEPEST_STACK] = model_marker_frame(profile->model, "[truncated]");
+            frames[DEEPEST_STACK] = model_marker_frame(profile->model, TRUNCATED_FRAME_NAME);
         }
         leaf->stack = model_stack(profile->model, frames, depth);
     }

@@ -6,6 +6,7 @@
 
 #include "analyzer/attach/agent_library.h"
 #include "analyzer/attach/process.h"
+#include "analyzer/input/clock.h"
 #include "analyzer/model/units.h"
 #include "analyzer/render/display.h"
 #include "analyzer/render/progress.h"
@@ -133,10 +134,8 @@ static bool start_agent(struct session *session, struct error *error)
 
 static int64_t sleep_briefly(void)
 {
-    struct timespec now;
     nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+    return clock_now_ns(CLOCK_MONOTONIC);
 }
 
 static void watch(const struct session *session)

@@ -1,5 +1,6 @@
 #include "analyzer/render/progress.h"
 
+#include "analyzer/input/clock.h"
 #include "analyzer/model/units.h"
 
 #include <math.h>
@@ -17,27 +18,21 @@ enum {
     BAR_WIDTH = sizeof FULL_BAR - 1
 };
 
-static int64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
-
 struct progress progress_start(const char *label, uint64_t total)
 {
     return (struct progress){.label = label,
                              .total = total,
-                             .next_draw_ns = now_ns() + FIRST_DRAW_NS,
+                             .next_draw_ns = clock_now_ns(CLOCK_MONOTONIC) + FIRST_DRAW_NS,
                              .is_enabled = isatty(STDERR_FILENO)};
 }
 
 void progress_update(struct progress *progress, uint64_t done)
 {
-    if (!progress || !progress->is_enabled || now_ns() < progress->next_draw_ns) {
+    if (!progress || !progress->is_enabled ||
+        clock_now_ns(CLOCK_MONOTONIC) < progress->next_draw_ns) {
         return;
     }
-    progress->next_draw_ns = now_ns() + REDRAW_NS;
+    progress->next_draw_ns = clock_now_ns(CLOCK_MONOTONIC) + REDRAW_NS;
     progress->is_drawn = true;
     if (progress->total == 0) {
         fprintf(stderr, ERASE_LINE "%s...", progress->label);

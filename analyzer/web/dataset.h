@@ -3,7 +3,7 @@
 #define ANALYZER_WEB_DATASET_H
 
 #include "analyzer/cli/request.h"
-#include "analyzer/page/buffer.h"
+#include "analyzer/model/buffer.h"
 
 /* A command's operands, with the heap dump apart. */
 struct page_inputs {

@@ -120,11 +120,6 @@ static bool answer(struct request *request, struct error *error)
     return is_written;
 }
 
-static int run(const struct arguments *arguments, struct error *error)
-{
-    return request_run(arguments, answer, error);
-}
-
 const struct command report_command = {
     .name = "report",
     .summary = "Write an interactive page that works offline",
@@ -137,5 +132,5 @@ const struct command report_command = {
     .examples = "  jvmprof report run.pb.gz -o run.html\n"
                 "  jvmprof report run.jfr gc.log app.hprof -o run.html\n",
     .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS},
-    .run = run,
+    .answer = answer,
 };

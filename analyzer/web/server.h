@@ -2,8 +2,8 @@
 #ifndef ANALYZER_WEB_SERVER_H
 #define ANALYZER_WEB_SERVER_H
 
+#include "analyzer/model/buffer.h"
 #include "analyzer/model/error.h"
-#include "analyzer/page/buffer.h"
 
 #include <stdio.h>
 

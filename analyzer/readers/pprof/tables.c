@@ -151,7 +151,7 @@ uint32_t pprof_stack(struct pprof_tables *tables, const uint64_t *location_ids, 
         }
     }
     if (depth > DEEPEST_STACK) {
-        frames[DEEPEST_STACK] = model_marker_frame(tables->model, "[truncated]");
+        frames[DEEPEST_STACK] = model_marker_frame(tables->model, TRUNCATED_FRAME_NAME);
     }
     return model_stack(tables->model, frames, depth);
 }

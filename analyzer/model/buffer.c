@@ -1,4 +1,4 @@
-#include "analyzer/page/buffer.h"
+#include "analyzer/model/buffer.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Bytes that are put together piece by piece. */
-#ifndef ANALYZER_PAGE_BUFFER_H
-#define ANALYZER_PAGE_BUFFER_H
+#ifndef ANALYZER_MODEL_BUFFER_H
+#define ANALYZER_MODEL_BUFFER_H
 
 #include "analyzer/model/array.h"
 
