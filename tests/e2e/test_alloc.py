@@ -131,7 +131,7 @@ def stripped_copy(jdk, home):
 def test_a_stripped_libjvm_gets_a_message_and_the_rest_records(version, tmp_path):
     jdk = stripped_copy(jdks.nearest(version), tmp_path / "jdk")
     path, run = jvm.record(
-        jdk, "Steady 0.5", tmp_path, "tlab=exact,cpu=1ms", ["-Xmn8m"]
+        jdk, "Steady 0.5", tmp_path, "tlab=exact,cpu=1ms,wall=5ms", ["-Xmn8m"]
     )
     assert "symbol" in run.stderr
     profile = pprof.read(path)

@@ -38,7 +38,7 @@ def demo(jdk, tmp_path_factory):
     program = f"-jar {DEMO} 6"
     if jdk.version == 11:
         program = f"-cp {jackson_for_java_11(folder)}:{DEMO} demo.Service 6"
-    options = f"cpu=2ms,walker={'vm' if jdk.version in (11, 25) else 'asgct'}"
+    options = f"cpu=500us,walker={'vm' if jdk.version in (11, 25) else 'asgct'}"
     path, run = jvm.record(jdk, program, folder, options, ["-Xmx512m"])
     return SimpleNamespace(path=path, profile=pprof.read(path), truth=run.report)
 

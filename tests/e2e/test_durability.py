@@ -3,9 +3,7 @@
 import subprocess
 import time
 
-import pytest
-
-from harness import analyzer, jvm, pprof
+from harness import analyzer, jvm, pprof, steady
 
 MOST_LOST_SECONDS = 1.5  # one flush period, and time for the writer to get a core
 FILE = "recording.pb.gz"
@@ -23,7 +21,7 @@ def test_readable_while_running_and_after_kill(jdk, tmp_path):
         running.wait_for("ready")
         time.sleep(1.8)
         asked = time.time()
-        assert_covers(pprof.read(tmp_path / FILE), asked)
+        assert_covers(pprof.read_open(tmp_path / FILE), asked)
         time.sleep(0.9)
         killed = time.time()
         running.kill()
@@ -62,7 +60,5 @@ def test_no_options_record_everything_and_exit_loses_nothing(jdk, tmp_path):
     assert profile.total("cpu", thread="steady") > 0
     assert profile.total("alloc_space", "testapps.Steady.allocate") > 0
     assert profile.total("gc_pauses") > 0
-    assert profile.total("wall", thread="steady") == pytest.approx(
-        run.report["lifetime"], abs=100e6  # an interval at each end
-    )
+    steady.assert_whole_life([profile], run)
     assert b"Type: cpu" in pprof.run("-top", path)

@@ -1,6 +1,5 @@
 """Faults of disk, clock and JVM: the program lives, the loss is told, work resumes."""
 
-import contextlib
 import os
 import resource
 import shutil
@@ -30,11 +29,6 @@ def assert_told(recordings, text):
     assert any(text in line for path in recordings for line in Recording(path).warnings)
 
 
-def is_agent_thread(task):
-    with contextlib.suppress(OSError):
-        return (task / "comm").read_text().startswith("jvmprof")
-
-
 def files(folder):
     return sorted(folder.glob("*.pb.gz"))
 
@@ -52,7 +46,7 @@ def test_a_full_disk(tmp_path):
         with pytest.raises(OSError):
             (disk / "filler").write_bytes(bytes(2 << 20))
         running.wait_for("No space left", "stderr")
-        assert pprof.read(disk / FILE).total("cpu") > 0
+        assert pprof.read_open(disk / FILE).total("cpu") > 0
         (disk / "filler").unlink()
         running.wait_for("resumed", "stderr")
         with open(disk / FILE, "rb") as file:
@@ -72,6 +66,7 @@ def test_a_removed_folder(option, tmp_path):
     folder = tmp_path / "out"
     with jvm.start(JDK, "Steady", tmp_path, option) as running:
         running.wait_for("ready")
+        waiting.until(lambda: files(folder))
         waiting.until_grown(files(folder)[0])
         shutil.rmtree(folder)
         waiting.until(lambda: files(folder))
@@ -131,7 +126,7 @@ def test_a_file_size_limit(tmp_path):
         size = waiting.size(tmp_path / FILE)
         resource.prlimit(running.pid, resource.RLIMIT_FSIZE, (size + 100, limit[1]))
         running.wait_for("File too large", "stderr")
-        assert pprof.read(tmp_path / FILE).duration_ns > 0
+        assert pprof.read_open(tmp_path / FILE).duration_ns > 0
         resource.prlimit(running.pid, resource.RLIMIT_FSIZE, limit)
         assert_whole(tmp_path / FILE, running.finish())
 
@@ -206,8 +201,7 @@ def test_a_refused_thread_leaves_nothing_running(jdk, tmp_path):
     with jvm.start(jdk, "Steady", tmp_path, "file=first.pb.gz", flags) as running:
         running.wait_for("ready")
         running.wait_for("refused the agent's thread", "stderr")
-        tasks = Path(f"/proc/{running.pid}/task")
-        waiting.until(lambda: not any(map(is_agent_thread, tasks.iterdir())))
+        running.wait_for_agent_to_stop()
         (tmp_path / "refuse").unlink()
         analyzer.run("record", "--pid", running.pid, "--for=1s", "-o", tmp_path / FILE)
         running.finish()

@@ -13,14 +13,13 @@ from harness.recording import PAUSE_KINDS, Recording
 MEBIBYTE = 1 << 20
 CONCURRENT = ("ZGC", "Shenandoah")
 UNIFIED_LINE = re.compile(
-    r"GC\((?P<id>\d+)\) (?:[YyO]: )?Pause (?P<title>.*) (?P<length>[\d.]+)ms$", re.M
+    r"GC\(\d+\) (?:[YyO]: )?Pause (?P<title>.*) (?P<length>[\d.]+)ms$", re.M
 )
-JDK8_LINE = re.compile(r"(?P<id>[\d.]+): \[(?P<title>.*), (?P<length>[\d.]+) secs\]")
+JDK8_LINE = re.compile(r"[\d.]+: \[(?P<title>.*), (?P<length>[\d.]+) secs\]")
 
 
 @dataclass
 class Logged:
-    id: str
     title: str
     length_ms: float
 
@@ -41,7 +40,7 @@ class Logged:
 def read_log(jdk, text):
     pattern, scale = (JDK8_LINE, 1000) if jdk.version == 8 else (UNIFIED_LINE, 1)
     return [
-        Logged(match["id"], match["title"], float(match["length"]) * scale)
+        Logged(match["title"], float(match["length"]) * scale)
         for match in pattern.finditer(text)
     ]
 
@@ -60,6 +59,16 @@ def as_announced(jdk, logged):
     return pauses
 
 
+def until_last_request(jdk, text):
+    """The log up to the end of the program's last System.gc(). A cycle that the JVM
+    starts after that can outlast the recording."""
+    last = text.rindex("System.gc")
+    if jdk.version > 8:
+        last_line = text[text.rindex("\n", 0, last) :]
+        last = text.rindex(re.search(r"GC\(\d+\)", last_line)[0])
+    return text[: text.index("\n", last)]
+
+
 @pytest.fixture(scope="module", params=jdks.COLLECTOR_FLAGS)
 def gc(request, jdk, tmp_path_factory):
     collector = request.param
@@ -73,12 +82,14 @@ def gc(request, jdk, tmp_path_factory):
     flags = [*heap, log, *jdks.COLLECTOR_FLAGS[collector]]
     path, _ = jvm.record(jdk, "GcChurn 5", folder, flags=flags)
     recording = Recording(path)
-    logged = as_announced(jdk, read_log(jdk, (folder / "gc.log").read_text()))
+    text = (folder / "gc.log").read_text()
+    logged = as_announced(jdk, read_log(jdk, text))
     return SimpleNamespace(
         collector=collector,
         path=path,
         recording=recording,
         logged=logged,
+        due=as_announced(jdk, read_log(jdk, until_last_request(jdk, text))),
         pairs=list(zip(recording.raw.gc_pause, logged)),
     )
 
@@ -86,7 +97,7 @@ def gc(request, jdk, tmp_path_factory):
 def test_counts(gc):
     pauses = gc.recording.raw.gc_pause
     assert gc.recording.facts["gc.collector"] == gc.collector
-    assert len(pauses) == len(gc.logged) >= 10
+    assert 10 <= len(gc.due) <= len(pauses) <= len(gc.logged)
     profile = pprof.read(gc.path)
     assert profile.total("gc_pauses") == len(pauses)
     assert profile.total("gc_pause") == sum(pause.length_ns for pause in pauses)
@@ -97,7 +108,7 @@ def test_lengths(gc, figure):
     apart = [abs(ours.length_ns / 1e6 - log.length_ms) for ours, log in gc.pairs]
     assert statistics.median(apart) <= 0.2, apart
     if gc.collector not in CONCURRENT:
-        total = sum(log.length_ms for log in gc.logged)
+        total = sum(log.length_ms for _, log in gc.pairs)
         ours = sum(pause.length_ns for pause, _ in gc.pairs) / 1e6
         figure("Total length of GC pauses", 100 * (ours - total) / total)
 

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from harness import jdks, jvm, pprof, scenarios
+from harness import errors, jdks, jvm, pprof, scenarios
 from harness.recording import Recording
 
 SECONDS = 1.5
@@ -28,6 +28,14 @@ def assert_cpu_kept(profile, run, thread):
     assert profile.total("cpu", thread=thread) == pytest.approx(
         truth, rel=0.1, abs=20e6
     )
+
+
+def assert_named(profile, thread, method):
+    """Or marked, where the collector came before the writer, which is a race."""
+    hot = profile.select("cpu", "testapps.ClassChurn.runHot", thread=thread)
+    known = [sample for sample in hot if {method, "[unloaded code]"} & {*sample.names}]
+    assert errors.share(known, hot, "cpu") > 90
+    assert profile.total("cpu", method, thread=thread) > 0
 
 
 @pytest.mark.parametrize("on_jdk, scenario, turn, walker", spread())
@@ -56,11 +64,7 @@ def test_the_jvm_survives(on_jdk, scenario, turn, walker, tmp_path):
             }
     if scenario.name == "unloading":  # names outlive their classes
         for thread, name in [("throwaway", "00001"), ("redefined", "00000")]:
-            method = f"testapps.Throwaway{name}.applyAsInt"
-            named = profile.total("cpu", method, thread=thread)
-            assert named > 0.5 * profile.total(
-                "cpu", "testapps.ClassChurn.runHot", thread=thread
-            )
+            assert_named(profile, thread, f"testapps.Throwaway{name}.applyAsInt")
 
 
 def test_a_fault_in_the_walk_is_a_counted_sample(jdk, tmp_path):

@@ -4,12 +4,11 @@ import csv
 import gzip
 import re
 import subprocess
-import time
 from collections import Counter
 
 import pytest
 
-from harness import analyzer, jdks, jvm, paths
+from harness import analyzer, jdks, jvm, paths, waiting
 
 SAMPLES = paths.from_environment("JVMPROF_SAMPLES")
 ASYNC_PROFILER = paths.from_environment("ASYNC_PROFILER_HOME")
@@ -38,10 +37,10 @@ def recording_flag(folder, settings):
     return f"-XX:StartFlightRecording=filename=run.jfr,settings={path}"
 
 
-def javac(folder):
+def javac(folder, cpu_ms=1):
     """A program with many stacks: javac, on one small class."""
     (folder / "Small.java").write_text("class Small { Runnable task = () -> {}; }")
-    return f"Compile 1 {folder}"
+    return f"Compile {cpu_ms} {folder}"
 
 
 def comparable(stack):
@@ -117,7 +116,8 @@ def test_samples_that_are_added_up_while_read_give_the_same_rows(metric):
 
 def test_each_stack_has_what_the_jdk_reads(jdk, tmp_path):
     flags = [recording_flag(tmp_path, SETTINGS), "-XX:TieredStopAtLevel=1"]
-    jvm.run(jdk, javac(tmp_path), tmp_path, flags=flags)
+    # JFR passes over a thread that waits for a core, so its samples can be few.
+    jvm.run(jdk, javac(tmp_path, cpu_ms=2000), tmp_path, flags=flags)
     path = tmp_path / "run.jfr"
     truth = stacks_by_jdk(jdk, path, tmp_path / "reader")
 
@@ -169,10 +169,7 @@ def test_the_repository_of_a_killed_jvm_is_recovered(version, tmp_path):
         dump = [jdk.tool("jcmd"), str(running.pid), "JFR.dump", "name=1"]
         subprocess.run([*dump, f"filename={tmp_path}/first.jfr"], check=True)
         in_first = top(tmp_path / "first.jfr", "alloc")["samples"]
-        deadline = time.monotonic() + jvm.TIME_LIMIT_SECONDS
-        while top(repository, "alloc")["samples"] <= in_first:
-            assert time.monotonic() < deadline
-            time.sleep(0.1)
+        waiting.until(lambda: top(repository, "alloc")["samples"] > in_first)
     result = analyzer.run("top", repository, "--metric", "alloc")
     assert "testapps.Steady.allocate" in result.stdout
     assert "cut off or was still being written" in result.stdout + result.stderr

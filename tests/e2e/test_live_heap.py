@@ -13,12 +13,13 @@ COLLECTORS = {11: "Parallel", 17: "G1", 21: "ZGC", 25: "Serial"}
 
 @pytest.fixture(scope="module")
 def cache(jdk, tmp_path_factory):
+    """The standard error is 1.8% for the leak, and less for the cache."""
     if jdk.version < 11:
         pytest.skip("JDK 8 has no live heap")
     collector = COLLECTORS.get(jdk.version, "G1")
-    flags = ["-Xmx400m", *jdks.COLLECTOR_FLAGS[collector]]
+    flags = ["-Xmx600m", *jdks.COLLECTOR_FLAGS[collector]]
     folder = tmp_path_factory.mktemp("cache")
-    path, run = jvm.record(jdk, "PlantedCache 60 3", folder, "alloc=32k", flags)
+    path, run = jvm.record(jdk, "PlantedCache 130 3", folder, "alloc=32k", flags)
     return SimpleNamespace(path=path, profile=pprof.read(path), truth=run.report)
 
 

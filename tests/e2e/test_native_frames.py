@@ -24,7 +24,7 @@ def record(jdk, folder, options):
     identity = bytes.fromhex(build_id(first))
     second.write_bytes(first.read_bytes().replace(identity, identity[::-1]))
     program = f"NativeWork {first} {second}"
-    path, _ = jvm.record(jdk, program, folder, f"cpu=1ms,{options}")
+    path, _ = jvm.record(jdk, program, folder, f"cpu=250us,{options}")
     return SimpleNamespace(path=path, profile=pprof.read(path))
 
 
@@ -115,7 +115,9 @@ def test_native_off_leaves_java_frames(tmp_path):
 
 
 def generated_stack(jdk, folder, argument):
-    path, _ = jvm.record(jdk, f"GeneratedCode {argument}", folder, "cpu=1ms")
+    # Or the JVM gives the handle other code after 127 calls, and no stack is the usual.
+    flags = ["-Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=-1"]
+    path, _ = jvm.record(jdk, f"GeneratedCode {argument}", folder, "cpu=1ms", flags)
     stacks = pprof.read(path).group(
         "cpu",
         lambda sample: tuple(

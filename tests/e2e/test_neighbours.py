@@ -67,12 +67,13 @@ def test_a_second_load_is_harmless(second, newest_jdk, tmp_path):
 def test_beside_jfr(version, tmp_path):
     jdk = jdks.nearest(version)
     flags = ["-XX:StartFlightRecording=filename=other.jfr,settings=profile"]
-    path, run = jvm.record(jdk, "Steady 1", tmp_path, "cpu=1ms,wall=1ms", flags)
-    cpu = pprof.read(path).total("cpu", thread="steady")
-    assert cpu == pytest.approx(run.report["cpu"], rel=0.1, abs=20e6)
+    program = "Hostile 2 redefined"  # always in Java code, as JFR samples only that
+    path, run = jvm.record(jdk, program, tmp_path, "cpu=1ms,wall=1ms", flags)
+    cpu = pprof.read(path).total("cpu", thread="redefined")
+    assert cpu == pytest.approx(run.report["cpu.redefined"], rel=0.1, abs=20e6)
     command = [jdk.tool("jfr"), "print", "--events", "ExecutionSample", "other.jfr"]
     with jvm.Running(command, tmp_path) as printing:
-        assert "testapps.Steady.compute" in printing.finish().stdout
+        assert "testapps.Throwaway00000" in printing.finish().stdout
 
 
 def test_check_jni_stays_silent(jdk, tmp_path):

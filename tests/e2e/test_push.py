@@ -13,7 +13,7 @@ from collections import Counter
 
 import pytest
 
-from harness import analyzer, jvm, paths, pprof
+from harness import analyzer, jvm, paths, pprof, waiting
 from harness.pyroscope import TIME_LIMIT_SECONDS, Server
 from harness.synthetic import SECOND, START_NS, Recording
 
@@ -87,13 +87,6 @@ def push(server, *words, exit_code=0):
 def start_push(server, scratch, *words):
     command = [paths.JVMPROF, "push", "--url", server.url, *words]
     return jvm.Running(list(map(str, command)), scratch)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + TIME_LIMIT_SECONDS
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_every_stack_arrives_once_across_faults(tmp_path):
@@ -279,7 +272,7 @@ def test_watching_a_jvm_across_rotations_and_a_kill(newest_jdk, tmp_path):
             with start_push(server, tmp_path / "first", *words):
                 assert server.is_hanging.wait(TIME_LIMIT_SECONDS)
             with start_push(server, tmp_path / "second", *words) as pusher:
-                wait_until(lambda: len({each.time_ns for each in server.stored}) > 3)
+                waiting.until(lambda: len({each.time_ns for each in server.stored}) > 3)
                 running.finish()
                 pusher.process.send_signal(signal.SIGTERM)
                 assert pusher.finish().stderr == ""

@@ -33,12 +33,11 @@ def start_record(folder, *words):
     return jvm.Running([paths.JVMPROF, "record", *map(str, words)], folder)
 
 
-def resources(pid):
+def resources(running):
     """What a finished recording must give back."""
-    proc = Path(f"/proc/{pid}")
-    names = sorted(path.read_text() for path in proc.glob("task/*/comm"))
+    proc = Path(f"/proc/{running.pid}")
     return {
-        "threads": names,
+        "threads": running.thread_names(),
         "timers": (proc / "timers").read_text().count("ID:"),
         "descriptors": len(os.listdir(proc / "fd")),
     }
@@ -85,6 +84,7 @@ def test_the_recording_ends_with_the_command(steady, number, tmp_path):
         command.process.send_signal(number)
         run = command.finish(0 if number == signal.SIGINT else -number)
     waiting.until(lambda: not waiting.is_being_written(path))
+    steady.wait_for_agent_to_stop()
     assert pprof.read(path).total("cpu", COMPUTE) > 0
     (scratch,) = [p.parent for p in open_files if p.name == "owner"]
     if number == signal.SIGINT:
@@ -124,15 +124,15 @@ def test_attach_cycles_leak_nothing(tmp_path):
         running.wait_for("ready")
         # The first attach leaves the JVM's listener and libunwind's pipe open.
         record(running.pid, path, *quick)
-        waiting.until(lambda: "jvmprof" not in str(resources(running.pid)["threads"]))
-        before = resources(running.pid)
+        running.wait_for_agent_to_stop()
+        before = resources(running)
         assert before["timers"] == 0
         sizes = []
         for _ in range(CYCLES):
             record(running.pid, path, *quick)
             sizes.append(resident_kb(running.pid))
-        waiting.until(lambda: resources(running.pid)["threads"] == before["threads"])
-        assert resources(running.pid) == before
+        waiting.until(lambda: running.thread_names() == before["threads"])
+        assert resources(running) == before
         # The first cycles fill the allocator's arenas and the caches of native frames.
         assert min(sizes[-10:]) - max(sizes[20:30]) < 512
         running.finish()

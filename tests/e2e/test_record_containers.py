@@ -42,7 +42,7 @@ def jvm_pid(container):
 
 
 def record(pid, path, exit_code=0):
-    words = ["--pid", pid, "-o", path, "--for", "400ms", "--quiet"]
+    words = ["--pid", pid, "-o", path, "--for", "400ms", "--quiet", "--agent=cpu=1ms"]
     return analyzer.run("record", *words, exit_code=exit_code)
 
 

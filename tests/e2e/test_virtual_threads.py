@@ -11,7 +11,7 @@ PROGRAM = "testapps.VirtualThreads"
 def virtual(request, jdk, tmp_path_factory):
     if jdk.version < 21:
         pytest.skip("virtual threads came with JDK 21")
-    options = f"cpu=1ms,alloc=128k,walker={request.param}"
+    options = f"cpu=250us,alloc=64k,walker={request.param}"
     folder = tmp_path_factory.mktemp("virtual")
     path, run = jvm.record(jdk, "VirtualThreads", folder, options, ["-Xmx128m"])
     return pprof.read(path), run.report

@@ -30,6 +30,7 @@ public final class Locks {
   private Locks() {}
 
   public static void main(String[] args) throws InterruptedException {
+    LockSupport.parkNanos(1); // loads its classes, so that no thread waits for another to do so
     long end = Tasks.deadline(args[0]);
     List<Thread> threads = new ArrayList<>();
     for (int pair = 0; pair < PAIRS_OF_EACH_KIND; pair++) {

@@ -13,7 +13,7 @@ public final class PlantedCache {
   private static final int ENTRY_BYTES = 1000;
   private static final int ENTRY_LENGTH = ENTRY_BYTES - 16;
   private static final int STEPS_PER_SECOND = 4;
-  private static final int LEAKED_ENTRIES_PER_STEP = 4000;
+  private static final int LEAKED_ENTRIES_PER_STEP = 8000;
   private static final int GARBAGE_ENTRIES_PER_STEP = 20_000;
 
   private static final List<byte[]> LEAKED = new ArrayList<>(1_000_000);

@@ -5,11 +5,13 @@ import java.io.IOException;
 /**
  * Computes, allocates and sleeps at a gentle, even pace. Prints "ready" when it has begun.
  *
- * <p>Usage: {@code Steady [SECONDS]}. Without a time it runs until its standard input closes.
+ * <p>Usage: {@code Steady [SECONDS]}. Without a time it runs until its standard input closes. On a
+ * busy machine it runs over its time, until it has done half of the work of an idle one.
  */
 public final class Steady {
   private static final long BURST_NANOS = 2_000_000;
   private static final long REST_MILLIS = 6;
+  private static final int LEAST_BURSTS_PER_SECOND = 60;
   private static final int ARRAYS_PER_BURST = 500;
   private static final int ARRAY_BYTES = 1000;
 
@@ -20,11 +22,13 @@ public final class Steady {
   private Steady() {}
 
   public static void main(String[] args) throws InterruptedException, IOException {
-    Thread worker = new Thread(Steady::work, "steady");
+    double seconds = args.length > 0 ? Double.parseDouble(args[0]) : 0;
+    Thread worker = new Thread(() -> work((long) (seconds * LEAST_BURSTS_PER_SECOND)), "steady");
+    long start = System.nanoTime();
     worker.start();
     System.out.println("ready");
     if (args.length > 0) {
-      Thread.sleep((long) (Double.parseDouble(args[0]) * 1000));
+      Thread.sleep((long) (seconds * 1000));
     } else {
       while (System.in.read() >= 0) {
         continue;
@@ -32,11 +36,12 @@ public final class Steady {
     }
     stopped = true;
     worker.join();
+    Report.put("start to join", System.nanoTime() - start);
   }
 
-  private static void work() {
+  private static void work(long leastBursts) {
     long start = System.nanoTime();
-    while (!stopped) {
+    for (long burst = 0; !stopped || burst < leastBursts; burst++) {
       compute();
       allocate();
       rest();

@@ -1,16 +1,16 @@
 """Runs a test program in a JVM, with or without the agent, under a time limit."""
 
+import contextlib
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import paths
+from . import paths, waiting
 from .jdks import Jdk
 
 TIME_LIMIT_SECONDS = 120.0
-POLL_SECONDS = 0.02
 
 
 def agent_flag(options: str = "") -> str:
@@ -95,7 +95,18 @@ class Running:
                 return
             if over:
                 raise AssertionError(f"never printed {text!r}\n{self._describe()}")
-            time.sleep(POLL_SECONDS)
+            time.sleep(waiting.POLL_SECONDS)
+
+    def thread_names(self) -> list[str]:
+        """Sorted, as the kernel has them."""
+        names = []
+        for path in Path(f"/proc/{self.pid}/task").iterdir():
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # it ended
+                names.append((path / "comm").read_text().strip())
+        return sorted(names)
+
+    def wait_for_agent_to_stop(self) -> None:
+        waiting.until(lambda: "jvmprof" not in " ".join(self.thread_names()))
 
     def send(self, line: str) -> None:
         assert self.process.stdin

@@ -2,6 +2,7 @@
 
 import functools
 import subprocess
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 from . import schema
 
 TIME_LIMIT_SECONDS = 120
+LARGEST_OPEN_FILE_BYTES = 16 << 20
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -116,3 +118,12 @@ def read(path: Path) -> Profile:
         for sample in raw.sample
     ]
     return Profile(samples, types, raw.time_nanos, raw.duration_nanos)
+
+
+def read_open(path: Path) -> Profile:
+    """For a file that is being written. pprof reads in pieces, and a batch could land
+    between two, so it gets a copy that one system call took."""
+    with open(path, "rb", buffering=0) as file, tempfile.NamedTemporaryFile() as copy:
+        copy.write(file.read(LARGEST_OPEN_FILE_BYTES))
+        copy.flush()
+        return read(Path(copy.name))

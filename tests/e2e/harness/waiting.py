@@ -7,6 +7,7 @@ from pathlib import Path
 
 TIME_LIMIT_SECONDS = 60.0
 POLL_SECONDS = 0.02
+LEAST_HEADER_BYTES = 100
 
 
 def until(condition: Callable[[], object]) -> None:
@@ -25,8 +26,10 @@ def size(path: Path) -> int:
 
 
 def until_grown(path: Path) -> None:
-    """Returns after the next batch is written."""
-    before = max(size(path), 100)
+    """Returns after the next batch is written. The header, which has no samples, does
+    not count."""
+    until(lambda: size(path) > LEAST_HEADER_BYTES)
+    before = size(path)
     until(lambda: size(path) > before)
 
 
