@@ -38,7 +38,8 @@ def demo(jdk, tmp_path_factory):
     program = f"-jar {DEMO} 6"
     if jdk.version == 11:
         program = f"-cp {jackson_for_java_11(folder)}:{DEMO} demo.Service 6"
-    options = f"cpu=500us,walker={'vm' if jdk.version in (11, 25) else 'asgct'}"
+    walker = "vm" if jdk.version in (11, 25) else "asgct"
+    options = f"cpu=500us,alloc=64k,walker={walker}"
     path, run = jvm.record(jdk, program, folder, options, ["-Xmx512m"])
     return SimpleNamespace(path=path, profile=pprof.read(path), truth=run.report)
 
@@ -47,15 +48,14 @@ def test_the_diff_of_the_halves_names_the_code_that_changed(demo):
     small, large, end = (demo.truth[phase] / 1e9 for phase in ("small", "large", "end"))
     before = f"{demo.path}@{small:.1f}s..{large - 0.3:.1f}s"
     after = f"{demo.path}@{large:.1f}s..{end:.1f}s"
-    rows = analyzer.query("diff", before, after, "--metric=alloc", "--limit=0")["rows"]
-    row = next(row for row in rows if CULPRIT in row["name"])
+    words = ["diff", before, after, "--metric=alloc"]
+    assert "acceptBulkOrder" in analyzer.run(*words).stdout
+    # With its callees: it allocates once an order, and a busy machine serves few.
+    rows = analyzer.query(*words, "--by=method", "--total", "--limit=0")["rows"]
+    (row,) = [row for row in rows if row["name"] == CULPRIT]
     assert row["before_per_s"] == 0
     assert row["after_per_s"] > 500_000
     assert row["significant"]
-    assert (
-        "acceptBulkOrder"
-        in analyzer.run("diff", before, after, "--metric=alloc").stdout
-    )
 
 
 def test_stacks_are_complete(demo, figure):

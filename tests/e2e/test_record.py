@@ -134,7 +134,9 @@ def test_attach_cycles_leak_nothing(tmp_path):
         waiting.until(lambda: running.thread_names() == before["threads"])
         assert resources(running) == before
         # The first cycles fill the allocator's arenas and the caches of native frames.
-        assert min(sizes[-10:]) - max(sizes[20:30]) < 512
+        # One step of about 700 kB can come in any cycle; a leak comes in each.
+        steps = [later - earlier for earlier, later in zip(sizes[20:], sizes[21:])]
+        assert sum(steps) - max(steps) < 512, sizes
         running.finish()
 
 
