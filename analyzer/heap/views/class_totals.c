@@ -1,5 +1,6 @@
 #include "analyzer/heap/views/class_totals.h"
 
+#include "analyzer/query/names.h"
 #include "analyzer/query/suggestions.h"
 
 #include <stdlib.h>
