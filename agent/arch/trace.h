@@ -79,4 +79,7 @@ uintptr_t trace_sender_sp(const struct trace *trace);
 /* Whether a call instruction ends at `pc`. */
 bool arch_follows_call(uintptr_t pc);
 
+/* Where the instruction at `pc` leads if it is a plain jump, or else 0. */
+uintptr_t arch_jump_target(uintptr_t pc);
+
 #endif

@@ -173,6 +173,7 @@ static void look_up_compiled_methods(void)
 {
     layout.compiled.method = field("nmethod::_method|CompiledMethod::_method");
     layout.compiled.compile_id = field("nmethod::_compile_id");
+    layout.compiled.level = field("nmethod::_comp_level");
     layout.compiled.stubs = field("nmethod::_stub_offset");
     layout.compiled.original_pc = field("nmethod::_orig_pc_offset");
     layout.compiled.deopt_handler =

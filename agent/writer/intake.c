@@ -1,6 +1,7 @@
 #include "agent/writer/intake.h"
 
 #include "agent/handler/clock.h"
+#include "agent/samplers/method_ids.h"
 #include "agent/samplers/threads.h"
 #include "agent/writer/pauses.h"
 
@@ -130,6 +131,9 @@ static void take_sample(struct intake *intake, const struct event *event)
     struct stack *stack = has_stack
                               ? stacks_intern(&recording->stacks, event_frames(event), event->depth)
                               : stacks_marker(&recording->stacks, MARKER_WRITE_FAILED);
+    if ((stack->markers & UINT32_C(1) << MARKER_NO_METHOD_ID) != 0) {
+        method_ids_make_missing(recording->env);
+    }
     if (event->object != NULL) {
         live_track(intake->live, event, stack, track != NULL ? track->name : "");
     }

@@ -86,3 +86,18 @@ def test_frames_have_file_and_line(loops):
     ((frame, _),) = places.most_common(1)
     assert frame.file.endswith("Workloads.java")
     assert lines[frame.line - 1].strip() == "descend(i % 8);"
+
+
+def test_leaving_a_contended_monitor_in_code_from_c1(jdk, tmp_path):
+    """That call has no debug information, and the next one's is of another method."""
+    flags = ["-XX:TieredStopAtLevel=1"]
+    path, _ = jvm.record(jdk, "Unlocking 300", tmp_path, "cpu=250us", flags)
+    samples = pprof.read(path).select("cpu", thread="locking")
+    java = Recording(path).java_methods
+    percent, examples = stacks.incomplete(samples, java)
+    assert percent <= 1, examples
+    leaving = [s for s in samples if "monitorexit" in " ".join(s.names).lower()]
+    callers = {stacks.java_frames(s, java)[0] for s in leaving if s.is_complete}
+    assert {name for name in callers if "Unlocking" in name} == {
+        "testapps.Unlocking.add"
+    }

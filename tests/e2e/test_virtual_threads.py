@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import errors, jvm, pprof, scenarios
+from harness import analyzer, errors, jdks, jvm, pprof, scenarios
 
 PROGRAM = "testapps.VirtualThreads"
 
@@ -41,3 +41,15 @@ def test_allocation_is_attributed_and_classified(virtual, site, tlab):
     total = profile.total("alloc_space", f"{PROGRAM}.{site}", class_="byte[]")
     assert total == pytest.approx(truth[site], rel=0.1)
     assert profile.total("alloc_space", f"{PROGRAM}.{site}", tlab=tlab) > 0.9 * total
+
+
+def test_classes_that_are_loaded_while_parking_get_their_names(tmp_path):
+    """JDK 21 loads its timer's classes then, and tells no agent."""
+    jdk = jdks.nearest(21)
+    if jdk.version < 21:
+        pytest.skip("virtual threads came with JDK 21")
+    path, _ = jvm.record(jdk, "Hostile 2 virtual", tmp_path, "cpu=250us", ["-Xmx128m"])
+    late = analyzer.query("top", f"{path}@1.5s..", "--total", "--limit=0")["rows"]
+    shares = {row["name"]: row["total_percent"] for row in late}
+    assert shares["testapps.Workloads.copies"] > 0
+    assert shares.get("[method without id]", 0) < 0.1

@@ -386,3 +386,11 @@ bool arch_follows_call(uintptr_t pc)
     }
     return false;
 }
+
+uintptr_t arch_jump_target(uintptr_t pc)
+{
+    struct instruction op;
+    bool is_jump =
+        instruction_decode(&op, (const uint8_t *)pc) && (op.opcode == 0xe9 || op.opcode == 0xeb);
+    return is_jump ? pc + (uintptr_t)op.length + (uintptr_t)op.immediate : 0;
+}

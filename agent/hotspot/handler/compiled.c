@@ -1,9 +1,11 @@
 #include "agent/hotspot/handler/compiled.h"
 
+#include "agent/arch/trace.h"
 #include "agent/hotspot/handler/layout.h"
 #include "agent/hotspot/handler/method.h"
 
 #define NO_SCOPE 0
+#define LEVEL_OF_C2 4
 #define MAX_NUMBER_BYTES 5
 #define NUMBER_BITS_PER_BYTE 6
 #define NUMBER_LAST_BYTE_BELOW 192
@@ -55,6 +57,17 @@ bool compiled_is_site(uintptr_t blob, uintptr_t pc)
 {
     struct site site = site_from(blob, pc);
     return site.pc == pc && site.scope != NO_SCOPE;
+}
+
+uintptr_t compiled_place_of_call(uintptr_t blob, uintptr_t pc)
+{
+    if (compiled_is_site(blob, pc)) {
+        return pc;
+    }
+    /* The level is an int or a byte, by the JDK, and its low byte comes first. */
+    bool is_from_c1 = load_byte(blob, layout.compiled.level) < LEVEL_OF_C2;
+    uintptr_t target = is_from_c1 && arch_follows_call(pc) ? arch_jump_target(pc) : 0;
+    return target > blob && target < pc ? target : 0;
 }
 
 bool compiled_is_in_stubs(uintptr_t blob, uintptr_t pc)

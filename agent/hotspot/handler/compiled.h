@@ -15,6 +15,13 @@ uintptr_t compiled_method(uintptr_t blob);
 /* Whether `pc` is a site. The return address of every call that may stop the thread is one. */
 bool compiled_is_site(uintptr_t blob, uintptr_t pc);
 
+/*
+ * The place that describes the call which returns to `pc`, or 0. That is `pc` if it is a site. C1
+ * puts slow paths out of line, such as leaving a contended monitor, and some have no site; they
+ * jump back to the end of the code that they stand in for.
+ */
+uintptr_t compiled_place_of_call(uintptr_t blob, uintptr_t pc);
+
 /* Whether `pc` lies after the method's own code, among its call stubs and handlers. */
 bool compiled_is_in_stubs(uintptr_t blob, uintptr_t pc);
 

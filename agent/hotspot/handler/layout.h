@@ -51,7 +51,7 @@ struct layout {
         struct place instructions;
     } code;
     struct {
-        int method, compile_id, stubs, original_pc, sites, sites_end, metadata;
+        int method, compile_id, level, stubs, original_pc, sites, sites_end, metadata;
         int immutable_data, mutable_data; /* JDK 25 keeps sites and metadata apart from the code */
         struct place scopes, deopt_handler, deopt_mh_handler;
         int site_size, site_pc, site_scope;

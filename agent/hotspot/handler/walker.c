@@ -92,12 +92,13 @@ static enum marker step_compiled(struct walk *walk, uintptr_t blob)
     if (compiled_is_deopt_handler(blob, pc)) {
         pc = compiled_original_pc(blob, walk->frame.sp);
     }
-    if (!compiled_is_site(blob, pc)) {
+    uintptr_t site = compiled_place_of_call(blob, pc);
+    if (site == 0) {
         return MARKER_BROKEN;
     }
     struct frame_list *list = walk->list;
     int first = list->count;
-    if (!compiled_add_frames(list, blob, pc)) {
+    if (!compiled_add_frames(list, blob, site)) {
         return MARKER_TRUNCATED;
     }
     site_cache_put(pc, blob, &list->frames[first], list->count - first);
@@ -137,6 +138,17 @@ static enum marker step_settled(struct walk *walk, uintptr_t blob)
     }
 }
 
+/* A site describes the instructions that end at it. */
+static uintptr_t place_of(const struct walk *walk, uintptr_t blob)
+{
+    uintptr_t pc = walk->frame.pc;
+    uintptr_t call = compiled_place_of_call(blob, pc);
+    if (walk->footing == FOOTING_INTERRUPTED) {
+        return call != 0 && call != pc ? call : pc + 1;
+    }
+    return call != 0 ? call : pc;
+}
+
 /* `blob` is 0 in the interpreter. */
 static enum marker step_unsettled(struct walk *walk, uintptr_t blob)
 {
@@ -146,9 +158,7 @@ static enum marker step_unsettled(struct walk *walk, uintptr_t blob)
     bool is_method = kind == BLOB_COMPILED || kind == BLOB_NATIVE_WRAPPER;
     bool is_proven = list->count == walk->proven_count;
     int count_before = list->count;
-    /* A site describes the instructions that end at it. */
-    uintptr_t site = walk->footing == FOOTING_INTERRUPTED ? pc + 1 : pc;
-    if (is_method ? !compiled_add_frames(list, blob, site)
+    if (is_method ? !compiled_add_frames(list, blob, place_of(walk, blob))
                   : blob != 0 && !frame_list_add(list, (struct frame){0, FRAME_STUB, pc})) {
         return MARKER_TRUNCATED;
     }
