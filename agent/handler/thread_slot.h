@@ -41,6 +41,12 @@ struct tlab_mark {
     uint64_t room_bytes;
 };
 
+/* The object that the JVM's allocation sampler picked last. */
+struct pick_mark {
+    uint64_t end_bytes; /* of all that the thread has allocated */
+    double carry;       /* in intervals; see jdk11_sampler.c */
+};
+
 struct thread_slot {
     _Atomic int state;
     pid_t tid;
@@ -65,6 +71,8 @@ struct thread_slot {
     uintptr_t root_method;
     uint64_t random;
     struct tlab_mark tlab;
+    struct pick_mark pick;
+    uint32_t picks, doubtful_picks;
 
     _Atomic uint64_t overflowed_events;
     _Atomic int64_t wall_overflow_ns; /* when the first wall event was lost */

@@ -5,6 +5,7 @@
 #include "agent/jvm.h"
 #include "agent/log.h"
 #include "agent/samplers/chance.h"
+#include "agent/samplers/jdk11_sampler.h"
 #include "agent/samplers/own_stack.h"
 #include "agent/samplers/sampler.h"
 #include "agent/samplers/threads.h"
@@ -17,6 +18,11 @@
  * that shrinks with its interval. So it gets a short one, and most of its samples are dropped here.
  */
 #define UNBIASED_INTERVAL_BYTES (32 * 1024)
+/* The bias stays where objects of up to two such intervals go outside TLABs: as much as they are.
+ */
+#define DOUBTFUL_INTERVALS 2
+#define PICKS_PER_JUDGEMENT 1024
+#define MOST_DOUBTFUL_PICKS (PICKS_PER_JUDGEMENT / 8)
 #define MOST_PRESSURE 6
 
 static const jvmtiCapabilities sampling = {.can_generate_sampled_object_alloc_events = 1};
@@ -24,7 +30,6 @@ static const jvmtiCapabilities sampling = {.can_generate_sampled_object_alloc_ev
 static bool has_sampler;
 static double per_wanted_interval;
 static double per_jvm_interval;
-static size_t sample_point_bytes;
 static bool tracks_live;
 static bool hook_counts_outside;
 
@@ -46,6 +51,29 @@ static double interval_stretch(void)
     return (double)(1 << 2 * (pressure < MOST_PRESSURE ? pressure : MOST_PRESSURE));
 }
 
+static void watch_for_bias(struct thread_slot *slot, enum tlab_side side, jlong size)
+{
+    slot->doubtful_picks +=
+        side == TLAB_OUTSIDE && (double)size * per_jvm_interval < DOUBTFUL_INTERVALS;
+    if (++slot->picks < PICKS_PER_JUDGEMENT) {
+        return;
+    }
+    if (slot->doubtful_picks > MOST_DOUBTFUL_PICKS && jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS) {
+        log_caveat("some threads have TLABs so small that JDK %d samples them with a bias, and a "
+                   "site's bytes may be off by a third; alloc=2k or JDK 25 avoids that",
+                   jvm.jdk_version);
+    }
+    slot->picks = slot->doubtful_picks = 0;
+}
+
+/* The chance that the JVM's sampler had of picking this object. */
+static double chance_of_pick(struct thread_slot *slot, enum tlab_side side, uint64_t size)
+{
+    return jvm.jdk_version == FIRST_JDK_WITH_SAMPLER && side != TLAB_UNKNOWN
+               ? jdk11_sampler_note_pick(slot, side, size, 1 / per_jvm_interval)
+               : chance_of_hit((double)size * per_jvm_interval);
+}
+
 static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jobject object,
                                   jclass class, jlong size)
 {
@@ -54,15 +82,13 @@ static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, 
         return;
     }
     enum tlab_side side = object_tlab_side(env, object);
-    if (side == TLAB_OUTSIDE && jvm.jdk_version == FIRST_JDK_WITH_SAMPLER) {
-        tlab_restore_sample_point(env, sample_point_bytes);
-    }
     struct thread_slot *slot = threads_current(env);
     if (slot == NULL) {
         return;
     }
+    watch_for_bias(slot, side, size);
     /* The two steps together keep an object as often as a sampler with the wanted interval. */
-    double draw = chance_uniform(&slot->random) * chance_of_hit((double)size * per_jvm_interval);
+    double draw = chance_uniform(&slot->random) * chance_of_pick(slot, side, (uint64_t)size);
     double intervals = (double)size * per_wanted_interval; /* the chance is less than this */
     double chance = draw < intervals ? chance_of_hit(intervals / interval_stretch()) : 0;
     if (draw >= chance) {
@@ -97,8 +123,6 @@ static void enable_sampler(const struct options *options)
     }
     per_wanted_interval = 1 / (double)interval;
     per_jvm_interval = 1 / (double)jvm_interval;
-    /* On reaching it, the JVM counts about half an interval whatever the distance. */
-    sample_point_bytes = (size_t)jvm_interval / 2 / sizeof(uintptr_t) * sizeof(uintptr_t);
     tracks_live = options->live;
     hook_counts_outside = false;
     (*jvm.jvmti)->SetHeapSamplingInterval(jvm.jvmti, (jint)jvm_interval);

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from harness import errors, jdks, jvm, pprof
+from harness.recording import Recording
 
 OBJECT_BYTES = {
     "site24B": 24,
@@ -94,6 +95,39 @@ def test_classes(sites):
             "alloc_space", lambda s: s.labels["class"], f"testapps.AllocSites.{site}"
         )
         assert set(classes) == {"long[]" if site == "site24B" else "byte[]"}
+
+
+def medium_objects(jdk, folder, options, flags=()):
+    """The worst error of a site, and whether the recording warns of a bias."""
+    if jdk.version == 8:
+        pytest.skip("JDK 8 has no sampler")
+    flags = ["-XX:+UseParallelGC", "-Xms256m", "-Xmx256m", *flags]
+    path, run = jvm.record(jdk, "MediumObjects 600", folder, options, flags)
+    profile = pprof.read(path)
+    error = {
+        site: errors.percent(
+            profile.total("alloc_space", f"testapps.MediumObjects.{site}"),
+            run.report["each"],
+        )
+        for site in ("site1kB", "site10kB", "site40kB")
+    }
+    return errors.worst(error), any("bias" in w for w in Recording(path).warnings)
+
+
+def test_objects_about_as_large_as_the_samplers_interval(jdk, tmp_path, figure):
+    error, has_warning = medium_objects(jdk, tmp_path, "alloc=64k")
+    figure("Allocation per site", error)
+    assert error <= 10
+    assert not has_warning
+
+
+def test_small_tlabs_get_a_warning_whose_advice_helps(jdk, tmp_path):
+    flags = ["-XX:TLABSize=64k", "-XX:-ResizeTLAB"]
+    _, has_warning = medium_objects(jdk, tmp_path / "default", "", flags)
+    assert has_warning == (jdk.version < 25)
+    error, has_warning = medium_objects(jdk, tmp_path / "short", "alloc=2k", flags)
+    assert error <= 10
+    assert not has_warning
 
 
 def test_exact_tlab_counts_every_outside_allocation(jdk, tmp_path):
