@@ -17,7 +17,7 @@ from table import Row
 MAIN_JDK = 17
 CPU_INTERVAL_NS = 200_000
 AMPLIFIED_ALLOC_BYTES = 16 * 1024
-ALLOC_ROUNDS = 9
+ALLOC_ROUNDS = 25
 DEMO_SECONDS = 20
 DEMO_ROUNDS = 3
 FULL_PACE = 100_000
@@ -56,9 +56,14 @@ def reported(*keys: str) -> Callable[[Usage], float]:
 def added(
     runs: Runs, figure: Callable[[Usage], float], unit: float
 ) -> dict[str, float]:
-    """Each tool's median above that of no tool."""
-    medians = measure.medians(runs, figure)
-    return {name: (value - medians["none"]) / unit for name, value in medians.items()}
+    """The median of what each tool adds to the same round's run with no tool."""
+    return {
+        name: statistics.median(
+            figure(run) - figure(plain) for run, plain in zip(own, runs["none"])
+        )
+        / unit
+        for name, own in runs.items()
+    }
 
 
 def rows(
@@ -108,8 +113,10 @@ def cpu_sample(folder: Path) -> Iterator[Row]:
         yield row("of which in the handler", handler, walker, None)
     yield Row("an empty handler", "us", handler["empty"] / 1e3)
 
-    recording = Recording(folder / "asgct" / profilers.OURS_FILE)
-    claimed = self_reported_ns(recording) / recording.event_count / 1e3
+    # The second second is the one that lies inside the program's measurement.
+    second = Recording(folder / "asgct" / profilers.OURS_FILE).gauges[1]
+    spent_ns = second.agent_sampler_ns + second.agent_thread_ns
+    claimed = spent_ns * CPU_INTERVAL_NS / second.length_ns / 1e3
     measured = (total["asgct"] - total["empty"]) / 1e3
     yield Row(
         "CPU sample, as the agent reports it", "us", claimed, "measured", measured
@@ -134,7 +141,7 @@ def allocation_costs(
 
 def alloc_sample(folder: Path) -> Iterator[Row]:
     version = jdks.installed()[-1].version
-    costs = allocation_costs(folder, version, AMPLIFIED_ALLOC_BYTES, 1500)
+    costs = allocation_costs(folder, version, AMPLIFIED_ALLOC_BYTES, 1000)
     samples_per_gigabyte = 1e9 / AMPLIFIED_ALLOC_BYTES
     each = {name: 1e3 * cost / samples_per_gigabyte for name, cost in costs.items()}
     yield from rows(f"allocation sample at 64 frames, JDK {version}", "us", each, None)
@@ -147,7 +154,7 @@ def alloc_sample(folder: Path) -> Iterator[Row]:
 
 def alloc_per_gigabyte(folder: Path) -> Iterator[Row]:
     for version in [jdk.version for jdk in jdks.installed() if jdk.version >= 11]:
-        costs = allocation_costs(folder, version, 512 * 1024, 5000, version == MAIN_JDK)
+        costs = allocation_costs(folder, version, 512 * 1024, 2000, version == MAIN_JDK)
         target = 0.5 if version >= 25 else 1.0
         yield from rows(f"allocation profiling, JDK {version}", "ms/GB", costs, target)
 
