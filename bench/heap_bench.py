@@ -46,7 +46,7 @@ def objects_in(run: measure.Usage) -> int:
 
 def scale(folder: Path) -> Iterator[table.Row]:
     small = analyze(dump_of(SMALL, folder), rounds=5)
-    large = analyze(dump_of(LARGE, folder), rounds=1)
+    large = analyze(dump_of(LARGE, folder), rounds=3)
     yield table.Row("heap: time, 50 million objects", "s", large.wall_seconds)
     yield table.Row(
         "heap: peak memory per object, 50 million objects",
