@@ -146,11 +146,6 @@ def alloc_sample(folder: Path) -> Iterator[Row]:
     each = {name: 1e3 * cost / samples_per_gigabyte for name, cost in costs.items()}
     yield from rows(f"allocation sample at 64 frames, JDK {version}", "us", each, None)
 
-    recording = Recording(folder / "jvmprof" / profilers.OURS_FILE)
-    claimed = self_reported_ns(recording) / recording.event_count / 1e3
-    title = "allocation sample, as the agent reports it"
-    yield Row(title, "us", claimed, "measured", each["jvmprof"])
-
 
 def alloc_per_gigabyte(folder: Path) -> Iterator[Row]:
     for version in [jdk.version for jdk in jdks.installed() if jdk.version >= 11]:

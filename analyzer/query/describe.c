@@ -40,8 +40,10 @@ const char *amount_text(const struct view *view, double amount, struct arena *ar
 struct view_sum view_sum(const struct view *view, struct arena *arena)
 {
     const struct model *model = view->model;
-    bool *is_incomplete = ARENA_NEW(arena, bool, model->stacks.keys.count);
-    for (uint32_t stack = 0; is_incomplete && stack < model->stacks.keys.count; stack++) {
+    struct cursor cursor = view_cursor(view);
+    size_t stack_count = cursor.events->length > 0 ? model->stacks.keys.count : 0;
+    bool *is_incomplete = ARENA_NEW(arena, bool, stack_count);
+    for (uint32_t stack = 0; is_incomplete && stack < stack_count; stack++) {
         is_incomplete[stack] = stack_is_incomplete(model, stack);
     }
     struct tally sum = {0};
@@ -49,8 +51,7 @@ struct view_sum view_sum(const struct view *view, struct arena *arena)
     double inside = 0;
     double outside = 0;
     struct sample sample;
-    for (struct cursor cursor = view_cursor(view);
-         is_incomplete && cursor_next(&cursor, &sample);) {
+    while (is_incomplete && cursor_next(&cursor, &sample)) {
         struct tally part = tally_of(&cursor, &sample);
         tally_add(&sum, &part);
         incomplete += is_incomplete[sample.stack] ? sample.value : 0;

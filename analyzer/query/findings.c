@@ -38,6 +38,7 @@ struct finding {
 struct inquiry {
     const struct view *view;
     const struct gc_figures *gc;
+    double outside_tlab_percent;
     double seconds;
     struct arena *arena;
 };
@@ -179,6 +180,9 @@ static struct finding judge_outside_tlab(const struct inquiry *inquiry, const st
 static struct finding find_outside_tlab(const struct inquiry *inquiry)
 {
     static const enum dimension LEVELS[] = {BY_TLAB, BY_OWN, BY_CLASS};
+    if (!(inquiry->outside_tlab_percent >= OUTSIDE_TLAB_PERCENT)) {
+        return NOTHING; /* no site has more than all of them */
+    }
     return judge_groups(inquiry, METRIC_ALLOC, LEVELS, COUNT_OF(LEVELS), judge_outside_tlab);
 }
 
@@ -317,9 +321,10 @@ static int compare_findings(const void *left, const void *right)
                    ((const struct finding *)left)->severity);
 }
 
-void findings_table(const struct view *view, const struct gc_figures *gc, struct result *result)
+void findings_table(const struct view *view, const struct gc_figures *gc,
+                    double outside_tlab_percent, struct result *result)
 {
-    struct inquiry inquiry = {view, gc, view_seconds(view), &result->arena};
+    struct inquiry inquiry = {view, gc, outside_tlab_percent, view_seconds(view), &result->arena};
     struct finding findings[COUNT_OF(FINDERS)];
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(FINDERS); i++) {

@@ -7,6 +7,7 @@
 
 /* Adds the table "findings", gravest first, each with its evidence and a command that digs further.
  * `gc` is the view's. */
-void findings_table(const struct view *view, const struct gc_figures *gc, struct result *result);
+void findings_table(const struct view *view, const struct gc_figures *gc,
+                    double outside_tlab_percent, struct result *result);
 
 #endif

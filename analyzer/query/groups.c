@@ -55,8 +55,8 @@ static uint32_t child_for(struct grouper *grouper, uint32_t parent, uint32_t fra
 {
     struct tree *tree = grouper->tree;
     uint32_t name = namer_frame(&grouper->namers[tree->nodes.items[parent].depth], frame);
-    return grouper->grouping->needs_self ? tree_find_child(tree, parent, name)
-                                         : tree_child(tree, parent, name);
+    return grouper->grouping->least_share > 0 ? tree_find_child(tree, parent, name)
+                                              : tree_child(tree, parent, name);
 }
 
 /* A name that occurs twice in a stack, as in recursion, is counted once. */
@@ -80,14 +80,30 @@ static void add_total(struct grouper *grouper, uint32_t parent, struct branch br
     }
 }
 
+/* By node. NULL if memory ran out. */
+static const bool *find_shown_parents(const struct grouper *grouper)
+{
+    struct tree *tree = grouper->tree;
+    const struct node *nodes = tree->nodes.items;
+    /* Less 1, which is more than a query adds to a weight to break ties. */
+    double least = nodes[ROOT_NODE].total[grouper->side].value * grouper->grouping->least_share - 1;
+    bool *shows_a_child = ARENA_NEW(&tree->arena, bool, tree->nodes.count);
+    for (size_t id = 1; shows_a_child && id < tree->nodes.count; id++) {
+        shows_a_child[nodes[id].parent] |= nodes[id].self[grouper->side].value >= least;
+    }
+    return shows_a_child;
+}
+
 static void add_totals(struct grouper *grouper)
 {
     const struct totals *totals = &grouper->totals;
     struct arena *arena = &grouper->tree->arena;
     size_t frame_count = grouper->namers->view->model->frames.keys.count;
     struct shortcut *shortcuts = ARENA_NEW(arena, struct shortcut, frame_count);
+    const bool *shows_a_child = find_shown_parents(grouper);
     for (uint32_t node = 0; !arena->failed && node < totals->last_branches.count; node++) {
-        for (uint32_t next = totals->last_branches.items[node]; next != 0;) {
+        uint32_t next = shows_a_child[node] ? totals->last_branches.items[node] : 0;
+        while (next != 0) {
             struct branch branch = totals->branches.items[next - 1];
             add_total(grouper, node, branch, shortcuts);
             next = branch.previous;

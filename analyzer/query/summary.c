@@ -81,8 +81,8 @@ static void describe_cpu(const struct view *view, const struct view_sum *sum, st
     add_data(record, "incomplete_percent", incomplete);
 }
 
-static void describe_metrics(const struct view *view, struct table *record, struct line *line,
-                             struct result *result)
+static void describe_metrics(const struct view *view, const struct view_sum *sums,
+                             struct table *record, struct line *line, struct result *result)
 {
     const struct column columns[] = {{.key = "name"},
                                      {.key = "unit"},
@@ -92,7 +92,7 @@ static void describe_metrics(const struct view *view, struct table *record, stru
     table_columns(table, columns, COUNT_OF(columns));
     for (int metric = 0; metric < METRIC_COUNT; metric++) {
         struct view each = view_with_metric(view, metric);
-        struct view_sum whole = view_sum(&each, line->arena);
+        struct view_sum whole = sums[metric];
         struct tally sum = whole.tally;
         table_row(table, 0);
         table_text(table, METRICS[metric].name);
@@ -219,11 +219,16 @@ void summary_report(const struct view *view, size_t limit, struct result *result
     struct gc_figures gc = gc_measure(view, &result->arena);
     struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
     struct line line = {.arena = &result->arena};
+    struct view_sum sums[METRIC_COUNT];
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        struct view each = view_with_metric(view, metric);
+        sums[metric] = view_sum(&each, &result->arena);
+    }
     describe_process(view, record, &line);
-    describe_metrics(view, record, &line, result);
+    describe_metrics(view, sums, record, &line, result);
     describe_gc(view, &gc, record, &line);
     describe_agent(view, record, &line);
-    findings_table(view, &gc, result);
+    findings_table(view, &gc, sums[METRIC_ALLOC].outside_tlab_percent, result);
     add_rankings(view, limit, result);
     add_facts(view->model, result);
     describe_input(view, result);

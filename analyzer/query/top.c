@@ -157,9 +157,10 @@ static void add_rows(struct tree *tree, const struct view *view, const struct ro
 void top_table(const struct view *view, const struct row_options *options, struct result *result)
 {
     struct grouping grouping = grouping_with_origins(options, view->metric);
-    /* Such rows would all be folded, and they are most of a drill-down's. */
-    grouping.needs_self =
-        options->level_count > 1 && !options->uses_totals && options->least_percent > 0;
+    /* Most of a drill-down is folded. A flat list tells how many rows --limit 0 would add. */
+    if (options->level_count > 1 && !options->uses_totals) {
+        grouping.least_share = options->least_percent / 100;
+    }
     struct tree tree;
     if (tree_start(&tree) && tree_add_groups(&tree, view, SIDE_BEFORE, &grouping)) {
         weigh(&tree, options);

@@ -81,7 +81,9 @@ struct grouping {
     enum dimension levels[MOST_LEVELS];
     size_t level_count;
     size_t levels_with_totals; /* the first ones; the others get their self as their total */
-    bool needs_self;           /* a name that only calls others gets no node */
+    /* If above 0, nodes whose self is a smaller share of the view are to be folded. They may then
+     * lack their totals, and a name that only calls others gets no node. */
+    double least_share;
 };
 
 /* Adds a view, with one level for each dimension. A level splits the self of the one above. */
