@@ -172,7 +172,7 @@ export function commandRows(column: string, ...words: string[]): string[][] {
   );
   assert(table, `no table has ${column}`);
   const cells = (line: string) =>
-    line.split("|").map((cell) => cell.replace(/[\\`]|&nbsp;/g, "").trim());
+    line.split("|").map((cell) => cell.replace(/[\\`]|&ensp;/g, "").trim());
   return filled(table.trim().split("\n").slice(2).map(cells));
 }
 
