@@ -142,10 +142,10 @@ static enum marker step_settled(struct walk *walk, uintptr_t blob)
 static uintptr_t place_of(const struct walk *walk, uintptr_t blob)
 {
     uintptr_t pc = walk->frame.pc;
-    uintptr_t call = compiled_place_of_call(blob, pc);
     if (walk->footing == FOOTING_INTERRUPTED) {
-        return call != 0 && call != pc ? call : pc + 1;
+        return pc + 1;
     }
+    uintptr_t call = compiled_place_of_call(blob, pc);
     return call != 0 ? call : pc;
 }
 
