@@ -94,7 +94,7 @@ static void rank(struct history *history, struct catalog *catalog, size_t name_c
     }
     for (size_t i = 0; i < catalog->entries.count; i++) {
         const struct entry *entry = &catalog->entries.items[i];
-        struct amounts amounts;
+        struct amounts amounts = {0};
         double weight = open_rates(&amounts, history, catalog, entry) *
                         (double)span_overlap(entry->span, history->window);
         while (weight > 0 && amounts_next(&amounts) && amounts.name < name_count) {
