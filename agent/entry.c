@@ -1,9 +1,9 @@
 /* The two functions that the JVM calls: at launch for -agentpath, and on attach. */
 #include <jvmti.h>
 
+#include "agent/core/log.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/hotspot/stub_names.h"
-#include "agent/jvm.h"
-#include "agent/log.h"
 #include "agent/samplers/sampler.h"
 #include "agent/session.h"
 

@@ -9,18 +9,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "agent/handler/alarm.h"
-#include "agent/handler/capture.h"
-#include "agent/handler/clock.h"
-#include "agent/handler/native_walk.h"
+#include "agent/core/handler/alarm.h"
+#include "agent/core/handler/clock.h"
+#include "agent/core/log.h"
 #include "agent/hotspot/collector.h"
 #include "agent/hotspot/hotspot.h"
-#include "agent/jvm.h"
-#include "agent/log.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/native/native.h"
+#include "agent/samplers/handler/capture.h"
+#include "agent/samplers/handler/native_walk.h"
 #include "agent/samplers/sampler.h"
 #include "agent/samplers/thread_finder.h"
-#include "agent/samplers/threads.h"
+#include "agent/threads/threads.h"
 #include "agent/writer/memory.h"
 #include "agent/writer/writer.h"
 

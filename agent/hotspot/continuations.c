@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "agent/handler/fault.h"
+#include "agent/core/handler/fault.h"
 #include "agent/hotspot/handler/heap_frames.h"
 #include "agent/hotspot/handler/layout.h"
 #include "agent/hotspot/objects.h"

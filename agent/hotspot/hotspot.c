@@ -2,12 +2,12 @@
 
 #include <signal.h>
 
-#include "agent/handler/fault.h"
+#include "agent/core/handler/fault.h"
+#include "agent/core/log.h"
 #include "agent/hotspot/handler/asgct.h"
 #include "agent/hotspot/handler/method.h"
 #include "agent/hotspot/layout.h"
 #include "agent/hotspot/vm_tables.h"
-#include "agent/log.h"
 
 /* The tables do not describe everything, so later JDKs are not assumed to be alike. */
 #define NEWEST_KNOWN_JDK 25

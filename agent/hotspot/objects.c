@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "agent/handler/fault.h"
+#include "agent/core/handler/fault.h"
 #include "agent/hotspot/handler/layout.h"
 
 struct class_search {

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "agent/handler/events.h"
+#include "agent/core/handler/events.h"
 
 #define CLASS_NAME_SIZE 512
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "agent/handler/clock.h"
+#include "agent/core/handler/clock.h"
 #include "agent/hotspot/handler/layout.h"
 #include "agent/hotspot/vm_tables.h"
 

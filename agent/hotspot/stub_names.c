@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "agent/handler/fault.h"
+#include "agent/core/handler/fault.h"
 #include "agent/hotspot/handler/code_cache.h"
 
 #define ROUTINES_BLOB "StubRoutines"

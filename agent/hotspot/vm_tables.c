@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "agent/hotspot/handler/layout.h"
 #include "agent/native/native.h"
 
 /* An array that ends at an entry with no name. libjvm also exports the shape of its entries. */

@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "agent/hotspot/handler/absent.h"
+
 /* Returns false if the JVM is not HotSpot. */
 bool vm_tables_open(JavaVM *vm);
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "agent/handler/fault.h"
+#include "agent/core/handler/fault.h"
 
 #define MAX_SEGMENTS 64
 #define MAX_NOTES 32

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/handler/clock.h"
+#include "agent/core/handler/clock.h"
 #include "agent/options/cloud_flags.h"
 #include "agent/options/settings.h"
 

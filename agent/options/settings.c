@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "agent/handler/clock.h"
+#include "agent/core/handler/clock.h"
 #include "agent/options/values.h"
 
 #define HOUR_NS (3600 * SECOND_NS)

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "agent/handler/clock.h"
+#include "agent/core/handler/clock.h"
 
 #define LONGEST_WORD 40
 

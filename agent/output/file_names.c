@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "agent/handler/clock.h"
+#include "agent/core/handler/clock.h"
 
 #define FIELD_SIZE 32
 #define PREFIX_SIZE 128

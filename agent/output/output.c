@@ -9,8 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "agent/handler/clock.h"
-#include "agent/log.h"
+#include "agent/core/handler/clock.h"
+#include "agent/core/log.h"
 #include "agent/output/claim.h"
 #include "agent/output/file_names.h"
 #include "agent/output/retention.h"

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/handler/clock.h"
+#include "agent/core/handler/clock.h"
 #include "agent/output/file_names.h"
 #include "profile/gzip_appender.h"
 

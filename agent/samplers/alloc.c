@@ -1,15 +1,15 @@
 /* Allocation samples from the JVM's own sampler, which JDK 11 introduced. */
-#include "agent/handler/clock.h"
+#include "agent/core/chance.h"
+#include "agent/core/handler/clock.h"
+#include "agent/core/log.h"
 #include "agent/hotspot/allocator_hook.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/hotspot/vm_tables.h"
-#include "agent/jvm.h"
-#include "agent/log.h"
-#include "agent/samplers/chance.h"
 #include "agent/samplers/jdk11_sampler.h"
 #include "agent/samplers/own_stack.h"
 #include "agent/samplers/sampler.h"
-#include "agent/samplers/threads.h"
 #include "agent/samplers/tlab_misses.h"
+#include "agent/threads/threads.h"
 
 #define FIRST_JDK_WITH_SAMPLER 11
 #define FIRST_JDK_WITHOUT_BIAS 25

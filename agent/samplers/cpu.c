@@ -8,10 +8,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/handler/clock.h"
-#include "agent/handler/on_signal.h"
-#include "agent/log.h"
-#include "agent/samplers/chance.h"
+#include "agent/core/chance.h"
+#include "agent/core/handler/clock.h"
+#include "agent/core/log.h"
+#include "agent/samplers/handler/on_signal.h"
 #include "agent/samplers/sampler.h"
 #include "agent/samplers/signals.h"
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "agent/handler/thread_slot.h"
+#include "agent/threads/handler/thread_slot.h"
 
 /* Starts the thread's timer. Its CPU time since the reading `from_ns` of its clock is counted. */
 void cpu_timer_start(struct thread_slot *slot, int64_t from_ns);

@@ -3,11 +3,11 @@
 
 #include <stdatomic.h>
 
-#include "agent/handler/clock.h"
-#include "agent/handler/events.h"
+#include "agent/core/handler/clock.h"
+#include "agent/core/handler/events.h"
+#include "agent/core/log.h"
 #include "agent/hotspot/collector.h"
-#include "agent/jvm.h"
-#include "agent/log.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/samplers/sampler.h"
 
 static struct pause pause;

@@ -7,7 +7,7 @@
  */
 #include "agent/samplers/jdk11_sampler.h"
 
-#include "agent/samplers/chance.h"
+#include "agent/core/chance.h"
 
 /* In proportion to the chance that the next pick lies beyond `distance`. All are in intervals. */
 static double beyond(double distance, double carry)

@@ -2,8 +2,8 @@
 #ifndef AGENT_SAMPLERS_JDK11_SAMPLER_H
 #define AGENT_SAMPLERS_JDK11_SAMPLER_H
 
-#include "agent/handler/thread_slot.h"
 #include "agent/hotspot/objects.h"
+#include "agent/threads/handler/thread_slot.h"
 
 /*
  * To be called for every object that the JVM picks, on the thread that allocated it, and only if

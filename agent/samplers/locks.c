@@ -4,14 +4,14 @@
  */
 #include <string.h>
 
-#include "agent/handler/clock.h"
+#include "agent/core/chance.h"
+#include "agent/core/handler/clock.h"
+#include "agent/core/log.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/hotspot/park_hook.h"
-#include "agent/jvm.h"
-#include "agent/log.h"
-#include "agent/samplers/chance.h"
 #include "agent/samplers/own_stack.h"
 #include "agent/samplers/sampler.h"
-#include "agent/samplers/threads.h"
+#include "agent/threads/threads.h"
 
 /* A park on anything else, such as a condition or a queue, is a thread with nothing to do. */
 static const char *const lock_classes[] = {

@@ -6,10 +6,10 @@
 
 #include <stdatomic.h>
 
-#include "agent/handler/clock.h"
+#include "agent/core/handler/clock.h"
+#include "agent/core/log.h"
 #include "agent/hotspot/continuations.h"
-#include "agent/jvm.h"
-#include "agent/log.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/samplers/sampler.h"
 
 /* The JVM keeps 16 bytes an id, so this spends at most half as much again as the agent itself. */

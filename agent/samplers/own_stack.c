@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "agent/handler/capture.h"
 #include "agent/hotspot/handler/layout.h"
-#include "agent/jvm.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/samplers/handler/capture.h"
 
 _Static_assert(sizeof(jvmtiFrameInfo) == sizeof(struct frame), "frames are converted in place");
 

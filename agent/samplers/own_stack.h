@@ -4,8 +4,8 @@
 
 #include <jni.h>
 
-#include "agent/handler/thread_slot.h"
 #include "agent/hotspot/objects.h"
+#include "agent/threads/handler/thread_slot.h"
 
 void own_class_name(struct class_name *name, jclass class);
 

@@ -3,8 +3,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/handler/on_signal.h"
-#include "agent/log.h"
+#include "agent/core/log.h"
+#include "agent/samplers/handler/on_signal.h"
 #include "agent/samplers/sampler.h"
 
 static atomic_int number;

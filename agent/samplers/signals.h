@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "agent/handler/thread_slot.h"
+#include "agent/threads/handler/thread_slot.h"
 
 /* Its number, or 0 if there is none to use. */
 int signal_number(void);

@@ -5,13 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "agent/handler/fault.h"
+#include "agent/core/handler/fault.h"
+#include "agent/core/log.h"
 #include "agent/hotspot/hotspot.h"
-#include "agent/jvm.h"
-#include "agent/log.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/samplers/sampler.h"
 #include "agent/samplers/signals.h"
-#include "agent/samplers/threads.h"
+#include "agent/threads/threads.h"
 
 #define TASKS "/proc/self/task"
 

@@ -1,11 +1,11 @@
 #include "agent/samplers/tlab_misses.h"
 
-#include "agent/handler/clock.h"
+#include "agent/core/chance.h"
+#include "agent/core/handler/clock.h"
 #include "agent/hotspot/allocator_hook.h"
-#include "agent/jvm.h"
-#include "agent/samplers/chance.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/samplers/own_stack.h"
-#include "agent/samplers/threads.h"
+#include "agent/threads/threads.h"
 
 static atomic_bool is_on;
 static bool estimates_inside;

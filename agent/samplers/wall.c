@@ -11,16 +11,16 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/handler/alarm.h"
-#include "agent/handler/capture.h"
-#include "agent/handler/clock.h"
-#include "agent/handler/fault.h"
+#include "agent/core/chance.h"
+#include "agent/core/handler/alarm.h"
+#include "agent/core/handler/clock.h"
+#include "agent/core/handler/fault.h"
+#include "agent/core/log.h"
 #include "agent/hotspot/handler/layout.h"
-#include "agent/log.h"
-#include "agent/samplers/chance.h"
+#include "agent/samplers/handler/capture.h"
 #include "agent/samplers/sampler.h"
 #include "agent/samplers/signals.h"
-#include "agent/samplers/threads.h"
+#include "agent/threads/threads.h"
 
 /* Reading a clock is a system call. Threads that have long been idle share this many a tick. */
 #define IDLE_CLOCKS_PER_TICK 128

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/jvm.h"
+#include "agent/hotspot/jvm.h"
 
 #define STRING "Ljava/lang/String;"
 #define DOMAIN "Ljava/security/ProtectionDomain;"

@@ -1,10 +1,10 @@
 #include "agent/writer/gauges.h"
 
-#include "agent/handler/clock.h"
+#include "agent/core/handler/clock.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/hotspot/perf_counters.h"
-#include "agent/jvm.h"
-#include "agent/samplers/threads.h"
 #include "agent/samplers/wall.h"
+#include "agent/threads/threads.h"
 
 #define LOST_PAUSES "GC pause not recorded"
 

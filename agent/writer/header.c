@@ -8,8 +8,8 @@
 
 #include "agent/hotspot/collector.h"
 #include "agent/hotspot/handler/layout.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/hotspot/perf_counters.h"
-#include "agent/jvm.h"
 #include "agent/samplers/cpu.h"
 #include "profile/format.h"
 

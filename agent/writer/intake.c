@@ -1,8 +1,8 @@
 #include "agent/writer/intake.h"
 
-#include "agent/handler/clock.h"
+#include "agent/core/handler/clock.h"
 #include "agent/samplers/method_ids.h"
-#include "agent/samplers/threads.h"
+#include "agent/threads/threads.h"
 #include "agent/writer/pauses.h"
 
 static const Pprof__SampleKind sample_kinds[] = {

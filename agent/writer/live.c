@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "agent/handler/clock.h"
-#include "agent/jvm.h"
-#include "agent/samplers/chance.h"
+#include "agent/core/chance.h"
+#include "agent/core/handler/clock.h"
+#include "agent/hotspot/jvm.h"
 
 #define FIRST_CAPACITY 256
 #define MAX_THINNING 40

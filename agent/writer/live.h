@@ -2,7 +2,7 @@
 #ifndef AGENT_WRITER_LIVE_H
 #define AGENT_WRITER_LIVE_H
 
-#include "agent/handler/events.h"
+#include "agent/core/handler/events.h"
 #include "agent/hotspot/collector.h"
 #include "agent/writer/live_sites.h"
 

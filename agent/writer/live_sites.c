@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "agent/handler/clock.h"
+#include "agent/core/handler/clock.h"
 #include "agent/hotspot/objects.h"
 #include "agent/writer/thread_names.h"
 

@@ -1,6 +1,6 @@
 #include "agent/writer/recording.h"
 
-#include "agent/handler/clock.h"
+#include "agent/core/handler/clock.h"
 
 int64_t recording_ms(const struct recording *recording, int64_t time_ns)
 {

@@ -2,7 +2,7 @@
 #ifndef AGENT_WRITER_SAMPLES_H
 #define AGENT_WRITER_SAMPLES_H
 
-#include "agent/handler/capture.h"
+#include "agent/samplers/handler/capture.h"
 #include "agent/writer/dictionary.h"
 
 /* All but `kind` are ids in the dictionary, or 0. */

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/hotspot/stub_names.h"
-#include "agent/jvm.h"
 #include "agent/native/native.h"
 #include "agent/writer/class_origin.h"
 #include "profile/java_names.h"

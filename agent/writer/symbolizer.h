@@ -4,7 +4,7 @@
 
 #include <jni.h>
 
-#include "agent/handler/frames.h"
+#include "agent/core/handler/frames.h"
 #include "agent/writer/dictionary.h"
 
 /* What a thread that is stopped in a method is doing. */

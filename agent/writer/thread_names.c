@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/jvm.h"
+#include "agent/hotspot/jvm.h"
 #include "agent/native/native.h"
 
 #define KERNEL_NAME_LENGTH 15

@@ -1,7 +1,7 @@
 #ifndef AGENT_WRITER_THREAD_NAMES_H
 #define AGENT_WRITER_THREAD_NAMES_H
 
-#include "agent/handler/thread_slot.h"
+#include "agent/threads/handler/thread_slot.h"
 
 #define THREAD_NAME_SIZE 256
 

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "agent/handler/clock.h"
-#include "agent/jvm.h"
-#include "agent/samplers/threads.h"
+#include "agent/core/handler/clock.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/threads/threads.h"
 #include "agent/writer/thread_names.h"
 
 static struct thread_slot *slot_of(const struct timeline *timeline, const struct track *track)

@@ -5,7 +5,7 @@
 #ifndef AGENT_WRITER_TIMELINE_H
 #define AGENT_WRITER_TIMELINE_H
 
-#include "agent/handler/thread_slot.h"
+#include "agent/threads/handler/thread_slot.h"
 #include "agent/writer/recording.h"
 
 struct track {

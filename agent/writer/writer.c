@@ -3,10 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "agent/handler/clock.h"
-#include "agent/log.h"
+#include "agent/core/chance.h"
+#include "agent/core/handler/clock.h"
+#include "agent/core/log.h"
 #include "agent/native/native.h"
-#include "agent/samplers/chance.h"
 #include "agent/samplers/gc.h"
 #include "agent/writer/gauges.h"
 #include "agent/writer/header.h"

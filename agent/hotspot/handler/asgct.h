@@ -4,7 +4,7 @@
 
 #include <jni.h>
 
-#include "agent/handler/frames.h"
+#include "agent/core/handler/frames.h"
 
 /* Takes the address of AsyncGetCallTrace. */
 void asgct_bind(void *function);

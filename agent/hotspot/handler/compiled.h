@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "agent/handler/frames.h"
+#include "agent/core/handler/frames.h"
 
 uintptr_t compiled_method(uintptr_t blob);
 

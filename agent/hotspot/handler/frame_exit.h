@@ -9,7 +9,7 @@
 #include <stdbool.h>
 
 #include "agent/arch/machine_frame.h"
-#include "agent/handler/frames.h"
+#include "agent/core/handler/frames.h"
 #include "agent/hotspot/handler/java_thread.h"
 
 struct frame_exit {

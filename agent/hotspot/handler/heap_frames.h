@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-#include "agent/handler/frames.h"
+#include "agent/core/handler/frames.h"
 #include "agent/hotspot/handler/java_thread.h"
 
 /* Filled in by hotspot/continuations.c. */

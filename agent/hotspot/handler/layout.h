@@ -10,7 +10,7 @@
 
 #include "agent/arch/java_frames.h"
 
-#define ABSENT (-1)
+#include "agent/hotspot/handler/absent.h"
 #define MAX_CODE_HEAPS 4
 
 /* A field that holds an address in some JDKs, and an offset from its object in others. */

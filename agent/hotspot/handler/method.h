@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "agent/handler/frames.h"
+#include "agent/core/handler/frames.h"
 
 /* The value that is the same for every Method, and differs for other objects. */
 uintptr_t method_signature(uintptr_t method);

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#include "agent/handler/frames.h"
+#include "agent/core/handler/frames.h"
 
 /* Set in a pc to tell an interrupted instruction, in a whole frame, from a return address. */
 #define SITE_INTERRUPTED (UINT64_C(1) << 63)

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "agent/arch/machine_frame.h"
-#include "agent/handler/frames.h"
+#include "agent/core/handler/frames.h"
 #include "agent/hotspot/handler/java_thread.h"
 
 /* How much is known of a frame's state. */

@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "agent/handler/fault.h"
+#include "agent/core/handler/fault.h"
 
 #define MAX_ATTEMPTS 4
 

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 #include "agent/arch/native_code.h"
-#include "agent/handler/fault.h"
+#include "agent/core/handler/fault.h"
 
 /* A symbolic value is an address that no process has: the symbol, then room for an offset. */
 #define SYMBOL_SHIFT 58

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "agent/handler/fault.h"
+#include "agent/core/handler/fault.h"
 #include "agent/native/symbol_index.h"
 #include "agent/native/symbol_search.h"
 

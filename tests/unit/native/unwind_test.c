@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 #include "agent/arch/arch.h"
-#include "agent/handler/fault.h"
+#include "agent/core/handler/fault.h"
 #include "agent/native/handler/unwind.h"
 #include "agent/native/native.h"
 #include "tests/unit/native/support.h"

@@ -18,7 +18,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "agent/log.h"
+#include "agent/core/log.h"
 #include "agent/output/output.h"
 
 #define SECOND INT64_C(1000000000)

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#include "agent/samplers/chance.h"
+#include "agent/core/chance.h"
 
 static void the_chance_of_a_hit_matches_libm(void **state)
 {

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <sched.h>
 
-#include "agent/handler/thread_slot.h"
+#include "agent/threads/handler/thread_slot.h"
 
 #define THREADS 4
 #define EVENTS_EACH 20000

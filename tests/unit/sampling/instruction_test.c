@@ -6,7 +6,7 @@
 #include <cmocka.h>
 
 #include "agent/arch/x86_64/instruction.h"
-#include "agent/samplers/chance.h"
+#include "agent/core/chance.h"
 
 /* The assembler is the independent truth: it puts each instruction's length before it. */
 __asm__(".pushsection .rodata\n"

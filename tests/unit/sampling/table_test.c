@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "agent/samplers/chance.h"
+#include "agent/core/chance.h"
 #include "agent/writer/table.h"
 
 #define KEYS 3000

@@ -1,6 +1,6 @@
 /* What the samplers know of one thread. Slots are static, so a late signal finds valid memory. */
-#ifndef AGENT_HANDLER_THREAD_SLOT_H
-#define AGENT_HANDLER_THREAD_SLOT_H
+#ifndef AGENT_THREADS_HANDLER_THREAD_SLOT_H
+#define AGENT_THREADS_HANDLER_THREAD_SLOT_H
 
 #include <jni.h>
 #include <stdatomic.h>
@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "agent/handler/events.h"
+#include "agent/core/handler/events.h"
 #include "agent/hotspot/handler/java_thread.h"
 
 #define MAX_THREADS 32768

@@ -1,10 +1,10 @@
-#include "agent/handler/on_signal.h"
+#include "agent/samplers/handler/on_signal.h"
 
 #include <errno.h>
 
-#include "agent/handler/capture.h"
-#include "agent/handler/clock.h"
-#include "agent/handler/thread_slot.h"
+#include "agent/core/handler/clock.h"
+#include "agent/samplers/handler/capture.h"
+#include "agent/threads/handler/thread_slot.h"
 
 #define PERF_SIGNALS_PER_READING 16
 

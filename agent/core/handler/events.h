@@ -3,14 +3,14 @@
  * while the writer reads the other. Each is filled from its start, so only what a burst needs
  * becomes resident.
  */
-#ifndef AGENT_HANDLER_EVENTS_H
-#define AGENT_HANDLER_EVENTS_H
+#ifndef AGENT_CORE_HANDLER_EVENTS_H
+#define AGENT_CORE_HANDLER_EVENTS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "agent/handler/frames.h"
+#include "agent/core/handler/frames.h"
 
 enum event_kind {
     EVENT_CPU,

@@ -1,6 +1,6 @@
 /* The agent's messages. Not for signal handlers. */
-#ifndef AGENT_LOG_H
-#define AGENT_LOG_H
+#ifndef AGENT_CORE_LOG_H
+#define AGENT_CORE_LOG_H
 
 #include <stddef.h>
 

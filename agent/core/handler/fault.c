@@ -1,4 +1,4 @@
-#include "agent/handler/fault.h"
+#include "agent/core/handler/fault.h"
 
 #include <pthread.h>
 #include <setjmp.h>

@@ -1,6 +1,6 @@
 /* Random choices, and the weights that keep a random sample unbiased. */
-#ifndef AGENT_SAMPLERS_CHANCE_H
-#define AGENT_SAMPLERS_CHANCE_H
+#ifndef AGENT_CORE_CHANCE_H
+#define AGENT_CORE_CHANCE_H
 
 #include <stdint.h>
 

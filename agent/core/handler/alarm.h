@@ -1,6 +1,6 @@
 /* Lets an agent thread sleep until a time, or until another thread rings. */
-#ifndef AGENT_HANDLER_ALARM_H
-#define AGENT_HANDLER_ALARM_H
+#ifndef AGENT_CORE_HANDLER_ALARM_H
+#define AGENT_CORE_HANDLER_ALARM_H
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* The handler of the sampling signal, which CPU timers and the wall sampler both send. */
-#ifndef AGENT_HANDLER_ON_SIGNAL_H
-#define AGENT_HANDLER_ON_SIGNAL_H
+#ifndef AGENT_SAMPLERS_HANDLER_ON_SIGNAL_H
+#define AGENT_SAMPLERS_HANDLER_ON_SIGNAL_H
 
 #include <signal.h>
 #include <stdint.h>

@@ -1,12 +1,12 @@
-#include "agent/samplers/threads.h"
+#include "agent/threads/threads.h"
 
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/handler/clock.h"
-#include "agent/log.h"
-#include "agent/samplers/chance.h"
+#include "agent/core/chance.h"
+#include "agent/core/handler/clock.h"
+#include "agent/core/log.h"
 #include "agent/samplers/cpu.h"
 
 #define BUCKET_COUNT 2048

@@ -1,6 +1,6 @@
-#include "agent/samplers/chance.h"
+#include "agent/core/chance.h"
 
-#include "agent/handler/clock.h"
+#include "agent/core/handler/clock.h"
 
 #define SERIES_IS_EXACT_BELOW (1.0 / 64)
 #define CERTAIN_FROM 40.0

@@ -1,10 +1,10 @@
 /* Gives each thread of the process a slot and a CPU timer. */
-#ifndef AGENT_SAMPLERS_THREADS_H
-#define AGENT_SAMPLERS_THREADS_H
+#ifndef AGENT_THREADS_THREADS_H
+#define AGENT_THREADS_THREADS_H
 
 #include <jni.h>
 
-#include "agent/handler/thread_slot.h"
+#include "agent/threads/handler/thread_slot.h"
 
 /* Before any other call. */
 void threads_prepare(void);

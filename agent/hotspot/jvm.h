@@ -1,6 +1,6 @@
 /* The agent's one connection to the JVM, which lasts as long as the process. */
-#ifndef AGENT_JVM_H
-#define AGENT_JVM_H
+#ifndef AGENT_HOTSPOT_JVM_H
+#define AGENT_HOTSPOT_JVM_H
 
 #include <jvmti.h>
 #include <stdbool.h>

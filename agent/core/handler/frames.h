@@ -1,6 +1,6 @@
 /* A stack as the samplers capture it: identities only, leaf first. The writer finds the names. */
-#ifndef AGENT_HANDLER_FRAMES_H
-#define AGENT_HANDLER_FRAMES_H
+#ifndef AGENT_CORE_HANDLER_FRAMES_H
+#define AGENT_CORE_HANDLER_FRAMES_H
 
 #include <stdbool.h>
 #include <stdint.h>

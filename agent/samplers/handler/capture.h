@@ -1,14 +1,14 @@
 /* Captures a thread's stack, choosing between the walkers. A failure ends it with a marker. */
-#ifndef AGENT_HANDLER_CAPTURE_H
-#define AGENT_HANDLER_CAPTURE_H
+#ifndef AGENT_SAMPLERS_HANDLER_CAPTURE_H
+#define AGENT_SAMPLERS_HANDLER_CAPTURE_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "agent/handler/frames.h"
-#include "agent/handler/thread_slot.h"
+#include "agent/core/handler/frames.h"
 #include "agent/options/options.h"
+#include "agent/threads/handler/thread_slot.h"
 
 #define CAPTURE_LISTS 64
 #define CAPTURE_MAX_DEPTH 16384

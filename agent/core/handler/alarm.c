@@ -1,11 +1,11 @@
-#include "agent/handler/alarm.h"
+#include "agent/core/handler/alarm.h"
 
 #include <limits.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/handler/clock.h"
+#include "agent/core/handler/clock.h"
 
 #define RUNG 1U
 #define NUDGED 2U

@@ -1,4 +1,4 @@
-#include "agent/handler/thread_slot.h"
+#include "agent/threads/handler/thread_slot.h"
 
 struct thread_slot thread_slots[MAX_THREADS];
 

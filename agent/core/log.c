@@ -1,4 +1,4 @@
-#include "agent/log.h"
+#include "agent/core/log.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
-#ifndef AGENT_HANDLER_NATIVE_WALK_H
-#define AGENT_HANDLER_NATIVE_WALK_H
+#ifndef AGENT_SAMPLERS_HANDLER_NATIVE_WALK_H
+#define AGENT_SAMPLERS_HANDLER_NATIVE_WALK_H
 
-#include "agent/handler/alarm.h"
+#include "agent/core/handler/alarm.h"
 #include "agent/hotspot/handler/walker.h"
 
 /* Has `alarm` nudged whenever a walk meets code of no known library. Call it before any walk. */

@@ -1,6 +1,6 @@
 /* The agent's clocks, in nanoseconds. */
-#ifndef AGENT_HANDLER_CLOCK_H
-#define AGENT_HANDLER_CLOCK_H
+#ifndef AGENT_CORE_HANDLER_CLOCK_H
+#define AGENT_CORE_HANDLER_CLOCK_H
 
 #include <stdint.h>
 #include <sys/types.h>

@@ -1,4 +1,4 @@
-#include "agent/handler/native_walk.h"
+#include "agent/samplers/handler/native_walk.h"
 
 #include "agent/arch/trace.h"
 #include "agent/hotspot/handler/code_cache.h"

@@ -1,4 +1,4 @@
-#include "agent/handler/events.h"
+#include "agent/core/handler/events.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -1,12 +1,12 @@
-#include "agent/handler/capture.h"
+#include "agent/samplers/handler/capture.h"
 
 #include "agent/arch/arch.h"
-#include "agent/handler/clock.h"
-#include "agent/handler/fault.h"
-#include "agent/handler/native_walk.h"
+#include "agent/core/handler/clock.h"
+#include "agent/core/handler/fault.h"
 #include "agent/hotspot/handler/asgct.h"
 #include "agent/hotspot/handler/code_cache.h"
 #include "agent/hotspot/handler/walker.h"
+#include "agent/samplers/handler/native_walk.h"
 
 #define LIST_STRIDE (CAPTURE_MAX_DEPTH + 1)
 /* A sample that seems to take longer was preempted, and did not use the CPU for that long. */

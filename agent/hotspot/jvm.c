@@ -1,4 +1,4 @@
-#include "agent/jvm.h"
+#include "agent/hotspot/jvm.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* Survives reads of memory that is not there. Every other fault goes on to the JVM. */
-#ifndef AGENT_HANDLER_FAULT_H
-#define AGENT_HANDLER_FAULT_H
+#ifndef AGENT_CORE_HANDLER_FAULT_H
+#define AGENT_CORE_HANDLER_FAULT_H
 
 #include <stdbool.h>
 #include <stddef.h>
