@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "agent/hotspot/handler/absent.h"
+#include "agent/hotspot/handler/fields.h"
 
 /* Returns false if the JVM is not HotSpot. */
 bool vm_tables_open(JavaVM *vm);

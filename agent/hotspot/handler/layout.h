@@ -9,8 +9,8 @@
 #include <stdint.h>
 
 #include "agent/arch/java_frames.h"
+#include "agent/hotspot/handler/fields.h"
 
-#include "agent/hotspot/handler/absent.h"
 #define MAX_CODE_HEAPS 4
 
 /* A field that holds an address in some JDKs, and an offset from its object in others. */
@@ -60,28 +60,6 @@ struct layout {
 };
 
 extern struct layout layout;
-
-/* These may fault: use them inside fault_guard, unless the object is known to be alive. */
-
-static inline uintptr_t load_word(uintptr_t object, int offset)
-{
-    return *(const volatile uintptr_t *)(object + (uintptr_t)offset);
-}
-
-static inline int32_t load_int(uintptr_t object, int offset)
-{
-    return *(const volatile int32_t *)(object + (uintptr_t)offset);
-}
-
-static inline uint16_t load_short(uintptr_t object, int offset)
-{
-    return *(const volatile uint16_t *)(object + (uintptr_t)offset);
-}
-
-static inline uint8_t load_byte(uintptr_t object, int offset)
-{
-    return *(const volatile uint8_t *)(object + (uintptr_t)offset);
-}
 
 static inline uintptr_t load_place(uintptr_t object, struct place place)
 {
