@@ -79,9 +79,10 @@ static void take_overflow(struct intake *intake, int index)
         }
         weight.total = atomic_exchange(&slot->overflow[kind].total, 0);
         if (kind == EVENT_WALL) {
+            struct wall_state state = {slot->wall_overflow_activity, slot->wall_overflow_method};
             timeline_start_span(intake->timeline, track,
-                                stacks_marker(&recording->stacks, MARKER_BUFFER_FULL),
-                                ACTIVITY_RUNNING, atomic_exchange(&slot->wall_overflow_ns, 0));
+                                stacks_marker(&recording->stacks, MARKER_BUFFER_FULL), state,
+                                atomic_exchange(&slot->wall_overflow_ns, 0));
         } else if (recording->is_stalled) {
             keep_stalled(intake, kind, weight);
         } else {
@@ -139,7 +140,8 @@ static void take_sample(struct intake *intake, const struct event *event)
     }
     if (event->kind == EVENT_WALL) {
         if (track != NULL) {
-            timeline_start_span(intake->timeline, track, stack, event->detail, event->time_ns);
+            timeline_start_span(intake->timeline, track, stack,
+                                wall_state_of(event, event_frames(event)), event->time_ns);
         }
     } else if (is_counted && recording->is_stalled) {
         keep_stalled(intake, event->kind,

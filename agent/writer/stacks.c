@@ -16,8 +16,6 @@ void stacks_refresh(struct stacks *stacks, struct stack *stack)
         struct symbol symbol = symbolizer_frame(stacks->symbolizer, frames[i]);
         stack->locations[i] = symbol.location;
         stack->markers |= symbol.marker != MARKER_NONE ? UINT32_C(1) << symbol.marker : 0;
-        stack->wait =
-            frames[i].kind == FRAME_STUB && frames[i].id == 0 ? WAIT_WAITING : symbol.wait;
     }
 }
 

@@ -12,7 +12,6 @@ struct stack {
     uint32_t file_number;
     uint32_t markers; /* a bit for each enum marker in it */
     uint16_t depth;
-    uint8_t wait; /* the leaf's enum wait_kind */
     bool was_used;
     uint32_t locations[];
 };

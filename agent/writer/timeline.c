@@ -114,6 +114,19 @@ void timeline_label(struct timeline *timeline, struct track *track, struct sampl
     labels->thread = track->name_string;
 }
 
+/* From the leaf method and not from the stack, which may have been replaced by a marker. */
+static enum wait_kind wait_kind_of(struct timeline *timeline, struct wall_state state)
+{
+    if (state.activity != ACTIVITY_STOPPED) {
+        return WAIT_NONE;
+    }
+    if (state.leaf_method == 0) {
+        return WAIT_WAITING;
+    }
+    struct frame leaf = frame_java(state.leaf_method, BCI_UNKNOWN);
+    return symbolizer_frame(&timeline->recording->symbolizer, leaf).wait;
+}
+
 static const char *state_name(enum activity activity, enum wait_kind wait)
 {
     static const char *const waits[] = {
@@ -146,8 +159,8 @@ static void write_span(struct timeline *timeline, struct track *track, struct st
     }
     struct sample_labels labels = {.kind = PPROF__SAMPLE_KIND__SAMPLE_KIND_WALL};
     timeline_label(timeline, track, &labels);
-    labels.state =
-        dictionary_string(&recording->dictionary, state_name(track->span_activity, stack->wait));
+    labels.state = dictionary_string(&recording->dictionary,
+                                     state_name(track->span_activity, track->span_wait));
     recording_add(recording, &labels, stack,
                   (struct sample_event){end_ms, (uint64_t)(length_ms * MILLISECOND_NS), 1});
     track->span_start_ns = time_ns;
@@ -155,14 +168,15 @@ static void write_span(struct timeline *timeline, struct track *track, struct st
 
 /* A thread's first sample also stands for the time before it. */
 void timeline_start_span(struct timeline *timeline, struct track *track, struct stack *stack,
-                         enum activity activity, int64_t time_ns)
+                         struct wall_state state, int64_t time_ns)
 {
     if (track->span_stack != NULL) {
         write_span(timeline, track, track->span_stack, time_ns);
         track->span_stack->holders--;
     }
     track->span_stack = stack;
-    track->span_activity = activity;
+    track->span_activity = state.activity;
+    track->span_wait = wait_kind_of(timeline, state);
     stack->holders++;
 }
 

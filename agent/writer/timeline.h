@@ -22,6 +22,7 @@ struct track {
 
     struct stack *span_stack;
     enum activity span_activity;
+    enum wait_kind span_wait;
     int64_t span_start_ns;
 };
 
@@ -43,8 +44,9 @@ struct track *timeline_track_of_slot(struct timeline *timeline, int index);
 /* Fills in the labels' thread, which it first adds to the file if need be. */
 void timeline_label(struct timeline *timeline, struct track *track, struct sample_labels *labels);
 
+/* Ends the thread's open span at `time_ns`, and starts one with this stack and state. */
 void timeline_start_span(struct timeline *timeline, struct track *track, struct stack *stack,
-                         enum activity activity, int64_t time_ns);
+                         struct wall_state state, int64_t time_ns);
 
 /* Notes which threads have ended. Their events are all in the buffer that is collected next. */
 void timeline_note_ended(struct timeline *timeline);

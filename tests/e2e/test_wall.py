@@ -76,3 +76,24 @@ def test_time_is_neither_lost_nor_piled_up_under_load(version, load, tmp_path):
         assert all(total <= 1.002e9 for total in totals), window  # times are in ms
         full_windows += len(totals) == len(THREADS) and min(totals) >= 0.99e9
     assert full_windows >= 4
+
+
+def test_a_thread_keeps_its_state_when_its_stack_is_dropped(newest_jdk, tmp_path):
+    """The stacks fit neither the event buffer nor the table of stacks."""
+    path = tmp_path / "a.pb.gz"
+    with jvm.start(newest_jdk, "DeepParked", tmp_path) as running:
+        running.wait_for("parked")
+        analyzer.run(
+            "record",
+            "--pid",
+            running.pid,
+            "--for=2s",
+            "-o",
+            path,
+            "--agent=memlimit=4m",
+        )
+    profile = pprof.read(path)
+    dropped = profile.group("wall", lambda sample: sample.names[0], thread="deep")
+    assert dropped["[memory limit]"] > 0 and dropped["[buffer full]"] > 0, dropped
+    states = profile.group("wall", lambda sample: sample.labels["state"], thread="deep")
+    assert states["parked"] > 0.99 * states.total(), states

@@ -87,6 +87,18 @@ static inline const struct frame *event_frames(const struct event *event)
     return (const struct frame *)(event + 1);
 }
 
+/* What decides the state of a wall event's thread. It is kept even if the stack is dropped. */
+struct wall_state {
+    enum activity activity;
+    uintptr_t leaf_method; /* a jmethodID, or 0 if the leaf is not a known Java method */
+};
+
+static inline struct wall_state wall_state_of(const struct event *event, const struct frame *frames)
+{
+    bool has_java_leaf = event->depth > 0 && frames[0].kind == FRAME_JAVA;
+    return (struct wall_state){event->detail, has_java_leaf ? frames[0].id : 0};
+}
+
 static inline const void *event_extra(const struct event *event)
 {
     return event_frames(event) + event->depth;

@@ -11,8 +11,11 @@ bool thread_slot_publish(struct thread_slot *slot, struct event *event,
     if (events_publish(event, frames->frames, extra)) {
         return true;
     }
-    if (event->kind == EVENT_WALL) {
-        atomic_compare_exchange_strong(&slot->wall_overflow_ns, &(int64_t){0}, event->time_ns);
+    if (event->kind == EVENT_WALL && atomic_load(&slot->wall_overflow_ns) == 0) {
+        struct wall_state state = wall_state_of(event, frames->frames);
+        atomic_store(&slot->wall_overflow_activity, state.activity);
+        atomic_store(&slot->wall_overflow_method, state.leaf_method);
+        atomic_store(&slot->wall_overflow_ns, event->time_ns);
     }
     if (event->kind != EVENT_ALLOC || event->detail != TLAB_UNCOUNTED) {
         atomic_fetch_add(&slot->overflow[event->kind].total, event->amount * event->count);

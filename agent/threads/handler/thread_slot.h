@@ -75,7 +75,10 @@ struct thread_slot {
     uint32_t picks, doubtful_picks;
 
     _Atomic uint64_t overflowed_events;
-    _Atomic int64_t wall_overflow_ns; /* when the first wall event was lost */
+    /* The time and the struct wall_state of the first wall event that was lost. */
+    _Atomic int64_t wall_overflow_ns;
+    _Atomic int64_t wall_overflow_activity;
+    _Atomic uintptr_t wall_overflow_method;
     struct overflow overflow[EVENT_PAUSE];
 };
 
