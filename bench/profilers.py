@@ -1,6 +1,7 @@
 """The JVM flags that start jvmprof and its peers with the same events."""
 
 import sys
+from pathlib import Path
 
 from harness import jvm, paths
 
@@ -9,6 +10,9 @@ PEER_FILE = "peer.jfr"
 JFR_FILE = "jdk.jfr"
 
 ASYNC_PROFILER_ALL_EVENTS = "event=cpu,interval=10ms,wall=50ms,alloc=512k,lock=10ms"
+# It writes JFR, its only format that keeps each event's time, and takes no kernel
+# stacks, which jvmprof does not take either.
+ASYNC_PROFILER_START = "start,alluser,quiet,jfr"
 
 
 def jvmprof(options: str = "") -> list[str]:
@@ -22,14 +26,16 @@ def jvmprof_only(options: str) -> list[str]:
     return jvmprof(",".join([options, *off]))
 
 
-def async_profiler(options: str = ASYNC_PROFILER_ALL_EVENTS) -> list[str]:
-    """It writes JFR, its only format that keeps each event's time, and takes no kernel
-    stacks, which jvmprof does not take either."""
+def async_profiler_library() -> Path:
     home = paths.from_environment("ASYNC_PROFILER_HOME")
     if not home:
         sys.exit("Set ASYNC_PROFILER_HOME to the folder with lib/libasyncProfiler.so.")
-    common = f"start,alluser,quiet,jfr,file={PEER_FILE}"
-    return [f"-agentpath:{home}/lib/libasyncProfiler.so={common},{options}"]
+    return home / "lib/libasyncProfiler.so"
+
+
+def async_profiler(options: str = ASYNC_PROFILER_ALL_EVENTS) -> list[str]:
+    common = f"{ASYNC_PROFILER_START},file={PEER_FILE}"
+    return [f"-agentpath:{async_profiler_library()}={common},{options}"]
 
 
 def jfr() -> list[str]:
