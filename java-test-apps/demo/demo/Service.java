@@ -33,6 +33,7 @@ public final class Service {
 
     Server server = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
     server.setHandler(new OrderHandler(new OrderStore(), new OrderCache()));
+    Progress.reportIfAsked(server);
     server.start();
     try {
       String pace = args.length > 1 ? args[1] : DEFAULT_ROUNDS_PER_SECOND;
