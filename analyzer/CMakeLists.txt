@@ -4,7 +4,7 @@ find_library(IBERTY_ARCHIVE libiberty.a REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 if(NOT JVMPROF_WEB)
-  list(FILTER sources EXCLUDE REGEX "/analyzer/web/[^/]+$")
+  list(FILTER sources EXCLUDE REGEX "/analyzer/(serve/[^/]+|cli/commands/(report|serve)_command.c)$")
 endif()
 
 # A file NAME_KIND.c, in any folder here, defines `const struct TYPE NAME_KIND`. This lists them
@@ -30,10 +30,10 @@ function(generate_registry kind type header)
 endfunction()
 
 add_library(analyzer STATIC ${sources})
-target_link_libraries(analyzer PUBLIC keys profile PkgConfig::JANSSON ${IBERTY_ARCHIVE} m)
+target_link_libraries(analyzer PUBLIC base profile PkgConfig::JANSSON ${IBERTY_ARCHIVE} m)
 generate_registry(command command analyzer/cli/command.h)
 generate_registry(reader reader analyzer/input/reader.h)
-generate_registry(export export_format analyzer/exports/export_format.h)
+generate_registry(export export_format analyzer/formats/export_format.h)
 
 add_executable(jvmprof main.c)
 target_link_libraries(jvmprof PRIVATE analyzer)

@@ -313,7 +313,7 @@ enum jfr_status jfr_metadata_read(struct jfr_metadata *metadata, struct jfr_curs
 
 void jfr_metadata_free(struct jfr_metadata *metadata)
 {
-    key_index_free(&metadata->type_ids);
+    key_index_release(&metadata->type_ids);
     free(metadata->types);
     free(metadata->fields);
     free(metadata->names);

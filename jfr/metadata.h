@@ -2,9 +2,9 @@
 #ifndef JFR_METADATA_H
 #define JFR_METADATA_H
 
+#include "base/key_index.h"
 #include "jfr/cursor.h"
 #include "jfr/status.h"
-#include "keys/key_index.h"
 
 enum jfr_kind {
     JFR_KIND_STRUCT,

@@ -61,7 +61,7 @@ bool jfr_pools_add(struct jfr_pool *pools, const struct jfr_metadata *metadata,
 
 void jfr_pool_free(struct jfr_pool *pool)
 {
-    key_index_free(&pool->keys);
+    key_index_release(&pool->keys);
     free(pool->constants);
     *pool = (struct jfr_pool){0};
 }

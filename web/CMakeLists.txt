@@ -1,4 +1,4 @@
-# Builds page.html and engine.wasm, which analyzer/web embeds.
+# Builds page.html and engine.wasm, which analyzer/serve embeds.
 if(NOT JVMPROF_WEB)
   return()
 endif()
@@ -29,11 +29,8 @@ add_custom_command(
   DEPENDS ${modules} bundle.js ${page_sources}
   WORKING_DIRECTORY ${here})
 
-set(analyzer ${PROJECT_SOURCE_DIR}/analyzer)
-file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.c ${analyzer}/model/*.c ${analyzer}/query/*.c
-     ${analyzer}/page/*.c)
-list(APPEND engine_sources ${analyzer}/cli/arguments.c ${analyzer}/cli/request_flags.c
-     ${analyzer}/input/window.c ${PROJECT_SOURCE_DIR}/keys/key_index.c)
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.c ${PROJECT_SOURCE_DIR}/base/*.c
+     ${PROJECT_SOURCE_DIR}/analyzer/engine/*.c)
 set(wasm ${WASM_CLANG} --target=wasm32-wasi --sysroot=/usr -O2 -msimd128 -mbulk-memory -mnontrapping-fptoint
          -ftls-model=local-exec)
 foreach(source IN LISTS engine_sources)

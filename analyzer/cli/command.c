@@ -1,8 +1,8 @@
 #include "analyzer/cli/command.h"
 
-#include "analyzer/cli/request.h"
-#include "analyzer/query/suggestions.h"
+#include "analyzer/cli/answer.h"
 #include "analyzer/render/display.h"
+#include "base/suggestions.h"
 
 #include <string.h>
 
@@ -42,7 +42,7 @@ static int run_parsed(const struct command *command, const struct arguments *arg
     if (!output_check_flags(arguments, error)) {
         return EXIT_USAGE;
     }
-    return command->answer ? request_run(arguments, command->answer, error)
+    return command->answer ? query_run(arguments, command->answer, error)
                            : command->run(arguments, error);
 }
 
@@ -50,7 +50,7 @@ static int run(const struct command *command, int word_count, char **words, stru
 {
     struct arguments arguments = {0};
     bool is_parsed =
-        arguments_parse(&arguments, command->flags, MOST_FLAG_LISTS, word_count, words, error);
+        arguments_parse(&arguments, command->flags, MAX_FLAG_LISTS, word_count, words, error);
     int exit_code = is_parsed ? run_parsed(command, &arguments, error) : EXIT_FAILED;
     arguments_release(&arguments);
     return exit_code;

@@ -3,7 +3,7 @@
 #ifndef ANALYZER_CLI_COMMAND_H
 #define ANALYZER_CLI_COMMAND_H
 
-#include "analyzer/cli/arguments.h"
+#include "base/arguments.h"
 
 #include <stdio.h>
 
@@ -16,10 +16,10 @@ enum exit_code {
 };
 
 enum {
-    MOST_FLAG_LISTS = 6
+    MAX_FLAG_LISTS = 6
 };
 
-struct request;
+struct query;
 
 /* It has either `answer` or `run`. */
 struct command {
@@ -28,10 +28,10 @@ struct command {
     const char *usage;       /* what follows the name: "INPUT... [FLAGS]" */
     const char *description; /* paragraphs of at most 80 columns, ending in a newline; or NULL */
     const char *examples;    /* indented lines, ending in a newline */
-    const struct flag *flags[MOST_FLAG_LISTS]; /* its own list, and shared ones */
+    const struct flag *flags[MAX_FLAG_LISTS]; /* its own list, and shared ones */
 
-    /* For a command that answers from a model: it fills `request->result`. See request.h. */
-    bool (*answer)(struct request *request, struct error *error);
+    /* For a command that answers from a model: it fills `query->result`. See query.h. */
+    bool (*answer)(struct query *query, struct error *error);
 
     /* For any other. Returns the exit code. If it leaves a cause in `error` and the code is not 0,
      * the cause is shown, and a usage error exits with EXIT_USAGE. */

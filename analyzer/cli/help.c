@@ -40,7 +40,7 @@ void command_print_help(const struct command *command, FILE *out)
         fprintf(out, "\n%s", command->description);
     }
     fputs(command->flags[0] ? "\nFlags:\n" : "", out);
-    for (size_t i = 0; i < MOST_FLAG_LISTS && command->flags[i]; i++) {
+    for (size_t i = 0; i < MAX_FLAG_LISTS && command->flags[i]; i++) {
         for (const struct flag *flag = command->flags[i]; flag->name; flag++) {
             print_flag(flag, out);
         }

@@ -103,10 +103,10 @@ bool output_result(const struct arguments *arguments, const struct result *resul
     }
     bool has_memory;
     if (arguments_has(arguments, "json")) {
-        if (render_depth(result) > JSON_MOST_LEVELS) {
+        if (render_depth(result) > JSON_MAX_LEVELS) {
             return error_set(error, NULL,
                              "JSON takes a tree of up to %d levels; give --depth, or use --csv",
-                             JSON_MOST_LEVELS);
+                             JSON_MAX_LEVELS);
         }
         has_memory = render_json(result, stdout);
     } else if (arguments_has(arguments, "markdown")) {

@@ -2,8 +2,8 @@
 #ifndef ANALYZER_CLI_OUTPUT_H
 #define ANALYZER_CLI_OUTPUT_H
 
-#include "analyzer/cli/arguments.h"
-#include "analyzer/query/result.h"
+#include "analyzer/engine/reports/result.h"
+#include "base/arguments.h"
 
 /* --json, --csv, --markdown and --table. */
 extern const struct flag OUTPUT_FLAGS[];

@@ -1,5 +1,5 @@
 /* The file that -o names. */
-#include "analyzer/cli/request.h"
+#include "analyzer/cli/answer.h"
 
 #include "analyzer/input/reader.h"
 #include "analyzer/input/walk.h"
@@ -32,26 +32,26 @@ static void ignore_skipped(void *context, const struct error *reason)
     (void)reason;
 }
 
-static bool is_an_input(const struct request *request, const struct stat *output)
+static bool is_an_input(const struct query *query, const struct stat *output)
 {
     struct search search = {.output = output};
     struct error ignored;
-    for (size_t i = 0; i < request->input_paths.count && !search.is_found; i++) {
-        walk_files(&request->input_paths.items[i], 1,
+    for (size_t i = 0; i < query->input_paths.count && !search.is_found; i++) {
+        walk_files(&query->input_paths.items[i], 1,
                    (struct walk_visitor){&search, compare_file, ignore_skipped}, &ignored);
     }
     return search.is_found;
 }
 
-FILE *request_create_output(struct request *request, struct error *error)
+FILE *query_create_output(struct query *query, struct error *error)
 {
-    const char *path = arguments_value(request->arguments, "output");
-    request->has_own_output = true;
+    const char *path = arguments_value(query->arguments, "output");
+    query->has_own_output = true;
     if (!path || strcmp(path, "-") == 0) {
         return stdout;
     }
     struct stat status;
-    if (stat(path, &status) == 0 && is_an_input(request, &status)) {
+    if (stat(path, &status) == 0 && is_an_input(query, &status)) {
         error_set(error, path, "it is an input; write to another file");
         return NULL;
     }
@@ -62,12 +62,12 @@ FILE *request_create_output(struct request *request, struct error *error)
     return out;
 }
 
-bool request_close_output(struct request *request, FILE *out, bool is_written, struct error *error)
+bool query_close_output(struct query *query, FILE *out, bool is_written, struct error *error)
 {
     if (out == stdout) {
         return is_written;
     }
-    const char *path = arguments_value(request->arguments, "output");
+    const char *path = arguments_value(query->arguments, "output");
     struct stat status;
     bool is_file = lstat(path, &status) == 0 && S_ISREG(status.st_mode);
     bool has_failed = ferror(out);

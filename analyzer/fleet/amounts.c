@@ -1,12 +1,12 @@
 #include "analyzer/fleet/amounts.h"
 
-#include "analyzer/query/cursor.h"
+#include "analyzer/engine/select/cursor.h"
 #include "profile/format.h"
 
 #include <math.h>
 
 enum {
-    LONGEST_VARINT = 10
+    MAX_VARINT = 10
 };
 
 struct method_sum {
@@ -105,7 +105,7 @@ static void store_metric(struct database *cache, int64_t file, const struct view
     size_t string_count = model->strings.keys.count;
     struct method_sum *sums = ARENA_NEW(arena, struct method_sum, string_count);
     double *stack_sums = ARENA_NEW(arena, double, model->stacks.keys.count);
-    uint8_t *buffer = ARENA_NEW(arena, uint8_t, string_count * 2 * LONGEST_VARINT);
+    uint8_t *buffer = ARENA_NEW(arena, uint8_t, string_count * 2 * MAX_VARINT);
     if (arena->failed) {
         return;
     }

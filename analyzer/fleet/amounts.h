@@ -2,8 +2,8 @@
 #ifndef ANALYZER_FLEET_AMOUNTS_H
 #define ANALYZER_FLEET_AMOUNTS_H
 
+#include "analyzer/engine/select/metric.h"
 #include "analyzer/fleet/database.h"
-#include "analyzer/query/metric.h"
 #include "profile/wire.h"
 
 /* Walks one list of a summary. */

@@ -1,15 +1,15 @@
 #include "analyzer/fleet/catalog.h"
 
+#include "analyzer/engine/model/builder.h"
 #include "analyzer/input/walk.h"
-#include "analyzer/model/builder.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-    MOST_NOTES = 10,
-    MOST_LISTED_VALUES = 8
+    MAX_NOTES = 10,
+    MAX_LISTED_VALUES = 8
 };
 
 static void skip(void *context, const struct error *reason)
@@ -126,10 +126,10 @@ static bool refuse_condition(struct catalog *catalog, struct tag condition, stru
     for (size_t i = catalog->entries.count; i-- > 0;) {
         const char *value = tags_value(catalog->entries.items[i].tags, condition.key);
         size_t known = values.keys.count;
-        if (*value && known <= MOST_LISTED_VALUES &&
+        if (*value && known <= MAX_LISTED_VALUES &&
             interner_add(&values, value, strlen(value)) == known) {
             list = arena_format(&catalog->arena, "%s%s%s", list, known ? ", " : "",
-                                known < MOST_LISTED_VALUES ? value : "...");
+                                known < MAX_LISTED_VALUES ? value : "...");
         }
     }
     interner_release(&values);
@@ -216,11 +216,11 @@ static bool fill(struct catalog *catalog, struct error *error)
 
 static void add_notes(const struct interner *sentences, const char *kind, struct result *result)
 {
-    for (size_t i = 0; i < sentences->keys.count && i < MOST_NOTES; i++) {
+    for (size_t i = 0; i < sentences->keys.count && i < MAX_NOTES; i++) {
         result_note(result, "%s", (const char *)sentences->keys.items[i].bytes);
     }
-    if (sentences->keys.count > MOST_NOTES) {
-        result_note(result, "There are %zu more %s.", sentences->keys.count - MOST_NOTES, kind);
+    if (sentences->keys.count > MAX_NOTES) {
+        result_note(result, "There are %zu more %s.", sentences->keys.count - MAX_NOTES, kind);
     }
 }
 

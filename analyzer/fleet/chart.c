@@ -1,5 +1,4 @@
-/* A history as tables, and as lines of bars for a terminal. */
-#include "analyzer/fleet/history.h"
+#include "analyzer/fleet/chart.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define ANALYZER_FLEET_DATABASE_H
 
 #include "analyzer/input/source.h"
-#include "analyzer/model/array.h"
+#include "base/array.h"
 
 #include <sqlite3.h>
 

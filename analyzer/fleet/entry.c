@@ -1,13 +1,13 @@
 #include "analyzer/fleet/entry.h"
 
+#include "analyzer/formats/pprof/stream.h"
 #include "analyzer/input/load.h"
-#include "analyzer/readers/pprof/stream.h"
 #include "profile/format.h"
 
 #include <string.h>
 
 enum {
-    MOST_KEPT_WARNINGS = 20
+    MAX_KEPT_WARNINGS = 20
 };
 
 static void describe(struct entry *entry, const struct model *model, struct arena *arena)
@@ -47,7 +47,7 @@ struct model *entry_read(struct entry *entry, struct arena *arena, struct error 
     describe(entry, model, arena);
     entry->span = model->extent;
     entry->is_summarized = true;
-    for (size_t i = 0; i < model->warnings.keys.count && i < MOST_KEPT_WARNINGS; i++) {
+    for (size_t i = 0; i < model->warnings.keys.count && i < MAX_KEPT_WARNINGS; i++) {
         entry->warnings = arena_format(arena, "%s%s\n", entry->warnings,
                                        (const char *)model->warnings.keys.items[i].bytes);
     }

@@ -1,8 +1,8 @@
 #include "analyzer/fleet/filter.h"
 
-#include "analyzer/input/window.h"
-#include "analyzer/model/builder.h"
-#include "analyzer/query/names.h"
+#include "analyzer/engine/model/builder.h"
+#include "analyzer/engine/select/names.h"
+#include "analyzer/engine/select/window.h"
 #include "profile/format.h"
 
 #include <ctype.h>
@@ -66,9 +66,9 @@ static bool set_condition(struct fleet_filter *filter, const char *key, const ch
         return (parse_length(value, &filter->span_ns) && filter->span_ns > 0) ||
                error_usage(error, "'%s' is no length for span; write 90m or 7d", value);
     }
-    if (filter->condition_count == MOST_CONDITIONS) {
+    if (filter->condition_count == MAX_CONDITIONS) {
         return error_usage(error, "select by at most %d services, versions and labels",
-                           MOST_CONDITIONS);
+                           MAX_CONDITIONS);
     }
     filter->conditions[filter->condition_count++] =
         (struct tag){arena_format(arena, "%s", key), arena_format(arena, "%s", value)};

@@ -2,16 +2,16 @@
 #ifndef ANALYZER_FLEET_FILTER_H
 #define ANALYZER_FLEET_FILTER_H
 
-#include "analyzer/cli/arguments.h"
 #include "analyzer/fleet/tags.h"
+#include "base/arguments.h"
 
 enum {
-    MOST_CONDITIONS = 32
+    MAX_CONDITIONS = 32
 };
 
 /* Zeroed, it selects everything. A time of 0 is not set. */
 struct fleet_filter {
-    struct tag conditions[MOST_CONDITIONS]; /* of those with the same key, one must hold */
+    struct tag conditions[MAX_CONDITIONS]; /* of those with the same key, one must hold */
     size_t condition_count;
     int64_t since_ns;
     int64_t until_ns;

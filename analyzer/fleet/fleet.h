@@ -3,9 +3,9 @@
 #ifndef ANALYZER_FLEET_FLEET_H
 #define ANALYZER_FLEET_FLEET_H
 
+#include "analyzer/engine/reports/result.h"
+#include "analyzer/engine/select/view.h"
 #include "analyzer/fleet/filter.h"
-#include "analyzer/query/result.h"
-#include "analyzer/query/view.h"
 
 struct fleet_query {
     const char *const *paths;

@@ -1,8 +1,9 @@
-#include "analyzer/fleet/history.h"
+/* Adds up the summaries of a folder's files by method and step of time. */
+#include "analyzer/fleet/chart.h"
 
+#include "analyzer/engine/select/names.h"
 #include "analyzer/fleet/amounts.h"
-#include "analyzer/query/names.h"
-#include "analyzer/query/suggestions.h"
+#include "base/suggestions.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,7 +14,7 @@ enum {
     DAY = 24 * HOUR,
     DEFAULT_DAYS = 30,
     CHART_WIDTH = 74, /* steps; with its indent it fits 80 columns */
-    MOST_POINTS = 1000000,
+    MAX_POINTS = 1000000,
 };
 
 /* The shortest round step that fits a line, and that is no finer than the files are. */
@@ -194,7 +195,7 @@ static bool choose_methods(struct history *history, struct arena *arena, struct 
     } else if (options->limit && options->limit < history->method_count) {
         history->method_count = options->limit;
     }
-    return history->step_count <= MOST_POINTS / (history->method_count + 1) ||
+    return history->step_count <= MAX_POINTS / (history->method_count + 1) ||
            error_usage(error, "the chart would have over a million points; raise --step, or "
                               "lower --limit");
 }

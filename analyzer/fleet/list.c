@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    MOST_SHOWN_VALUES = 4
+    MAX_SHOWN_VALUES = 4
 };
 
 static const struct column IDENTITY_COLUMNS[] = {
@@ -87,9 +87,9 @@ static const char *describe_labels(const struct entry *entries, size_t count, st
         values = i > 0 && strcmp(tag[-1].key, tag->key) == 0 ? values + 1 : 0;
         if (values == 0) {
             text = arena_format(arena, "%s%s%s=%s", text, i ? "  " : "", tag->key, tag->value);
-        } else if (values <= MOST_SHOWN_VALUES) {
+        } else if (values <= MAX_SHOWN_VALUES) {
             text =
-                arena_format(arena, "%s,%s", text, values < MOST_SHOWN_VALUES ? tag->value : "...");
+                arena_format(arena, "%s,%s", text, values < MAX_SHOWN_VALUES ? tag->value : "...");
         }
         put_identity(labels, entries);
         table_text(labels, tag->key);

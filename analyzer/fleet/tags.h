@@ -2,8 +2,8 @@
 #ifndef ANALYZER_FLEET_TAGS_H
 #define ANALYZER_FLEET_TAGS_H
 
+#include "analyzer/engine/model/model.h"
 #include "analyzer/input/source.h"
-#include "analyzer/model/model.h"
 
 struct tag {
     const char *key;

@@ -1,11 +1,11 @@
-#include "analyzer/fleet/history.h"
+#include "analyzer/fleet/versions.h"
 
 #include "profile/format.h"
 
 #include <string.h>
 
 /* Between two files of one JVM. */
-#define LONGEST_ROTATION_GAP_NS NS_PER_SECOND
+#define MAX_ROTATION_GAP_NS NS_PER_SECOND
 
 struct version_starts versions_find(struct catalog *catalog, struct span window)
 {
@@ -30,7 +30,7 @@ struct version_starts versions_find(struct catalog *catalog, struct span window)
             arena->failed = true;
             break;
         }
-        bool was_running = start.time_ns <= last_ends_ns[version] + LONGEST_ROTATION_GAP_NS;
+        bool was_running = start.time_ns <= last_ends_ns[version] + MAX_ROTATION_GAP_NS;
         if (*start.version && !was_running && last_versions[service] != version + 1) {
             start.is_change = last_versions[service] != 0 && start.time_ns >= window.start_ns;
             starts.items[starts.count++] = start;

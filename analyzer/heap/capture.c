@@ -1,7 +1,7 @@
 #include "analyzer/heap/capture.h"
 
-#include "analyzer/attach/attach.h"
-#include "analyzer/model/array.h"
+#include "analyzer/jvm/attach.h"
+#include "base/array.h"
 
 #include <fcntl.h>
 #include <limits.h>

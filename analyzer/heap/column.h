@@ -2,7 +2,7 @@
 #ifndef ANALYZER_HEAP_COLUMN_H
 #define ANALYZER_HEAP_COLUMN_H
 
-#include "analyzer/model/interner.h"
+#include "base/interner.h"
 
 /* How many items ahead a loop prefetches, for each load that depends on another. */
 #define HEAP_PREFETCH_STEP 8

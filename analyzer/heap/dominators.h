@@ -4,7 +4,7 @@
 #define ANALYZER_HEAP_DOMINATORS_H
 
 #include "analyzer/heap/graph.h"
-#include "analyzer/render/progress.h"
+#include "analyzer/input/progress.h"
 
 struct heap_dominators {
     uint32_t *order;          /* the root, then every reachable object, each after its parent */

@@ -1,6 +1,6 @@
 #include "analyzer/heap/dump.h"
 
-#include "analyzer/query/names.h"
+#include "analyzer/engine/select/names.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define ANALYZER_HEAP_DUMP_H
 
 #include "analyzer/heap/graph.h"
-#include "analyzer/model/interner.h"
+#include "base/interner.h"
 
 /* Set in `class_of` for a java.lang.Class object, beside the class that it stands for. */
 #define HEAP_MIRROR_BIT (UINT32_C(1) << 31)

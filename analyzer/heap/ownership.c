@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LONGEST_NAME 2048
+#define MAX_NAME 2048
 
 /* A breadth-first search. An object is queued again for its second and third holder only. */
 struct spread {
@@ -24,7 +24,7 @@ struct spread {
 
 PRINTF_LIKE(2) static uint32_t holder_named(struct spread *spread, const char *format, ...)
 {
-    char name[LONGEST_NAME];
+    char name[MAX_NAME];
     va_list values;
     va_start(values, format);
     vsnprintf(name, sizeof name, format, values);

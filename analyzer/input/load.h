@@ -2,7 +2,7 @@
 #ifndef ANALYZER_INPUT_LOAD_H
 #define ANALYZER_INPUT_LOAD_H
 
-#include "analyzer/model/builder.h"
+#include "analyzer/engine/model/builder.h"
 
 /* Reads files, and the files in folders and their sub-folders, into one finished model, and shows
  * progress. A file that was named must be readable; one that was found in a folder is skipped with

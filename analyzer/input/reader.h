@@ -3,8 +3,8 @@
 #ifndef ANALYZER_INPUT_READER_H
 #define ANALYZER_INPUT_READER_H
 
+#include "analyzer/engine/model/builder.h"
 #include "analyzer/input/source.h"
-#include "analyzer/model/builder.h"
 
 struct arguments;
 struct result;

@@ -1,7 +1,7 @@
 #include "analyzer/input/source.h"
 
-#include "analyzer/model/array.h"
-#include "analyzer/model/units.h"
+#include "base/array.h"
+#include "base/units.h"
 
 #include <errno.h>
 #include <fcntl.h>

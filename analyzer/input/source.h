@@ -2,8 +2,8 @@
 #ifndef ANALYZER_INPUT_SOURCE_H
 #define ANALYZER_INPUT_SOURCE_H
 
-#include "analyzer/model/error.h"
-#include "analyzer/render/progress.h"
+#include "analyzer/input/progress.h"
+#include "base/error.h"
 
 #include <stddef.h>
 

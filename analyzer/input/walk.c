@@ -1,6 +1,6 @@
 #include "analyzer/input/walk.h"
 
-#include "analyzer/model/builder.h"
+#include "analyzer/engine/model/builder.h"
 
 #include <errno.h>
 #include <fts.h>

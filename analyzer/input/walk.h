@@ -2,7 +2,7 @@
 #ifndef ANALYZER_INPUT_WALK_H
 #define ANALYZER_INPUT_WALK_H
 
-#include "analyzer/model/error.h"
+#include "base/error.h"
 
 #include <stddef.h>
 #include <stdint.h>

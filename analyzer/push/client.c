@@ -1,8 +1,8 @@
 #include "analyzer/push/client.h"
 
-#include "analyzer/input/clock.h"
-#include "analyzer/model/units.h"
-#include "analyzer/model/utf8.h"
+#include "base/clock.h"
+#include "base/units.h"
+#include "base/utf8.h"
 
 #include <curl/curl.h>
 #include <math.h>
@@ -12,7 +12,7 @@
 
 #define PUSH_PATH "/push.v1.PusherService/Push"
 #define FIRST_DELAY_SECONDS 0.1
-#define LONGEST_DELAY_SECONDS 15.0
+#define MAX_DELAY_SECONDS 15.0
 
 enum {
     KEPT_REPLY_SIZE = 600
@@ -270,7 +270,7 @@ enum delivery client_send(struct client *client, struct bytes body, struct clien
         enum delivery delivery =
             set_credentials(client, error) ? attempt(client, counts, error) : DELIVERY_FAILED;
         double delay =
-            choose_delay(client, fmin(ldexp(FIRST_DELAY_SECONDS, failures), LONGEST_DELAY_SECONDS));
+            choose_delay(client, fmin(ldexp(FIRST_DELAY_SECONDS, failures), MAX_DELAY_SECONDS));
         if (delivery != DELIVERY_UNAVAILABLE || *options->is_stopping ||
             monotonic_seconds() + delay > deadline) {
             return delivery;

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_PUSH_CREDENTIALS_H
 #define ANALYZER_PUSH_CREDENTIALS_H
 
-#include "analyzer/model/error.h"
+#include "base/error.h"
 
 enum {
     SECRET_SIZE = 8192

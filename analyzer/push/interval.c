@@ -5,7 +5,7 @@
 
 /* Pyroscope cuts the leaf end off a deeper stack, which would move its self time. */
 enum {
-    DEEPEST_STACK = 1000
+    MAX_STACK_DEPTH = 1000
 };
 
 const struct push_type_description PUSH_TYPES[PUSH_TYPE_COUNT] = {
@@ -94,13 +94,13 @@ static uint32_t stack_of(struct recording *recording)
     const struct number_list *locations = &recording->sample.location_ids;
     uint32_t id = pprof_stack(&recording->tables, locations->items, locations->count);
     struct stack stack = model_stack_at(model, id);
-    if (stack.depth <= DEEPEST_STACK) {
+    if (stack.depth <= MAX_STACK_DEPTH) {
         return id;
     }
-    uint32_t frames[DEEPEST_STACK];
+    uint32_t frames[MAX_STACK_DEPTH];
     memcpy(frames, stack.frames, sizeof frames);
-    frames[DEEPEST_STACK - 1] = model_marker_frame(model, TRUNCATED_FRAME_NAME);
-    return model_stack(model, frames, DEEPEST_STACK);
+    frames[MAX_STACK_DEPTH - 1] = model_marker_frame(model, TRUNCATED_FRAME_NAME);
+    return model_stack(model, frames, MAX_STACK_DEPTH);
 }
 
 static enum batch_status add_sample(struct interval *interval, enum push_type type,

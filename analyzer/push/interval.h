@@ -2,7 +2,7 @@
 #ifndef ANALYZER_PUSH_INTERVAL_H
 #define ANALYZER_PUSH_INTERVAL_H
 
-#include "analyzer/readers/pprof/stream.h"
+#include "analyzer/formats/pprof/stream.h"
 #include "profile/format.h"
 
 enum push_type {
@@ -17,7 +17,7 @@ enum push_type {
 };
 
 enum {
-    MOST_PUSH_COLUMNS = 2
+    MAX_PUSH_COLUMNS = 2
 };
 
 struct push_column {
@@ -32,14 +32,14 @@ struct push_type_description {
     const char *period_unit;
     const char *period_fact; /* or NULL for a period of 1 */
     size_t column_count;
-    struct push_column columns[MOST_PUSH_COLUMNS];
+    struct push_column columns[MAX_PUSH_COLUMNS];
 };
 
 extern const struct push_type_description PUSH_TYPES[PUSH_TYPE_COUNT];
 
 struct stack_sum {
     uint32_t stack; /* in the stream's model */
-    int64_t values[MOST_PUSH_COLUMNS];
+    int64_t values[MAX_PUSH_COLUMNS];
 };
 
 /* Starts zeroed. The same batches always give the same sums in the same order. */

@@ -18,7 +18,7 @@ static const char *valid_name(const char *key, struct arena *arena)
 
 static void add(struct series_labels *labels, const char *name, struct tag tag)
 {
-    bool has_room = labels->count < MOST_SERIES_LABELS;
+    bool has_room = labels->count < MAX_SERIES_LABELS;
     for (size_t i = 0; i < labels->count; i++) {
         has_room &= strcmp(labels->items[i].key, name) != 0;
     }

@@ -6,11 +6,11 @@
 
 /* Pyroscope takes 30, and counts __name__ and up to two of its own. */
 enum {
-    MOST_SERIES_LABELS = 27
+    MAX_SERIES_LABELS = 27
 };
 
 struct series_labels {
-    struct tag items[MOST_SERIES_LABELS];
+    struct tag items[MAX_SERIES_LABELS];
     size_t count;
     const char *dropped; /* the key of a tag that had no room or no name of its own; or NULL */
 };

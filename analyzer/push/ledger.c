@@ -1,6 +1,6 @@
 #include "analyzer/push/ledger.h"
 
-#include "analyzer/model/units.h"
+#include "base/units.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -4,7 +4,7 @@
 #define ANALYZER_PUSH_LEDGER_H
 
 #include "analyzer/fleet/database.h"
-#include "analyzer/model/arena.h"
+#include "base/arena.h"
 
 /* A file as it was at one moment. */
 struct file_state {

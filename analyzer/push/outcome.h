@@ -2,8 +2,8 @@
 #ifndef ANALYZER_PUSH_OUTCOME_H
 #define ANALYZER_PUSH_OUTCOME_H
 
+#include "analyzer/engine/reports/result.h"
 #include "analyzer/push/pusher.h"
-#include "analyzer/query/result.h"
 
 /* Adds the counts, and the table "rows" with the total of each profile type. */
 void push_describe(const struct push_counts *counts, bool is_complete, struct result *result);

@@ -1,15 +1,15 @@
 #include "analyzer/push/part.h"
 
-#include "analyzer/exports/pprof_writer.h"
-#include "analyzer/model/buffer.h"
+#include "analyzer/formats/pprof/pprof_writer.h"
 #include "analyzer/push/push.pb-c.h"
+#include "base/buffer.h"
 
 #include <stdlib.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
 enum {
-    MOST_SAMPLES = 16000,
+    MAX_SAMPLES = 16000,
     FULL_PROFILE_SIZE = PROFILE_SIZE_LIMIT / 2, /* leaves room for the sample that passes it */
     GZIP_WINDOW_BITS = MAX_WBITS + 16,
     ZLIB_MEMORY_LEVEL = 8,
@@ -58,7 +58,7 @@ static void write_profile(struct part *part, struct profile_buffer *buffer)
         sample.n_value = PUSH_TYPES[part->type].column_count;
         sample.value = sums[part->end].values;
         pprof_put_sample(&writer, model_stack_at(part->model, sums[part->end].stack), sample);
-    } while (++part->end < count && part->end - part->first < MOST_SAMPLES &&
+    } while (++part->end < count && part->end - part->first < MAX_SAMPLES &&
              buffer->written.bytes.count < FULL_PROFILE_SIZE);
     part->profile_size = buffer->written.bytes.count;
     part->arena.failed |= !pprof_writer_finish(&writer) || buffer->written.failed;
@@ -92,8 +92,8 @@ static char *make_id(struct part *part)
 
 static void write_request(struct part *part, ProtobufCBinaryData pprof)
 {
-    Push__Label labels[MOST_SERIES_LABELS + 1];
-    Push__Label *label_list[MOST_SERIES_LABELS + 1];
+    Push__Label labels[MAX_SERIES_LABELS + 1];
+    Push__Label *label_list[MAX_SERIES_LABELS + 1];
     for (size_t i = 0; i <= part->labels->count; i++) {
         struct tag tag =
             i ? part->labels->items[i - 1] : (struct tag){"__name__", PUSH_TYPES[part->type].name};

@@ -1,4 +1,4 @@
-/* Pushes what is new in files and folders. */
+/* What `push` keeps from one file and one pass to the next: its settings, counts and ledger. */
 #ifndef ANALYZER_PUSH_PUSHER_H
 #define ANALYZER_PUSH_PUSHER_H
 
@@ -13,7 +13,7 @@ struct push_counts {
     uint64_t sent_bytes;
     uint64_t profile_bytes; /* before compression, as the server's limits count them */
     uint64_t refused;
-    double totals[PUSH_TYPE_COUNT][MOST_PUSH_COLUMNS];
+    double totals[PUSH_TYPE_COUNT][MAX_PUSH_COLUMNS];
     uint64_t recordings;     /* that the last pass found */
     uint64_t refused_before; /* of those recordings, in earlier passes and runs */
 };
@@ -31,15 +31,6 @@ struct pusher {
     struct ledger ledger;
     struct interner reported;
 };
-
-/* One pass. It stops at the first request that is neither accepted nor refused, and gives that
- * outcome and its cause; else it gives DELIVERY_ACCEPTED. */
-enum delivery pusher_run(struct pusher *pusher, const char *const *paths, size_t path_count,
-                         struct error *error);
-
-/* Pushes the rest of one recording, of which the pusher's ledger is open. */
-enum delivery pusher_push_stream(struct pusher *pusher, struct recording_stream *stream,
-                                 struct file_state file, struct error *error);
 
 /* Whether the file is left for a later pass if it is incomplete. */
 bool pusher_awaits(const struct pusher *pusher, struct file_state file);

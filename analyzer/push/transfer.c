@@ -1,7 +1,8 @@
 /* Pushing one recording. It is cut at batches and not at times, so that an event that is written
  * late is still sent, and none is sent twice. */
+#include "analyzer/push/transfer.h"
+
 #include "analyzer/push/part.h"
-#include "analyzer/push/pusher.h"
 
 #include <inttypes.h>
 
@@ -34,7 +35,7 @@ static void count_accepted(struct push_counts *counts, const struct part *part)
     counts->profile_bytes += part->profile_size;
     const struct stack_sum *sums = part->interval->types[part->type].sums.items;
     for (size_t i = part->first; i < part->end; i++) {
-        for (size_t column = 0; column < MOST_PUSH_COLUMNS; column++) {
+        for (size_t column = 0; column < MAX_PUSH_COLUMNS; column++) {
             counts->totals[part->type][column] += (double)sums[i].values[column];
         }
     }

@@ -10,9 +10,9 @@
 #define PACKAGE_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
 enum {
-    DEEPEST_INDENT = 32,
+    MAX_INDENT = 32,
     ELLIPSIS_WIDTH = sizeof ELLIPSIS - 1,
-    LONGEST_ESCAPE = sizeof "\\U0010ffff" - 1
+    MAX_ESCAPE = sizeof "\\U0010ffff" - 1
 };
 
 struct character {
@@ -54,7 +54,7 @@ const char *display_escape(struct arena *arena, const char *text)
     if (escapes == 0) {
         return text;
     }
-    char *escaped = ARENA_NEW(arena, char, strlen(text) + escapes * LONGEST_ESCAPE + 1);
+    char *escaped = ARENA_NEW(arena, char, strlen(text) + escapes * MAX_ESCAPE + 1);
     if (!escaped) {
         return "";
     }
@@ -64,7 +64,7 @@ const char *display_escape(struct arena *arena, const char *text)
         if (character.width >= 0) {
             end = mempcpy(end, text, character.size);
         } else {
-            end += snprintf(end, LONGEST_ESCAPE + 1, code <= 0xff ? "\\x%02x" : "\\u%04x", code);
+            end += snprintf(end, MAX_ESCAPE + 1, code <= 0xff ? "\\x%02x" : "\\u%04x", code);
         }
         text += character.size;
     }
@@ -110,10 +110,10 @@ const char *display_indent(struct arena *arena, const struct table *table, size_
     if (depth == 0 || column != first_name_column(table)) {
         return "";
     }
-    if (depth < DEEPEST_INDENT) {
+    if (depth < MAX_INDENT) {
         return arena_format(arena, "%*s", (int)depth, "");
     }
-    return arena_format(arena, "%*s[%u] ", (int)(depth % DEEPEST_INDENT), "", depth);
+    return arena_format(arena, "%*s[%u] ", (int)(depth % MAX_INDENT), "", depth);
 }
 
 /* Moves past characters while they fit into `*width`, and takes them off it. */

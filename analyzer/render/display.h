@@ -2,7 +2,7 @@
 #ifndef ANALYZER_RENDER_DISPLAY_H
 #define ANALYZER_RENDER_DISPLAY_H
 
-#include "analyzer/query/result.h"
+#include "analyzer/engine/reports/result.h"
 
 /* The text with every control character written as an escape, so that it cannot act. */
 const char *display_escape(struct arena *arena, const char *text);

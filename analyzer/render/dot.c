@@ -1,6 +1,6 @@
 #include "analyzer/render/dot.h"
 
-#include "analyzer/query/names.h"
+#include "analyzer/engine/select/names.h"
 #include "analyzer/render/display.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_RENDER_DOT_H
 #define ANALYZER_RENDER_DOT_H
 
-#include "analyzer/query/graph.h"
+#include "analyzer/engine/reports/graph.h"
 
 #include <stdio.h>
 

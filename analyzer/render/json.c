@@ -6,7 +6,7 @@
 
 enum {
     SIGNIFICANT_DIGITS = 15,
-    DEEPEST_INDENTED = 256 /* indents grow with the square of a tree's depth */
+    MAX_INDENTED_DEPTH = 256 /* indents grow with the square of a tree's depth */
 };
 
 static json_t *cell_value(struct cell cell, enum unit unit)
@@ -96,7 +96,7 @@ bool render_json(const struct result *result, FILE *out)
         is_whole = json_array_append_new(notes, json_string(result->notes.items[i])) == 0;
     }
     if (is_whole) {
-        size_t layout = render_depth(result) > DEEPEST_INDENTED ? JSON_COMPACT : JSON_INDENT(1);
+        size_t layout = render_depth(result) > MAX_INDENTED_DEPTH ? JSON_COMPACT : JSON_INDENT(1);
         json_dumpf(root, out, layout | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
         fputc('\n', out);
     }

@@ -2,12 +2,12 @@
 #ifndef ANALYZER_RENDER_RENDER_H
 #define ANALYZER_RENDER_RENDER_H
 
-#include "analyzer/query/result.h"
+#include "analyzer/engine/reports/result.h"
 
 #include <stdio.h>
 
 enum {
-    JSON_MOST_LEVELS = 10000
+    JSON_MAX_LEVELS = 10000
 };
 
 struct terminal {
@@ -25,7 +25,7 @@ void render_csv(const struct table *table, FILE *out);
 size_t render_depth(const struct result *result);
 
 /* One object, in base units, with the notes under "notes". False if memory ran out. Jansson
- * recurses, so render_depth must be at most JSON_MOST_LEVELS. */
+ * recurses, so render_depth must be at most JSON_MAX_LEVELS. */
 bool render_json(const struct result *result, FILE *out);
 
 /* GitHub's Markdown, with the cells of the text form. False if memory ran out. */

@@ -16,7 +16,7 @@ enum {
     NARROWEST_TEXT = 12,   /* a text column never gets less */
     COMFORTABLE_TEXT = 36, /* optional columns give way before it gets less than this */
     OWN_LINE_INDENT = 4,
-    LONGEST_SHORT_RECORD = 8,
+    MAX_SHORT_RECORD = 8,
     FIGURE_WIDTH = 10,
     USUAL_WIDTH = 80,
 };
@@ -261,7 +261,7 @@ static void put_record(struct page *page, const struct table *record)
             fields[count++] = i;
         }
     }
-    if (!has_text && count > LONGEST_SHORT_RECORD) {
+    if (!has_text && count > MAX_SHORT_RECORD) {
         put_figures(page, record, fields, count, widest);
         return;
     }

@@ -1,6 +1,6 @@
 /* The entry points of the WebAssembly module in a report, which web/src/data/engine.ts calls. */
-#include "analyzer/page/question.h"
-#include "analyzer/page/snapshot.h"
+#include "analyzer/engine/model/serialize.h"
+#include "analyzer/engine/reports/questions/question.h"
 
 #include <stdlib.h>
 
@@ -16,7 +16,7 @@ static struct buffer answer;
 
 bool engine_load(uint8_t *snapshot, size_t size)
 {
-    model = snapshot_read(snapshot, size);
+    model = model_deserialize(snapshot, size);
     free(snapshot);
     return model != NULL;
 }

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_HEAP_HPROF_ADDRESSES_H
 #define ANALYZER_HEAP_HPROF_ADDRESSES_H
 
-#include "analyzer/model/interner.h"
+#include "base/interner.h"
 
 /*
  * The objects sorted by address, with a directory over equal ranges of addresses. Unlike a hash

@@ -5,8 +5,8 @@
 #include <inttypes.h>
 
 enum {
-    MOST_CHARACTERS = 200,
-    MOST_NUMBERS = 16,
+    MAX_CHARACTERS = 200,
+    MAX_NUMBERS = 16,
     BYTES_PER_CHARACTER = 3, /* at most, for a UTF-16 unit in modified UTF-8 */
 };
 
@@ -58,9 +58,9 @@ static const char *characters_of(struct bytes elements, bool is_char_array, bool
 {
     size_t width = is_char_array || is_wide ? 2 : 1;
     size_t count = elements.size / width;
-    uint8_t modified[MOST_CHARACTERS * BYTES_PER_CHARACTER];
+    uint8_t modified[MAX_CHARACTERS * BYTES_PER_CHARACTER];
     size_t size = 0;
-    for (size_t i = 0; i < count && i < MOST_CHARACTERS; i++) {
+    for (size_t i = 0; i < count && i < MAX_CHARACTERS; i++) {
         const uint8_t *unit = elements.data + i * width;
         size += put_modified_utf8(modified + size, width == 2 && !is_char_array
                                                        ? (unsigned)(unit[1] << 8 | unit[0])
@@ -68,7 +68,7 @@ static const char *characters_of(struct bytes elements, bool is_char_array, bool
     }
     char text[sizeof modified + 1];
     java_text_to_utf8(text, sizeof text, (const char *)modified, size);
-    return arena_format(arena, "%s%s", text, count > MOST_CHARACTERS ? "..." : "");
+    return arena_format(arena, "%s%s", text, count > MAX_CHARACTERS ? "..." : "");
 }
 
 static const char *number_of(const uint8_t *element, unsigned size, unsigned type,
@@ -94,7 +94,7 @@ static const char *numbers_of(struct bytes elements, unsigned type, struct arena
     unsigned width = hprof_type_size(type, 0);
     const char *text = "";
     size_t count = 0;
-    for (; width > 0 && count * width < elements.size && count < MOST_NUMBERS; count++) {
+    for (; width > 0 && count * width < elements.size && count < MAX_NUMBERS; count++) {
         const char *number = number_of(elements.data + count * width, width, type, arena);
         text = arena_format(arena, "%s%s%s", text, count > 0 ? ", " : "", number);
     }

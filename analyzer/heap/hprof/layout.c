@@ -5,12 +5,12 @@
 #include <stdlib.h>
 
 enum {
-    LARGEST_HEADER = 16,
-    LARGEST_ALIGNMENT = 256,
+    MAX_HEADER = 16,
+    MAX_ALIGNMENT = 256,
     USUAL_ARRAY_HEADER = 16,
     ARRAY_LENGTH_SIZE = 4,
     /* More room than this after an object is free space, and not padding or hidden fields. */
-    MOST_HIDDEN_BYTES = 640,
+    MAX_HIDDEN_BYTES = 640,
     BITS_PER_WORD = 64,
 };
 
@@ -142,7 +142,7 @@ static void measure_hidden_fields(const struct draft *draft, uint64_t *fixed, ui
     }
     for (size_t index = 0; index < draft->classes.count; index++) {
         if (least_room[index] > fixed[index] &&
-            least_room[index] <= fixed[index] + MOST_HIDDEN_BYTES) {
+            least_room[index] <= fixed[index] + MAX_HIDDEN_BYTES) {
             fixed[index] = least_room[index];
         }
     }
@@ -160,9 +160,9 @@ static bool settle_layout(struct draft *draft)
         }
     }
     unsigned header_size = layout->array_header_size - ARRAY_LENGTH_SIZE;
-    layout->header_size = header_size < LARGEST_HEADER ? header_size : LARGEST_HEADER;
+    layout->header_size = header_size < MAX_HEADER ? header_size : MAX_HEADER;
 
-    uint64_t bits = LARGEST_ALIGNMENT;
+    uint64_t bits = MAX_ALIGNMENT;
     for (size_t object = 0; object < draft->ids.count; object++) {
         bits |= draft->ids.items[object];
     }

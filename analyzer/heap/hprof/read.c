@@ -2,12 +2,12 @@
 
 #include "analyzer/heap/hprof/contents.h"
 #include "analyzer/heap/hprof/draft.h"
-#include "analyzer/model/units.h"
+#include "base/units.h"
 
 /* With these, objects and roots together, and references and roots together, fit in 32 bits. */
-#define MOST_OBJECTS UINT32_C(1000000000)
-#define MOST_REFERENCES UINT32_C(3000000000)
-#define MOST_ROOTS UINT32_C(100000000)
+#define MAX_OBJECTS UINT32_C(1000000000)
+#define MAX_REFERENCES UINT32_C(3000000000)
+#define MAX_ROOTS UINT32_C(100000000)
 
 bool hprof_recognizes(struct bytes head)
 {
@@ -54,8 +54,8 @@ static bool read_records(struct draft *draft, const char *path, struct error *er
         if (!add_record(draft, &record)) {
             return error_out_of_memory(error);
         }
-        if (draft->ids.count > MOST_OBJECTS || draft->target_ids.count > MOST_REFERENCES ||
-            draft->roots.count > MOST_ROOTS) {
+        if (draft->ids.count > MAX_OBJECTS || draft->target_ids.count > MAX_REFERENCES ||
+            draft->roots.count > MAX_ROOTS) {
             return error_set(error, path,
                              "the dump is past the limit of 1 billion objects, 3 billion "
                              "references or 100 million roots");

@@ -3,7 +3,7 @@
 #define ANALYZER_HEAP_HPROF_SYMBOLS_H
 
 #include "analyzer/heap/hprof/scanner.h"
-#include "analyzer/model/interner.h"
+#include "base/interner.h"
 
 enum {
     HPROF_NAME_SIZE = 1024 /* longer names are cut */

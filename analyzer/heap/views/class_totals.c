@@ -1,7 +1,7 @@
 #include "analyzer/heap/views/class_totals.h"
 
-#include "analyzer/query/names.h"
-#include "analyzer/query/suggestions.h"
+#include "analyzer/engine/select/names.h"
+#include "base/suggestions.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,8 +7,8 @@
 #include <string.h>
 
 enum {
-    MOST_CLASSES = 3,
-    MOST_PATH_STEPS = 12,
+    MAX_CLASSES = 3,
+    MAX_PATH_STEPS = 12,
     /* A path goes on to an object that retains this much of its row. */
     PATH_PERCENT = 70,
     /* A class with less of a row than this is not named, unless it is the biggest. */
@@ -42,7 +42,7 @@ struct class_share {
 
 /* The biggest first; the rest have 0 bytes. */
 struct main_classes {
-    struct class_share shares[MOST_CLASSES];
+    struct class_share shares[MAX_CLASSES];
 };
 
 struct query {
@@ -56,7 +56,7 @@ struct query {
 
 static void offer_class(struct main_classes *main, struct class_share share)
 {
-    for (size_t i = 0; i < MOST_CLASSES; i++) {
+    for (size_t i = 0; i < MAX_CLASSES; i++) {
         if (share.bytes > main->shares[i].bytes) {
             struct class_share displaced = main->shares[i];
             main->shares[i] = share;
@@ -96,8 +96,7 @@ static size_t count_main_classes(const struct query *query, const struct heap_ho
 {
     const struct class_share *shares = query->main_classes[part->id].shares;
     size_t count = 1;
-    while (count < MOST_CLASSES &&
-           heap_percent(shares[count].bytes, part->bytes) >= CLASS_PERCENT) {
+    while (count < MAX_CLASSES && heap_percent(shares[count].bytes, part->bytes) >= CLASS_PERCENT) {
         count++;
     }
     return count;
@@ -169,7 +168,7 @@ static uint32_t heavy_child(const struct query *query, const struct heap_holding
 static uint32_t find_route(struct query *query, const struct heap_holding *part, uint32_t *end)
 {
     *end = part->biggest;
-    for (size_t step = 0; step < MOST_PATH_STEPS; step++) {
+    for (size_t step = 0; step < MAX_PATH_STEPS; step++) {
         uint32_t child = heavy_child(query, part, *end);
         if (child == NO_ID) {
             break;

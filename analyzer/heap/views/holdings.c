@@ -1,7 +1,7 @@
 #include "analyzer/heap/views/holdings.h"
 
+#include "analyzer/engine/select/names.h"
 #include "analyzer/heap/column.h"
-#include "analyzer/query/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -163,6 +163,6 @@ void heap_holdings_release(struct heap_holdings *holdings)
     free(holdings->parts.items);
     free(holdings->id_of);
     interner_release(&holdings->keys);
-    key_index_free(&holdings->threads);
+    key_index_release(&holdings->threads);
     arena_release(&holdings->arena);
 }

@@ -6,7 +6,7 @@
 #define ANALYZER_HEAP_VIEWS_HOLDINGS_H
 
 #include "analyzer/heap/heap.h"
-#include "keys/key_index.h"
+#include "base/key_index.h"
 
 struct heap_holding {
     const char *name;

@@ -1,7 +1,7 @@
 #include "analyzer/heap/views/live_sites.h"
 
-#include "analyzer/query/cursor.h"
-#include "analyzer/query/sites.h"
+#include "analyzer/engine/select/cursor.h"
+#include "analyzer/engine/select/sites.h"
 
 struct key {
     uint32_t class_name;

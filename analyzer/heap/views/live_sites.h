@@ -2,8 +2,8 @@
 #ifndef ANALYZER_HEAP_VIEWS_LIVE_SITES_H
 #define ANALYZER_HEAP_VIEWS_LIVE_SITES_H
 
+#include "analyzer/engine/select/view.h"
 #include "analyzer/heap/views/views.h"
-#include "analyzer/query/view.h"
 
 /*
  * Sets the sites of `options` from the live heap at the end of the view's window. A site is the

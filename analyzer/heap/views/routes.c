@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* A longer route keeps its start and its last step. */
-#define MOST_STEPS 24
+#define MAX_STEPS 24
 
 /* The last step of a route. */
 struct step {
@@ -11,7 +11,7 @@ struct step {
     uint32_t holder;
     uint32_t owner; /* name: the class that the step leaves; at the start, a root's place */
     uint32_t field; /* name */
-    uint32_t depth; /* MOST_STEPS + 1 if steps before it are left out */
+    uint32_t depth; /* MAX_STEPS + 1 if steps before it are left out */
 };
 
 static const struct step *step_at(const struct heap_routes *routes, uint32_t route)
@@ -51,13 +51,13 @@ static uint32_t extend(struct heap_routes *routes, uint32_t route, uint32_t targ
         return route;
     }
     const struct step *last = step_at(routes, route);
-    bool is_cut = last->depth >= MOST_STEPS;
+    bool is_cut = last->depth >= MAX_STEPS;
     struct step step = {
         .previous = is_cut ? last->previous : route,
         .holder = last->holder,
         .owner = heap_class_of(dump, source)->name,
         .field = field_between(dump, source, target),
-        .depth = is_cut ? MOST_STEPS + 1 : last->depth + 1,
+        .depth = is_cut ? MAX_STEPS + 1 : last->depth + 1,
     };
     return interner_add(&routes->steps, &step, sizeof step);
 }
@@ -105,7 +105,7 @@ const char *heap_route_text(const struct heap_routes *routes, uint32_t route, ui
     const struct step *step = step_at(routes, route);
     for (; step->previous != NO_ID; step = step_at(routes, step->previous)) {
         const char *field = heap_text(dump, step->field);
-        text = arena_format(arena, "%s%s%s%s -> %s", step->depth > MOST_STEPS ? "... -> " : "",
+        text = arena_format(arena, "%s%s%s%s -> %s", step->depth > MAX_STEPS ? "... -> " : "",
                             heap_short_name(heap_text(dump, step->owner)), *field ? "." : "", field,
                             text);
     }

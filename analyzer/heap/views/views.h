@@ -3,8 +3,8 @@
 #ifndef ANALYZER_HEAP_VIEWS_VIEWS_H
 #define ANALYZER_HEAP_VIEWS_VIEWS_H
 
+#include "analyzer/engine/reports/result.h"
 #include "analyzer/heap/heap.h"
-#include "analyzer/query/result.h"
 
 /* From a recording: where objects of a class that are still alive were allocated. */
 struct heap_site {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyzer/attach/perf_data.h"
+#include "analyzer/jvm/perf_data.h"
 
 struct entry {
     uint32_t size;

@@ -9,7 +9,7 @@
 
 enum {
     ROUNDS = 20000,
-    MOST_PIECES = 8
+    MAX_PIECES = 8
 };
 
 static bool parse(struct fleet_filter *filter, const char *selector, struct arena *arena)
@@ -45,7 +45,7 @@ static void any_selector_gives_a_window_or_a_usage_error(void **state)
     for (int round = 0; round < ROUNDS; round++) {
         struct arena arena = {0};
         const char *selector = "";
-        for (int count = rand_r(&seed) % MOST_PIECES; count >= 0; count--) {
+        for (int count = rand_r(&seed) % MAX_PIECES; count >= 0; count--) {
             selector =
                 arena_format(&arena, "%s%s", selector, PIECES[rand_r(&seed) % COUNT_OF(PIECES)]);
         }

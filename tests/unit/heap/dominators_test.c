@@ -1,5 +1,5 @@
 #include "analyzer/heap/dominators.h"
-#include "analyzer/model/interner.h"
+#include "base/interner.h"
 #include "tests/unit/heap/random_graph.h"
 
 #include <setjmp.h>
@@ -31,7 +31,7 @@ static void agrees_with_removing_each_object(void **state)
         struct heap_dominators tree;
         assert_true(heap_dominators_find(&tree, graph, NULL));
         for (uint32_t object = 0; object < graph->object_count; object++) {
-            bool is_lost[MOST_NODES];
+            bool is_lost[MAX_NODES];
             naive_dominated(graph, object, is_lost);
             uint64_t retained = 0;
             for (uint32_t other = 0; other < graph->object_count; other++) {

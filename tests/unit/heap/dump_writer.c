@@ -11,7 +11,7 @@ enum text {
     INDEX_SCALE,
     BASE_OFFSET,
     FIRST_FIELD,
-    TEXT_END = FIRST_FIELD + MOST_EDGES_PER_NODE,
+    TEXT_END = FIRST_FIELD + MAX_EDGES_PER_NODE,
 };
 
 static const char *const TEXTS[TEXT_END] = {
@@ -31,7 +31,7 @@ static const char *const TEXTS[TEXT_END] = {
 enum {
     ID_STEP = 8,
     FIRST_OBJECT_ID = 4096,
-    ADDRESS_PRIME = 67, /* above MOST_NODES, so that multiplying by less shuffles addresses */
+    ADDRESS_PRIME = 67, /* above MAX_NODES, so that multiplying by less shuffles addresses */
 };
 
 static void put(struct written_dump *dump, uint64_t value, unsigned size)
@@ -124,16 +124,16 @@ static uint64_t target_of(const struct heap_graph *graph, uint32_t node, uint32_
 
 static void put_classes(struct written_dump *dump, const struct heap_graph *graph, uint32_t shuffle)
 {
-    begin_class(dump, ROOTS, MOST_EDGES_PER_NODE);
-    for (uint32_t field = 0; field < MOST_EDGES_PER_NODE; field++) {
+    begin_class(dump, ROOTS, MAX_EDGES_PER_NODE);
+    for (uint32_t field = 0; field < MAX_EDGES_PER_NODE; field++) {
         put_field(dump, FIRST_FIELD + field, HPROF_OBJECT);
         put_id(dump, target_of(graph, graph->object_count, field, shuffle));
     }
     put(dump, 0, 2);
 
     begin_class(dump, NODE, 0);
-    put(dump, MOST_EDGES_PER_NODE, 2);
-    for (uint32_t field = 0; field < MOST_EDGES_PER_NODE; field++) {
+    put(dump, MAX_EDGES_PER_NODE, 2);
+    for (uint32_t field = 0; field < MAX_EDGES_PER_NODE; field++) {
         put_field(dump, FIRST_FIELD + field, HPROF_OBJECT);
     }
 
@@ -153,14 +153,14 @@ static void put_object(struct written_dump *dump, const struct heap_graph *graph
 {
     if (object % 2 == 1) {
         begin_object(dump, HPROF_OBJECT_ARRAY, id_of(object, shuffle));
-        put(dump, MOST_EDGES_PER_NODE, 4);
+        put(dump, MAX_EDGES_PER_NODE, 4);
         put_id(dump, NODE_ARRAY);
     } else {
         begin_object(dump, HPROF_INSTANCE, id_of(object, shuffle));
         put_id(dump, NODE);
-        put(dump, (uint64_t)MOST_EDGES_PER_NODE * dump->id_size, 4);
+        put(dump, (uint64_t)MAX_EDGES_PER_NODE * dump->id_size, 4);
     }
-    for (uint32_t field = 0; field < MOST_EDGES_PER_NODE; field++) {
+    for (uint32_t field = 0; field < MAX_EDGES_PER_NODE; field++) {
         put_id(dump, target_of(graph, object, field, shuffle));
     }
 }

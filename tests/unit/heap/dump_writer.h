@@ -7,13 +7,13 @@
 #include <stddef.h>
 
 enum {
-    MOST_DUMP_BYTES = 1 << 15,
+    MAX_DUMP_BYTES = 1 << 15,
     /* Under compressed pointers, which the dump declares. */
     WRITTEN_NODE_SIZE = 32,
 };
 
 struct written_dump {
-    uint8_t bytes[MOST_DUMP_BYTES];
+    uint8_t bytes[MAX_DUMP_BYTES];
     size_t size;
     size_t last_segment; /* where its length is */
     unsigned id_size;

@@ -60,7 +60,7 @@ static void retained_sizes_survive_the_file(void **state)
         assert_true(sample.heap.dump.is_complete);
         assert_int_equal(sample.heap.dump.warnings.count, 0);
         for (uint32_t object = 0; object < sample.random.graph.object_count; object++) {
-            bool is_lost[MOST_NODES];
+            bool is_lost[MAX_NODES];
             naive_dominated(&sample.random.graph, object, is_lost);
             assert_int_equal(sample.heap.tree.retained[CLASS_COUNT + object], bytes_of(is_lost));
         }
@@ -91,10 +91,10 @@ static void a_static_field_holds_what_its_object_dominates(void **state)
 
         const struct heap_graph *graph = &sample.random.graph;
         uint32_t first = graph->first_edge[graph->object_count];
-        bool is_taken[MOST_NODES] = {0};
+        bool is_taken[MAX_NODES] = {0};
         for (uint32_t edge = first; edge < graph->first_edge[graph->object_count + 1]; edge++) {
             uint32_t object = graph->targets[edge];
-            bool is_lost[MOST_NODES];
+            bool is_lost[MAX_NODES];
             naive_dominated(graph, object, is_lost);
             assert_int_equal(bytes_held_by(&holdings, edge - first),
                              is_taken[object] ? 0 : bytes_of(is_lost));
@@ -108,14 +108,14 @@ static void a_static_field_holds_what_its_object_dominates(void **state)
 static uint32_t count_holders(uint32_t object)
 {
     const struct heap_graph *graph = &sample.random.graph;
-    bool is_start[MOST_NODES] = {0};
+    bool is_start[MAX_NODES] = {0};
     for (uint32_t edge = graph->first_edge[graph->object_count];
          edge < graph->first_edge[graph->object_count + 1]; edge++) {
         is_start[graph->targets[edge]] = true;
     }
     uint32_t count = 0;
     for (uint32_t start = 0; start < graph->object_count; start++) {
-        bool is_reached[MOST_NODES];
+        bool is_reached[MAX_NODES];
         if (is_start[start]) {
             naive_reach(graph, start, is_start, is_reached);
             count += is_reached[object];

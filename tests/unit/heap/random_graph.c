@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MOST_WORDS = 50,
+    MAX_WORDS = 50,
     NEAR = 4,
 };
 
@@ -15,12 +15,12 @@ uint32_t random_below(unsigned *seed, uint32_t bound)
 
 void random_graph_make(struct random_graph *random, unsigned seed)
 {
-    uint32_t count = 1 + random_below(&seed, MOST_NODES - 1);
-    uint32_t most_edges = 1 + random_below(&seed, MOST_EDGES_PER_NODE);
+    uint32_t count = 1 + random_below(&seed, MAX_NODES - 1);
+    uint32_t most_edges = 1 + random_below(&seed, MAX_EDGES_PER_NODE);
     uint32_t far_percent = random_below(&seed, 100);
     uint32_t edge = 0;
     for (uint32_t node = 0; node <= count; node++) {
-        random->words[node] = 1 + random_below(&seed, MOST_WORDS);
+        random->words[node] = 1 + random_below(&seed, MAX_WORDS);
         random->first_edge[node] = edge;
         bool is_leaf = node < count && random_below(&seed, 8) == 0;
         for (uint32_t left = is_leaf ? 0 : 1 + random_below(&seed, most_edges); left > 0; left--) {
@@ -34,9 +34,9 @@ void random_graph_make(struct random_graph *random, unsigned seed)
 }
 
 void naive_reach(const struct heap_graph *graph, uint32_t start, const bool *is_blocked,
-                 bool is_reached[MOST_NODES])
+                 bool is_reached[MAX_NODES])
 {
-    memset(is_reached, 0, MOST_NODES * sizeof *is_reached);
+    memset(is_reached, 0, MAX_NODES * sizeof *is_reached);
     is_reached[start] = true;
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
@@ -52,14 +52,14 @@ void naive_reach(const struct heap_graph *graph, uint32_t start, const bool *is_
     }
 }
 
-void naive_dominated(const struct heap_graph *graph, uint32_t object, bool is_lost[MOST_NODES])
+void naive_dominated(const struct heap_graph *graph, uint32_t object, bool is_lost[MAX_NODES])
 {
-    bool is_blocked[MOST_NODES] = {0};
-    bool remains[MOST_NODES];
+    bool is_blocked[MAX_NODES] = {0};
+    bool remains[MAX_NODES];
     naive_reach(graph, graph->object_count, is_blocked, is_lost);
     is_blocked[object] = true;
     naive_reach(graph, graph->object_count, is_blocked, remains);
-    for (uint32_t node = 0; node < MOST_NODES; node++) {
+    for (uint32_t node = 0; node < MAX_NODES; node++) {
         is_lost[node] &= !remains[node];
     }
 }

@@ -7,16 +7,16 @@
 #include <stdbool.h>
 
 enum {
-    MOST_NODES = 64,
-    MOST_EDGES_PER_NODE = 4,
+    MAX_NODES = 64,
+    MAX_EDGES_PER_NODE = 4,
 };
 
 /* `graph` points into the arrays, so do not copy it. */
 struct random_graph {
     struct heap_graph graph;
-    uint32_t words[MOST_NODES];
-    uint32_t first_edge[MOST_NODES + 1];
-    uint32_t targets[MOST_NODES * MOST_EDGES_PER_NODE];
+    uint32_t words[MAX_NODES];
+    uint32_t first_edge[MAX_NODES + 1];
+    uint32_t targets[MAX_NODES * MAX_EDGES_PER_NODE];
 };
 
 /* A number below `bound`. */
@@ -27,9 +27,9 @@ void random_graph_make(struct random_graph *random, unsigned seed);
 
 /* Marks what can be reached from `start` without entering a node that `is_blocked`. */
 void naive_reach(const struct heap_graph *graph, uint32_t start, const bool *is_blocked,
-                 bool is_reached[MOST_NODES]);
+                 bool is_reached[MAX_NODES]);
 
 /* Marks the objects that become unreachable without `object`, which is one of them. */
-void naive_dominated(const struct heap_graph *graph, uint32_t object, bool is_lost[MOST_NODES]);
+void naive_dominated(const struct heap_graph *graph, uint32_t object, bool is_lost[MAX_NODES]);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "analyzer/gclog/gclog.h"
+#include "analyzer/formats/gclog/gclog.h"
 #include "tests/unit/inputs/loading.h"
 
 #define PAUSE_COUNT 20

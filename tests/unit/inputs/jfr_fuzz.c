@@ -1,7 +1,7 @@
 /* Reads the input as a JFR file, and writes what it gave as one. */
 #include <stdlib.h>
 
-#include "analyzer/exports/export_format.h"
+#include "analyzer/formats/export_format.h"
 #include "tests/unit/inputs/loading.h"
 
 /* The export repeats a CPU sample for each interval, which is slow for a huge one. */

@@ -1,6 +1,6 @@
 #include "tests/unit/page/planted.h"
 
-#include "analyzer/page/question.h"
+#include "analyzer/engine/reports/questions/question.h"
 
 enum {
     TICKS = 400,

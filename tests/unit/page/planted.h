@@ -2,8 +2,8 @@
 #ifndef TESTS_UNIT_PAGE_PLANTED_H
 #define TESTS_UNIT_PAGE_PLANTED_H
 
-#include "analyzer/model/buffer.h"
-#include "analyzer/model/builder.h"
+#include "analyzer/engine/model/builder.h"
+#include "base/buffer.h"
 
 /* The caller ends it with model_destroy. */
 struct model *planted_model(void);

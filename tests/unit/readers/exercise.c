@@ -1,9 +1,9 @@
 #include "tests/unit/readers/exercise.h"
 
-#include "analyzer/query/call_tree.h"
-#include "analyzer/query/gc_report.h"
-#include "analyzer/query/summary.h"
-#include "analyzer/query/threads.h"
+#include "analyzer/engine/reports/call_tree.h"
+#include "analyzer/engine/reports/gc/report.h"
+#include "analyzer/engine/reports/summary.h"
+#include "analyzer/engine/reports/threads.h"
 #include "analyzer/render/render.h"
 
 #include <stdlib.h>

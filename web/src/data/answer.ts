@@ -1,4 +1,4 @@
-/** A query's result, decoded as analyzer/page/answer.c encodes it. */
+/** A query's result, decoded as analyzer/engine/reports/questions/answer.c encodes it. */
 
 export type Unit =
   | "text"

@@ -4,9 +4,9 @@ import type { Selection } from "./fleet";
 
 /** Where answers come from: the server, or the engine inside a report. */
 export interface Source {
-  /** `words` are as analyzer/page/question.h describes. */
+  /** `words` are as analyzer/engine/reports/questions/question.h describes. */
   ask(words: string[], signal: AbortSignal, selection?: Selection): Promise<Answer>;
-  /** The answers that analyzer/web/dataset.h describes. */
+  /** The answers that analyzer/serve/dataset.h describes. */
   fixed(name: "about" | "holders", selection?: Selection): Promise<Answer>;
 }
 

@@ -1,0 +1,155 @@
+#include "analyzer/engine/model/events.h"
+
+#include "base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool grow(struct events *events, bool has_age)
+{
+    const struct {
+        void *pointer;
+        size_t item_size;
+    } columns[] = {
+        {&events->time_ns, sizeof(int64_t)}, {&events->value, sizeof(int64_t)},
+        {&events->count, sizeof(int64_t)},   {&events->samples, sizeof(uint32_t)},
+        {&events->stack, sizeof(uint32_t)},  {&events->context, sizeof(uint32_t)},
+        {&events->age_ms, sizeof(uint32_t)},
+    };
+    size_t capacity = 0;
+    for (size_t i = 0; i < COUNT_OF(columns) - !has_age; i++) {
+        capacity = events->capacity;
+        if (!array_grow(columns[i].pointer, &capacity, events->length + 1, columns[i].item_size)) {
+            return false;
+        }
+    }
+    events->capacity = capacity;
+    return true;
+}
+
+bool events_append(struct events *events, enum event_kind kind, const struct event *event)
+{
+    if (events->length == events->capacity &&
+        (events->length >= INT32_MAX || !grow(events, kind == EVENT_LIVE))) {
+        return false;
+    }
+    size_t index = events->length++;
+    events->time_ns[index] = event->time_ns;
+    events->value[index] = event->value;
+    events->count[index] = event->count;
+    events->samples[index] = event->samples ? event->samples : 1;
+    events->stack[index] = event->stack;
+    events->context[index] = event->context;
+    if (events->age_ms) {
+        events->age_ms[index] = event->age_ms;
+    }
+    if (event->value > events->largest_value) {
+        events->largest_value = event->value;
+    }
+    return true;
+}
+
+void events_drop_cleared(struct events *events)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < events->length; i++) {
+        events->time_ns[kept] = events->time_ns[i];
+        events->value[kept] = events->value[i];
+        events->count[kept] = events->count[i];
+        events->samples[kept] = events->samples[i];
+        events->stack[kept] = events->stack[i];
+        events->context[kept] = events->context[i];
+        if (events->age_ms) {
+            events->age_ms[kept] = events->age_ms[i];
+        }
+        kept += events->value[i] != 0;
+    }
+    events->length = kept;
+}
+
+/* Merges two neighbouring runs of `order`, and touches only the part where they overlap. */
+static void merge(const int64_t *times, uint32_t *order, uint32_t *spare, size_t first,
+                  size_t middle, size_t end)
+{
+    size_t target = middle;
+    while (target > first && times[order[target - 1]] > times[order[middle]]) {
+        target--;
+    }
+    size_t moved = middle - target;
+    memcpy(spare, order + target, moved * sizeof *order);
+    size_t right = middle;
+    for (size_t left = 0; left < moved;) {
+        bool takes_right = right < end && times[order[right]] < times[spare[left]];
+        order[target++] = takes_right ? order[right++] : spare[left++];
+    }
+}
+
+static inline void permute(void *column, size_t item_size, const uint32_t *order, size_t length,
+                           void *spare)
+{
+    for (size_t i = 0; i < length; i++) {
+        memcpy((char *)spare + i * item_size, (char *)column + order[i] * item_size, item_size);
+    }
+    memcpy(column, spare, length * item_size);
+}
+
+bool events_sort(struct events *events)
+{
+    size_t length = events->length;
+    if (length < 2) {
+        return true;
+    }
+    uint32_t *order = malloc(length * sizeof *order);
+    void *spare = malloc(length * sizeof(int64_t));
+    bool has_memory = order && spare;
+    if (has_memory) {
+        for (size_t i = 0; i < length; i++) {
+            order[i] = (uint32_t)i;
+        }
+        for (size_t run = 1; run < length; run *= 2) {
+            for (size_t first = 0; first + run < length; first += 2 * run) {
+                size_t end = first + 2 * run < length ? first + 2 * run : length;
+                merge(events->time_ns, order, spare, first, first + run, end);
+            }
+        }
+        permute(events->time_ns, sizeof(int64_t), order, length, spare);
+        permute(events->value, sizeof(int64_t), order, length, spare);
+        permute(events->count, sizeof(int64_t), order, length, spare);
+        permute(events->samples, sizeof(uint32_t), order, length, spare);
+        permute(events->stack, sizeof(uint32_t), order, length, spare);
+        permute(events->context, sizeof(uint32_t), order, length, spare);
+        if (events->age_ms) {
+            permute(events->age_ms, sizeof(uint32_t), order, length, spare);
+        }
+    }
+    free(order);
+    free(spare);
+    return has_memory;
+}
+
+size_t events_search(const struct events *events, int64_t time_ns)
+{
+    size_t low = 0;
+    size_t high = events->length;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (events->time_ns[middle] < time_ns) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+void events_release(struct events *events)
+{
+    free(events->time_ns);
+    free(events->value);
+    free(events->count);
+    free(events->samples);
+    free(events->stack);
+    free(events->context);
+    free(events->age_ms);
+    *events = (struct events){0};
+}

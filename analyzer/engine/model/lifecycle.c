@@ -1,0 +1,135 @@
+/* Creating, finishing and destroying a model. */
+#include "analyzer/engine/model/builder.h"
+
+#include <stdlib.h>
+
+#define SORT_BY_TIME(array) sort_by_time((array)->items, (array)->count, sizeof *(array)->items)
+
+struct model *model_create(void)
+{
+    struct model *model = calloc(1, sizeof *model);
+    if (!model) {
+        return NULL;
+    }
+    model->wanted_events = ALL_EVENTS;
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        bool is_memory = kind == EVENT_ALLOC || kind == EVENT_LIVE;
+        model->events[kind].unit = is_memory ? UNIT_BYTES : UNIT_NANOSECONDS;
+    }
+    model_string(model, "");
+    uint32_t unknown_frame = model_marker_frame(model, "[no stack]");
+    model_stack(model, &unknown_frame, 1);
+    model_marker_frame(model, "[hidden]");
+    model_enter_process(model, "");
+    model_thread(model, UINT64_MAX, (struct thread){0});
+    model_context(model, (struct context){0});
+    if (model->failed) {
+        model_destroy(model);
+        return NULL;
+    }
+    return model;
+}
+
+static void sort_by_time(void *items, size_t count, size_t item_size)
+{
+    for (size_t i = 1; i < count; i++) {
+        const char *item = (const char *)items + i * item_size;
+        if (compare_leading_times(item - item_size, item) > 0) {
+            qsort(items, count, item_size, compare_leading_times);
+            return;
+        }
+    }
+}
+
+void model_join_spans(struct model *model)
+{
+    SORT_BY_TIME(&model->spans);
+    struct span *spans = model->spans.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < model->spans.count; i++) {
+        if (kept == 0 || spans[i].start_ns > spans[kept - 1].end_ns) {
+            spans[kept++] = spans[i];
+        } else if (spans[i].end_ns > spans[kept - 1].end_ns) {
+            spans[kept - 1].end_ns = spans[i].end_ns;
+        }
+    }
+    model->spans.count = kept;
+    if (kept > 0) {
+        model->extent = (struct span){spans[0].start_ns, spans[kept - 1].end_ns};
+    }
+}
+
+/* The start of the first process that began after this one had ended, or the end of time. */
+static int64_t successor_start(const struct model *model, uint32_t process)
+{
+    int64_t end_ns = model->process_spans.items[process].end_ns;
+    int64_t first = INT64_MAX;
+    for (size_t i = 0; i < model->process_spans.count && !model->is_untimed; i++) {
+        int64_t start_ns = model->process_spans.items[i].start_ns;
+        first = start_ns > end_ns && start_ns < first ? start_ns : first;
+    }
+    return first;
+}
+
+static bool chain_snapshots(struct model *model)
+{
+    int64_t *next_ns = calloc(model->process_spans.count, sizeof *next_ns);
+    if (!next_ns) {
+        return false;
+    }
+    for (size_t i = model->snapshots.count; i-- > 0;) {
+        struct live_snapshot *snapshot = &model->snapshots.items[i];
+        int64_t *next = &next_ns[snapshot->process];
+        snapshot->until_ns = *next ? *next : successor_start(model, snapshot->process);
+        *next = snapshot->time_ns;
+    }
+    free(next_ns);
+    return true;
+}
+
+bool model_finish(struct model *model)
+{
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        model->failed |= !events_sort(&model->events[kind]);
+    }
+    for (int kind = 0; kind < GAUGE_KIND_COUNT; kind++) {
+        SORT_BY_TIME(&model->gauges[kind]);
+    }
+    SORT_BY_TIME(&model->snapshots);
+    SORT_BY_TIME(&model->pauses);
+    SORT_BY_TIME(&model->phases);
+    SORT_BY_TIME(&model->safepoints);
+    model_join_spans(model);
+    return !model->failed && chain_snapshots(model);
+}
+
+void model_destroy(struct model *model)
+{
+    if (!model) {
+        return;
+    }
+    struct interner *const sets[] = {&model->strings,     &model->functions, &model->frames,
+                                     &model->stacks,      &model->contexts,  &model->processes,
+                                     &model->thread_keys, &model->warnings};
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        interner_release(sets[i]);
+    }
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        events_release(&model->events[kind]);
+    }
+    for (int kind = 0; kind < GAUGE_KIND_COUNT; kind++) {
+        free(model->gauges[kind].items);
+    }
+    free(model->threads.items);
+    free(model->snapshots.items);
+    free(model->pauses.items);
+    free(model->phases.items);
+    free(model->safepoints.items);
+    free(model->spans.items);
+    free(model->process_spans.items);
+    free(model->replica_spans.items);
+    free(model->facts.items);
+    free(model->losses.items);
+    free(model->unparsed_lines.items);
+    free(model);
+}

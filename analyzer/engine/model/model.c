@@ -1,0 +1,58 @@
+#include "analyzer/engine/model/model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The files of one JVM overlap a little where the wall clock was set back. */
+enum {
+    CLOCK_STEP_DIVISOR = 1000
+};
+
+const char *const STATE_NAMES[STATE_COUNT] = {"unknown", "running",  "blocked", "waiting",
+                                              "parked",  "sleeping", "io"};
+const char *const TLAB_NAMES[TLAB_COUNT] = {"unknown", "inside", "outside"};
+
+const char *model_fact(const struct model *model, const char *key)
+{
+    uint32_t wanted = interner_find(&model->strings, key, strlen(key));
+    for (size_t i = model->facts.count; i-- > 0;) {
+        if (model->facts.items[i].key == wanted) {
+            return model_text(model, model->facts.items[i].value);
+        }
+    }
+    return NULL;
+}
+
+int64_t model_fact_number(const struct model *model, const char *key)
+{
+    const char *value = model_fact(model, key);
+    return value ? strtoll(value, NULL, 10) : 0;
+}
+
+static int64_t sum_overlaps(const struct span *spans, size_t count, struct span window)
+{
+    int64_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t overlap = span_overlap(spans[i], window);
+        sum = overlap < INT64_MAX - sum ? sum + overlap : INT64_MAX;
+    }
+    return sum;
+}
+
+int64_t model_covered_ns(const struct model *model, struct span window)
+{
+    return sum_overlaps(model->spans.items, model->spans.count, window);
+}
+
+int64_t model_recorded_ns(const struct model *model, struct span window)
+{
+    int64_t covered = model_covered_ns(model, window);
+    int64_t sum = sum_overlaps(model->replica_spans.items, model->replica_spans.count, window);
+    return sum > covered ? sum : covered;
+}
+
+bool model_has_replicas(const struct model *model, struct span window)
+{
+    int64_t covered = model_covered_ns(model, window);
+    return model_recorded_ns(model, window) - covered > covered / CLOCK_STEP_DIVISOR;
+}

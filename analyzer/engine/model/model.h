@@ -1,0 +1,217 @@
+/* All that the inputs hold, whatever their format. Readers fill it through builder.h, and queries
+ * read it. Nothing in this folder or in query/ does I/O or needs more than libc.
+ *
+ * Times are nanoseconds on one clock: since the epoch if `has_epoch`, else from any origin. A field
+ * marked "string" is an id for model_text. Id 0 of every kind stands for "none" or "unknown". */
+#ifndef ANALYZER_ENGINE_MODEL_MODEL_H
+#define ANALYZER_ENGINE_MODEL_MODEL_H
+
+#include "analyzer/engine/model/events.h"
+#include "analyzer/engine/model/gc.h"
+#include "base/interner.h"
+
+enum function_kind {
+    FUNCTION_PLAIN, /* from a tool that does not say */
+    FUNCTION_JAVA,
+    FUNCTION_NATIVE,
+    FUNCTION_STUB,   /* code that the JVM generated and that is no Java method */
+    FUNCTION_MARKER, /* in brackets; at the root end it says that the stack is incomplete */
+};
+
+/* The marker that stands for the root end of a stack that was too deep. */
+#define TRUNCATED_FRAME_NAME "[truncated]"
+
+struct function {
+    uint32_t name;   /* string: java.util.HashMap.put */
+    uint32_t file;   /* string */
+    uint32_t binary; /* string: its jar, module or native library */
+    uint32_t kind;   /* enum function_kind */
+};
+
+struct frame {
+    uint32_t function;
+    uint32_t line; /* 0 if unknown */
+};
+
+/* Stands in a stack of which a selection leaves nothing. */
+enum {
+    HIDDEN_FRAME = 1
+};
+
+struct stack {
+    const uint32_t *frames; /* leaf first */
+    size_t depth;
+};
+
+enum thread_state {
+    STATE_UNKNOWN,
+    STATE_RUNNING,
+    STATE_BLOCKED,
+    STATE_WAITING,
+    STATE_PARKED,
+    STATE_SLEEPING,
+    STATE_IO,
+    STATE_COUNT,
+};
+
+enum tlab {
+    TLAB_UNKNOWN,
+    TLAB_INSIDE,
+    TLAB_OUTSIDE,
+    TLAB_COUNT,
+};
+
+/* As labels and flags spell them. */
+extern const char *const STATE_NAMES[STATE_COUNT];
+extern const char *const TLAB_NAMES[TLAB_COUNT];
+
+/* An event's labels. */
+struct context {
+    uint32_t thread;
+    uint32_t class_name; /* string: what was allocated, or the lock */
+    uint16_t state;      /* enum thread_state */
+    uint16_t tlab;       /* enum tlab */
+};
+
+struct thread {
+    uint32_t name; /* string */
+    uint32_t process;
+    uint32_t os_id;
+    bool is_java;
+    int64_t start_ns; /* 0 if it is older than the input */
+    int64_t end_ns;   /* 0 if it outlives the input */
+};
+
+struct span {
+    int64_t start_ns;
+    int64_t end_ns;
+};
+
+struct live_snapshot {
+    int64_t time_ns;
+    int64_t until_ns; /* the process's next one, or the start of a process that follows it */
+    uint32_t process;
+};
+
+struct fact {
+    uint32_t key;   /* string: see profile/format.h */
+    uint32_t value; /* string */
+};
+
+struct loss {
+    int64_t time_ns;
+    uint32_t reason; /* string */
+    uint64_t count;
+};
+
+struct unparsed_line {
+    uint32_t path; /* string */
+    uint32_t text; /* string */
+    uint64_t number;
+};
+
+struct model {
+    struct interner strings;
+    struct interner functions;
+    struct interner frames;
+    struct interner stacks;
+    struct interner contexts;
+    struct interner processes;
+    struct interner thread_keys;
+    ARRAY(struct thread) threads;
+
+    struct events events[EVENT_KIND_COUNT];
+    ARRAY(struct live_snapshot) snapshots;
+    ARRAY(struct gc_pause) pauses;
+    ARRAY(struct gc_phase) phases;
+    ARRAY(struct safepoint) safepoints;
+    ARRAY(struct gauge) gauges[GAUGE_KIND_COUNT];
+
+    ARRAY(struct span) spans; /* when something was recording; sorted and apart once finished */
+    struct span extent;       /* from the first span's start to the last one's end */
+    ARRAY(struct span) process_spans; /* by process; one with no span has its start after its end */
+    ARRAY(struct span) replica_spans; /* one for each of our recordings; they may overlap */
+    bool has_epoch;
+    bool is_untimed; /* some input has totals without times, so it has no windows */
+
+    ARRAY(struct fact) facts;
+    ARRAY(struct loss) losses;
+    struct interner warnings;                   /* sentences */
+    ARRAY(struct unparsed_line) unparsed_lines; /* the first few */
+    uint64_t unparsed_line_count;
+    bool has_gc_log;
+    size_t file_count;
+
+    unsigned wanted_events; /* a bit for each event_kind that the command will use */
+    uint32_t process;       /* the one being read */
+    void *reader_state;     /* the current reader's own; NULL at its first file */
+    bool failed;            /* memory ran out */
+};
+
+static inline const char *model_text(const struct model *model, uint32_t string)
+{
+    return model->strings.keys.items[string].bytes;
+}
+
+static inline const struct function *model_function_at(const struct model *model, uint32_t id)
+{
+    return model->functions.keys.items[id].bytes;
+}
+
+static inline const struct frame *model_frame_at(const struct model *model, uint32_t id)
+{
+    return model->frames.keys.items[id].bytes;
+}
+
+static inline const struct function *model_function_of(const struct model *model, uint32_t frame)
+{
+    return model_function_at(model, model_frame_at(model, frame)->function);
+}
+
+static inline const char *model_method_name(const struct model *model, uint32_t frame)
+{
+    return model_text(model, model_function_of(model, frame)->name);
+}
+
+static inline struct stack model_stack_at(const struct model *model, uint32_t id)
+{
+    const struct interned *key = &model->stacks.keys.items[id];
+    return (struct stack){key->bytes, key->size / sizeof(uint32_t)};
+}
+
+static inline const struct context *model_context_at(const struct model *model, uint32_t id)
+{
+    return model->contexts.keys.items[id].bytes;
+}
+
+/* The fact's value, owned by the model; NULL if there is none. */
+const char *model_fact(const struct model *model, const char *key);
+
+/* The fact as a number; 0 if there is none. */
+int64_t model_fact_number(const struct model *model, const char *key);
+
+/* How much of `window` was being recorded by anything. */
+int64_t model_covered_ns(const struct model *model, struct span window);
+
+/* The same, but JVMs that ran side by side each count. Rates are divided by this, and so are per
+ * replica. */
+int64_t model_recorded_ns(const struct model *model, struct span window);
+
+/* Whether JVMs ran side by side in `window`. */
+bool model_has_replicas(const struct model *model, struct span window);
+
+/* The time that both spans contain. If there is none, it does not end after it starts. */
+static inline struct span span_intersection(struct span first, struct span second)
+{
+    return (struct span){first.start_ns > second.start_ns ? first.start_ns : second.start_ns,
+                         first.end_ns < second.end_ns ? first.end_ns : second.end_ns};
+}
+
+/* The length of the time that both spans contain. */
+static inline int64_t span_overlap(struct span first, struct span second)
+{
+    struct span both = span_intersection(first, second);
+    return both.end_ns > both.start_ns ? both.end_ns - both.start_ns : 0;
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* What every result says about its view: what was added up, and what is missing or doubtful. */
+#ifndef ANALYZER_ENGINE_REPORTS_DESCRIBE_H
+#define ANALYZER_ENGINE_REPORTS_DESCRIBE_H
+
+#include "analyzer/engine/reports/result.h"
+#include "analyzer/engine/stats/tally.h"
+
+/* Adds the headline, the top-level fields and all notes, and returns the view's sum. */
+struct tally describe_view(const struct view *view, struct result *result);
+
+/* Adds the fields that give the window. */
+void describe_window(const struct view *view, struct table *record);
+
+/* Adds the input's warnings, and the window's losses, as notes. */
+void describe_input(const struct view *view, struct result *result);
+
+/* Adds a note that says why the view has no samples. */
+void describe_emptiness(const struct view *view, struct result *result);
+
+/* "10s..20s", or "" for an input without times. */
+const char *window_text(const struct view *view, struct arena *arena);
+
+/* "12.3 s (0.41 cores)" or "1.20 GB (40.0 MB/s)". */
+const char *amount_text(const struct view *view, double amount, struct arena *arena);
+
+struct view_sum {
+    struct tally tally;
+    double incomplete_percent;   /* of the value, whose stack is incomplete; or NAN */
+    double outside_tlab_percent; /* of the value whose side is known; or NAN */
+};
+
+struct view_sum view_sum(const struct view *view, struct arena *arena);
+
+/* The sum of an amount gauge over the window, or NAN if there is none. */
+double gauge_sum(const struct view *view, enum gauge_kind kind);
+
+/* The highest value of a level gauge in the window, or NAN. */
+double gauge_peak(const struct view *view, enum gauge_kind kind);
+
+#endif

@@ -1,0 +1,275 @@
+#include "analyzer/engine/reports/diff.h"
+
+#include "analyzer/engine/reports/describe.h"
+
+#include <math.h>
+
+static const char *const BASIS_NAMES[] = {"second", "request", "total"};
+static const char *const BASIS_SUFFIXES[] = {"/s", " per request", ""};
+
+struct diff {
+    const struct comparison *comparison;
+    struct tree tree;
+    bool uses_totals;
+    double threshold; /* of a significant p-value */
+};
+
+struct comparison comparison_of(const struct view *before, const struct view *after,
+                                const double *requests)
+{
+    struct comparison comparison = {
+        {*before, *after}, BASIS_SECOND, {view_seconds(before), view_seconds(after), true}};
+    if (requests) {
+        comparison.basis = BASIS_REQUEST;
+        comparison.exposure = (struct exposure){requests[SIDE_BEFORE], requests[SIDE_AFTER], false};
+    } else if (after->metric == METRIC_LIVE || comparison.exposure.before == 0 ||
+               comparison.exposure.after == 0) {
+        comparison.basis = BASIS_TOTAL;
+        comparison.exposure = (struct exposure){1, 1, false};
+    }
+    return comparison;
+}
+
+static enum unit unit_of(const struct comparison *comparison)
+{
+    return metric_unit(comparison->views[SIDE_AFTER].model, comparison->views[SIDE_AFTER].metric);
+}
+
+const char *comparison_text(const struct comparison *comparison, double value, struct arena *arena)
+{
+    return arena_format(arena, "%s%s", quantity_format(value, unit_of(comparison)).text,
+                        value != 0 ? BASIS_SUFFIXES[comparison->basis] : "");
+}
+
+static double per_second(const struct view *view, double value)
+{
+    return view->metric == METRIC_LIVE ? NAN : value / view_seconds(view);
+}
+
+static struct tally describe_side(const struct comparison *comparison, enum side side,
+                                  struct result *result)
+{
+    const struct view *view = &comparison->views[side];
+    struct tally sum = tally_view(view);
+    struct table *record = result_table(result, TABLE_RECORD, side ? "after" : "before", NULL);
+    describe_window(view, record);
+    record_number(record, (struct column){"total", NULL, UNIT_COUNT, 0}, sum.value);
+    record_number(record, (struct column){"per_s", NULL, UNIT_COUNT, 0},
+                  per_second(view, sum.value));
+    record_number(record, (struct column){"samples", NULL, UNIT_COUNT, 0}, sum.samples);
+    double exposure = side ? comparison->exposure.after : comparison->exposure.before;
+    result_say(result, "%s %s, from %s samples of %s", side ? "After: " : "Before:",
+               comparison_text(comparison, sum.value / exposure, &result->arena),
+               quantity_format(sum.samples, UNIT_COUNT).text, view_argument(view, &result->arena));
+    if (sum.samples == 0) {
+        describe_emptiness(view, result);
+    }
+    describe_input(view, result);
+    return sum;
+}
+
+void diff_describe(const struct comparison *comparison, struct result *result)
+{
+    struct arena *arena = &result->arena;
+    const struct view *view = &comparison->views[SIDE_AFTER];
+    result_say(result, "%s", metric_title(view->model, view->metric));
+    struct tally before = describe_side(comparison, SIDE_BEFORE, result);
+    struct tally after = describe_side(comparison, SIDE_AFTER, result);
+    struct change change = tally_compare(&before, &after, comparison->exposure);
+    bool is_significant = fabs(change.difference) > change.margin;
+    double percent = percent_of(change.difference, change.before);
+    result_say(result, "Change: %s%s +- %s%s%s", change.difference > 0 ? "+" : "",
+               comparison_text(comparison, change.difference, arena),
+               comparison_text(comparison, change.margin, arena),
+               isnan(percent) ? "" : arena_format(arena, " (%+.0f%%)", percent),
+               is_significant ? "" : ", which is within the sampling noise");
+
+    struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
+    record_text(record, (struct column){.key = "metric"}, METRICS[view->metric].name);
+    record_text(record, (struct column){.key = "unit"},
+                metric_unit_name(view->model, view->metric));
+    record_text(record, (struct column){.key = "basis"}, BASIS_NAMES[comparison->basis]);
+    record_number(record, (struct column){"change", NULL, UNIT_NUMBER, 0}, change.difference);
+    record_number(record, (struct column){"margin", NULL, UNIT_NUMBER, 0}, change.margin);
+    record_number(record, (struct column){"significant", NULL, UNIT_BOOLEAN, 0}, is_significant);
+    if (metric_unit(comparison->views[SIDE_BEFORE].model, view->metric) != unit_of(comparison)) {
+        result_note(result, "The two sides measure in different units, and cannot be compared.");
+    }
+    if (comparison->basis == BASIS_TOTAL && view->metric != METRIC_LIVE) {
+        result_note(result, "An input has no duration, so totals are compared, and not rates.");
+    }
+}
+
+static struct change change_of(const struct diff *diff, const struct tally *self,
+                               const struct tally *total)
+{
+    const struct tally *sides = diff->uses_totals ? total : self;
+    return tally_compare(&sides[SIDE_BEFORE], &sides[SIDE_AFTER], diff->comparison->exposure);
+}
+
+/* Weighs nodes by their change, and finds the threshold for those down to `most_depth`. */
+static void weigh(struct diff *diff, size_t most_depth)
+{
+    struct tree *tree = &diff->tree;
+    double *p_values = ARENA_NEW(&tree->arena, double, tree->nodes.count);
+    size_t count = 0;
+    for (size_t id = 1; p_values && id < tree->nodes.count; id++) {
+        struct node *node = &tree->nodes.items[id];
+        struct change change = change_of(diff, node->self, node->total);
+        bool has_samples = change.before > 0 || change.after > 0;
+        node->weight = has_samples ? fmax(fabs(change.difference), 0x1p-100) : 0;
+        p_values[count] = change.p_value;
+        count += has_samples && node->depth <= most_depth;
+    }
+    diff->threshold = significance_threshold(p_values, count);
+}
+
+static void add_columns(struct table *table, const struct comparison *comparison)
+{
+    enum unit unit = unit_of(comparison);
+    unsigned rate = comparison->basis == BASIS_SECOND ? COLUMN_PER_SECOND : 0;
+    const struct column columns[] = {
+        {"before", "BEFORE", unit, rate},
+        {"after", "AFTER", unit, rate | COLUMN_OPTIONAL},
+        {"change", "CHANGE", unit, rate | COLUMN_SIGNED},
+        {"margin", "+-", unit, rate},
+        {NULL, "", UNIT_TEXT, 0},
+        {"before_per_s", NULL, unit, 0},
+        {"after_per_s", NULL, unit, 0},
+        {"before_samples", NULL, UNIT_COUNT, 0},
+        {"after_samples", NULL, UNIT_COUNT, 0},
+        {"significant", NULL, UNIT_BOOLEAN, 0},
+    };
+    table_columns(table, columns, COUNT_OF(columns));
+}
+
+static void add_cells(struct table *table, const struct diff *diff, const struct tree_row *row)
+{
+    const struct tally *sides = diff->uses_totals ? row->total : row->self;
+    struct change change = change_of(diff, row->self, row->total);
+    bool is_significant = !row->folded_count && change.p_value <= diff->threshold;
+    const char *mark = is_significant ? "*" : NULL;
+    if (is_significant && (change.before == 0 || change.after == 0)) {
+        mark = change.before == 0 ? "* new" : "* gone";
+    }
+    table_row(table, row->depth);
+    table_number(table, change.before);
+    table_number(table, change.after);
+    table_number(table, change.difference);
+    table_number(table, change.margin);
+    table_text(table, mark);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        table_number(table, per_second(&diff->comparison->views[side], sides[side].value));
+    }
+    table_number(table, sides[SIDE_BEFORE].samples);
+    table_number(table, sides[SIDE_AFTER].samples);
+    table_number(table, is_significant);
+}
+
+/* The larger of the two sides' totals, to which a row's size is compared. */
+static double scale_of(const struct diff *diff)
+{
+    const struct tally *whole = diff->tree.nodes.items[ROOT_NODE].total;
+    struct change change = change_of(diff, whole, whole);
+    return fmax(change.before, change.after);
+}
+
+static bool add_groups(struct diff *diff, const struct grouping *grouping)
+{
+    const struct view *views = diff->comparison->views;
+    return tree_start(&diff->tree) &&
+           tree_add_groups(&diff->tree, &views[SIDE_BEFORE], SIDE_BEFORE, grouping) &&
+           tree_add_groups(&diff->tree, &views[SIDE_AFTER], SIDE_AFTER, grouping);
+}
+
+void diff_table(const struct comparison *comparison, const struct row_options *options,
+                struct result *result)
+{
+    struct diff diff = {.comparison = comparison, .uses_totals = options->uses_totals};
+    struct grouping grouping = grouping_with_origins(options, comparison->views[0].metric);
+    grouping.levels_with_totals *= options->uses_totals;
+    bool is_nested = options->level_count > 1;
+    const struct tree_row *rows = NULL;
+    size_t count = 0;
+    if (add_groups(&diff, &grouping)) {
+        weigh(&diff, options->level_count);
+        struct tree_cut cut = {scale_of(&diff) * options->least_percent / 100, options->limit,
+                               options->level_count};
+        rows = tree_sort(&diff.tree, cut.least_weight) ? tree_rows(&diff.tree, cut, &count) : NULL;
+    }
+    struct table *table =
+        result_table(result, is_nested ? TABLE_TREE : TABLE_ROWS, options->key, options->title);
+    add_columns(table, comparison);
+    origin_columns(table, options, &grouping);
+    for (size_t i = 0; i < count; i++) {
+        if (!rows[i].folded_count || (is_nested && !options->uses_totals)) {
+            add_cells(table, &diff, &rows[i]);
+            origin_cells(table, &diff.tree, &rows[i], options, &grouping);
+        } else if (!is_nested && !options->is_brief) {
+            result_say(result, "%u more rows changed less; --limit 0 shows them.",
+                       rows[i].folded_count);
+        }
+    }
+    result->main_table = options->is_brief ? result->main_table : table;
+    result->arena.failed |= diff.tree.arena.failed;
+    tree_release(&diff.tree);
+}
+
+/* A node weighs as much as the largest change below it, so that changes which cancel are seen. */
+static void lift_weights(struct tree *tree)
+{
+    for (size_t id = tree->nodes.count; id-- > 1;) {
+        struct node *parent = &tree->nodes.items[tree->nodes.items[id].parent];
+        parent->weight = fmax(parent->weight, tree->nodes.items[id].weight);
+    }
+}
+
+void diff_call_tree(const struct comparison *comparison, const struct call_tree_options *options,
+                    struct result *result)
+{
+    struct diff diff = {.comparison = comparison, .uses_totals = true};
+    struct tree *tree = &diff.tree;
+    const struct tree_row *rows = NULL;
+    size_t count = 0;
+    if (tree_start(tree) && tree_add_calls(tree, comparison->views, SIDE_COUNT, &options->walk)) {
+        weigh(&diff, SIZE_MAX);
+        lift_weights(tree);
+        struct tree_cut cut =
+            call_tree_cut(tree, options, scale_of(&diff) * options->walk.least_share);
+        rows = tree_sort(tree, cut.least_weight) ? tree_rows(tree, cut, &count) : NULL;
+    }
+    struct table *table = result_table(result, TABLE_TREE, "rows", NULL);
+    add_columns(table, comparison);
+    table_column(table,
+                 (struct column){"name", dimension_title(options->walk.dimension), UNIT_NAME, 0});
+    for (size_t i = 0; i < count; i++) {
+        add_cells(table, &diff, &rows[i]);
+        table_text(table, row_name(tree, &rows[i], &result->arena));
+    }
+    result->arena.failed |= tree->arena.failed;
+    tree_release(tree);
+}
+
+const char *diff_leader(const struct comparison *comparison, enum dimension dimension, bool is_rise,
+                        struct change *change, struct arena *arena)
+{
+    struct diff diff = {.comparison = comparison};
+    struct grouping grouping = {.levels = {dimension}, .level_count = 1};
+    const struct node *leader = NULL;
+    double largest = 0;
+    bool has_memory = add_groups(&diff, &grouping);
+    for (size_t id = 1; has_memory && id < diff.tree.nodes.count; id++) {
+        const struct node *node = &diff.tree.nodes.items[id];
+        struct change each = change_of(&diff, node->self, node->total);
+        double size = is_rise ? each.difference : fabs(each.difference);
+        if (size > largest) {
+            largest = size;
+            leader = node;
+            *change = each;
+        }
+    }
+    const char *name = leader ? arena_format(arena, "%s", tree_name(&diff.tree, leader)) : NULL;
+    arena->failed |= !has_memory;
+    tree_release(&diff.tree);
+    return name;
+}

@@ -1,0 +1,93 @@
+/* The figures of a window's collections, as GCViewer defines them. */
+#ifndef ANALYZER_ENGINE_REPORTS_GC_FIGURES_H
+#define ANALYZER_ENGINE_REPORTS_GC_FIGURES_H
+
+#include "analyzer/engine/select/view.h"
+
+#define ALL_PAUSE_KINDS (~0U)
+
+/* Copies of some of a model's pauses, in the order of time. */
+struct pause_list {
+    struct gc_pause *items;
+    size_t count;
+};
+
+/* Times are nanoseconds and sizes bytes. Whatever the input does not give is NAN. */
+struct pause_figures {
+    double count;
+    double total;
+    double least;
+    double mean;
+    double deviation;
+    double p50;
+    double p90;
+    double p95;
+    double p99;
+    double most;
+    double mean_interval;
+    double least_interval;
+    double most_interval;
+    double most_time_to_safepoint;
+};
+
+struct heap_figures {
+    double freed;
+    double mean_freed;
+    double freed_per_paused_second;
+    double promoted;
+    double mean_promoted;
+    double mean_after;
+    double most_after;
+    double after_slope;   /* per second */
+    double mean_increase; /* of the heap in use, from after one collection to after the next */
+    double most_before;
+    double most_young;
+    double most_old;
+    double most_committed;
+    double most_young_committed;
+    double most_old_committed;
+};
+
+struct gc_figures {
+    struct pause_figures pauses;
+    struct heap_figures heap;
+    struct heap_figures full;  /* of Full collections alone */
+    struct heap_figures other; /* of all other collections */
+    struct heap_figures cycle; /* of concurrent cycles' pauses alone */
+    double full_count;
+    double full_time;
+    double duration;
+    double throughput_percent;
+    double allocated_per_second;
+    double promoted_per_second;
+    double freed_per_second;
+    double mean_initiating_percent; /* of the old generation or heap, when a marking cycle starts */
+    double most_initiating_percent;
+    double concurrent_time;
+    double safepoint_count;
+    double safepoint_time;
+};
+
+/* Whether the input would show a pause if there had been one. */
+bool gc_is_recorded(const struct model *model);
+
+/* The pauses that start in the window, in the arena. */
+struct pause_list gc_pauses(const struct view *view, struct arena *arena);
+
+/* The lengths of the pauses in rising order, in the arena; NULL if memory ran out. */
+const double *gc_sorted_lengths(struct pause_list pauses, struct arena *arena);
+
+/* The nearest-rank percentile of sorted numbers; NAN if there are none. */
+double percentile_of(const double *sorted, size_t count, double percent);
+
+struct pause_figures gc_measure_pauses(struct pause_list pauses, struct arena *arena);
+
+/* `kinds` has a bit for each pause_kind to count. */
+struct heap_figures gc_measure_heap(struct pause_list pauses, unsigned kinds);
+
+struct gc_figures gc_measure(const struct view *view, struct arena *arena);
+
+/* "Young", "Full", or a log's finer name such as "Remark". */
+const char *gc_pause_name(const struct model *model, const struct gc_pause *pause);
+
+#endif

@@ -1,0 +1,91 @@
+/* Pauses and heap use over time. */
+#include "analyzer/engine/reports/gc/report.h"
+
+#include "analyzer/engine/stats/steps.h"
+
+#include <math.h>
+
+enum {
+    MAX_ROWS = 16
+};
+
+struct step {
+    double count;
+    double paused_ns;
+    double longest_ns;
+    double least_heap;
+    double most_heap;
+};
+
+static void see_heap(struct step *step, int64_t bytes)
+{
+    step->least_heap = fmin(step->least_heap, (double)bytes);
+    step->most_heap = fmax(step->most_heap, (double)bytes);
+}
+
+static void fill_steps(const struct view *view, const struct steps *steps, struct step *rows)
+{
+    const struct model *model = view->model;
+    for (size_t i = 0; i < steps->count; i++) {
+        rows[i] = (struct step){0, 0, NAN, NAN, NAN};
+    }
+    for (size_t i = 0; i < model->pauses.count; i++) {
+        const struct gc_pause *pause = &model->pauses.items[i];
+        if (!view_contains(view, pause->start_ns)) {
+            continue;
+        }
+        struct step *step = &rows[steps_index(steps, pause->start_ns)];
+        step->count++;
+        step->paused_ns += (double)pause->length_ns;
+        step->longest_ns = fmax(step->longest_ns, (double)pause->length_ns);
+        if (pause->heap.is_known) {
+            see_heap(step, pause->heap.before_bytes);
+            see_heap(step, pause->heap.after_bytes);
+        }
+    }
+    for (size_t i = 0; i < model->gauges[GAUGE_HEAP_USED].count; i++) {
+        const struct gauge *gauge = &model->gauges[GAUGE_HEAP_USED].items[i];
+        if (view_contains(view, gauge->time_ns)) {
+            see_heap(&rows[steps_index(steps, gauge->time_ns)], gauge->value);
+        }
+    }
+}
+
+void gc_timeline(const struct view *view, struct result *result)
+{
+    const struct column columns[] = {
+        {"start_ns", "FROM", UNIT_OFFSET, 0},
+        {"count", "PAUSES", UNIT_COUNT, 0},
+        {"max_ns", "LONGEST", UNIT_NANOSECONDS, 0},
+        {"total_ns", "PAUSED", UNIT_NANOSECONDS, 0},
+        {NULL, "", UNIT_BAR, 0},
+        {"min_heap_bytes", "HEAP LOW", UNIT_BYTES, 0},
+        {"max_heap_bytes", "HIGH", UNIT_BYTES, 0},
+        {NULL, "", UNIT_BAR, 0},
+    };
+    struct table *table = result_table(result, TABLE_ROWS, "timeline", NULL);
+    table_columns(table, columns, COUNT_OF(columns));
+    struct steps steps = steps_of(view, MAX_ROWS, NS_PER_MILLISECOND);
+    if (steps.count == 0 || !gc_is_recorded(view->model)) {
+        return;
+    }
+    struct step rows[MAX_ROWS];
+    fill_steps(view, &steps, rows);
+    double most_paused = 1;
+    double most_heap = 1;
+    for (size_t i = 0; i < steps.count; i++) {
+        most_paused = fmax(most_paused, rows[i].paused_ns);
+        most_heap = fmax(most_heap, rows[i].most_heap);
+    }
+    for (size_t i = 0; i < steps.count; i++) {
+        table_row(table, 0);
+        table_number(table, view_offset(view, steps_span(&steps, i).start_ns));
+        table_number(table, rows[i].count);
+        table_number(table, rows[i].longest_ns);
+        table_number(table, rows[i].paused_ns);
+        table_number(table, rows[i].paused_ns / most_paused);
+        table_number(table, rows[i].least_heap);
+        table_number(table, rows[i].most_heap);
+        table_number(table, fmax(0, rows[i].most_heap) / most_heap);
+    }
+}

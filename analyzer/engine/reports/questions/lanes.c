@@ -1,0 +1,145 @@
+#include "analyzer/engine/reports/questions/charts.h"
+
+#include "analyzer/engine/reports/describe.h"
+#include "analyzer/engine/stats/steps.h"
+#include "analyzer/engine/stats/tree.h"
+
+#include <string.h>
+
+enum {
+    MAX_STEPS = 200
+};
+
+#define SHORTEST_STEP_NS (50 * NS_PER_MILLISECOND)
+
+struct cell_sums {
+    double load;
+    double state_ns[STATE_COUNT];
+};
+
+struct lanes {
+    struct view views[SIDE_COUNT]; /* of the load, and of the states */
+    struct steps steps;
+    struct tree threads;
+    struct cell_sums **by_name; /* a cell for each step; NULL for a thread that is not shown */
+};
+
+/* The states are added too, so that a thread with no load has a lane. */
+static bool rank_threads(struct lanes *lanes)
+{
+    const struct grouping grouping = {.levels = {BY_THREAD}, .level_count = 1};
+    struct tree *tree = &lanes->threads;
+    if (!tree_start(tree) || !tree_add_groups(tree, &lanes->views[0], SIDE_BEFORE, &grouping) ||
+        !tree_add_groups(tree, &lanes->views[1], SIDE_AFTER, &grouping)) {
+        return false;
+    }
+    for (size_t id = 0; id < tree->nodes.count; id++) {
+        tree->nodes.items[id].weight = tree->nodes.items[id].self[SIDE_BEFORE].value;
+    }
+    lanes->by_name = ARENA_NEW(&tree->arena, struct cell_sums *, tree->names.keys.count);
+    return tree_sort(tree, 0);
+}
+
+/* A wall sample is a span of time, and is shared among the steps that it touches. */
+static void spread(const struct steps *steps, struct span span, struct cell_sums *cells,
+                   bool is_load, enum thread_state state)
+{
+    for (size_t i = steps_index(steps, span.start_ns); i <= steps_index(steps, span.end_ns); i++) {
+        double part = (double)span_overlap(span, steps_span(steps, i));
+        *(is_load ? &cells[i].load : &cells[i].state_ns[state]) += part;
+    }
+}
+
+static void fill_cells(struct lanes *lanes, const struct view *view, bool is_load)
+{
+    struct namer namer;
+    if (!namer_start(&namer, view, BY_THREAD, &lanes->threads.names, &lanes->threads.arena)) {
+        return;
+    }
+    struct sample sample;
+    for (struct cursor cursor = view_cursor(view); cursor_next(&cursor, &sample);) {
+        uint32_t context = cursor.events->context[sample.index];
+        struct cell_sums *cells = lanes->by_name[namer_context(&namer, context)];
+        if (cells && view->metric == METRIC_WALL) {
+            struct span span = {sample.time_ns - cursor.events->value[sample.index],
+                                sample.time_ns};
+            spread(&lanes->steps, span, cells, is_load, sample.context->state);
+        } else if (cells) {
+            cells[steps_index(&lanes->steps, sample.time_ns)].load += sample.value;
+        }
+    }
+}
+
+/* Returns the names of the chosen threads, in the tree's arena. */
+static const uint32_t *choose_lanes(struct lanes *lanes, size_t limit, const char *search,
+                                    size_t *count, struct result *result)
+{
+    const struct view *view = lanes->views;
+    const struct column columns[] = {{.key = "name"},
+                                     {"total", NULL, metric_unit(view->model, view->metric), 0}};
+    struct table *table = result_table(result, TABLE_ROWS, "lanes", NULL);
+    table_columns(table, columns, COUNT_OF(columns));
+    struct tree *tree = &lanes->threads;
+    uint32_t *names = ARENA_NEW(&tree->arena, uint32_t, tree->nodes.count);
+    size_t hidden = 0;
+    for (size_t rank = 0; names && rank < tree->nodes.items->child_count; rank++) {
+        const struct node *node = tree_child_at(tree, tree->nodes.items, rank);
+        if (search && !strcasestr(tree_name(tree, node), search)) {
+            continue;
+        }
+        if (limit && *count == limit) {
+            hidden++;
+            continue;
+        }
+        names[(*count)++] = node->name;
+        lanes->by_name[node->name] = ARENA_NEW(&tree->arena, struct cell_sums, lanes->steps.count);
+        table_row(table, 0);
+        table_text(table, tree_name(tree, node));
+        table_number(table, node->weight);
+    }
+    struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
+    describe_window(view, record);
+    record_number(record, (struct column){"step_ns", NULL, UNIT_NANOSECONDS, 0},
+                  (double)lanes->steps.length_ns);
+    record_number(record, (struct column){"hidden", NULL, UNIT_COUNT, 0}, (double)hidden);
+    return names;
+}
+
+static void add_cells(const struct lanes *lanes, const uint32_t *names, size_t count,
+                      struct result *result)
+{
+    const struct view *view = lanes->views;
+    struct table *table = result_table(result, TABLE_ROWS, "cells", NULL);
+    table_column(table, (struct column){"load", NULL, metric_unit(view->model, view->metric), 0});
+    for (int state = 0; state < STATE_COUNT; state++) {
+        const char *key = state ? STATE_NAMES[state] : "unknown";
+        table_column(table, (struct column){key, NULL, UNIT_NANOSECONDS, 0});
+    }
+    for (size_t lane = 0; lane < count; lane++) {
+        for (size_t step = 0; step < lanes->steps.count; step++) {
+            const struct cell_sums *cell = &lanes->by_name[names[lane]][step];
+            table_row(table, 0);
+            table_number(table, cell->load);
+            for (int state = 0; state < STATE_COUNT; state++) {
+                table_number(table, cell->state_ns[state]);
+            }
+        }
+    }
+}
+
+void chart_lanes(const struct view *view, size_t limit, const char *search, struct result *result)
+{
+    struct lanes lanes = {.views = {*view, view_with_metric(view, METRIC_WALL)},
+                          .steps = steps_of(view, MAX_STEPS, SHORTEST_STEP_NS)};
+    if (lanes.steps.count > 0 && rank_threads(&lanes)) {
+        size_t count = 0;
+        const uint32_t *names = choose_lanes(&lanes, limit, search, &count, result);
+        fill_cells(&lanes, &lanes.views[0], true);
+        fill_cells(&lanes, &lanes.views[1], false);
+        if (!lanes.threads.arena.failed) {
+            add_cells(&lanes, names, count, result);
+        }
+    }
+    result->arena.failed |= lanes.threads.arena.failed;
+    tree_release(&lanes.threads);
+}

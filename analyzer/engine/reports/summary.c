@@ -1,0 +1,235 @@
+#include "analyzer/engine/reports/summary.h"
+
+#include "analyzer/engine/reports/describe.h"
+#include "analyzer/engine/reports/findings.h"
+#include "analyzer/engine/reports/top.h"
+#include "analyzer/engine/select/sites.h"
+#include "profile/format.h"
+
+#include <math.h>
+
+#define LEAST_ROW_PERCENT 1.0
+
+/* A line of the summary, put together from the parts that are known. */
+struct line {
+    struct arena *arena;
+    const char *text;
+};
+
+static void add_part(struct line *line, const char *before, const char *part, const char *after)
+{
+    if (part && *part) {
+        line->text = arena_format(line->arena, "%s%s%s%s%s", line->text ? line->text : "",
+                                  line->text ? ", " : "", before, part, after);
+    }
+}
+
+static void add_number(struct line *line, const char *before, double value, enum unit unit,
+                       const char *after)
+{
+    if (isfinite(value)) {
+        add_part(line, before, quantity_format(value, unit).text, after);
+    }
+}
+
+static void end_line(struct line *line, struct table *record, const char *title)
+{
+    record_text(record, (struct column){.title = title}, line->text);
+    line->text = NULL;
+}
+
+static void add_data(struct table *record, const char *key, double value)
+{
+    record_number(record, (struct column){key, NULL, UNIT_NUMBER, 0}, value);
+}
+
+static void describe_process(const struct view *view, struct table *record, struct line *line)
+{
+    const struct model *model = view->model;
+    struct quantity_text start = timestamp_format(view->window.start_ns);
+    double recorded_ns = (double)model_covered_ns(model, view->window);
+    add_part(line, "", view_argument(view, line->arena), "");
+    add_number(line, "", model->file_count > 1 ? (double)model->file_count : NAN, UNIT_COUNT,
+               " files");
+    add_number(line, "", recorded_ns > 0 ? recorded_ns : NAN, UNIT_NANOSECONDS, "");
+    add_part(line, "from ", model->has_epoch ? start.text : NULL, "");
+    end_line(line, record, "Input");
+    add_part(line, "", model_fact(model, FACT_SERVICE), "");
+    add_part(line, "version ", model_fact(model, FACT_VERSION), "");
+    add_part(line, "", model_fact(model, FACT_JVM_MAIN), "");
+    add_part(line, "pid ", model_fact(model, FACT_PID), "");
+    add_part(line, "JDK ", model_fact(model, FACT_JVM_VERSION), "");
+    add_part(line, "", model_fact(model, FACT_GC_COLLECTOR), "");
+    add_number(line, "", gauge_peak(view, GAUGE_THREADS), UNIT_COUNT, " threads");
+    end_line(line, record, "JVM");
+    describe_window(view, record);
+    record_text(record, (struct column){.key = "start_time"}, model->has_epoch ? start.text : NULL);
+    add_data(record, "files", (double)model->file_count);
+}
+
+static void describe_cpu(const struct view *view, const struct view_sum *sum, struct table *record,
+                         struct line *line)
+{
+    double process_ns = gauge_sum(view, GAUGE_PROCESS_CPU);
+    double explained = percent_of(sum->tally.value, process_ns);
+    double incomplete = sum->incomplete_percent;
+    add_number(line, "", sum->tally.samples > 0 ? explained : NAN, UNIT_PERCENT,
+               " of the process's CPU");
+    add_number(line, "", incomplete > 0 ? incomplete : NAN, UNIT_PERCENT, " incomplete stacks");
+    add_data(record, "process_cpu_ns", round(process_ns));
+    add_data(record, "cpu_explained_percent", explained);
+    add_data(record, "incomplete_percent", incomplete);
+}
+
+static void describe_metrics(const struct view *view, const struct view_sum *sums,
+                             struct table *record, struct line *line, struct result *result)
+{
+    const struct column columns[] = {{.key = "name"},
+                                     {.key = "unit"},
+                                     {"total", NULL, UNIT_COUNT, 0},
+                                     {"samples", NULL, UNIT_COUNT, 0}};
+    struct table *table = result_table(result, TABLE_ROWS, "metrics", NULL);
+    table_columns(table, columns, COUNT_OF(columns));
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        struct view each = view_with_metric(view, metric);
+        struct view_sum whole = sums[metric];
+        struct tally sum = whole.tally;
+        table_row(table, 0);
+        table_text(table, METRICS[metric].name);
+        table_text(table, metric_unit_name(view->model, metric));
+        table_number(table, sum.value);
+        table_number(table, sum.samples);
+        if (sum.samples > 0 && !METRICS[metric].adds_counts) {
+            add_part(line, "", amount_text(&each, sum.value, line->arena), "");
+            add_number(line, "", sum.samples, UNIT_COUNT, " samples");
+        }
+        if (metric == METRIC_CPU) {
+            describe_cpu(&each, &whole, record, line);
+        } else if (metric == METRIC_ALLOC) {
+            double outside = whole.outside_tlab_percent;
+            add_number(line, "", outside, UNIT_PERCENT, " outside TLABs");
+            add_data(record, "outside_tlab_percent", outside);
+        }
+        end_line(line, record, metric_title(view->model, metric));
+    }
+}
+
+static void describe_gc(const struct view *view, const struct gc_figures *gc, struct table *record,
+                        struct line *line)
+{
+    bool is_recorded = gc_is_recorded(view->model);
+    add_number(line, "", is_recorded ? gc->pauses.count : NAN, UNIT_COUNT, " pauses");
+    add_number(line, "", 100 - gc->throughput_percent, UNIT_PERCENT, " of the time");
+    add_number(line, "longest ", gc->pauses.most, UNIT_NANOSECONDS, "");
+    add_number(line, "peak heap ", gc->heap.most_before, UNIT_BYTES, "");
+    end_line(line, record, "GC");
+    add_data(record, "gc_pauses", is_recorded ? gc->pauses.count : NAN);
+    add_data(record, "gc_max_pause_ns", gc->pauses.most);
+    add_data(record, "throughput_percent", gc->throughput_percent);
+}
+
+static void describe_agent(const struct view *view, struct table *record, struct line *line)
+{
+    double cpu_ns = gauge_sum(view, GAUGE_AGENT_CPU);
+    double memory = gauge_peak(view, GAUGE_AGENT_MEMORY);
+    add_number(line, "", percent_of(cpu_ns, gauge_sum(view, GAUGE_PROCESS_CPU)), UNIT_PERCENT,
+               " of the process's CPU");
+    add_number(line, "", memory, UNIT_BYTES, " of memory");
+    end_line(line, record, "Agent's cost");
+    add_data(record, "agent_cpu_ns", round(cpu_ns));
+    add_data(record, "agent_memory_bytes", memory);
+}
+
+static void add_facts(const struct model *model, struct result *result)
+{
+    struct table *record = result_table(result, TABLE_RECORD, "facts", NULL);
+    bool *is_added = ARENA_NEW(&result->arena, bool, model->strings.keys.count);
+    for (size_t i = model->facts.count; is_added && i-- > 0;) {
+        const struct fact *fact = &model->facts.items[i];
+        if (!is_added[fact->key]) {
+            is_added[fact->key] = true;
+            const char *key = arena_format(&result->arena, "%s", model_text(model, fact->key));
+            record_text(record, (struct column){.key = key}, model_text(model, fact->value));
+        }
+    }
+}
+
+/* Time off the CPU under the user's own code, which leaves out the idle threads of pools. */
+static struct view own_waiting(const struct view *view, struct arena *arena)
+{
+    struct view waiting = view_with_metric(view, METRIC_WALL);
+    waiting.states &= ~(1U << STATE_RUNNING | 1U << STATE_UNKNOWN);
+    const uint8_t *ownerships = site_ownerships(view->model, arena);
+    struct stack *stacks = ARENA_NEW(arena, struct stack, view->model->stacks.keys.count);
+    for (uint32_t id = 0; ownerships && stacks && id < view->model->stacks.keys.count; id++) {
+        struct stack stack = view_stack(view, id);
+        if (stack.depth > 0 && ownerships[site_own_frame(stack, ownerships)] >= OWNED_BY_USER) {
+            stacks[id] = stack;
+        }
+    }
+    waiting.stacks = stacks;
+    return waiting;
+}
+
+/* CPU time with native code charged to the Java method that called it. */
+static struct view java_cpu(const struct view *view, struct arena *arena)
+{
+    struct view cpu = view_with_metric(view, METRIC_CPU);
+    struct stack *stacks = ARENA_NEW(arena, struct stack, view->model->stacks.keys.count);
+    for (uint32_t id = 0; stacks && id < view->model->stacks.keys.count; id++) {
+        struct stack stack = view_stack(view, id);
+        uint32_t site = stack.depth ? site_frame(view->model, stack) : 0;
+        while (stack.depth > 0 && stack.frames[0] != site) {
+            stack = (struct stack){stack.frames + 1, stack.depth - 1};
+        }
+        stacks[id] = stack;
+    }
+    cpu.stacks = stacks;
+    return cpu;
+}
+
+static void add_rankings(const struct view *view, size_t limit, struct result *result)
+{
+    const struct {
+        struct view view;
+        enum dimension dimension;
+        const char *key;
+        const char *title;
+    } rankings[] = {
+        {view_with_metric(view, METRIC_CPU), BY_OWN, "cpu_own_code",
+         metric_title(view->model, METRIC_CPU)},
+        {java_cpu(view, &result->arena), BY_METHOD, "cpu", NULL},
+        {own_waiting(view, &result->arena), BY_OWN, "waiting", "Waiting under your own code"},
+        {view_with_metric(view, METRIC_ALLOC), BY_SITE, "allocation", "Allocation"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rankings); i++) {
+        struct row_options options = {{rankings[i].dimension},
+                                      1,
+                                      .limit = limit,
+                                      .least_percent = limit ? LEAST_ROW_PERCENT : 0,
+                                      .is_brief = true,
+                                      .key = rankings[i].key,
+                                      .title = rankings[i].title};
+        top_table(&rankings[i].view, &options, result);
+    }
+}
+
+void summary_report(const struct view *view, size_t limit, struct result *result)
+{
+    struct gc_figures gc = gc_measure(view, &result->arena);
+    struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
+    struct line line = {.arena = &result->arena};
+    struct view_sum sums[METRIC_COUNT];
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        struct view each = view_with_metric(view, metric);
+        sums[metric] = view_sum(&each, &result->arena);
+    }
+    describe_process(view, record, &line);
+    describe_metrics(view, sums, record, &line, result);
+    describe_gc(view, &gc, record, &line);
+    describe_agent(view, record, &line);
+    findings_table(view, &gc, sums[METRIC_ALLOC].outside_tlab_percent, result);
+    add_rankings(view, limit, result);
+    add_facts(view->model, result);
+    describe_input(view, result);
+}

@@ -1,0 +1,171 @@
+#include "analyzer/engine/reports/top.h"
+
+#include "analyzer/engine/select/names.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *row_name(const struct tree *tree, const struct tree_row *row, struct arena *arena)
+{
+    return row->folded_count ? arena_format(arena, "[%u more]", row->folded_count)
+                             : tree_name(tree, row->node);
+}
+
+struct grouping grouping_with_origins(const struct row_options *options, enum metric metric)
+{
+    struct grouping grouping = {.level_count = options->level_count,
+                                .levels_with_totals = options->level_count};
+    memcpy(grouping.levels, options->levels, options->level_count * sizeof *options->levels);
+    enum dimension last = options->levels[options->level_count - 1];
+    bool has_classes = !dimension_names_frames(BY_CLASS, metric);
+    if (options->level_count == 1 && has_classes && (last == BY_SITE || last == BY_OWN)) {
+        grouping.levels[grouping.level_count++] = BY_CLASS;
+    }
+    if (last == BY_METHOD || last == BY_LINE || last == BY_SITE ||
+        (last == BY_CLASS && has_classes)) {
+        grouping.levels[grouping.level_count++] = BY_OWN;
+    }
+    return grouping;
+}
+
+void origin_columns(struct table *table, const struct row_options *options,
+                    const struct grouping *grouping)
+{
+    if (!table) {
+        return;
+    }
+    const char *title = dimension_title(options->levels[0]);
+    for (size_t i = 1; i < options->level_count; i++) {
+        title = arena_format(&table->result->arena, "%s > %s", title,
+                             dimension_title(options->levels[i]));
+    }
+    table_column(table, (struct column){"name", title, UNIT_NAME, 0});
+    for (size_t i = options->level_count; i < grouping->level_count; i++) {
+        bool is_class = grouping->levels[i] == BY_CLASS;
+        table_column(table, (struct column){.key = is_class ? "mostly_class" : "mostly_from"});
+        table_column(table, (struct column){
+                                NULL, is_class ? "MOSTLY" : "MOSTLY FROM", UNIT_NAME,
+                                is_class && i + 1 < grouping->level_count ? COLUMN_OPTIONAL : 0});
+    }
+}
+
+void origin_cells(struct table *table, const struct tree *tree, const struct tree_row *row,
+                  const struct row_options *options, const struct grouping *grouping)
+{
+    if (!table) {
+        return;
+    }
+    const char *name = row_name(tree, row, &table->result->arena);
+    table_text(table, name);
+    bool has_origins = !row->folded_count && row->node->depth == options->level_count;
+    const struct node *origin = has_origins ? row->node : NULL;
+    for (size_t i = options->level_count; i < grouping->level_count; i++) {
+        origin = tree_child_at(tree, origin, 0);
+        const char *whole = origin ? tree_name(tree, origin) : NULL;
+        const char *brief = NULL;
+        if (whole && strcmp(whole, name) != 0) {
+            size_t package = grouping->levels[i] == BY_CLASS ? name_class_length(whole) : 0;
+            brief = package ? whole + package + 1 : name_without_package(whole);
+        }
+        table_text(table, whole);
+        table_text(table, brief);
+    }
+}
+
+/* Rows that tie on self, as all do that only call others, are ranked by total. */
+static void weigh(struct tree *tree, const struct row_options *options)
+{
+    double whole = tree->nodes.items[ROOT_NODE].total->value;
+    for (size_t id = 0; id < tree->nodes.count && whole > 0; id++) {
+        struct node *node = &tree->nodes.items[id];
+        node->weight = options->uses_totals ? node->total->value
+                                            : node->self->value + node->total->value / whole / 2;
+    }
+}
+
+static void add_columns(struct table *table, const struct view *view,
+                        const struct row_options *options)
+{
+    enum unit unit = metric_unit(view->model, view->metric);
+    bool has_totals = false;
+    for (size_t i = 0; i < options->level_count; i++) {
+        has_totals |= dimension_names_frames(options->levels[i], view->metric);
+    }
+    has_totals &= !options->is_brief;
+    bool shows_counts = !METRICS[view->metric].adds_counts && !options->is_brief;
+    const char *count_title = view->metric == METRIC_LOCK ? "WAITS" : "OBJECTS";
+    const struct column columns[] = {
+        {"self", has_totals ? "SELF" : "AMOUNT", unit, 0},
+        {"self_percent", "%", UNIT_PERCENT, 0},
+        {"total", has_totals ? "TOTAL" : NULL, unit, 0},
+        {"total_percent", has_totals ? "%" : NULL, UNIT_PERCENT, COLUMN_OPTIONAL},
+        {"samples", NULL, UNIT_COUNT, 0},
+        {"margin", NULL, unit, 0},
+        {"count", shows_counts ? count_title : NULL, UNIT_COUNT, COLUMN_OPTIONAL},
+    };
+    table_columns(table, columns, COUNT_OF(columns));
+    if (view->metric == METRIC_LIVE) {
+        table_column(table, (struct column){"age_ns", "AGE", UNIT_NANOSECONDS, 0});
+    }
+}
+
+static void add_cells(struct table *table, const struct view *view, const struct tree_row *row,
+                      double whole)
+{
+    const struct tally *self = row->self;
+    double total = row->folded_count ? NAN : row->total->value;
+    table_row(table, row->depth);
+    table_number(table, self->value);
+    table_number(table, percent_of(self->value, whole));
+    table_number(table, total);
+    table_number(table, percent_of(total, whole));
+    table_number(table, self->samples);
+    table_number(table, round(Z_95 * sqrt(self->variance)));
+    table_number(table, self->count > 0 ? self->count : NAN);
+    if (view->metric == METRIC_LIVE) {
+        table_number(table, self->age_sum > 0 ? round(self->age_sum / self->value) : NAN);
+    }
+}
+
+static void add_rows(struct tree *tree, const struct view *view, const struct row_options *options,
+                     const struct grouping *grouping, struct result *result)
+{
+    double whole = tree->nodes.items[ROOT_NODE].total->value;
+    bool is_nested = options->level_count > 1;
+    struct table *table =
+        result_table(result, is_nested ? TABLE_TREE : TABLE_ROWS, options->key, options->title);
+    add_columns(table, view, options);
+    origin_columns(table, options, grouping);
+
+    struct tree_cut cut = {whole * options->least_percent / 100, options->limit,
+                           options->level_count};
+    size_t count = 0;
+    const struct tree_row *rows =
+        tree_sort(tree, cut.least_weight) ? tree_rows(tree, cut, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const struct tree_row *row = &rows[i];
+        if (!row->folded_count || (is_nested && row->self->value > 0)) {
+            add_cells(table, view, row, whole);
+            origin_cells(table, tree, row, options, grouping);
+        } else if (!is_nested && !options->is_brief) {
+            result_say(result, "%u more rows hold %.1f%%; --limit 0 shows them.", row->folded_count,
+                       percent_of(row->self->value, whole));
+        }
+    }
+}
+
+void top_table(const struct view *view, const struct row_options *options, struct result *result)
+{
+    struct grouping grouping = grouping_with_origins(options, view->metric);
+    /* Most of a drill-down is folded. A flat list tells how many rows --limit 0 would add. */
+    if (options->level_count > 1 && !options->uses_totals) {
+        grouping.least_share = options->least_percent / 100;
+    }
+    struct tree tree;
+    if (tree_start(&tree) && tree_add_groups(&tree, view, SIDE_BEFORE, &grouping)) {
+        weigh(&tree, options);
+        add_rows(&tree, view, options, &grouping, result);
+    }
+    result->arena.failed |= tree.arena.failed;
+    tree_release(&tree);
+}

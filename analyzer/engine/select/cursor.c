@@ -1,0 +1,63 @@
+#include "analyzer/engine/select/cursor.h"
+
+#include "profile/format.h"
+
+/* Moves to the events of the next snapshot that holds at the window's end. */
+static bool enter_next_snapshot(struct cursor *cursor)
+{
+    const struct model *model = cursor->view->model;
+    while (cursor->snapshot < model->snapshots.count) {
+        const struct live_snapshot *snapshot = &model->snapshots.items[cursor->snapshot++];
+        if (snapshot->time_ns > cursor->bounds.end_ns) {
+            return false;
+        }
+        if (snapshot->until_ns > cursor->bounds.end_ns &&
+            model->process_spans.items[snapshot->process].end_ns >= cursor->bounds.start_ns) {
+            cursor->next = events_search(cursor->events, snapshot->time_ns);
+            cursor->end = events_search(cursor->events, snapshot->time_ns + 1);
+            cursor->process = snapshot->process;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct cursor cursor_at_next_snapshot(struct cursor cursor)
+{
+    while (enter_next_snapshot(&cursor) && cursor.next == cursor.end) {
+    }
+    return cursor;
+}
+
+static double live_scale(struct cursor cursor)
+{
+    size_t replicas = 0;
+    while (cursor.view->model->replica_spans.count > 1 && enter_next_snapshot(&cursor)) {
+        replicas++;
+    }
+    return replicas ? 1 / (double)replicas : 1;
+}
+
+struct cursor view_cursor(const struct view *view)
+{
+    enum event_kind kind = METRICS[view->metric].kind;
+    const struct events *events = &view->model->events[kind];
+    struct cursor cursor = {
+        .view = view, .events = events, .bounds = view_bounds(view), .scale = 1};
+    cursor.amounts = METRICS[view->metric].adds_counts ? events->count : events->value;
+    if (kind == EVENT_LIVE) {
+        cursor.scale = live_scale(cursor);
+        return cursor;
+    }
+    int64_t reach_ns = 0; /* how long after the window an event can end, and still lie in it */
+    if (kind == EVENT_WALL) {
+        int64_t interval_ns = model_fact_number(view->model, FACT_WALL_INTERVAL);
+        cursor.wall_interval_ns = interval_ns > 0 ? (double)interval_ns : INFINITY;
+        reach_ns = events->largest_value;
+    }
+    cursor.next = events_search(events, cursor.bounds.start_ns);
+    cursor.end = events_search(events, cursor.bounds.end_ns + reach_ns);
+    cursor.end = cursor.end > cursor.next ? cursor.end : cursor.next;
+    cursor.snapshot = view->model->snapshots.count;
+    return cursor;
+}

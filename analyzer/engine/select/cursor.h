@@ -1,0 +1,117 @@
+/* Walks a view's samples in the order of time. For the live heap they are each process's last
+ * snapshot before the window's end. Usage:
+ *     struct sample sample;
+ *     for (struct cursor cursor = view_cursor(view); cursor_next(&cursor, &sample);)
+ * A step is inline, so that a query pays only for the fields of a sample that it reads. */
+#ifndef ANALYZER_ENGINE_SELECT_CURSOR_H
+#define ANALYZER_ENGINE_SELECT_CURSOR_H
+
+#include "analyzer/engine/select/view.h"
+
+#include <math.h>
+
+/* One event, as far as it lies in the window. */
+struct sample {
+    size_t index; /* in the model's events of the metric's kind */
+    int64_t time_ns;
+    double value;
+    double variance;         /* of `value`, as an estimate of what really happened */
+    double arrival_variance; /* what chance adds to that, if things happen at random times */
+    uint32_t samples;
+    uint32_t stack;
+    const struct context *context;
+};
+
+struct cursor {
+    const struct view *view;
+    const struct events *events;
+    size_t next;
+    size_t end;
+    const int64_t *amounts;  /* the events' values or their counts, as the metric says */
+    double wall_interval_ns; /* 0 unless the events are spans of wall time */
+    struct span bounds;
+    double scale;     /* live: one over the number of replicas */
+    size_t snapshot;  /* live: the next one to look at */
+    uint32_t process; /* live: of the snapshot being walked */
+};
+
+struct cursor view_cursor(const struct view *view);
+
+/* For cursor_next: the cursor at the events of the next snapshot that has any, or at its end. */
+struct cursor cursor_at_next_snapshot(struct cursor cursor);
+
+static inline bool cursor_selects(const struct cursor *cursor, size_t index,
+                                  const struct context *context)
+{
+    const struct view *view = cursor->view;
+    const struct events *events = cursor->events;
+    if (events->age_ms && view->model->threads.items[context->thread].process != cursor->process &&
+        context->thread != 0) {
+        return false;
+    }
+    return view->keeps_context[events->context[index]] && (view->states & 1U << context->state) &&
+           (!view->stacks || view->stacks[events->stack[index]].depth > 0);
+}
+
+static inline void cursor_weigh_span(const struct cursor *cursor, struct sample *sample)
+{
+    int64_t length_ns = cursor->amounts[sample->index];
+    struct span span = {sample->time_ns - length_ns, sample->time_ns};
+    sample->value = (double)span_overlap(span, cursor->bounds);
+    /* A long span stands for one observation in each interval. */
+    double each = (double)length_ns / sample->samples;
+    each = each < cursor->wall_interval_ns ? each : cursor->wall_interval_ns;
+    double observations = sample->value / each + 0.5;
+    sample->variance = sample->value * each;
+    sample->samples = 1;
+    if (observations >= 1) {
+        sample->samples = observations < UINT32_MAX ? (uint32_t)observations : UINT32_MAX;
+    }
+}
+
+static inline void cursor_weigh(const struct cursor *cursor, struct sample *sample)
+{
+    int64_t count = cursor->events->count[sample->index];
+    sample->value = cursor->scale * (double)cursor->amounts[sample->index];
+    sample->variance = sample->value * sample->value / sample->samples;
+    if (count >= sample->samples && !cursor->view->model->is_untimed) {
+        /* Each of the things was sampled with a chance of samples / count. */
+        sample->arrival_variance = sample->variance * sample->samples / (double)count;
+        sample->variance -= sample->arrival_variance;
+    }
+}
+
+__attribute__((always_inline)) static inline bool cursor_next(struct cursor *cursor,
+                                                              struct sample *sample)
+{
+    const struct events *events = cursor->events;
+    for (;;) {
+        if (cursor->next == cursor->end) {
+            *cursor = cursor_at_next_snapshot(*cursor);
+        }
+        if (cursor->next == cursor->end) {
+            return false;
+        }
+        size_t index = cursor->next++;
+        *sample = (struct sample){
+            .index = index,
+            .time_ns = events->time_ns[index],
+            .samples = events->samples[index],
+            .stack = events->stack[index],
+            .context = model_context_at(cursor->view->model, events->context[index]),
+        };
+        if (!cursor_selects(cursor, index, sample->context)) {
+            continue;
+        }
+        if (cursor->wall_interval_ns > 0) {
+            cursor_weigh_span(cursor, sample);
+        } else {
+            cursor_weigh(cursor, sample);
+        }
+        if (sample->value > 0) {
+            return true;
+        }
+    }
+}
+
+#endif

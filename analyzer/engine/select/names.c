@@ -1,0 +1,121 @@
+#include "analyzer/engine/select/names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool is_separator(char letter)
+{
+    return letter == '.' || letter == '$' || letter == ':';
+}
+
+bool name_ends_with(const char *name, const char *wanted)
+{
+    size_t length = strlen(name);
+    size_t wanted_length = strlen(wanted);
+    if (length < wanted_length || strcmp(name + length - wanted_length, wanted) != 0) {
+        return false;
+    }
+    return length == wanted_length || is_separator(name[length - wanted_length - 1]);
+}
+
+bool name_is_within(const char *name, const char *scope)
+{
+    size_t length = strlen(scope);
+    while (length > 0 && (scope[length - 1] == '*' || scope[length - 1] == '.')) {
+        length--; /* com.example.* is the package too */
+    }
+    return length > 0 && strncmp(name, scope, length) == 0 &&
+           (name[length] == '\0' || is_separator(name[length]));
+}
+
+static size_t before_last_dot(const char *name, size_t length)
+{
+    while (length > 0 && name[--length] != '.') {
+    }
+    return length;
+}
+
+size_t name_class_length(const char *method)
+{
+    return before_last_dot(method, strlen(method));
+}
+
+size_t name_package_length(const char *method)
+{
+    return before_last_dot(method, name_class_length(method));
+}
+
+const char *name_of_file(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash && slash[1] ? slash + 1 : path;
+}
+
+const char *name_without_package(const char *method)
+{
+    size_t length = name_package_length(method);
+    return length && !strpbrk(method, "[ /") ? method + length + 1 : method;
+}
+
+const char *name_as_pasted(struct arena *arena, const char *text)
+{
+    text += strspn(text, " \t");
+    const char *source = strstr(text, ".java:");
+    const char *bracket = strchr(text, '(');
+    if (source && bracket && bracket < source) { /* at java.base/java.util.Map.put(Map.java:1) */
+        text += strncmp(text, "at ", strlen("at ")) == 0 ? strlen("at ") : 0;
+        return name_of_file(arena_format(arena, "%.*s", (int)(bracket - text), text));
+    }
+    const char *colon = strrchr(text, ':');
+    bool has_line = colon && colon[1] && colon[1 + strspn(colon + 1, "0123456789")] == '\0';
+    return has_line ? arena_format(arena, "%.*s", (int)(colon - text), text) : text;
+}
+
+const char *name_pool(struct arena *arena, const char *thread)
+{
+    const char *hash = strchr(thread, '@');
+    if (hash && isxdigit((unsigned char)hash[1])) {
+        return arena_format(arena, "%.*s@*", (int)(hash - thread), thread);
+    }
+    size_t end = strlen(thread);
+    while (end > 0 && !isdigit((unsigned char)thread[end - 1])) {
+        end--;
+    }
+    size_t start = end;
+    while (start > 0 && isdigit((unsigned char)thread[start - 1])) {
+        start--;
+    }
+    /* The digit in "G1 Service" or "C2 CompilerThread" is part of a word. */
+    bool is_in_word = start > 0 && isalpha((unsigned char)thread[start - 1]) && thread[end];
+    if (start == end || is_in_word) {
+        return thread;
+    }
+    return arena_format(arena, "%.*s*%s", (int)start, thread, thread + end);
+}
+
+const char *name_shell_quote(struct arena *arena, const char *text)
+{
+    bool is_plain = *text != '\0';
+    for (const char *at = text; *at; at++) {
+        is_plain &= isalnum((unsigned char)*at) || strchr("_-+./@:,=%", *at);
+    }
+    if (is_plain) {
+        return text;
+    }
+    static const char QUOTE[] = "'\\''";
+    char *quoted = arena_allocate(arena, strlen(text) + 1, sizeof QUOTE);
+    if (!quoted) {
+        return "";
+    }
+    char *end = quoted;
+    *end++ = '\'';
+    for (; *text; text++) {
+        if (*text == '\'') {
+            end = stpcpy(end, QUOTE);
+        } else {
+            *end++ = *text;
+        }
+    }
+    *end = '\'';
+    return quoted;
+}

@@ -1,0 +1,62 @@
+#include "analyzer/engine/select/view.h"
+
+struct view view_with_metric(const struct view *view, enum metric metric)
+{
+    struct view changed = *view;
+    changed.metric = metric;
+    return changed;
+}
+
+static int64_t clamp_to(struct span span, int64_t time_ns)
+{
+    if (time_ns < span.start_ns) {
+        return span.start_ns;
+    }
+    return time_ns < span.end_ns ? time_ns : span.end_ns;
+}
+
+struct view view_with_window(const struct view *view, struct span window)
+{
+    struct view changed = *view;
+    changed.window.start_ns = clamp_to(view->model->extent, window.start_ns);
+    changed.window.end_ns = clamp_to(view->model->extent, window.end_ns);
+    return changed;
+}
+
+struct span view_bounds(const struct view *view)
+{
+    struct span extent = view->model->extent;
+    struct span window = view->window;
+    if (window.end_ns <= window.start_ns && extent.end_ns > extent.start_ns) {
+        return window;
+    }
+    return (struct span){window.start_ns <= extent.start_ns ? -INT64_MAX / 2 : window.start_ns,
+                         window.end_ns >= extent.end_ns ? INT64_MAX / 2 : window.end_ns};
+}
+
+bool view_contains(const struct view *view, int64_t time_ns)
+{
+    struct span bounds = view_bounds(view);
+    return time_ns >= bounds.start_ns && time_ns < bounds.end_ns;
+}
+
+double view_seconds(const struct view *view)
+{
+    return (double)model_recorded_ns(view->model, view->window) / (double)NS_PER_SECOND;
+}
+
+double view_offset(const struct view *view, int64_t time_ns)
+{
+    return (double)(time_ns - view->model->extent.start_ns);
+}
+
+const char *view_argument(const struct view *view, struct arena *arena)
+{
+    struct span extent = view->model->extent;
+    if (view->window.start_ns <= extent.start_ns && view->window.end_ns >= extent.end_ns) {
+        return view->input;
+    }
+    return arena_format(arena, "%s@%s..%s", view->input,
+                        quantity_format(view_offset(view, view->window.start_ns), UNIT_OFFSET).text,
+                        quantity_format(view_offset(view, view->window.end_ns), UNIT_OFFSET).text);
+}

@@ -1,0 +1,76 @@
+/* A selection applied to a model: the events, and the frames of their stacks, that a query sees. */
+#ifndef ANALYZER_ENGINE_SELECT_VIEW_H
+#define ANALYZER_ENGINE_SELECT_VIEW_H
+
+#include "analyzer/engine/select/metric.h"
+
+struct name_list {
+    const char *const *items;
+    size_t count;
+};
+
+/* What the user asked for. Zeroed, it selects all CPU time. An empty list selects everything. */
+struct selection {
+    enum metric metric;
+    bool has_metric; /* the user named it */
+    struct name_list threads;
+    struct name_list classes;
+    unsigned states; /* a bit for each thread_state */
+    enum tlab tlab;
+    const char *root;      /* a method: only stacks through it, cut off above it */
+    const char *subject;   /* a method that is asked about, and so is never dropped; or NULL */
+    struct name_list hide; /* frames that are dropped, so that their callers are charged */
+    struct name_list own;  /* packages; if there are any, all other frames are dropped */
+    bool is_java_only;  /* native and stub frames are dropped from stacks that have Java frames */
+    bool uses_patterns; /* names are POSIX extended regular expressions */
+};
+
+/* A value: copy it to vary its window or metric. Its tables belong to view_open's arena. */
+struct view {
+    const struct model *model;
+    const struct selection *selection;
+    enum metric metric;
+    struct span window; /* inside the model's extent */
+    unsigned states;    /* a bit for each thread_state that is kept */
+    const char *input;  /* as words of a shell command, for suggesting one; "" at first */
+    bool lacks_a_name;  /* a name of the selection matches nothing */
+    const bool *keeps_context;
+    const struct stack *stacks; /* as the selection cuts or empties them; NULL if it does not */
+};
+
+/* Marks the functions that `name` stands for as a method, in a table by function id that lives in
+ * the arena. A name without its package will do, if it is not ambiguous. NULL on failure. */
+const bool *view_find_method(const struct view *view, const char *name, struct arena *arena,
+                             struct error *error);
+
+/* Opens a view of the whole model, which like `selection` must outlive it. Fails if a name matches
+ * nothing, and then suggests near ones; the view is then usable, and `lacks_a_name`. */
+bool view_open(struct view *view, const struct model *model, const struct selection *selection,
+               struct arena *arena, struct error *error);
+
+struct view view_with_metric(const struct view *view, enum metric metric);
+struct view view_with_window(const struct view *view, struct span window);
+
+/* Whether something at this time is in the window. What an input holds from outside its own extent
+ * counts as being at that edge, so that neighbouring windows add up to the whole. */
+bool view_contains(const struct view *view, int64_t time_ns);
+
+/* The window, open where it reaches the edge of the input. */
+struct span view_bounds(const struct view *view);
+
+/* The seconds of the window that were recorded, by each replica; 0 if the input has no duration. */
+double view_seconds(const struct view *view);
+
+/* The time as an offset from the input's start. */
+double view_offset(const struct view *view, int64_t time_ns);
+
+/* The input and this window as an argument of a command: "run.pb.gz@10s..20s". */
+const char *view_argument(const struct view *view, struct arena *arena);
+
+/* The stack as the selection cuts it. It is empty only if no sample of the view has it. */
+static inline struct stack view_stack(const struct view *view, uint32_t stack)
+{
+    return view->stacks ? view->stacks[stack] : model_stack_at(view->model, stack);
+}
+
+#endif

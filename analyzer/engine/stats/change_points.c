@@ -1,0 +1,198 @@
+#include "analyzer/engine/stats/change_points.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Pure noise passes the bar at one split in e to this power, and thousands of splits are tried. */
+#define RARITY 11.0
+
+/* Real noise is not independent from name to name, so the bar is never lower than this. */
+#define LOWEST_BAR 10.0
+
+/* Smaller changes are what a steady program shows on a shared machine. */
+#define LEAST_RATE_RATIO 1.5
+#define LEAST_MOVED_SHARE 0.25
+
+/* Keeps a signal without noise from scoring infinitely, as a share of its level. */
+#define LEAST_NOISE 1e-4
+
+/* Less than a phase, so that a misplaced edge does not keep the true one out. */
+enum {
+    SPLIT_MARGIN = 2
+};
+
+bool signal_start(struct signal *signal, const struct signal_row *rows, size_t step_count,
+                  struct arena *arena)
+{
+    signal->amounts = ARENA_NEW(arena, struct signal_row, step_count + 1);
+    signal->roots = ARENA_NEW(arena, struct signal_row, step_count + 1);
+    signal->noise = ARENA_NEW(arena, struct signal_row, step_count + 1);
+    for (size_t step = 0; step < step_count && !arena->failed; step++) {
+
+        for (size_t i = 0; i < SIGNAL_WIDTH; i++) {
+            double root = sqrt(rows[step].columns[i]);
+            double jump = step > 0 ? root - sqrt(rows[step - 1].columns[i]) : 0;
+            signal->amounts[step + 1].columns[i] =
+                signal->amounts[step].columns[i] + rows[step].columns[i];
+            signal->roots[step + 1].columns[i] = signal->roots[step].columns[i] + root;
+            signal->noise[step + 1].columns[i] = signal->noise[step].columns[i] + jump * jump / 2;
+        }
+    }
+    return !arena->failed;
+}
+
+static double mean_of(const struct signal_row *sums, size_t column, size_t start, size_t end)
+{
+    return (sums[end].columns[column] - sums[start].columns[column]) / (double)(end - start);
+}
+
+/* How much of the stretch's squared deviation a split explains. */
+static double gain_of(const struct signal *signal, size_t start, size_t middle, size_t end)
+{
+    double distance = 0;
+    for (size_t i = 0; i < SIGNAL_WIDTH; i++) {
+        double difference =
+            mean_of(signal->roots, i, middle, end) - mean_of(signal->roots, i, start, middle);
+        distance += difference * difference;
+    }
+    return distance * (double)(middle - start) * (double)(end - middle) / (double)(end - start);
+}
+
+static double level_of(const struct signal *signal, size_t start, size_t end)
+{
+    double level = 0;
+    for (size_t i = 0; i < SIGNAL_WIDTH; i++) {
+        level += mean_of(signal->amounts, i, start, end);
+    }
+    return level;
+}
+
+/* The gain that the stretch's noise can reach by chance, after Laurent and Massart's bound on a
+ * weighted chi-square; infinite if the stretch is empty, so that it scores 0. */
+static double bar_of(const struct signal *signal, size_t start, size_t end)
+{
+    double sum = 0;
+    double squares = 0;
+    double largest = 0;
+    for (size_t i = 0; i < SIGNAL_WIDTH; i++) {
+        double noise = mean_of(signal->noise, i, start + 1, end);
+        sum += noise;
+        squares += noise * noise;
+        largest = fmax(largest, noise);
+    }
+    double bar = sum + 2 * sqrt(squares * RARITY) + 2 * largest * RARITY;
+    bar = fmax(bar, LOWEST_BAR * fmax(sum, LEAST_NOISE * level_of(signal, start, end)));
+    return bar > 0 ? bar : INFINITY;
+}
+
+struct shift signal_shift(const struct signal *signal, size_t start, size_t middle, size_t end)
+{
+    double before = level_of(signal, start, middle);
+    double after = level_of(signal, middle, end);
+    struct shift shift = {.score = gain_of(signal, start, middle, end) / bar_of(signal, start, end),
+                          .rate_ratio = after / before};
+    for (size_t i = 0; i < SIGNAL_WIDTH && before > 0 && after > 0; i++) {
+        shift.moved += fabs(mean_of(signal->amounts, i, middle, end) / after -
+                            mean_of(signal->amounts, i, start, middle) / before) /
+                       2;
+    }
+    if (shift.score >= 1) {
+        shift.changes_rate = fmax(before, after) >= LEAST_RATE_RATIO * fmin(before, after);
+        shift.changes_mix = shift.moved >= LEAST_MOVED_SHARE;
+    }
+    return shift;
+}
+
+struct split {
+    size_t step; /* 0 if the stretch is too short */
+    double score;
+};
+
+static struct split best_split(const struct signals *signals, size_t start, size_t end)
+{
+    struct split best = {0};
+    double bars[MAX_SIGNALS];
+    for (size_t i = 0; i < signals->count; i++) {
+        bars[i] = bar_of(&signals->items[i], start, end);
+    }
+    for (size_t middle = start + SPLIT_MARGIN; middle + SPLIT_MARGIN <= end; middle++) {
+        double score = 0;
+        for (size_t i = 0; i < signals->count; i++) {
+            score += gain_of(&signals->items[i], start, middle, end) / bars[i];
+        }
+        best = score > best.score ? (struct split){middle, score} : best;
+    }
+    return best;
+}
+
+/* A burst scores little until both of its edges are in, so even weak splits are proposed. */
+static size_t propose(const struct signals *signals, size_t *edges)
+{
+    struct split splits[MAX_CHANGE_POINTS + 1] = {best_split(signals, 0, signals->step_count)};
+    size_t phases = 1;
+    edges[0] = 0;
+    edges[1] = signals->step_count;
+    for (; phases <= MAX_CHANGE_POINTS; phases++) {
+        size_t best = 0;
+        for (size_t i = 1; i < phases; i++) {
+            best = splits[i].score > splits[best].score ? i : best;
+        }
+        if (splits[best].step == 0) {
+            break;
+        }
+        memmove(edges + best + 1, edges + best, (phases + 1 - best) * sizeof *edges);
+        memmove(splits + best + 1, splits + best, (phases - best) * sizeof *splits);
+        edges[best + 1] = splits[best].step;
+        splits[best] = best_split(signals, edges[best], edges[best + 1]);
+        splits[best + 1] = best_split(signals, edges[best + 1], edges[best + 2]);
+    }
+    return phases;
+}
+
+/* An edge that matters is at least 1, and any other is less, in the order of its score.
+ */
+static double strength_of(const struct signals *signals, const size_t *edge)
+{
+    double mattering = 0;
+    double any = 0;
+    for (size_t i = 0; i < signals->count; i++) {
+        struct shift shift = signal_shift(&signals->items[i], edge[-1], edge[0], edge[1]);
+        mattering += shift.changes_rate || shift.changes_mix ? shift.score : 0;
+        any += shift.score;
+    }
+    bool has_room = edge[0] - edge[-1] >= signals->shortest_phase &&
+                    edge[1] - edge[0] >= signals->shortest_phase;
+    return has_room && mattering > 0 ? mattering : any / (any + 1);
+}
+
+/* Moves an edge to the best place between its neighbours. */
+static void settle(const struct signals *signals, size_t *edge)
+{
+    size_t step = best_split(signals, edge[-1], edge[1]).step;
+    *edge = step ? step : *edge;
+}
+
+size_t change_points_find(const struct signals *signals, size_t most, size_t *edges)
+{
+    size_t phases = propose(signals, edges);
+    while (phases > 1) {
+        size_t weakest = 1;
+        double least = INFINITY;
+        for (size_t i = 1; i < phases; i++) {
+            double strength = strength_of(signals, &edges[i]);
+            weakest = strength < least ? i : weakest;
+            least = fmin(least, strength);
+        }
+        if (least >= 1 && phases - 1 <= most) {
+            break;
+        }
+        memmove(edges + weakest, edges + weakest + 1, (phases - weakest) * sizeof *edges);
+        phases--;
+        for (size_t i = weakest - 1; i <= weakest; i++) {
+            if (i > 0 && i < phases) {
+                settle(signals, &edges[i]);
+            }
+        }
+    }
+    return phases;
+}

@@ -1,0 +1,32 @@
+/* Methods over time: what history.c works out, and chart.c shows. */
+#ifndef ANALYZER_FLEET_SERIES_H
+#define ANALYZER_FLEET_SERIES_H
+
+#include "analyzer/fleet/catalog.h"
+
+/* A sum is of rates, or of live sizes, each multiplied by the replica time for which it held. */
+struct series {
+    const char *name;
+    uint64_t id; /* of the name */
+    double sum;
+    double *sums; /* by step */
+};
+
+struct history {
+    const struct history_options *options;
+    struct span window;
+    int64_t origin_ns; /* of the first step: a multiple of the step, at or before the window */
+    int64_t step_ns;
+    size_t step_count;
+    struct series replica_time; /* as of a rate of 1 */
+    struct series whole;
+    struct series *methods;
+    size_t method_count;
+};
+
+static inline size_t history_step_at(const struct history *history, int64_t time_ns)
+{
+    return (size_t)((time_ns - history->origin_ns) / history->step_ns);
+}
+
+#endif

@@ -1,0 +1,98 @@
+/*
+ * Parses HotSpot's GC logs, unified (JDK 9 and later) or JDK 8's, in one pass and fixed memory. It
+ * knows nothing of the model: what it finds goes to a callback.
+ */
+#ifndef ANALYZER_FORMATS_GCLOG_GCLOG_H
+#define ANALYZER_FORMATS_GCLOG_GCLOG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GCLOG_UNKNOWN (-1)
+#define GCLOG_NAME_SIZE 64
+#define GCLOG_MAX_LINE_SIZE 65536 /* the rest of a longer line is skipped */
+
+/* A log's stamps are cut to a millisecond, and are taken just after what they time. */
+#define GCLOG_STAMP_ERROR_NS INT64_C(2000000)
+
+enum gclog_event_type {
+    GCLOG_PAUSE,
+    GCLOG_CONCURRENT_PHASE, /* has `heap` where memory is freed between pauses */
+    GCLOG_SAFEPOINT,        /* contains the pauses, if any, that it was for */
+    GCLOG_UNPARSED,         /* a line that looked like a GC line and was not understood */
+};
+
+enum gclog_pause_kind {
+    GCLOG_YOUNG,
+    GCLOG_MIXED,
+    GCLOG_FULL,
+    GCLOG_CYCLE, /* a pause inside a concurrent cycle */
+};
+
+/* In bytes, or GCLOG_UNKNOWN. */
+struct gclog_space {
+    int64_t before;
+    int64_t after;
+    int64_t committed;
+};
+
+struct gclog_event {
+    enum gclog_event_type type;
+    enum gclog_pause_kind kind;
+    int64_t start_ns; /* on the clock that gclog_summary names */
+    int64_t length_ns;
+    int64_t time_to_safepoint_ns; /* or GCLOG_UNKNOWN */
+    char name[GCLOG_NAME_SIZE];   /* "Young", "Remark", "Concurrent Mark", a VM operation */
+    char cause[GCLOG_NAME_SIZE];
+    struct gclog_space heap;
+    struct gclog_space young;
+    struct gclog_space old;
+    size_t line_number; /* these two are for GCLOG_UNPARSED */
+    const char *line;
+};
+
+enum gclog_clock {
+    GCLOG_CLOCK_NONE, /* the lines have no times, so the events are laid end to end */
+    GCLOG_CLOCK_UPTIME,
+    GCLOG_CLOCK_EPOCH,
+};
+
+/* A number that the log does not give is 0, and a text is empty. */
+struct gclog_summary {
+    enum gclog_clock clock;
+    int64_t start_ns;
+    int64_t end_ns;
+    int64_t jvm_start_ns; /* since the epoch */
+    size_t restart_count; /* times that the uptime went back: runs of several JVMs */
+    const char *collector;
+    char jvm_version[GCLOG_NAME_SIZE];
+    int64_t cpu_count;
+    int64_t max_heap_bytes;
+    int64_t region_bytes;
+    size_t pause_count;
+    size_t cycle_count; /* ZGC's */
+    size_t stall_count; /* ZGC's: a thread waited for memory */
+    int64_t stall_ns;
+    int64_t first_gc_id; /* or GCLOG_UNKNOWN */
+    int64_t last_gc_id;
+};
+
+/* The event is valid during the call only. Its texts are the log's bytes, unchecked. */
+typedef void gclog_sink(void *context, const struct gclog_event *event);
+
+struct gclog_parser;
+
+/* Returns NULL if memory runs out. */
+struct gclog_parser *gclog_parser_create(gclog_sink *sink, void *context);
+
+/* Parses the next piece of the log. Each piece but the last must end with a whole line. */
+void gclog_parser_feed(struct gclog_parser *parser, const char *text, size_t size);
+
+/* Sends the last event, fills `summary` and frees the parser. */
+void gclog_parser_finish(struct gclog_parser *parser, struct gclog_summary *summary);
+
+/* Whether any line of the text is one that only a GC log has. */
+bool gclog_recognizes(const char *text, size_t size);
+
+#endif

@@ -1,0 +1,224 @@
+#include "analyzer/formats/gclog/line_up.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LENGTH_ERROR_NS (300 * NS_PER_MICROSECOND)
+#define LENGTH_ERROR_DIVISOR 10
+
+/* One of the model's arrays of things that start with their time. */
+struct timed_array {
+    char *items;
+    size_t *count;
+    size_t item_size;
+};
+
+#define TIMED(array)                                                                               \
+    ((struct timed_array){(char *)(array).items, &(array).count, sizeof *(array).items})
+
+static int64_t *start_at(struct timed_array array, size_t index)
+{
+    return (int64_t *)(array.items + index * array.item_size);
+}
+
+struct log_tail log_tail_mark(const struct model *model)
+{
+    return (struct log_tail){model->pauses.count, model->phases.count, model->safepoints.count};
+}
+
+static void shift_from(struct timed_array array, size_t first, int64_t shift_ns)
+{
+    for (size_t i = first; i < *array.count; i++) {
+        *start_at(array, i) = model_clamp(*start_at(array, i) + shift_ns);
+    }
+}
+
+void log_tail_shift(struct model *model, struct log_tail tail, int64_t shift_ns)
+{
+    shift_from(TIMED(model->pauses), tail.pauses, shift_ns);
+    shift_from(TIMED(model->phases), tail.phases, shift_ns);
+    shift_from(TIMED(model->safepoints), tail.safepoints, shift_ns);
+}
+
+void log_tail_drop(struct model *model, struct log_tail tail)
+{
+    model->pauses.count = tail.pauses;
+    model->phases.count = tail.phases;
+    model->safepoints.count = tail.safepoints;
+}
+
+/* No event has this time, so it marks those that are to go. */
+#define DROPPED_NS (-1)
+
+/* Closes the gaps that marked events leave, and returns how many there were. */
+static size_t sweep(struct timed_array array)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < *array.count; i++) {
+        if (*start_at(array, i) != DROPPED_NS) {
+            memmove(start_at(array, kept++), start_at(array, i), array.item_size);
+        }
+    }
+    size_t dropped = *array.count - kept;
+    *array.count = kept;
+    return dropped;
+}
+
+static int compare_time_to_span(const void *time_ns, const void *item)
+{
+    const struct span *span = item;
+
+    return (*(const int64_t *)time_ns > span->end_ns + GCLOG_STAMP_ERROR_NS) -
+           (*(const int64_t *)time_ns < span->start_ns - GCLOG_STAMP_ERROR_NS);
+}
+
+static size_t cut_from(const struct model *model, struct timed_array array, size_t first)
+{
+    for (size_t i = first; i < *array.count; i++) {
+        if (!bsearch(start_at(array, i), model->spans.items, model->spans.count,
+                     sizeof(struct span), compare_time_to_span)) {
+            *start_at(array, i) = DROPPED_NS;
+        }
+    }
+    return sweep(array);
+}
+
+size_t log_tail_cut_to_spans(struct model *model, struct log_tail tail)
+{
+    cut_from(model, TIMED(model->phases), tail.phases);
+    cut_from(model, TIMED(model->safepoints), tail.safepoints);
+    return cut_from(model, TIMED(model->pauses), tail.pauses);
+}
+
+bool pauses_have_like_length(const struct gc_pause *left, const struct gc_pause *right)
+{
+    return llabs(left->length_ns - right->length_ns) <=
+           LENGTH_ERROR_NS + left->length_ns / LENGTH_ERROR_DIVISOR;
+}
+
+static int compare_overlap(const void *wanted, const void *item)
+{
+    const struct gc_pause *left = wanted;
+    const struct gc_pause *right = item;
+
+    return (left->start_ns - GCLOG_STAMP_ERROR_NS > right->start_ns + right->length_ns) -
+           (left->start_ns + left->length_ns < right->start_ns - GCLOG_STAMP_ERROR_NS);
+}
+
+/* How alike two pauses must be to count as one. They must always overlap. */
+enum likeness {
+    SAME_LENGTH,
+    LIKE_LENGTH,
+    ANY_LENGTH, /* one timer included a wait that the other did not, or two pauses */
+};
+
+static bool is_alike(const struct gc_pause *left, const struct gc_pause *right,
+                     enum likeness likeness)
+{
+    /* Two logs give one pause the same length, so a neighbour in another file is not this one. */
+    if (left->length_ns == right->length_ns || right->is_logged) {
+        return left->length_ns == right->length_ns;
+    }
+    return likeness == ANY_LENGTH ||
+           (likeness == LIKE_LENGTH && pauses_have_like_length(left, right));
+}
+
+/* A log has starts to a millisecond and lengths to a microsecond, so lengths say more. */
+static double distance(const struct gc_pause *left, const struct gc_pause *right)
+{
+    const double length_weight = 5;
+
+    return (double)llabs(left->start_ns - right->start_ns) +
+           length_weight * (double)llabs(left->length_ns - right->length_ns);
+}
+
+/* Returns the index of the nearest pause that is not taken and is like `logged`, or the count. */
+static size_t find_counterpart(const struct gc_pause *pauses, size_t count, const bool *is_taken,
+                               const struct gc_pause *logged, enum likeness likeness)
+{
+    const ptrdiff_t neighbours = 16;
+    const struct gc_pause *found = bsearch(logged, pauses, count, sizeof(*pauses), compare_overlap);
+    size_t best = count;
+
+    for (ptrdiff_t step = -neighbours; found && step <= neighbours; step++) {
+        size_t index = (size_t)(found - pauses + step);
+        if (index < count && !is_taken[index] && compare_overlap(logged, &pauses[index]) == 0 &&
+            is_alike(logged, &pauses[index], likeness) &&
+            (best == count || distance(logged, &pauses[index]) < distance(logged, &pauses[best]))) {
+            best = index;
+        }
+    }
+    return best;
+}
+
+static void complete_pause(struct gc_pause *logged, const struct gc_pause *earlier)
+{
+    if (logged->time_to_safepoint_ns == UNKNOWN_AMOUNT) {
+        logged->time_to_safepoint_ns = earlier->time_to_safepoint_ns;
+    }
+    if (!logged->cause) {
+        logged->cause = earlier->cause;
+    }
+    if (!logged->young.is_known && logged->kind == earlier->kind) {
+        logged->young = earlier->young;
+        logged->old = earlier->old;
+    }
+}
+
+/* Each of the log's pauses replaces one at most, and the best likenesses are paired first. */
+static size_t replace_pauses(struct model *model, struct log_tail tail, enum likeness loosest)
+{
+    struct gc_pause *pauses = model->pauses.items;
+
+    if (tail.pauses == 0) {
+        return 0;
+    }
+    bool *is_taken = calloc(model->pauses.count, sizeof(*is_taken));
+    if (!is_taken) {
+        model->failed = true;
+        return 0;
+    }
+    array_sort(pauses, tail.pauses, sizeof(*pauses), compare_leading_times);
+    for (enum likeness likeness = SAME_LENGTH; likeness <= loosest; likeness++) {
+        for (size_t i = tail.pauses; i < model->pauses.count; i++) {
+            size_t found =
+                is_taken[i] ? tail.pauses
+                            : find_counterpart(pauses, tail.pauses, is_taken, &pauses[i], likeness);
+            if (found < tail.pauses) {
+                complete_pause(&pauses[i], &pauses[found]);
+                is_taken[i] = true;
+                is_taken[found] = true;
+            }
+        }
+    }
+    for (size_t i = 0; i < tail.pauses; i++) {
+        pauses[i].start_ns = is_taken[i] ? DROPPED_NS : pauses[i].start_ns;
+    }
+    free(is_taken);
+    return sweep(TIMED(model->pauses));
+}
+
+/* Sources split phases in different ways, so over its span the log's replace all others. */
+static size_t replace_in_span(struct timed_array array, size_t first_logged, struct span span)
+{
+    for (size_t i = 0; i < first_logged && first_logged < *array.count; i++) {
+        if (compare_time_to_span(start_at(array, i), &span) == 0) {
+            *start_at(array, i) = DROPPED_NS;
+        }
+    }
+    return sweep(array);
+}
+
+size_t log_tail_replace_repeats(struct model *model, struct log_tail *tail, struct span span,
+                                bool is_exact)
+{
+    size_t repeated = replace_pauses(model, *tail, is_exact ? SAME_LENGTH : ANY_LENGTH);
+
+    tail->pauses -= repeated;
+    if (repeated > 0) {
+        tail->phases -= replace_in_span(TIMED(model->phases), tail->phases, span);
+        tail->safepoints -= replace_in_span(TIMED(model->safepoints), tail->safepoints, span);
+    }
+    return repeated;
+}

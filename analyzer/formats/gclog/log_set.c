@@ -1,0 +1,200 @@
+#include "analyzer/formats/gclog/log_set.h"
+
+#include <stdlib.h>
+
+#include "profile/format.h"
+
+/* How far apart a recording's clock and a log's can be, once both count from the epoch. */
+#define CLOCK_ERROR_NS NS_PER_SECOND
+#define USUAL_CLOCK_ERROR_NS (3 * NS_PER_MILLISECOND)
+
+/* A cycle's number is still in use while later collections run. */
+#define MAX_GC_ID_STEP 2
+
+struct log {
+    struct span span;
+    int64_t jvm_start_ns;
+    int64_t first_gc_id;
+    int64_t last_gc_id;
+};
+
+struct log_set {
+    bool has_recording;
+    ARRAY(struct log) logs; /* if there is no recording */
+    int64_t end_ns;
+};
+
+struct log_set *log_set_create(struct model *model)
+{
+    struct log_set *set = calloc(1, sizeof(*set));
+
+    model_join_spans(model);
+    if (set) {
+        set->has_recording = model->spans.count > 0;
+    }
+    return set;
+}
+
+static struct span shifted(const struct gclog_summary *summary, int64_t shift_ns)
+{
+    return (struct span){model_clamp(model_clamp(summary->start_ns) + shift_ns),
+                         model_clamp(model_clamp(summary->end_ns) + shift_ns)};
+}
+
+static size_t count_pauses_in(const struct model *model, size_t end, struct span span)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < end; i++) {
+        int64_t start_ns = model->pauses.items[i].start_ns;
+        count += start_ns >= span.start_ns && start_ns <= span.end_ns;
+    }
+    return count;
+}
+
+static bool leave_out(struct model *model, struct log_tail tail, const char *path,
+                      const char *reason)
+{
+    log_tail_drop(model, tail);
+    model_warn(model, "%s is left out: %s. Give it alone to see it.", path, reason);
+    return false;
+}
+
+/* A short file can match by chance far from the guess, and regular pauses can match near it.
+ * Flight Recorder gives the end of the JVM's start-up as its start, so that guess is never near. */
+static struct log_fit fit_around(struct model *model, struct log_tail tail, int64_t guess_ns)
+{
+    struct log_fit near = log_tail_fit(model, tail, guess_ns, USUAL_CLOCK_ERROR_NS);
+    struct log_fit far = log_tail_fit(model, tail, guess_ns, CLOCK_ERROR_NS);
+
+    return log_fit_is_better(far, near) ? far : near;
+}
+
+static bool place_on_recording(struct model *model, const char *path,
+                               const struct gclog_summary *summary, struct log_tail *tail)
+{
+    bool has_dates = summary->clock == GCLOG_CLOCK_EPOCH && model->has_epoch;
+    int64_t guess_ns = has_dates ? 0 : model_clamp(model_fact_number(model, FACT_JVM_START));
+    bool has_guess = has_dates || (summary->clock == GCLOG_CLOCK_UPTIME && guess_ns > 0);
+    struct log_fit fit = has_guess ? fit_around(model, *tail, guess_ns) : (struct log_fit){0};
+
+    /* The guess fails for a log of nanoTime stamps, or of another of the recording's JVMs. */
+    if (fit.matched == 0 && !has_dates) {
+        fit = log_tail_fit(model, *tail, 0, MODEL_TIME_LIMIT);
+    }
+    bool is_matched = fit.matched > 0;
+    /* A vote is no finer than the log's stamps, and a rotation's files should share one shift. */
+    bool keeps_guess =
+        !is_matched || (has_guess && llabs(fit.shift_ns - guess_ns) <= NS_PER_MILLISECOND);
+    int64_t shift_ns = keeps_guess ? guess_ns : fit.shift_ns;
+    struct span span = shifted(summary, shift_ns);
+    if (!is_matched && !has_guess) {
+        return leave_out(model, *tail, path,
+                         "it has no clock or pause in common with the recording");
+    }
+    if (span.end_ns < model->extent.start_ns || span.start_ns > model->extent.end_ns) {
+        return leave_out(model, *tail, path, "it is from another time than the recording");
+    }
+    if (!is_matched && summary->pause_count > 0 && count_pauses_in(model, tail->pauses, span) > 0) {
+        return leave_out(model, *tail, path,
+                         "its pauses are not the recording's, so it is from another JVM");
+    }
+    if (summary->clock == GCLOG_CLOCK_UPTIME) {
+        /* This places the other files of a rotation, which may have too few pauses to match. */
+        model_offer_number(model, FACT_JVM_START, shift_ns);
+    }
+    log_tail_shift(model, *tail, shift_ns);
+    size_t outside = log_tail_cut_to_spans(model, *tail);
+    log_tail_replace_repeats(model, tail, span, false);
+    if (outside > 0) {
+        model_warn(model, "%s has %zu %s outside the recording's time, left out here.", path,
+                   outside, outside == 1 ? "pause" : "pauses");
+    }
+    return true;
+}
+
+static bool overlaps_a_log(const struct log_set *set, struct span span)
+{
+    for (size_t i = 0; i < set->logs.count; i++) {
+        if (span_overlap(set->logs.items[i].span, span) > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Files of one rotation can overlap by a concurrent phase, but no two of their pauses interleave.
+ */
+static bool interleaves(const struct model *model, struct log_tail tail)
+{
+    if (tail.pauses == model->pauses.count) {
+        return false;
+    }
+    struct span pauses = {model->pauses.items[tail.pauses].start_ns,
+                          model->pauses.items[model->pauses.count - 1].start_ns};
+    return count_pauses_in(model, tail.pauses, pauses) > 0;
+}
+
+static bool place_among_logs(struct log_set *set, struct model *model, const char *path,
+                             const struct gclog_summary *summary, struct log_tail *tail)
+{
+    bool has_dates = summary->clock == GCLOG_CLOCK_EPOCH;
+    struct log log = {shifted(summary, 0), summary->jvm_start_ns, summary->first_gc_id,
+                      summary->last_gc_id};
+
+    if (set->logs.count > 0 && has_dates != model->has_epoch) {
+        return leave_out(model, *tail, path, "only some of the logs have dates");
+    }
+    model->has_epoch = has_dates;
+    if (overlaps_a_log(set, log.span) &&
+        log_tail_replace_repeats(model, tail, log.span, true) == 0 &&
+        (interleaves(model, *tail) || log.first_gc_id == 0)) {
+        model_warn(model, "%s is from another JVM than the logs before it. %s", path,
+                   has_dates ? "Their pauses are added up."
+                             : "It has no dates, so it is put last.");
+        if (!has_dates) {
+            log_tail_shift(model, *tail, set->end_ns - log.span.start_ns);
+            log.span = shifted(summary, set->end_ns - log.span.start_ns);
+        }
+    }
+    set->end_ns = log.span.end_ns > set->end_ns ? log.span.end_ns : set->end_ns;
+    model_add_span(model, log.span.start_ns, log.span.end_ns);
+    model->failed |= !ARRAY_APPEND(&set->logs, log);
+    return true;
+}
+
+bool log_set_place(struct log_set *set, struct model *model, const char *path,
+                   const struct gclog_summary *summary, struct log_tail *tail)
+{
+    return set->has_recording ? place_on_recording(model, path, summary, tail)
+                              : place_among_logs(set, model, path, summary, tail);
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    return COMPARE(((const struct log *)left)->span.start_ns,
+                   ((const struct log *)right)->span.start_ns);
+}
+
+void log_set_finish(struct log_set *set, struct model *model)
+{
+    array_sort(set->logs.items, set->logs.count, sizeof(*set->logs.items), compare_starts);
+    for (size_t i = 1; i < set->logs.count; i++) {
+        const struct log *before = &set->logs.items[i - 1];
+        const struct log *after = &set->logs.items[i];
+        bool has_ids = before->last_gc_id != GCLOG_UNKNOWN && after->first_gc_id != GCLOG_UNKNOWN;
+        if (llabs(model_clamp(after->jvm_start_ns) - model_clamp(before->jvm_start_ns)) >
+                CLOCK_ERROR_NS ||
+            (has_ids && after->first_gc_id == 0)) {
+            continue;
+        }
+        if (has_ids && after->first_gc_id > before->last_gc_id + MAX_GC_ID_STEP) {
+            model_warn(model, "A file of the rotation is missing: no log has GC(%lld) to GC(%lld).",
+                       (long long)before->last_gc_id + 1, (long long)after->first_gc_id - 1);
+        } else if (before->span.end_ns < after->span.start_ns) {
+            model_add_span(model, before->span.end_ns, after->span.start_ns);
+        }
+    }
+    free(set->logs.items);
+    free(set);
+}

@@ -1,0 +1,77 @@
+/* The lines at the top of a log, which describe the JVM and its collector. */
+#include "analyzer/formats/gclog/parser.h"
+
+static const struct {
+    const char *name;
+    const char *banner; /* after "Using " */
+    const char *flag;
+} collectors[] = {
+    {"Serial", "Serial", "+UseSerialGC"},
+    {"Parallel", "Parallel", "+UseParallelGC"},
+    {"CMS", "Concurrent Mark Sweep", "+UseConcMarkSweepGC"},
+    {"G1", "G1", "+UseG1GC"},
+    {"ZGC", "The Z Garbage Collector", "+UseZGC"},
+    {"Shenandoah", "Shenandoah", "+UseShenandoahGC"},
+    {"Epsilon", "Epsilon", "+UseEpsilonGC"},
+};
+
+static bool read_collector(struct gclog_parser *parser, struct scan text, bool has_flags)
+{
+    for (size_t i = 0; i < sizeof(collectors) / sizeof(collectors[0]); i++) {
+        if (has_flags ? scan_contains(text, collectors[i].flag)
+                      : scan_equals(text, collectors[i].banner)) {
+            parser->summary.collector = collectors[i].name;
+            parser->saw_jvm_start = true;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void read_flag(struct scan flags, const char *name, int64_t *value)
+{
+    if (scan_past(&flags, name)) {
+        scan_number(&flags, 1, value);
+    }
+}
+
+static void copy_up_to(struct scan text, char last, char *out, size_t capacity)
+{
+    const char *end = memchr(text.next, last, scan_left(text));
+
+    text.end = end ? end : text.end;
+    scan_copy(text, out, capacity);
+}
+
+bool gclog_read_setup(struct gclog_parser *parser, struct scan text)
+{
+    struct gclog_summary *summary = &parser->summary;
+
+    if (scan_word(&text, "Using ")) {
+        return read_collector(parser, text, false);
+    }
+    if (scan_word(&text, "CommandLine flags: ")) {
+        read_collector(parser, text, true);
+        read_flag(text, ":MaxHeapSize=", &summary->max_heap_bytes);
+        read_flag(text, ":G1HeapRegionSize=", &summary->region_bytes);
+        return true;
+    }
+    if ((scan_word(&text, "OpenJDK ") || scan_word(&text, "Java HotSpot")) &&
+        scan_past(&text, " JRE (")) {
+        copy_up_to(text, ')', summary->jvm_version, sizeof(summary->jvm_version));
+        return true;
+    }
+    if (scan_starts(text, "Version: ") && scan_ends(text, "release)")) {
+        scan_word(&text, "Version: ");
+        copy_up_to(text, ' ', summary->jvm_version, sizeof(summary->jvm_version));
+        return true;
+    }
+    if (scan_word(&text, "CPUs: ")) {
+        return scan_past(&text, " total, ") && scan_number(&text, 1, &summary->cpu_count);
+    }
+    if (scan_word(&text, "Heap Region Size: ") || scan_word(&text, "Heap region size: ")) {
+        return scan_size(&text, &summary->region_bytes);
+    }
+    scan_word(&text, "Heap ");
+    return scan_word(&text, "Max Capacity: ") && scan_size(&text, &summary->max_heap_bytes);
+}

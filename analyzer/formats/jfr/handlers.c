@@ -1,0 +1,23 @@
+#include "analyzer/formats/jfr/handlers.h"
+
+#include <string.h>
+
+const struct event_handler *event_handler_named(const char *name)
+{
+    static const struct event_handler *const tables[] = {GC_HANDLERS, JVM_HANDLERS,
+                                                         SETTINGS_HANDLERS};
+
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (const struct event_handler *handler = tables[i]; handler->name; handler++) {
+            if (strcmp(handler->name, name) == 0) {
+                return handler;
+            }
+        }
+    }
+    return NULL;
+}
+
+const char *event_text(struct merge *merge, struct jfr_value event, const char *name)
+{
+    return model_text(merge->model, merge_string(merge, jfr_value_member(event, name)));
+}

@@ -1,0 +1,23 @@
+/* The JFR events that are not samples. They are few, so each is read by the names of its fields. */
+#ifndef ANALYZER_FORMATS_JFR_HANDLERS_H
+#define ANALYZER_FORMATS_JFR_HANDLERS_H
+
+#include "analyzer/formats/jfr/merge.h"
+
+struct event_handler {
+    const char *name;
+    void (*handle)(struct merge *merge, struct jfr_value event);
+};
+
+/* Each ends with a row without a name. */
+extern const struct event_handler GC_HANDLERS[];
+extern const struct event_handler JVM_HANDLERS[];
+extern const struct event_handler SETTINGS_HANDLERS[];
+
+/* Returns NULL for an event that no handler reads. */
+const struct event_handler *event_handler_named(const char *name);
+
+/* Returns a member's text, which the model owns. */
+const char *event_text(struct merge *merge, struct jfr_value event, const char *name);
+
+#endif

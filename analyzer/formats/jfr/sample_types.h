@@ -1,0 +1,56 @@
+/* The JFR events that become samples. To read one more, add a row to SAMPLE_TYPES. */
+#ifndef ANALYZER_FORMATS_JFR_SAMPLE_TYPES_H
+#define ANALYZER_FORMATS_JFR_SAMPLE_TYPES_H
+
+#include "analyzer/formats/jfr/merge.h"
+
+/* A thread and a label, as the model has them. */
+struct labels {
+    struct context context; /* its state is the label's, if the label is a state */
+    bool has_default_state; /* async-profiler did not look at the thread */
+    bool is_lock_class;
+    uint32_t context_id[EVENT_KIND_COUNT]; /* of its events of each kind, or NO_ID */
+};
+
+/* The sample that is being turned into events. */
+struct conversion {
+    struct merge *merge;
+    const struct sample_type *type;
+    const struct raw_sample *sample;
+    const struct exact_weight *weight; /* or NULL */
+    struct labels *labels;
+    enum origin origin_of[EVENT_KIND_COUNT];
+    bool has_inside_tlab; /* somewhere in the chunk */
+    bool has_outside_tlab;
+};
+
+struct number_field {
+    const char *name; /* or NULL */
+    bool is_span;     /* it is converted to nanoseconds */
+};
+
+struct sample_type {
+    const char *name;
+    unsigned kinds; /* a bit for each event_kind that it can give */
+    void (*convert)(struct conversion *conversion);
+    const char *label; /* a field that holds a class, or "state"; or NULL */
+    struct number_field amount;
+    struct number_field extra;
+    enum thread_state state; /* that the event implies */
+    bool repeats_often;      /* and two that have the same fields weigh the same */
+
+    /* For a number that is no integer field, or NULL. It runs while the chunk is decoded. */
+    void (*complete)(struct jfr_value event, struct raw_sample *sample);
+};
+
+/* Ends with a row without a name. */
+extern const struct sample_type SAMPLE_TYPES[];
+
+/* Returns NULL for an event that is no sample. */
+const struct sample_type *sample_type_named(const char *name);
+
+/* Adds an event with the current sample's stack. `context` has no thread. */
+void conversion_emit(struct conversion *conversion, enum origin origin, struct event event,
+                     struct context context);
+
+#endif

@@ -1,0 +1,207 @@
+/* Runs each of a chunk's samples through its type's conversion, into the model. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analyzer/formats/jfr/sample_types.h"
+#include "profile/format.h"
+
+static enum thread_state state_named(const char *name)
+{
+    /* The JDK's names and async-profiler's, less their "STATE_", and Datadog's. */
+    static const struct {
+        const char *start;
+        enum thread_state state;
+    } states[] = {
+        {"RUNNABLE", STATE_RUNNING},
+        {"SLEEPING", STATE_SLEEPING},
+        {"BLOCKED", STATE_BLOCKED},
+        {"CONTENDED", STATE_BLOCKED},
+        {"IN_OBJECT_WAIT", STATE_WAITING},
+        {"WAITING", STATE_WAITING},
+        {"PARKED", STATE_PARKED},
+        {"IO", STATE_IO},
+        {"SYSCALL", STATE_IO},
+    };
+    const size_t prefix_length = strlen("STATE_");
+
+    name += strncmp(name, "STATE_", prefix_length) == 0 ? prefix_length : 0;
+    for (size_t i = 0; i < COUNT_OF(states); i++) {
+        if (strncmp(name, states[i].start, strlen(states[i].start)) == 0) {
+            return states[i].state;
+        }
+    }
+    return STATE_UNKNOWN;
+}
+
+/* A wait on a condition is not contention. */
+static bool is_lock_class(const char *name)
+{
+    return (strstr(name, "java.util.concurrent.locks.") == name && !strstr(name, "Condition")) ||
+           strstr(name, "java.util.concurrent.Semaphore$") == name;
+}
+
+static struct labels convert_labels(struct merge *merge, const struct raw_labels *raw)
+{
+    const struct jfr_chunk *chunk = &merge->decoded->chunk;
+    const struct raw_samples *samples = &merge->decoded->by_type[raw->type];
+    const char *label_name = SAMPLE_TYPES[raw->type].label;
+    struct jfr_value label = jfr_value_of_key(chunk, samples->label_field, raw->label);
+    struct labels labels = {0};
+
+    memset(labels.context_id, UINT8_MAX, sizeof(labels.context_id));
+    labels.context.thread =
+        merge_thread(merge, jfr_value_of_key(chunk, samples->thread_field, raw->thread));
+    if (label_name && strcmp(label_name, "state") == 0) {
+        const char *state = model_text(merge->model, merge_string(merge, label));
+        labels.context.state = state_named(state);
+        labels.has_default_state = strcmp(state, "STATE_DEFAULT") == 0 || state[0] == '\0';
+    } else if (label_name) {
+        bool is_object = strcmp(label_name, "object") == 0;
+        labels.context.class_name =
+            merge_class_name(merge, is_object ? jfr_value_member(label, "type") : label);
+        labels.is_lock_class = is_lock_class(model_text(merge->model, labels.context.class_name));
+    }
+    return labels;
+}
+
+static void multiply(struct event *event, int64_t factor)
+{
+    int64_t samples = (event->samples ? event->samples : 1) * factor;
+
+    event->samples = samples < UINT32_MAX ? (uint32_t)samples : UINT32_MAX;
+    event->value = event->value < MODEL_TIME_LIMIT / factor ? model_clamp(event->value) * factor
+                                                            : MODEL_TIME_LIMIT;
+    event->count =
+        event->count < MODEL_TIME_LIMIT / factor ? event->count * factor : MODEL_TIME_LIMIT;
+}
+
+void conversion_emit(struct conversion *conversion, enum origin origin, struct event event,
+                     struct context context)
+{
+    struct merge *merge = conversion->merge;
+    struct labels *labels = conversion->labels;
+    enum event_kind kind = origin_kind(origin);
+
+    if (!model_wants(merge->model, kind)) {
+        return;
+    }
+    /* Within a chunk, one type and one set of labels always give the same context. */
+    if (labels->context_id[kind] == NO_ID) {
+        context.thread = labels->context.thread;
+        labels->context_id[kind] = model_context(merge->model, context);
+    }
+    if (conversion->weight) {
+        event.value = conversion->weight->value;
+        event.count = conversion->weight->count;
+    }
+    if (conversion->sample->repeats > 0) {
+        multiply(&event, (int64_t)conversion->sample->repeats + 1);
+    }
+    event.context = labels->context_id[kind];
+    event.stack = conversion->sample->stack == NO_ID ? 0 : merge->stacks[conversion->sample->stack];
+    conversion->origin_of[kind] = origin;
+    model_add_event(merge->model, kind, event);
+}
+
+/*
+ * The first jdk.ObjectAllocationSample of a thread that is older than the recording weighs all that
+ * the thread ever allocated (JDK-8307488). It is cut down to the mean of the other samples.
+ */
+static void cap_first_samples(struct merge *merge, struct raw_samples *raw, struct labels *labels)
+{
+    ARRAY(struct raw_sample *) firsts = {0};
+    double other_bytes = 0;
+
+    for (size_t i = 0; i < raw->samples.count; i++) {
+        struct raw_sample *sample = &raw->samples.items[i];
+        struct thread_notes *notes =
+            merge_thread_notes(merge, labels[sample->labels].context.thread);
+        if (notes && !notes->has_allocation_sample && notes->start_ns == 0) {
+            notes->has_allocation_sample = true;
+            merge->model->failed |= !ARRAY_APPEND(&firsts, sample);
+        } else {
+            other_bytes += (double)model_clamp(sample->amount);
+        }
+    }
+    size_t other_count = raw->samples.count - firsts.count;
+    for (size_t i = 0; i < firsts.count && other_count > 0; i++) {
+        double mean_bytes = other_bytes / (double)other_count;
+        if ((double)firsts.items[i]->amount > mean_bytes) {
+            merge->excess_first_bytes += (double)firsts.items[i]->amount - mean_bytes;
+            firsts.items[i]->amount = (int64_t)mean_bytes;
+        }
+    }
+    free(firsts.items);
+}
+
+static void offer_interval(struct merge *merge, enum origin origin)
+{
+    const struct settings *settings = merge->settings;
+
+    if (origin == ORIGIN_EXECUTION_SAMPLES ||
+        (origin == ORIGIN_PROFILER_CPU && !settings->is_counter)) {
+        model_offer_number(merge->model, FACT_CPU_INTERVAL,
+                           settings_cpu_interval(settings, merge->writer));
+    } else if (origin == ORIGIN_PROFILER_WALL || origin == ORIGIN_DATADOG_WALL) {
+        model_offer_number(merge->model, FACT_WALL_INTERVAL, settings_wall_interval_ns(settings));
+    }
+}
+
+static void convert_type(struct conversion *conversion, const struct raw_samples *raw,
+                         struct labels *labels)
+{
+    struct merge *merge = conversion->merge;
+    size_t first[EVENT_KIND_COUNT];
+    size_t next_weight = 0;
+
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        first[kind] = merge->model->events[kind].length;
+    }
+    for (size_t i = 0; i < raw->samples.count; i++) {
+        bool is_exact =
+            next_weight < raw->weights.count && raw->weights.items[next_weight].sample == i;
+        conversion->weight = is_exact ? &raw->weights.items[next_weight++] : NULL;
+        conversion->sample = &raw->samples.items[i];
+        conversion->labels = &labels[conversion->sample->labels];
+        conversion->type->convert(conversion);
+    }
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        struct batch batch = {conversion->origin_of[kind], merge->process, merge->span, first[kind],
+                              merge->model->events[kind].length};
+        if (batch.end > batch.first) {
+            merge->model->failed |= !ARRAY_APPEND(&merge->batches, batch);
+            offer_interval(merge, batch.origin);
+        }
+    }
+}
+
+static struct raw_samples *samples_of(struct merge *merge, const char *type_name)
+{
+    return &merge->decoded->by_type[sample_type_named(type_name) - SAMPLE_TYPES];
+}
+
+void merge_samples(struct merge *merge)
+{
+    struct decoded_chunk *decoded = merge->decoded;
+    struct labels *labels = calloc(decoded->labels.keys.count + 1, sizeof(*labels));
+    struct conversion conversion = {
+        .merge = merge,
+        .has_inside_tlab = samples_of(merge, "jdk.ObjectAllocationInNewTLAB")->samples.count > 0,
+        .has_outside_tlab = samples_of(merge, "jdk.ObjectAllocationOutsideTLAB")->samples.count > 0,
+    };
+
+    if (!labels) {
+        merge->model->failed = true;
+        return;
+    }
+    for (size_t i = 0; i < decoded->labels.keys.count; i++) {
+        labels[i] = convert_labels(merge, decoded->labels.keys.items[i].bytes);
+    }
+    if (merge->writer == WRITER_JDK) {
+        cap_first_samples(merge, samples_of(merge, "jdk.ObjectAllocationSample"), labels);
+    }
+    for (conversion.type = SAMPLE_TYPES; conversion.type->name; conversion.type++) {
+        convert_type(&conversion, &decoded->by_type[conversion.type - SAMPLE_TYPES], labels);
+    }
+    free(labels);
+}

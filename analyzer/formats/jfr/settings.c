@@ -1,0 +1,88 @@
+/* The events that say how a recording was made, and so what its samples weigh. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analyzer/formats/jfr/handlers.h"
+
+#define DECIMAL 10
+
+static bool equals(const char *left, const char *right)
+{
+    return strcmp(left, right) == 0;
+}
+
+/* The JDK writes "20 ms". Any other word, such as "everyChunk", gives 0. */
+static int64_t period_ns(const char *text)
+{
+    double ns;
+
+    return quantity_parse(text, UNIT_NANOSECONDS, &ns) && ns < (double)JFR_MAX_SPAN_NS ? (int64_t)ns
+                                                                                       : 0;
+}
+
+/* async-profiler can also sample on a hardware counter, or on calls of a method. */
+static void set_main_event(struct merge *merge, const char *name)
+{
+    struct settings *settings = merge->settings;
+    bool is_time = name[0] == '\0' || equals(name, "cpu") || equals(name, "wall") ||
+                   equals(name, "itimer") || equals(name, "ctimer") || equals(name, "cpu-clock");
+
+    settings->is_wall = equals(name, "wall");
+    settings->is_counter = !is_time;
+    model_set_unit(merge->model, EVENT_CPU, is_time ? UNIT_NANOSECONDS : UNIT_COUNT);
+    if (!is_time) {
+        merge->model->events[EVENT_CPU].title = name;
+    }
+}
+
+static void set_profiler_option(struct merge *merge, const char *name, const char *value)
+{
+    struct settings *settings = merge->settings;
+    int64_t number = model_clamp(strtoll(value, NULL, DECIMAL));
+
+    if (equals(name, "version")) {
+        *settings = (struct settings){0};
+    } else if (equals(name, "event")) {
+        set_main_event(merge, value);
+    } else if (equals(name, "interval")) {
+        settings->sample_interval = number;
+    } else if (equals(name, "wall")) {
+        settings->has_wall = true;
+        settings->wall_interval_ns = number;
+    } else if (equals(name, "alloc")) {
+        settings->alloc_interval_bytes = number;
+    }
+}
+
+static void handle_setting(struct merge *merge, struct jfr_value event)
+{
+    const struct jfr_type *type = jfr_metadata_type_of_id(
+        &event.chunk->metadata, (uint64_t)jfr_value_integer(event, "id", 0));
+    bool is_for_samples = type && equals(type->name, "jdk.ExecutionSample");
+
+    if (merge->writer == WRITER_JDK && !is_for_samples) {
+        return;
+    }
+    const char *name = event_text(merge, event, "name");
+    const char *value = event_text(merge, event, "value");
+    if (merge->writer != WRITER_JDK) {
+        set_profiler_option(merge, name, value);
+    } else if (equals(name, "period") && period_ns(value) > 0) {
+        merge->settings->sample_interval = period_ns(value);
+    }
+}
+
+/* It can be in the JDK's chunk or in Datadog's own. */
+static void handle_datadog_configuration(struct merge *merge, struct jfr_value event)
+{
+    struct settings *settings = &merge->settings_of[WRITER_DATADOG];
+
+    settings->sample_interval = jfr_value_span_ns(event, "cpuInterval", 0);
+    settings->wall_interval_ns = jfr_value_span_ns(event, "wallInterval", 0);
+}
+
+const struct event_handler SETTINGS_HANDLERS[] = {
+    {"jdk.ActiveSetting", handle_setting},
+    {"datadog.DatadogProfilerConfig", handle_datadog_configuration},
+    {0},
+};

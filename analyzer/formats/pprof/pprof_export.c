@@ -1,0 +1,175 @@
+/* A plain pprof file, with none of a recording's extensions. */
+#include "analyzer/engine/stats/tally.h"
+#include "analyzer/formats/export_format.h"
+#include "analyzer/formats/pprof/pprof_writer.h"
+#include "profile/format.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum {
+    MAX_TYPES = 2 * METRIC_COUNT,
+    MAX_LABELS = 4
+};
+
+static const struct {
+    const char *value_type;
+    const char *count_type; /* or NULL */
+} TYPES[METRIC_COUNT] = {
+    [METRIC_CPU] = {"cpu", NULL},
+    [METRIC_WALL] = {"wall", NULL},
+    [METRIC_ALLOC] = {"alloc_space", "alloc_objects"},
+    [METRIC_LIVE] = {"inuse_space", "inuse_objects"},
+    [METRIC_LOCK] = {"delay", "contentions"},
+};
+
+struct writer {
+    ProtobufCBuffer buffer; /* first, so that its callback can find the writer */
+    gzFile stream;
+    struct pprof_writer pprof;
+    size_t value_columns[METRIC_COUNT]; /* a metric's count comes just before its value */
+    bool has_sample_counts;             /* in column 0, when there is only one metric */
+};
+
+static void append(ProtobufCBuffer *buffer, size_t size, const uint8_t *bytes)
+{
+    gzfwrite(bytes, 1, size, ((struct writer *)buffer)->stream);
+}
+
+static bool is_exported(const struct view *view, enum metric metric)
+{
+    enum event_kind kind = METRICS[metric].kind;
+    return TYPES[metric].value_type &&
+           (kind == METRICS[view->metric].kind ||
+            (!view->selection->has_metric && view->model->events[kind].length > 0));
+}
+
+static void put_header(struct writer *writer, const struct view *view)
+{
+    const struct model *model = view->model;
+    writer->has_sample_counts = view->selection->has_metric;
+    if (writer->has_sample_counts) {
+        pprof_put_type(&writer->pprof, "samples", "count");
+    }
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        if (is_exported(view, metric)) {
+            if (TYPES[metric].count_type) {
+                pprof_put_type(&writer->pprof, TYPES[metric].count_type, "count");
+            }
+            writer->value_columns[metric] = pprof_put_type(&writer->pprof, TYPES[metric].value_type,
+                                                           metric_unit_name(model, metric));
+        }
+    }
+    const char *main_type = METRICS[view->metric].adds_counts ? TYPES[METRIC_ALLOC].count_type
+                                                              : TYPES[view->metric].value_type;
+    Pprof__ValueType period_type = pprof_value_type(&writer->pprof, "cpu", "nanoseconds");
+    pprof_put(&writer->pprof,
+              (Pprof__Profile){.time_nanos = model->has_epoch ? view->window.start_ns : 0,
+                               .duration_nanos = model_recorded_ns(model, view->window),
+                               .period_type = &period_type,
+                               .period = model_fact_number(model, FACT_CPU_INTERVAL),
+                               .default_sample_type = pprof_put_string(&writer->pprof, main_type)});
+}
+
+static size_t make_labels(struct writer *writer, const struct context *context,
+                          Pprof__Label *labels, Pprof__Label **pointers)
+{
+    const struct model *model = writer->pprof.model;
+    const char *const pairs[MAX_LABELS][2] = {
+        {FORMAT_LABEL_THREAD, model_text(model, model->threads.items[context->thread].name)},
+        {FORMAT_LABEL_CLASS, model_text(model, context->class_name)},
+        {FORMAT_LABEL_STATE, context->state ? STATE_NAMES[context->state] : ""},
+        {FORMAT_LABEL_TLAB, context->tlab ? TLAB_NAMES[context->tlab] : ""},
+    };
+    size_t count = 0;
+    for (size_t i = 0; i < MAX_LABELS; i++) {
+        if (*pairs[i][1]) {
+            pprof__label__init(&labels[count]);
+            labels[count].key = pprof_put_string(&writer->pprof, pairs[i][0]);
+            labels[count].str = pprof_put_string(&writer->pprof, pairs[i][1]);
+            pointers[count] = &labels[count];
+            count++;
+        }
+    }
+    return count;
+}
+
+struct sample_key {
+    uint32_t stack;
+    uint32_t context;
+};
+
+static void put_sample(struct writer *writer, const struct view *view, struct sample_key key,
+                       const struct tally *sum)
+{
+    int64_t values[MAX_TYPES] = {writer->has_sample_counts ? llround(sum->samples) : 0};
+    size_t column = writer->value_columns[view->metric];
+    values[column] = llround(sum->value);
+    if (TYPES[view->metric].count_type) {
+        values[column - 1] = llround(sum->count);
+    }
+    Pprof__Label labels[MAX_LABELS];
+    Pprof__Label *label_pointers[MAX_LABELS];
+    Pprof__Sample sample = PPROF__SAMPLE__INIT;
+    sample.n_value = writer->pprof.type_count;
+    sample.value = values;
+    sample.n_label =
+        make_labels(writer, model_context_at(view->model, key.context), labels, label_pointers);
+    sample.label = label_pointers;
+    pprof_put_sample(&writer->pprof, view_stack(view, key.stack), sample);
+}
+
+static void put_samples(struct writer *writer, const struct view *view)
+{
+    struct interner keys = {0};
+    ARRAY(struct tally) sums = {0};
+    struct sample sample;
+    struct cursor cursor = view_cursor(view);
+    while (!writer->pprof.arena.failed && cursor_next(&cursor, &sample)) {
+        struct sample_key key = {sample.stack, cursor.events->context[sample.index]};
+        struct tally tally = tally_of(&cursor, &sample);
+        uint32_t id = interner_add(&keys, &key, sizeof key);
+        if (id < sums.count) {
+            tally_add(&sums.items[id], &tally);
+        } else {
+            writer->pprof.arena.failed = id == NO_ID || !ARRAY_APPEND(&sums, tally);
+        }
+    }
+    for (size_t id = 0; id < sums.count && !writer->pprof.arena.failed; id++) {
+        const struct sample_key *key = keys.keys.items[id].bytes;
+        put_sample(writer, view, *key, &sums.items[id]);
+    }
+    free(sums.items);
+    interner_release(&keys);
+}
+
+static bool write_pprof(const struct view *view, FILE *out, struct error *error)
+{
+    struct writer writer = {.buffer = {append}, .stream = gzdopen(dup(fileno(out)), "wb")};
+    if (!writer.stream) {
+        return error_from_errno(error, NULL, "write the profile");
+    }
+    pprof_writer_start(&writer.pprof, view->model, &writer.buffer);
+    put_header(&writer, view);
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        struct view each = view_with_metric(view, metric);
+        if (is_exported(view, metric)) {
+            put_samples(&writer, &each);
+        }
+    }
+    bool has_memory = pprof_writer_finish(&writer.pprof);
+    if (gzclose(writer.stream) != Z_OK) {
+        return error_from_errno(error, NULL, "write the profile");
+    }
+    return has_memory || error_out_of_memory(error);
+}
+
+const struct export_format pprof_export = {
+    .name = "pprof",
+    .extension = ".pb.gz",
+    .is_binary = true,
+    .takes_all_metrics = true,
+    .write = write_pprof,
+};

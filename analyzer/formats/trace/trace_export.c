@@ -1,0 +1,169 @@
+/* Chrome's trace JSON: each thread's stacks as nested slices, GC pauses, and the heap as a counter.
+ * Events are written one by one, as a trace is far larger than its recording. */
+#include "analyzer/engine/reports/gc/figures.h"
+#include "analyzer/engine/select/cursor.h"
+#include "analyzer/engine/select/sites.h"
+#include "analyzer/formats/export_format.h"
+
+#include <jansson.h>
+#include <math.h>
+
+/* Times are rounded to milliseconds, so samples that are this near follow each other. */
+#define JOINED_GAP_US 1000.0
+
+enum {
+    PROCESS_ID = 1,
+    GC_TRACK = 0
+};
+
+struct track {
+    struct stack open; /* the frames whose slices have begun and not ended */
+    double end_us;
+    bool is_named;
+};
+
+struct trace {
+    const struct view *view;
+    FILE *out;
+    struct arena arena;
+    struct track *tracks; /* by thread; its id in the trace is one more */
+    const char *separator;
+};
+
+static double microseconds_of(const struct trace *trace, int64_t time_ns)
+{
+    return view_offset(trace->view, time_ns) / (double)NS_PER_MICROSECOND;
+}
+
+/* Takes over `fields`, which may be NULL only if memory ran out. */
+static void emit(struct trace *trace, const char *phase, uint32_t track, double time_us,
+                 json_t *fields)
+{
+    json_t *event = json_pack("{ss si sI sf}", "ph", phase, "pid", PROCESS_ID, "tid",
+                              (json_int_t)track, "ts", time_us);
+    trace->arena.failed |= json_object_update_new(event, fields) != 0;
+    fputs(trace->separator, trace->out);
+    trace->separator = ",\n";
+    json_dumpf(event, trace->out, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    json_decref(event);
+}
+
+static void name_track(struct trace *trace, uint32_t track, const char *name)
+{
+    emit(trace, "M", track, 0,
+         json_pack("{ss s{ss}}", "name", "thread_name", "args", "name", name));
+}
+
+/* Ends the open slices that `stack` does not share, and begins its others. */
+static void change_stack(struct trace *trace, uint32_t thread, struct stack stack, double time_us)
+{
+    const struct model *model = trace->view->model;
+    struct stack open = trace->tracks[thread].open;
+    size_t shared = 0;
+    while (shared < open.depth && shared < stack.depth &&
+           model_method_name(model, open.frames[open.depth - 1 - shared]) ==
+               model_method_name(model, stack.frames[stack.depth - 1 - shared])) {
+        shared++;
+    }
+    for (size_t i = shared; i < open.depth; i++) {
+        emit(trace, "E", thread + 1, time_us, json_object());
+    }
+    for (size_t i = stack.depth - shared; i-- > 0;) {
+        emit(
+            trace, "B", thread + 1, time_us,
+            json_pack("{ss ss}", "name", model_method_name(model, stack.frames[i]), "cat", "java"));
+    }
+    trace->tracks[thread].open = stack;
+}
+
+static void add_span(struct trace *trace, const struct sample *sample, double length_ns)
+{
+    uint32_t thread = sample->context->thread;
+    struct track *track = &trace->tracks[thread];
+    int64_t window_end_ns = trace->view->window.end_ns;
+    double length_us = round(length_ns / (double)NS_PER_MICROSECOND);
+    double start_us =
+        round(microseconds_of(trace,
+                              sample->time_ns < window_end_ns ? sample->time_ns : window_end_ns)) -
+        length_us;
+    if (start_us > track->end_us + JOINED_GAP_US) {
+        change_stack(trace, thread, (struct stack){0}, track->end_us);
+        track->end_us = start_us;
+    }
+    change_stack(trace, thread, view_stack(trace->view, sample->stack), track->end_us);
+    track->end_us += length_us;
+}
+
+static void add_sample(struct trace *trace, const struct sample *sample)
+{
+    const struct view *view = trace->view;
+    const struct model *model = view->model;
+    uint32_t thread = sample->context->thread;
+    if (!trace->tracks[thread].is_named) {
+        trace->tracks[thread].is_named = true;
+        name_track(trace, thread + 1, model_text(model, model->threads.items[thread].name));
+    }
+    if (metric_unit(model, view->metric) == UNIT_NANOSECONDS) {
+        /* A lock sample stands for many waits, of which only one happened here. */
+        int64_t waits = model->events[METRICS[view->metric].kind].count[sample->index];
+        add_span(trace, sample, sample->value / fmax(1, (double)waits));
+        return;
+    }
+    emit(trace, "i", thread + 1, microseconds_of(trace, sample->time_ns),
+         json_pack("{ss ss ss s{ss sf}}", "name", site_name(view, sample->stack, &trace->arena),
+                   "cat", "java", "s", "t", "args", "class",
+                   model_text(model, sample->context->class_name),
+                   metric_unit_name(model, view->metric), sample->value));
+}
+
+static void add_collector(struct trace *trace)
+{
+    const struct model *model = trace->view->model;
+    struct pause_list pauses = gc_pauses(trace->view, &trace->arena);
+    name_track(trace, GC_TRACK, "GC pauses");
+    double free_us = 0;
+    for (size_t i = 0; i < pauses.count; i++) {
+        const struct gc_pause *pause = &pauses.items[i];
+        double start_us = fmax(free_us, microseconds_of(trace, pause->start_ns));
+        free_us = fmax(start_us, microseconds_of(trace, pause->start_ns + pause->length_ns));
+        emit(trace, "X", GC_TRACK, start_us,
+             json_pack("{ss ss sf s{ss}}", "name", gc_pause_name(model, pause), "cat", "gc", "dur",
+                       free_us - start_us, "args", "cause", model_text(model, pause->cause)));
+    }
+    for (size_t i = 0; i < model->gauges[GAUGE_HEAP_USED].count; i++) {
+        const struct gauge *gauge = &model->gauges[GAUGE_HEAP_USED].items[i];
+        if (view_contains(trace->view, gauge->time_ns)) {
+            emit(
+                trace, "C", GC_TRACK, microseconds_of(trace, gauge->time_ns),
+                json_pack("{ss s{sI}}", "name", "Heap", "args", "bytes", (json_int_t)gauge->value));
+        }
+    }
+}
+
+static bool write_trace(const struct view *view, FILE *out, struct error *error)
+{
+    if (view->model->is_untimed) {
+        return error_set(error, view->input, "it has totals without times, so it makes no trace");
+    }
+    struct trace trace = {.view = view, .out = out, .separator = ""};
+    trace.tracks = ARENA_NEW(&trace.arena, struct track, view->model->threads.count);
+    fputs("{\"traceEvents\":[\n", out);
+    add_collector(&trace);
+    struct sample sample;
+    for (struct cursor cursor = view_cursor(view); trace.tracks && cursor_next(&cursor, &sample);) {
+        add_sample(&trace, &sample);
+    }
+    for (uint32_t thread = 0; trace.tracks && thread < view->model->threads.count; thread++) {
+        change_stack(&trace, thread, (struct stack){0}, trace.tracks[thread].end_us);
+    }
+    fputs("\n]}\n", out);
+    bool has_memory = !trace.arena.failed;
+    arena_release(&trace.arena);
+    return has_memory || error_out_of_memory(error);
+}
+
+const struct export_format trace_export = {
+    .name = "trace",
+    .extension = ".trace.json",
+    .write = write_trace,
+};

@@ -1,0 +1,226 @@
+#include "analyzer/open/inputs.h"
+
+#include "analyzer/engine/select/window.h"
+#include "analyzer/fleet/fleet.h"
+#include "analyzer/input/load.h"
+#include "analyzer/open/operands.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DEFAULT_MAX_READ_BYTES 256e6
+
+static enum metric first_metric_with_samples(const struct model *model)
+{
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        if (model->events[METRICS[metric].kind].length > 0) {
+            return metric;
+        }
+    }
+    return METRIC_CPU;
+}
+
+static bool can_be_read_twice(const struct operands *operands)
+{
+    for (size_t i = 0; i < operands->count; i++) {
+        struct stat status;
+        if (stat(operands->paths[i], &status) == 0 && !S_ISREG(status.st_mode) &&
+            !S_ISDIR(status.st_mode)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* With no CPU samples, the default metric is what the input does have. That is rare, so the other
+ * events are read in a second pass, unless the input is a pipe. */
+static struct model *load(struct query *query, const struct operands *operands,
+                          unsigned wanted_events, struct error *error)
+{
+    bool names_kinds = wanted_events & ALL_EVENTS;
+    bool may_need_all = !names_kinds && !query->is_metric_settled;
+    unsigned wanted =
+        wanted_events | (names_kinds ? 0 : 1U << METRICS[query->selection.metric].kind);
+    if (may_need_all && !can_be_read_twice(operands)) {
+        wanted |= ALL_EVENTS;
+        may_need_all = false;
+    }
+    struct model *model = load_model(operands->paths, operands->count, wanted, error);
+    if (model && !query->is_metric_settled && model->events[EVENT_CPU].length == 0) {
+        struct error ignored; /* the first model then stands */
+        struct model *whole = may_need_all ? load_model(operands->paths, operands->count,
+                                                        wanted | ALL_EVENTS, &ignored)
+                                           : NULL;
+        if (whole) {
+            model_destroy(model);
+            model = whole;
+        }
+        query->selection.metric = first_metric_with_samples(model);
+    }
+    query->is_metric_settled = true;
+    return model;
+}
+
+/* Replaces the paths by the files that the filter selects. */
+static bool narrow(struct query *query, struct operands *operands,
+                   const struct fleet_filter *filter, struct error *error)
+{
+    if (filter->condition_count == 0 && !fleet_filter_has_time(filter) &&
+        !arguments_has(query->arguments, "max-read")) {
+        return true;
+    }
+    struct fleet_query selected = {operands->paths, operands->count, *filter};
+    double most_bytes = DEFAULT_MAX_READ_BYTES;
+    bool is_narrowed =
+        arguments_quantity(query->arguments, "max-read", UNIT_BYTES, &most_bytes, error) &&
+        fleet_narrow(&selected, most_bytes, &query->arena, &query->result, error);
+    operands->paths = selected.paths;
+    operands->count = selected.path_count;
+    return is_narrowed;
+}
+
+static const struct model *find_or_load(struct query *query, struct operands *operands,
+                                        const struct fleet_filter *filter, unsigned wanted_events,
+                                        struct error *error)
+{
+    for (size_t i = 0; i < query->inputs.count; i++) {
+        if (strcmp(query->inputs.items[i].name, operands->name) == 0) {
+            return query->inputs.items[i].model;
+        }
+    }
+    if (!narrow(query, operands, filter, error)) {
+        return NULL;
+    }
+    for (size_t i = 0; i < operands->count; i++) {
+        query->arena.failed |= !ARRAY_APPEND(&query->input_paths, operands->paths[i]);
+    }
+    struct loaded_input input = {operands->name, load(query, operands, wanted_events, error)};
+    if (input.model && !ARRAY_APPEND(&query->inputs, input)) {
+        model_destroy(input.model);
+        error_out_of_memory(error);
+        return NULL;
+    }
+    return input.model;
+}
+
+static bool apply_window(struct query *query, const struct operands *operands, struct view *view,
+                         struct error *error)
+{
+    struct span window;
+    if (!window_parse(operands->window, view->model, &window, error)) {
+        return !error->is_usage && error_set(error, operands->paths[0], "%s", error->cause);
+    }
+    *view = view_with_window(view, window);
+    if (window.start_ns < view->window.start_ns - NS_PER_MILLISECOND ||
+        window.end_ns > view->window.end_ns + NS_PER_MILLISECOND) {
+        result_note(
+            &query->result, "The window @%s is cut to the input, which lasts %s.", operands->window,
+            quantity_format(view_offset(view, view->model->extent.end_ns), UNIT_OFFSET).text);
+    }
+    return true;
+}
+
+static bool keep_selected_time(struct view *view, const struct fleet_filter *filter,
+                               struct error *error)
+{
+    struct span window = span_intersection(view->window, fleet_filter_window(filter));
+    *view = view_with_window(view, window);
+    return window.start_ns < window.end_ns ||
+           error_set(error, NULL, "the window lies outside the selected time");
+}
+
+/* Succeeds even if the view lacks a name, and then leaves the cause in `error`. */
+static bool open_view(struct query *query, const char *const *operands, size_t count,
+                      unsigned wanted_events, struct view *view, struct error *error)
+{
+    struct operands split = {.count = count};
+    if (count == 0) {
+        return error_usage(error, "name a recording, or another file or folder to read");
+    }
+    struct arena *arena = &query->arena;
+    struct fleet_filter filter = {0};
+    if (!operands_split(&split, operands, arena, error) ||
+        !fleet_filter_read(&filter, query->arguments, split.selector, arena, error)) {
+        return false;
+    }
+    split.name = arena_format(arena, "%s%s", fleet_filter_words(&filter, arena), split.name);
+    if (split.window || fleet_filter_has_time(&filter)) {
+        wanted_events &= ~TOTALS_ONLY;
+    }
+    const struct model *model = find_or_load(query, &split, &filter, wanted_events, error);
+    if (!model ||
+        (!view_open(view, model, &query->selection, &query->arena, error) && !view->lacks_a_name)) {
+        return false;
+    }
+    view->input = split.name;
+    return (!split.window || apply_window(query, &split, view, error)) &&
+           (!fleet_filter_has_time(&filter) || keep_selected_time(view, &filter, error));
+}
+
+bool query_open(struct query *query, const char *const *operands, size_t count,
+                unsigned wanted_events, struct view *view, struct error *error)
+{
+    return open_view(query, operands, count, wanted_events, view, error) && !view->lacks_a_name;
+}
+
+bool query_open_all(struct query *query, unsigned wanted_events, struct view *view,
+                    struct error *error)
+{
+    const struct arguments *arguments = query->arguments;
+    return query_open(query, arguments->operands.items, arguments->operands.count, wanted_events,
+                      view, error);
+}
+
+bool query_open_each(struct query *query, const char *const *operands, size_t count,
+                     unsigned wanted_events, struct view *views, struct error *error)
+{
+    const char *first_window = operand_find_suffix(operands[0]);
+    int path_length = first_window ? (int)(first_window - operands[0]) : (int)strlen(operands[0]);
+    bool has_names = false;
+    for (size_t i = 0; i < count; i++) {
+        const char *operand = operands[i];
+        if (operand_find_suffix(operand) == operand) {
+            operand = arena_format(&query->arena, "%.*s%s", path_length, operands[0], operand);
+        }
+        if (!open_view(query, &operand, 1, wanted_events, &views[i], error)) {
+            return false;
+        }
+        has_names |= !views[i].lacks_a_name;
+    }
+    return has_names;
+}
+
+static bool names_a_file(const char *operand)
+{
+    return access(operand, F_OK) == 0 || strchr(operand, '@');
+}
+
+bool query_open_method(struct query *query, struct view *view, const bool **is_method,
+                       struct error *error)
+{
+    const char *const *operands = query->arguments->operands.items;
+    size_t count = query->arguments->operands.count;
+    if (count < 2) {
+        return error_usage(error, "give a method and an input");
+    }
+    bool is_last = names_a_file(operands[0]) && !names_a_file(operands[count - 1]);
+    query->selection.subject = operands[is_last ? count - 1 : 0];
+    if (!query_open(query, operands + !is_last, count - 1, METRIC_EVENTS, view, error)) {
+        return false;
+    }
+    *is_method = view_find_method(view, query->selection.subject, &query->arena, error);
+    return *is_method != NULL;
+}
+
+void query_release(struct query *query)
+{
+    for (size_t i = 0; i < query->inputs.count; i++) {
+        model_destroy(query->inputs.items[i].model);
+    }
+    free(query->inputs.items);
+    free(query->input_paths.items);
+    result_release(&query->result);
+    arena_release(&query->arena);
+}

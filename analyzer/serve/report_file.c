@@ -1,0 +1,89 @@
+#include "analyzer/serve/report_file.h"
+
+#include "analyzer/engine/model/serialize.h"
+#include "analyzer/engine/reports/describe.h"
+#include "analyzer/serve/assets.h"
+
+#include <resolv.h>
+#include <zlib.h>
+
+enum {
+    /* A browser holds the model twice while it loads, and WebAssembly has 32-bit addresses. */
+    MAX_MODEL_BYTES = 800 * 1000 * 1000,
+    /* Its text must stay under the browsers' longest string. */
+    MAX_PART_BYTES = 300 * 1000 * 1000,
+    BASE64_BLOCK = 3 * 1024,
+};
+
+static const char *const PART_NAMES[PART_COUNT] = {"about", "holders", "model", "engine"};
+
+/* Replaces the bytes with their zlib stream. */
+static bool pack(struct buffer *part, struct error *error)
+{
+    struct buffer packed = {0};
+    uLongf size = compressBound(part->bytes.count);
+    bool fits = part->bytes.count <= MAX_MODEL_BYTES;
+    bool is_packed =
+        fits && !part->failed && ARRAY_RESERVE(&packed.bytes, size) &&
+        compress(packed.bytes.items, &size, part->bytes.items, part->bytes.count) == Z_OK;
+    packed.bytes.count = is_packed ? size : 0;
+    buffer_release(part);
+    *part = packed;
+    if (!fits || packed.bytes.count > MAX_PART_BYTES) {
+        return error_set(error, NULL,
+                         "the input is more than a browser can hold; use 'jvmprof serve' for it");
+    }
+    return is_packed || error_out_of_memory(error);
+}
+
+/* In base64, so that no name from the profiled program is ever part of the markup. */
+static void write_part(const char *name, const struct buffer *part, FILE *out)
+{
+    fprintf(out, "<script type=\"application/octet-stream\" id=\"part-%s\">", name);
+    for (size_t done = 0; done < part->bytes.count; done += BASE64_BLOCK) {
+        char text[2 * BASE64_BLOCK];
+        size_t left = part->bytes.count - done;
+        b64_ntop(part->bytes.items + done, left < BASE64_BLOCK ? left : BASE64_BLOCK, text,
+                 sizeof text);
+        fputs(text, out);
+    }
+    fputs("</script>\n", out);
+}
+
+bool report_file_make(struct report_file *report, struct query *query,
+                      const struct page_inputs *inputs, struct error *error)
+{
+    struct buffer *parts = report->parts;
+    struct view view;
+    if (inputs->dump && !ARRAY_APPEND(&query->input_paths, inputs->dump)) {
+        return error_out_of_memory(error);
+    }
+    if (!dataset_open(query, inputs->operands.items, inputs->operands.count, &view, error) ||
+        !dataset_holders(inputs->dump, &view, &parts[PART_HOLDERS], error)) {
+        return false;
+    }
+    dataset_describe(query, &view, inputs->dump, &parts[PART_ABOUT]);
+    describe_input(&view, &query->result);
+    model_serialize(view.model, &parts[PART_MODEL]);
+    buffer_add(&parts[PART_ENGINE], asset_engine().data, asset_engine().size);
+    bool is_packed = true;
+    for (int part = 0; is_packed && part < PART_COUNT; part++) {
+        is_packed = pack(&parts[part], error);
+    }
+    return is_packed;
+}
+
+void report_file_write(const struct report_file *report, FILE *out)
+{
+    fwrite(asset_page().data, 1, asset_page().size, out);
+    for (int part = 0; part < PART_COUNT; part++) {
+        write_part(PART_NAMES[part], &report->parts[part], out);
+    }
+}
+
+void report_file_release(struct report_file *report)
+{
+    for (int part = 0; part < PART_COUNT; part++) {
+        buffer_release(&report->parts[part]);
+    }
+}

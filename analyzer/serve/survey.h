@@ -1,0 +1,18 @@
+/* Tells whether files have changed, without reading them. */
+#ifndef ANALYZER_SERVE_SURVEY_H
+#define ANALYZER_SERVE_SURVEY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct survey {
+    int64_t last_change_ns; /* since the epoch */
+    uint64_t listing;       /* differs once a file has come or gone; an empty one has not come */
+    bool has_pipe;
+};
+
+/* Of the files that the paths stand for, up to the first path that cannot be opened. */
+struct survey survey_files(const char *const *paths, size_t path_count);
+
+#endif

@@ -1,1 +1,0 @@
-add_library(keys STATIC key_index.c)
