@@ -160,7 +160,7 @@ def new_pair(
     experiment: Experiment, folder: Path, core: int, with_tools: bool = False
 ) -> Iterator[list[Worker]]:
     """Two JVMs that have begun their work."""
-    tools = [experiment.tool, experiment.baseline] if with_tools else [None, None]
+    tools = (experiment.tool, experiment.baseline) if with_tools else (None, None)
     with contextlib.ExitStack() as stack:
         workers = [
             stack.enter_context(contextlib.closing(Worker(experiment, folder, core, t)))

@@ -5,6 +5,7 @@
 #include "agent/hotspot/allocator_hook.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/vm_tables.h"
+#include "agent/samplers/handler/own_cost.h"
 #include "agent/samplers/jdk11_sampler.h"
 #include "agent/samplers/own_stack.h"
 #include "agent/samplers/sampler.h"
@@ -86,6 +87,7 @@ static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, 
     if (slot == NULL) {
         return;
     }
+    own_cost_note_pick(slot, (uint64_t)size);
     watch_for_bias(slot, side, size);
     /* The two steps together keep an object as often as a sampler with the wanted interval. */
     double draw = chance_uniform(&slot->random) * chance_of_pick(slot, side, (uint64_t)size);
@@ -102,7 +104,9 @@ static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, 
         .count = chance_round(&slot->random, 1 / chance),
     };
     if (event.detail != TLAB_UNCOUNTED || tracks_live) {
+        slot->cost.is_timed = true;
         publish(env, slot, &event, object, class);
+        slot->cost.is_timed = false;
     }
 }
 

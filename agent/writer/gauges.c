@@ -3,6 +3,8 @@
 #include "agent/core/handler/clock.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/perf_counters.h"
+#include "agent/samplers/handler/own_cost.h"
+#include "agent/samplers/signal_cost.h"
 #include "agent/samplers/wall.h"
 #include "agent/threads/threads.h"
 
@@ -22,6 +24,14 @@ struct meter_reading gauges_read_meters(int64_t time_ns)
         .sampler_ns = (int64_t)atomic_load(&capture_counters.spent_ns),
         .agent_thread_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) + wall_sampler_cpu_ns(),
     };
+}
+
+/* What the kernel and the JVM have done for the samplers since the last call. */
+static int64_t take_indirect_cost_ns(void)
+{
+    int64_t signals = (int64_t)atomic_exchange(&own_cost.signals, 0);
+    int64_t allocation_ns = (int64_t)atomic_exchange(&own_cost.allocation_sampler_ns, 0);
+    return allocation_ns + (signals > 0 ? signals * signal_cost_ns() : 0);
 }
 
 static int64_t ask_runtime(JNIEnv *env, jclass class, jobject runtime, const char *name)
@@ -82,7 +92,7 @@ void gauges_write(struct recording *recording, struct meter_reading *previous,
     gauges.thread_count = threads_java_count();
     gauges.loaded_classes = perf_loaded_classes();
     gauges.process_cpu_ns = now.process_cpu_ns - previous->process_cpu_ns;
-    gauges.agent_sampler_ns = now.sampler_ns - previous->sampler_ns;
+    gauges.agent_sampler_ns = now.sampler_ns - previous->sampler_ns + take_indirect_cost_ns();
     gauges.agent_thread_ns = now.agent_thread_ns - previous->agent_thread_ns;
     gauges.agent_memory_bytes = (int64_t)memory_bytes;
     gauges.loss = losses.list;

@@ -4,6 +4,7 @@
 
 #include "agent/core/handler/clock.h"
 #include "agent/samplers/handler/capture.h"
+#include "agent/samplers/handler/own_cost.h"
 #include "agent/threads/handler/thread_slot.h"
 
 #define PERF_SIGNALS_PER_READING 16
@@ -59,6 +60,7 @@ static void sample(struct thread_slot *slot, const siginfo_t *info, const void *
     struct event cpu = {.kind = EVENT_CPU, .time_ns = now, .count = 1};
     struct event wall = {.kind = EVENT_WALL, .detail = ACTIVITY_RUNNING, .count = 1};
     cpu.amount = (uint64_t)take_cpu_time(slot, info, now);
+    own_cost_note_signal(slot, cpu.amount);
     wall.time_ns = atomic_exchange(&slot->wall_request_ns, 0);
     if (cpu.amount == 0 && wall.time_ns == 0) {
         return;

@@ -47,6 +47,19 @@ struct pick_mark {
     double carry;       /* in intervals; see jdk11_sampler.c */
 };
 
+/* Tells one call from Java code into the JVM's allocator from the next. */
+struct allocator_call {
+    uintptr_t java_sp;
+    uintptr_t tlab_top;
+};
+
+/* Ties a CPU sample to an allocation callback; see own_cost.h. */
+struct cost_mark {
+    struct allocator_call picked, sampled;
+    uint64_t sample_ns;
+    volatile bool is_timed; /* the callback is in the part that a clock covers */
+};
+
 struct thread_slot {
     _Atomic int state;
     pid_t tid;
@@ -72,6 +85,7 @@ struct thread_slot {
     uint64_t random;
     struct tlab_mark tlab;
     struct pick_mark pick;
+    struct cost_mark cost;
     uint32_t picks, doubtful_picks;
 
     _Atomic uint64_t overflowed_events;

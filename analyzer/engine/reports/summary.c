@@ -7,6 +7,7 @@
 #include "profile/format.h"
 
 #include <math.h>
+#include <string.h>
 
 #define LEAST_ROW_PERCENT 1.0
 
@@ -128,15 +129,38 @@ static void describe_gc(const struct view *view, const struct gc_figures *gc, st
     add_data(record, "throughput_percent", gc->throughput_percent);
 }
 
+static bool has_virtual_threads(const struct model *model)
+{
+    static const char *const METHODS[] = {"jdk.internal.vm.Continuation.enter",
+                                          "java.lang.VirtualThread.runContinuation"};
+    for (size_t i = 0; i < COUNT_OF(METHODS); i++) {
+        if (interner_find(&model->strings, METHODS[i], strlen(METHODS[i])) != NO_ID) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The agent's figure for its CPU time is a lower bound, and this says why. */
+static const char *unseen_agent_cost(const struct model *model)
+{
+    return has_virtual_threads(model)
+               ? "slower switches between virtual threads, which can cost far more"
+               : "its effect on caches and the GC";
+}
+
 static void describe_agent(const struct view *view, struct table *record, struct line *line)
 {
+    const char *unseen = unseen_agent_cost(view->model);
     double cpu_ns = gauge_sum(view, GAUGE_AGENT_CPU);
     double memory = gauge_peak(view, GAUGE_AGENT_MEMORY);
-    add_number(line, "", percent_of(cpu_ns, gauge_sum(view, GAUGE_PROCESS_CPU)), UNIT_PERCENT,
-               " of the process's CPU");
+    add_number(line, "at least ", percent_of(cpu_ns, gauge_sum(view, GAUGE_PROCESS_CPU)),
+               UNIT_PERCENT, arena_format(line->arena, " of the process's CPU (plus %s)", unseen));
     add_number(line, "", memory, UNIT_BYTES, " of memory");
     end_line(line, record, "Agent's cost");
     add_data(record, "agent_cpu_ns", round(cpu_ns));
+    record_text(record, (struct column){.key = "agent_cpu_leaves_out"},
+                isfinite(cpu_ns) ? unseen : NULL);
     add_data(record, "agent_memory_bytes", memory);
 }
 
