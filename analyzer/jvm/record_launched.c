@@ -102,6 +102,42 @@ static bool was_written(const char *path, const struct stat *before)
             after.st_mtim.tv_nsec != before->st_mtim.tv_nsec);
 }
 
+/* The flag in the command or its environment that has a JVM write a CDS archive, or NULL. */
+static const char *find_archive_flag(char **words)
+{
+    static const char *const FLAGS[] = {"-XX:ArchiveClassesAtExit", "-XX:+AutoCreateSharedArchive",
+                                        "-XX:+RecordDynamicDumpInfo"};
+    static const char *const VARIABLES[] = {OPTIONS_VARIABLE, "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"};
+    for (size_t flag = 0; flag < COUNT_OF(FLAGS); flag++) {
+        for (char **word = words; *word; word++) {
+            if (strstr(*word, FLAGS[flag])) {
+                return FLAGS[flag];
+            }
+        }
+        for (size_t i = 0; i < COUNT_OF(VARIABLES); i++) {
+            const char *value = getenv(VARIABLES[i]);
+            if (value && strstr(value, FLAGS[flag])) {
+                return FLAGS[flag];
+            }
+        }
+    }
+    return NULL;
+}
+
+/* Sets the error, and returns false. */
+static bool explain_no_recording(char **words, struct error *error)
+{
+    const char *flag = find_archive_flag(words);
+    if (flag) {
+        return error_set(error, NULL,
+                         "nothing was recorded: a JVM that writes a CDS archive does not start "
+                         "with a native agent. Leave out %s, or start the JVM first and use --pid",
+                         flag);
+    }
+    return error_set(error, NULL, "nothing was recorded: '%s' started no JVM that ran the agent",
+                     words[0]);
+}
+
 bool record_launched(struct record_request *request, char **words, int *exit_code,
                      struct error *error)
 {
@@ -119,11 +155,7 @@ bool record_launched(struct record_request *request, char **words, int *exit_cod
     struct stat before = {0};
     stat(request->output, &before);
     bool recorded = run_program(words, flag, exit_code, error) &&
-                    (was_written(request->output, &before) ||
-                     error_set(error, NULL,
-                               "nothing was recorded: '%s' started no JVM that ran "
-                               "the agent",
-                               words[0]));
+                    (was_written(request->output, &before) || explain_no_recording(words, error));
     if (file >= 0) {
         record_close_output(request, file);
     }
