@@ -7,10 +7,12 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define LINE_SIZE 1024
-#define MAX_WARNINGS 48
+#define MAX_WARNINGS 96
+#define MAX_TEXTS_OF_EACH 16
 
 struct warning {
     const char *format;
@@ -39,24 +41,28 @@ static void print_line(const char *path, const char *text)
     }
 }
 
-/* Returns the text if it is the first with this format, else NULL. */
-static const char *keep_warning(const char *format, va_list arguments)
+/* Returns the text if it is kept: if it is new, and its format has fewer than `max_texts`. */
+static const char *keep_warning(const char *format, va_list arguments, size_t max_texts)
 {
-    const char *text = NULL;
+    const char *kept = NULL;
     pthread_mutex_lock(&warnings_lock);
     size_t count = atomic_load(&warning_count);
-    bool known = false;
+    size_t texts = 0;
     for (size_t i = 0; i < count; i++) {
-        known = known || warnings[i].format == format;
+        texts += warnings[i].format == format;
     }
-    if (!known && count < MAX_WARNINGS) {
+    if (texts < max_texts && count < MAX_WARNINGS) {
         warnings[count].format = format;
         vsnprintf(warnings[count].text, LINE_SIZE, format, arguments);
-        text = warnings[count].text;
-        atomic_store(&warning_count, count + 1);
+        size_t first = 0;
+        while (strcmp(warnings[first].text, warnings[count].text) != 0) {
+            first++;
+        }
+        kept = first == count ? warnings[count].text : NULL;
+        atomic_store(&warning_count, count + (kept != NULL));
     }
     pthread_mutex_unlock(&warnings_lock);
-    return text;
+    return kept;
 }
 
 void log_message(const char *format, ...)
@@ -78,7 +84,7 @@ void log_warning(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = keep_warning(format, arguments);
+    const char *text = keep_warning(format, arguments, 1);
     va_end(arguments);
     if (text != NULL) {
         print_line(log_path, text);
@@ -89,7 +95,26 @@ void log_caveat(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    keep_warning(format, arguments);
+    keep_warning(format, arguments, 1);
+    va_end(arguments);
+}
+
+void log_each_warning(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = keep_warning(format, arguments, MAX_TEXTS_OF_EACH);
+    va_end(arguments);
+    if (text != NULL) {
+        print_line(log_path, text);
+    }
+}
+
+void log_each_caveat(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    keep_warning(format, arguments, MAX_TEXTS_OF_EACH);
     va_end(arguments);
 }
 

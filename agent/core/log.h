@@ -19,6 +19,10 @@ void log_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Like log_warning, for what a reader of the recording needs and the console does not. */
 void log_caveat(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Like the two above, but once for each text, up to a limit for each `format`. */
+void log_each_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void log_each_caveat(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* The kept warning number `index`, or NULL after the last. Valid until log_open. */
 const char *log_warning_at(size_t index);
 

@@ -95,5 +95,8 @@ bool options_parse(struct options *options, const char *text)
     free(copy);
     cloud_flags_finish(&flags, options);
     settle_destination(options);
+    if (options->trace_count > 0 && !options->requests) {
+        settings_reject(options, "option 'trace' changes bytecode, which requests=off forbids");
+    }
     return options->error[0] == '\0';
 }

@@ -9,6 +9,7 @@
 
 #define OPTIONS_DEFAULT_FILE "jvmprof-%p-%t.pb.gz"
 #define OPTIONS_MAX_LABELS 32
+#define OPTIONS_MAX_TRACES 32
 #define OPTIONS_TEXT_SIZE 256
 #define OPTIONS_MESSAGE_SIZE 1024
 
@@ -40,6 +41,10 @@ struct options {
     int64_t memory_limit_bytes;
     int64_t delay_ns;
     int64_t duration_ns;
+
+    bool requests;
+    char traces[OPTIONS_MAX_TRACES][OPTIONS_TEXT_SIZE]; /* each a CLASS.METHOD, and no two alike */
+    int trace_count;
 
     char file[PATH_MAX];
     char dir[PATH_MAX];

@@ -147,6 +147,25 @@ static bool set_label(struct options *options, const struct setting *setting, co
     return copy_text(label->value, sizeof label->value, text, strlen(text));
 }
 
+static bool set_trace(struct options *options, const struct setting *setting, const char *value)
+{
+    (void)setting;
+    const char *dot = strrchr(value, '.');
+    if (dot == NULL || dot == value || dot[1] == '\0' || strpbrk(value, "()<>*;:/ ") != NULL) {
+        return false;
+    }
+    for (int i = 0; i < options->trace_count; i++) {
+        if (strcmp(options->traces[i], value) == 0) {
+            return true;
+        }
+    }
+    bool fits =
+        options->trace_count < OPTIONS_MAX_TRACES &&
+        copy_text(options->traces[options->trace_count], OPTIONS_TEXT_SIZE, value, strlen(value));
+    options->trace_count += fits;
+    return fits;
+}
+
 static const struct setting settings[] = {
     {"cpu", set_number, FIELD(cpu_interval_ns), "10ms",
      "off, or a time from 100us to 1h with its unit, as in cpu=10ms", value_duration,
@@ -162,6 +181,10 @@ static const struct setting settings[] = {
     {"live", set_switch, FIELD(live), "on", .expected = "on or off"},
     {"gc", set_switch, FIELD(gc), "on", .expected = "on or off"},
     {"native", set_switch, FIELD(native_frames), "on", .expected = "on or off"},
+    {"requests", set_switch, FIELD(requests), "on", .expected = "on or off"},
+    {"trace", set_trace,
+     .expected = "CLASS.METHOD without parameters or wildcards, as in trace=com.example.Jobs.run, "
+                 "for at most 32 names of 255 bytes"},
     {"tlab", set_tlab, .expected = "sampled or exact"},
     {"walker", set_walker, .expected = "asgct, vm or compare"},
     {"depth", set_int, FIELD(depth), "2048", "a number of frames from 1 to 16384", value_count, 1,

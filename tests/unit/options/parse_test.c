@@ -49,7 +49,7 @@ static void every_option_is_read(void **state)
     accept("cpu=100us,wall=off,alloc=1.5m,lock=0,live=off,gc=no,native=off,tlab=exact,"
            "walker=compare,depth=16384,signal=SIGRTMIN+2,memlimit=16MiB,delay=1.5s,duration=2m,"
            "dir=a=b,rotate=1h,keep=7,keep=2d,maxsize=1g,log=l,owner=o,service=Shop,version=1.2,"
-           "label=env:old,label=url:http://x,label=env:new");
+           "label=env:old,label=url:http://x,label=env:new,trace=a.B.c,trace=D.e,trace=a.B.c");
     assert_int_equal(options.cpu_interval_ns, 100000);
     assert_int_equal(options.wall_interval_ns + options.lock_interval_ns, 0);
     assert_int_equal(options.alloc_interval_bytes, 3 << 19);
@@ -69,6 +69,8 @@ static void every_option_is_read(void **state)
     assert_string_equal(options.owner, "o");
     assert_string_equal(options.service, "Shop");
     assert_string_equal(options.version, "1.2");
+    assert_int_equal(options.trace_count, 2);
+    assert_string_equal(options.traces[1], "D.e");
     assert_int_equal(options.label_count, 2);
     assert_string_equal(options.labels[0].value, "new");
     assert_string_equal(options.labels[1].value, "http://x");
@@ -106,6 +108,10 @@ static void a_bad_option_is_named_with_its_cure(void **state)
         {"signal=9", "that the JVM does not use"},
         {"walker=fast", "asgct, vm or compare"},
         {"label=prod", "KEY:VALUE"},
+        {"trace=run", "CLASS.METHOD"},
+        {"trace=a.B.*", "CLASS.METHOD"},
+        {"trace=a.B.c(int)", "CLASS.METHOD"},
+        {"trace=a.B.c,requests=off", "requests=off forbids"},
         {"file", "needs a value"},
         {"file=", "a path"},
         {"keep=3", "needs dir="},
