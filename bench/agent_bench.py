@@ -77,7 +77,7 @@ def rows(
 
 
 def self_reported_ns(recording: Recording) -> float:
-    return float(sum(g.agent_sampler_ns + g.agent_thread_ns for g in recording.gauges))
+    return float(sum(recording.agent_cpu_ns))
 
 
 def cpu_sample(folder: Path) -> Iterator[Row]:
@@ -114,8 +114,8 @@ def cpu_sample(folder: Path) -> Iterator[Row]:
     yield Row("an empty handler", "us", handler["empty"] / 1e3)
 
     # The second second is the one that lies inside the program's measurement.
-    second = Recording(folder / "asgct" / profilers.OURS_FILE).gauges[1]
-    spent_ns = second.agent_sampler_ns + second.agent_thread_ns
+    recording = Recording(folder / "asgct" / profilers.OURS_FILE)
+    second, spent_ns = recording.gauges[1], recording.agent_cpu_ns[1]
     claimed = spent_ns * CPU_INTERVAL_NS / second.length_ns / 1e3
     measured = (total["asgct"] - total["empty"]) / 1e3
     yield Row(
@@ -186,7 +186,7 @@ def run_demo(folder: Path, flags: list[str], pace: int | None = None) -> Path:
 
 def cost_percent(path: Path) -> float:
     recording = Recording(path)
-    process: int = sum(each.process_cpu_ns for each in recording.gauges)
+    process: int = sum(recording.series("process.cpu_ns"))
     return 100 * self_reported_ns(recording) / process
 
 

@@ -12,4 +12,4 @@ add_custom_command(
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(profile STATIC ${sources} ${generated}/profile.pb-c.c)
-target_link_libraries(profile PUBLIC ${PROTOBUF_C_ARCHIVE} ${ZLIB_ARCHIVE})
+target_link_libraries(profile PUBLIC base ${PROTOBUF_C_ARCHIVE} ${ZLIB_ARCHIVE})

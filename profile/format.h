@@ -2,27 +2,27 @@
 #ifndef PROFILE_FORMAT_H
 #define PROFILE_FORMAT_H
 
-#define FORMAT_VERSION 1
+#define FORMAT_VERSION 2
 
-/* Positions in Sample.value. */
-enum format_value {
-    FORMAT_CPU,
-    FORMAT_WALL,
-    FORMAT_ALLOC_OBJECTS,
-    FORMAT_ALLOC_SPACE,
-    FORMAT_INUSE_OBJECTS,
-    FORMAT_INUSE_SPACE,
-    FORMAT_CONTENTIONS,
-    FORMAT_DELAY,
-    FORMAT_GC_PAUSES,
-    FORMAT_GC_PAUSE,
-    FORMAT_VALUE_COUNT,
-};
-
+/* Keys of labels. */
 #define FORMAT_LABEL_THREAD "thread"
 #define FORMAT_LABEL_STATE "state"
 #define FORMAT_LABEL_CLASS "class"
 #define FORMAT_LABEL_TLAB "tlab"
+#define FORMAT_LABEL_REQUEST "request"     /* the request's name, on its samples and its record */
+#define FORMAT_LABEL_ERROR "error"         /* "true", on the record of a request that failed */
+#define FORMAT_LABEL_OPERATION "operation" /* of a safepoint */
+
+/* Names of gauges. These are levels at the gauge's time. */
+#define GAUGE_HEAP_USED "heap.used_bytes"
+#define GAUGE_HEAP_COMMITTED "heap.committed_bytes"
+#define GAUGE_THREADS "threads" /* Java threads */
+#define GAUGE_CLASSES "classes"
+#define GAUGE_AGENT_MEMORY "agent.memory_bytes"
+/* These are amounts over the time before it. */
+#define GAUGE_PROCESS_CPU "process.cpu_ns"
+#define GAUGE_AGENT_SAMPLER "agent.sampler_ns" /* at least this, on the application's threads */
+#define GAUGE_AGENT_THREADS "agent.thread_ns"  /* CPU of the agent's own threads */
 
 /* Keys of Facts. Numbers are decimal. An interval of 0 means that the sampler is off. */
 #define FACT_AGENT_VERSION "agent.version"

@@ -11,31 +11,20 @@ enum sample_field {
     FIELD_EVENT_TIME = 102,
     FIELD_EVENT_AMOUNT = 103,
     FIELD_EVENT_COUNT = 104,
+    FIELD_EVENT_REQUEST = 105,
 };
 
 enum label_field {
     FIELD_LABEL_KEY = 1,
     FIELD_LABEL_TEXT = 2,
+    FIELD_LABEL_NUMBER = 3,
+    FIELD_LABEL_UNIT = 4,
 };
 
-static bool reserve(struct number_list *list, size_t more)
-{
-    if (list->count + more <= list->capacity) {
-        return true;
-    }
-    size_t capacity = 2 * (list->count + more);
-    uint64_t *items = realloc(list->items, capacity * sizeof *items);
-    if (items) {
-        list->items = items;
-        list->capacity = capacity;
-    }
-    return items != NULL;
-}
-
 /* A lone varint's content is a packed list of one. */
-static enum batch_status add_numbers(struct number_list *list, struct wire packed)
+static enum batch_status add_numbers(number_list *list, struct wire packed)
 {
-    if (!reserve(list, (size_t)(packed.end - packed.next))) {
+    if (!ARRAY_RESERVE(list, list->count + (size_t)(packed.end - packed.next))) {
         return BATCH_NO_MEMORY;
     }
     uint64_t *items = list->items;
@@ -55,23 +44,20 @@ static enum batch_status add_numbers(struct number_list *list, struct wire packe
     return BATCH_READ;
 }
 
-static enum batch_status add_label(struct decoded_sample *sample, struct wire label)
+static enum batch_status add_label(struct decoded_sample *sample, struct wire encoded)
 {
-    if (!reserve(&sample->label_keys, 1) || !reserve(&sample->label_texts, 1)) {
-        return BATCH_NO_MEMORY;
-    }
-    uint64_t key = 0;
-    uint64_t text = 0;
-    for (struct wire_field field; label.next < label.end;) {
-        if (wire_field(&label, &field) != WIRE_OK) {
+    Pprof__Label label = PPROF__LABEL__INIT;
+    for (struct wire_field field; encoded.next < encoded.end;) {
+        if (wire_field(&encoded, &field) != WIRE_OK) {
             return BATCH_INVALID;
         }
-        key = field.number == FIELD_LABEL_KEY ? field.value : key;
-        text = field.number == FIELD_LABEL_TEXT ? field.value : text;
+        int64_t value = (int64_t)field.value;
+        label.key = field.number == FIELD_LABEL_KEY ? value : label.key;
+        label.str = field.number == FIELD_LABEL_TEXT ? value : label.str;
+        label.num = field.number == FIELD_LABEL_NUMBER ? value : label.num;
+        label.num_unit = field.number == FIELD_LABEL_UNIT ? value : label.num_unit;
     }
-    sample->label_keys.items[sample->label_keys.count++] = key;
-    sample->label_texts.items[sample->label_texts.count++] = text;
-    return BATCH_READ;
+    return ARRAY_APPEND(&sample->labels, label) ? BATCH_READ : BATCH_NO_MEMORY;
 }
 
 static enum batch_status add_field(struct decoded_sample *sample, const struct wire_field *field)
@@ -92,6 +78,8 @@ static enum batch_status add_field(struct decoded_sample *sample, const struct w
         return add_numbers(&sample->event_amounts, field->content);
     case FIELD_EVENT_COUNT:
         return add_numbers(&sample->event_counts, field->content);
+    case FIELD_EVENT_REQUEST:
+        return add_numbers(&sample->event_requests, field->content);
     default:
         return BATCH_READ;
     }
@@ -105,7 +93,7 @@ uint64_t sample_kind(struct wire encoded)
             return field.value;
         }
     }
-    return PPROF__SAMPLE_KIND__SAMPLE_KIND_PLAIN;
+    return 0;
 }
 
 enum batch_status sample_decode(struct decoded_sample *sample, struct wire encoded)
@@ -115,7 +103,7 @@ enum batch_status sample_decode(struct decoded_sample *sample, struct wire encod
     }
     sample->thread_id = 0;
     sample->location_ids.count = sample->values.count = 0;
-    sample->label_keys.count = sample->label_texts.count = 0;
+    sample->labels.count = sample->event_requests.count = 0;
     sample->event_times_ms.count = sample->event_amounts.count = sample->event_counts.count = 0;
     enum batch_status status = BATCH_READ;
     while (status == BATCH_READ && encoded.next < encoded.end) {
@@ -130,8 +118,8 @@ void sample_release(struct decoded_sample *sample)
 {
     free(sample->location_ids.items);
     free(sample->values.items);
-    free(sample->label_keys.items);
-    free(sample->label_texts.items);
+    free(sample->labels.items);
+    free(sample->event_requests.items);
     free(sample->event_times_ms.items);
     free(sample->event_amounts.items);
     free(sample->event_counts.items);

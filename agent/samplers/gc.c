@@ -28,7 +28,8 @@ static void JNICALL on_pause_start(jvmtiEnv *jvmti)
 static void JNICALL on_pause_finish(jvmtiEnv *jvmti)
 {
     (void)jvmti;
-    struct event event = {.kind = EVENT_PAUSE, .extra_size = sizeof pause, .time_ns = clock_now()};
+    struct event event = {
+        .kind = EVENT_GC_PAUSE, .extra_size = sizeof pause, .time_ns = clock_now()};
     pause.length_ns = event.time_ns - pause.start_ns;
     collector_read_finish(&pause);
     if (pause.start_ns != 0 && !events_publish(&event, NULL, &pause)) {

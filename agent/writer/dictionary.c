@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "profile/format.h"
 #include "profile/java_names.h"
 
 /* Sets `id`, which counts from 1, and returns whether the key is new. */
@@ -36,6 +37,14 @@ void dictionary_begin_file(struct dictionary *dictionary)
     batch_clear(&dictionary->batch);
     *dictionary = (struct dictionary){.file_number = dictionary->file_number + 1};
     add_string(dictionary, "", 0);
+    static const char *const keys[LABEL_KEY_COUNT] = {
+        [LABEL_THREAD] = FORMAT_LABEL_THREAD,   [LABEL_STATE] = FORMAT_LABEL_STATE,
+        [LABEL_CLASS] = FORMAT_LABEL_CLASS,     [LABEL_TLAB] = FORMAT_LABEL_TLAB,
+        [LABEL_REQUEST] = FORMAT_LABEL_REQUEST,
+    };
+    for (int key = 0; key < LABEL_KEY_COUNT; key++) {
+        dictionary->label_keys[key] = dictionary_string(dictionary, keys[key]);
+    }
 }
 
 size_t dictionary_memory_bytes(const struct dictionary *dictionary)

@@ -18,11 +18,22 @@ struct numbering {
     uint32_t count;
 };
 
+/* The keys of labels that many samples have. */
+enum label_key {
+    LABEL_THREAD,
+    LABEL_STATE,
+    LABEL_CLASS,
+    LABEL_TLAB,
+    LABEL_REQUEST,
+    LABEL_KEY_COUNT,
+};
+
 /* Starts as all zeroes. */
 struct dictionary {
     struct batch batch;
     struct numbering strings, mappings, functions, locations;
-    uint32_t file_number; /* ids that were given out are good until this changes */
+    uint32_t label_keys[LABEL_KEY_COUNT]; /* their strings */
+    uint32_t file_number;                 /* ids that were given out are good until this changes */
 };
 
 /* All but `kind` are ids. */

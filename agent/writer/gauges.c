@@ -7,14 +7,35 @@
 #include "agent/samplers/signal_cost.h"
 #include "agent/samplers/wall.h"
 #include "agent/threads/threads.h"
+#include "profile/format.h"
 
 #define LOST_PAUSES "GC pause not recorded"
+#define MAX_GAUGES 48
 
 struct losses {
     Pprof__Loss records[MARKER_COUNT];
     Pprof__Loss *list[MARKER_COUNT];
     size_t count;
 };
+
+struct gauge_list {
+    struct dictionary *dictionary;
+    Pprof__Gauge records[MAX_GAUGES];
+    Pprof__Gauge *list[MAX_GAUGES];
+    size_t count;
+};
+
+/* A negative value is unknown, and is left out. */
+static void add_gauge(struct gauge_list *gauges, const char *name, int64_t value)
+{
+    if (value >= 0 && gauges->count < MAX_GAUGES) {
+        Pprof__Gauge *gauge = &gauges->records[gauges->count];
+        *gauge = (Pprof__Gauge)PPROF__GAUGE__INIT;
+        gauge->name = dictionary_string(gauges->dictionary, name);
+        gauge->value = value;
+        gauges->list[gauges->count++] = gauge;
+    }
+}
 
 struct meter_reading gauges_read_meters(int64_t time_ns)
 {
@@ -42,10 +63,8 @@ static int64_t ask_runtime(JNIEnv *env, jclass class, jobject runtime, const cha
 }
 
 /* From Runtime, which is current on every collector; the JVM's counters lag behind. */
-static void read_heap(JNIEnv *env, Pprof__Gauges *gauges)
+static void read_heap(JNIEnv *env, struct gauge_list *levels)
 {
-    gauges->heap_committed_bytes = -1;
-    gauges->heap_used_bytes = -1;
     (*env)->PushLocalFrame(env, 2);
     jclass class = (*env)->FindClass(env, "java/lang/Runtime");
     jmethodID getter = jvm_failed(env) ? NULL
@@ -59,8 +78,8 @@ static void read_heap(JNIEnv *env, Pprof__Gauges *gauges)
         int64_t free = ask_runtime(env, class, runtime, "freeMemory");
         /* A collection between the calls may have resized the heap. */
         bool is_consistent = free >= 0 && total == ask_runtime(env, class, runtime, "totalMemory");
-        gauges->heap_committed_bytes = total;
-        gauges->heap_used_bytes = is_consistent && free <= total ? total - free : -1;
+        add_gauge(levels, GAUGE_HEAP_COMMITTED, total);
+        add_gauge(levels, GAUGE_HEAP_USED, is_consistent ? total - free : -1);
     }
     (*env)->PopLocalFrame(env, NULL);
 }
@@ -86,18 +105,26 @@ void gauges_write(struct recording *recording, struct meter_reading *previous,
         add_loss(&losses, &recording->dictionary, marker_name(marker), recording->losses[marker]);
         recording->losses[marker] = 0;
     }
+    struct gauge_list levels = {.dictionary = &recording->dictionary};
+    read_heap(recording->env, &levels);
+    add_gauge(&levels, GAUGE_THREADS, threads_java_count());
+    add_gauge(&levels, GAUGE_CLASSES, perf_loaded_classes());
+    add_gauge(&levels, GAUGE_AGENT_MEMORY, (int64_t)memory_bytes);
+    struct gauge_list amounts = {.dictionary = &recording->dictionary};
+    add_gauge(&amounts, GAUGE_PROCESS_CPU, now.process_cpu_ns - previous->process_cpu_ns);
+    add_gauge(&amounts, GAUGE_AGENT_SAMPLER,
+              now.sampler_ns - previous->sampler_ns + take_indirect_cost_ns());
+    add_gauge(&amounts, GAUGE_AGENT_THREADS, now.agent_thread_ns - previous->agent_thread_ns);
+
     Pprof__Gauges gauges = PPROF__GAUGES__INIT;
     gauges.time_ns = now.time_ns - recording->start_ns;
     gauges.length_ns = now.time_ns - previous->time_ns;
-    gauges.thread_count = threads_java_count();
-    gauges.loaded_classes = perf_loaded_classes();
-    gauges.process_cpu_ns = now.process_cpu_ns - previous->process_cpu_ns;
-    gauges.agent_sampler_ns = now.sampler_ns - previous->sampler_ns + take_indirect_cost_ns();
-    gauges.agent_thread_ns = now.agent_thread_ns - previous->agent_thread_ns;
-    gauges.agent_memory_bytes = (int64_t)memory_bytes;
+    gauges.level = levels.list;
+    gauges.n_level = levels.count;
+    gauges.amount = amounts.list;
+    gauges.n_amount = amounts.count;
     gauges.loss = losses.list;
     gauges.n_loss = losses.count;
-    read_heap(recording->env, &gauges);
     DICTIONARY_ADD(&recording->dictionary, BATCH_REST, gauges, &gauges);
     *previous = now;
 }

@@ -13,37 +13,36 @@
 #include "agent/samplers/cpu.h"
 #include "profile/format.h"
 
-static const struct {
-    const char *type;
-    const char *unit;
-} sample_types[FORMAT_VALUE_COUNT] = {
-    [FORMAT_CPU] = {"cpu", "nanoseconds"},
-    [FORMAT_WALL] = {"wall", "nanoseconds"},
-    [FORMAT_ALLOC_OBJECTS] = {"alloc_objects", "count"},
-    [FORMAT_ALLOC_SPACE] = {"alloc_space", "bytes"},
-    [FORMAT_INUSE_OBJECTS] = {"inuse_objects", "count"},
-    [FORMAT_INUSE_SPACE] = {"inuse_space", "bytes"},
-    [FORMAT_CONTENTIONS] = {"contentions", "count"},
-    [FORMAT_DELAY] = {"delay", "nanoseconds"},
-    [FORMAT_GC_PAUSES] = {"gc_pauses", "count"},
-    [FORMAT_GC_PAUSE] = {"gc_pause", "nanoseconds"},
-};
+static Pprof__ValueType value_type(struct dictionary *dictionary, const char *name, enum unit unit)
+{
+    Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
+    type.type = dictionary_string(dictionary, name);
+    type.unit = dictionary_string(dictionary, event_unit_name(unit));
+    return type;
+}
 
 static void write_types(struct recording *recording, int64_t epoch_ns)
 {
-    Pprof__ValueType types[FORMAT_VALUE_COUNT];
-    Pprof__ValueType *list[FORMAT_VALUE_COUNT];
-    for (int i = 0; i < FORMAT_VALUE_COUNT; i++) {
-        types[i] = (Pprof__ValueType)PPROF__VALUE_TYPE__INIT;
-        types[i].type = dictionary_string(&recording->dictionary, sample_types[i].type);
-        types[i].unit = dictionary_string(&recording->dictionary, sample_types[i].unit);
+    struct dictionary *dictionary = &recording->dictionary;
+    struct sample_columns columns = sample_columns();
+    Pprof__ValueType types[MAX_EVENT_COLUMNS];
+    Pprof__ValueType *list[MAX_EVENT_COLUMNS];
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        const struct event_kind_description *description = &EVENT_KINDS[kind];
+        Pprof__ValueType *value = &types[columns.of_value[kind]];
+        if (description->count_column != NULL) {
+            value[-1] = value_type(dictionary, description->count_column, UNIT_COUNT);
+        }
+        *value = value_type(dictionary, description->value_column, description->unit);
+    }
+    for (size_t i = 0; i < columns.count; i++) {
         list[i] = &types[i];
     }
     Pprof__Profile part = PPROF__PROFILE__INIT;
     part.sample_type = list;
-    part.n_sample_type = FORMAT_VALUE_COUNT;
-    part.default_sample_type = types[FORMAT_CPU].type;
-    part.period_type = &types[FORMAT_CPU];
+    part.n_sample_type = columns.count;
+    part.period_type = &types[columns.of_value[EVENT_CPU]];
+    part.default_sample_type = part.period_type->type;
     part.period = recording->options->cpu_interval_ns;
     part.time_nanos = epoch_ns;
     part.format_version = FORMAT_VERSION;

@@ -5,30 +5,24 @@
 #include "agent/threads/threads.h"
 #include "agent/writer/pauses.h"
 
-static const Pprof__SampleKind sample_kinds[] = {
-    [EVENT_CPU] = PPROF__SAMPLE_KIND__SAMPLE_KIND_CPU,
-    [EVENT_ALLOC] = PPROF__SAMPLE_KIND__SAMPLE_KIND_ALLOC,
-    [EVENT_LOCK] = PPROF__SAMPLE_KIND__SAMPLE_KIND_LOCK,
-};
-
 /* Writes many events as one, or two where their total does not divide by their count. */
 static void write_weight(struct intake *intake, struct track *track, enum event_kind kind,
                          struct weight weight, enum marker marker, int64_t time_ns)
 {
     struct recording *recording = intake->recording;
-    struct sample_labels labels = {.kind = sample_kinds[kind]};
+    struct sample_labels labels = {.kind = kind};
     if (track != NULL) {
         timeline_label(intake->timeline, track, &labels);
     }
     struct stack *stack = stacks_marker(&recording->stacks, marker);
     int64_t time_ms = recording_ms(recording, time_ns);
-    uint64_t count = kind == EVENT_CPU ? 1 : weight.count;
+    uint64_t count = EVENT_KINDS[kind].count_column != NULL ? weight.count : 1;
     uint64_t larger = weight.total % count;
     samples_add(&recording->samples, &labels, stack->locations, stack->depth,
-                (struct sample_event){time_ms, weight.total / count, count - larger});
+                (struct sample_event){time_ms, weight.total / count, count - larger, 0});
     if (larger > 0) {
         samples_add(&recording->samples, &labels, stack->locations, stack->depth,
-                    (struct sample_event){time_ms, weight.total / count + 1, larger});
+                    (struct sample_event){time_ms, weight.total / count + 1, larger, 0});
     }
 }
 
@@ -38,15 +32,14 @@ static void keep_stalled(struct intake *intake, enum event_kind kind, struct wei
     intake->stalled[kind].count += weight.count;
 }
 
-static void stall_sample(void *context, Pprof__SampleKind sample_kind, struct sample_event event)
+/* Spans and snapshots go on after the stall by themselves. */
+static void stall_sample(void *context, enum event_kind kind, struct sample_event event)
 {
     struct intake *intake = context;
-    intake->lost_pauses += sample_kind == PPROF__SAMPLE_KIND__SAMPLE_KIND_GC;
-    for (int kind = 0; kind < EVENT_PAUSE; kind++) {
-        if (sample_kinds[kind] == sample_kind) {
-            keep_stalled(intake, kind, (struct weight){event.amount * event.count, event.count});
-            intake->recording->losses[MARKER_WRITE_FAILED]++;
-        }
+    intake->lost_pauses += kind == EVENT_GC_PAUSE;
+    if (EVENT_KINDS[kind].shape == SHAPE_POINT) {
+        keep_stalled(intake, kind, (struct weight){event.amount * event.count, event.count});
+        intake->recording->losses[MARKER_WRITE_FAILED]++;
     }
 }
 
@@ -57,7 +50,7 @@ void intake_stall_samples(struct intake *intake)
 
 void intake_write_stalled(struct intake *intake, int64_t time_ns)
 {
-    for (int kind = 0; kind < EVENT_PAUSE; kind++) {
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         if (intake->stalled[kind].count > 0) {
             write_weight(intake, NULL, kind, intake->stalled[kind], MARKER_WRITE_FAILED, time_ns);
         }
@@ -72,7 +65,7 @@ static void take_overflow(struct intake *intake, int index)
     struct track *track = timeline_track_of_slot(intake->timeline, index);
     int64_t now = clock_now();
     recording->losses[MARKER_BUFFER_FULL] += atomic_exchange(&slot->overflowed_events, 0);
-    for (int kind = 0; kind < EVENT_PAUSE; kind++) {
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         struct weight weight = {.count = atomic_exchange(&slot->overflow[kind].count, 0)};
         if (weight.count == 0) {
             continue;
@@ -105,21 +98,23 @@ static void write_event(struct intake *intake, const struct event *event, struct
                         struct stack *stack)
 {
     struct recording *recording = intake->recording;
-    struct sample_labels labels = {.kind = sample_kinds[event->kind]};
+    struct dictionary *dictionary = &recording->dictionary;
+    struct sample_labels labels = {.kind = event->kind};
     if (track != NULL) {
         timeline_label(intake->timeline, track, &labels);
     }
     if (event->extra_size > 0) {
-        labels.class =
-            dictionary_class(&recording->dictionary, event_extra(event), event->extra_size);
+        sample_labels_add(&labels, dictionary->label_keys[LABEL_CLASS],
+                          dictionary_class(dictionary, event_extra(event), event->extra_size));
     }
     if (event->kind == EVENT_ALLOC && event->detail != TLAB_UNKNOWN) {
         const char *side = event->detail == TLAB_INSIDE ? "inside" : "outside";
-        labels.tlab = dictionary_string(&recording->dictionary, side);
+        sample_labels_add(&labels, dictionary->label_keys[LABEL_TLAB],
+                          dictionary_string(dictionary, side));
     }
     recording_add(recording, &labels, stack,
                   (struct sample_event){recording_ms(recording, event->time_ns), event->amount,
-                                        event->count});
+                                        event->count, 0});
 }
 
 static void take_sample(struct intake *intake, const struct event *event)
@@ -170,11 +165,10 @@ enum intake_result intake_drain(struct intake *intake)
             return INTAKE_NOT_READY;
         }
         size_t bytes = (size_t)(intake->run.end - intake->run.next);
-        intake->longest_run_bytes =
-            bytes > intake->longest_run_bytes ? bytes : intake->longest_run_bytes;
+        intake->max_run_bytes = bytes > intake->max_run_bytes ? bytes : intake->max_run_bytes;
     }
     for (const struct event *event; (event = event_run_next(&intake->run)) != NULL;) {
-        if (event->kind == EVENT_PAUSE) {
+        if (event->kind == EVENT_GC_PAUSE) {
             take_pause(intake, event_extra(event));
         } else {
             take_sample(intake, event);

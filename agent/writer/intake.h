@@ -16,9 +16,9 @@ struct intake {
     struct timeline *timeline;
     struct live *live;
     struct event_run run;
-    size_t longest_run_bytes;
+    size_t max_run_bytes;
     uint64_t lost_pauses;
-    struct weight stalled[EVENT_PAUSE];
+    struct weight stalled[EVENT_KIND_COUNT];
 };
 
 enum intake_result {

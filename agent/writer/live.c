@@ -10,7 +10,7 @@
 #define MAX_THINNING 40
 /* A snapshot lists every site, so one of many sites is taken less often. */
 #define SITES_PER_SECOND 100
-#define LONGEST_SNAPSHOT_GAP_NS (10 * SECOND_NS)
+#define MAX_SNAPSHOT_GAP_NS (10 * SECOND_NS)
 
 /* `site` is NULL for a probe: an object of the agent's own, whose death shows a collection. */
 struct live_object {
@@ -210,7 +210,7 @@ void live_write(struct live *live, int64_t time_ns, bool ends_file)
     size_t site_count = live_sites_write(&live->sites, recording, time_ns, ends_file);
     int64_t gap_ns = (int64_t)site_count * SECOND_NS / SITES_PER_SECOND;
     live->next_snapshot_ns =
-        time_ns + (gap_ns < LONGEST_SNAPSHOT_GAP_NS ? gap_ns : LONGEST_SNAPSHOT_GAP_NS);
+        time_ns + (gap_ns < MAX_SNAPSHOT_GAP_NS ? gap_ns : MAX_SNAPSHOT_GAP_NS);
     live->snapshot_pause_count = live->pause_count;
     live->snapshot_file_number = recording->dictionary.file_number;
 }

@@ -53,14 +53,19 @@ void live_sites_drop_unused(struct live_sites *sites)
     table_filter(&sites->table, is_in_use, sites);
 }
 
-static struct sample_labels labels_of(struct dictionary *dictionary, const struct live_site *site)
+/* Ids of strings in the dictionary. */
+struct site_names {
+    uint32_t thread;
+    uint32_t class;
+};
+
+static struct site_names names_of(struct dictionary *dictionary, const struct live_site *site)
 {
     size_t size = 0;
     const char *key = table_key(site, &size);
     const char *thread = key + offsetof(struct site_key, names);
     const char *class = thread + strlen(thread) + 1;
-    return (struct sample_labels){
-        .kind = PPROF__SAMPLE_KIND__SAMPLE_KIND_LIVE,
+    return (struct site_names){
         .thread = dictionary_string(dictionary, thread),
         .class = dictionary_class(dictionary, class, size - (size_t)(class - key)),
     };
@@ -74,11 +79,11 @@ static void write_site(struct snapshot *snapshot, struct live_site *site)
     site->id = ++snapshot->sites->last_id;
     stacks_refresh(&snapshot->recording->stacks, site->stack);
 
-    struct sample_labels labels = labels_of(dictionary, site);
+    struct site_names names = names_of(dictionary, site);
     Pprof__LiveSite out = PPROF__LIVE_SITE__INIT;
     out.id = site->id;
-    out.class_name = labels.class;
-    out.thread_name = labels.thread;
+    out.class_name = names.class;
+    out.thread_name = names.thread;
     out.n_location_id = site->stack->depth;
     out.location_id = memory_allocate(account, out.n_location_id * sizeof *out.location_id);
     for (size_t i = 0; i < out.n_location_id; i++) {
@@ -106,7 +111,10 @@ static bool add_to_snapshot(void *value, void *context)
     snapshot->out.bytes[i] = site->bytes;
     snapshot->out.mean_age_ms[i] = (uint64_t)(site->byte_milliseconds / (double)site->bytes);
     if (snapshot->as_samples_too) {
-        struct sample_labels labels = labels_of(&recording->dictionary, site);
+        struct site_names names = names_of(&recording->dictionary, site);
+        struct sample_labels labels = {.kind = EVENT_LIVE};
+        sample_labels_add(&labels, recording->dictionary.label_keys[LABEL_THREAD], names.thread);
+        sample_labels_add(&labels, recording->dictionary.label_keys[LABEL_CLASS], names.class);
         samples_add(&recording->samples, &labels, site->stack->locations, site->stack->depth,
                     (struct sample_event){.amount = site->bytes, .count = site->objects});
     }

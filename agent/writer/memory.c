@@ -4,24 +4,24 @@
 #include <setjmp.h>
 #include <stdlib.h>
 
-static jmp_buf *abandonment;
+static jmp_buf *out_of_memory_jump;
 
 bool memory_run(void (*work)(void *), void *argument)
 {
     jmp_buf here;
     if (setjmp(here) != 0) {
-        abandonment = NULL;
+        out_of_memory_jump = NULL;
         return false;
     }
-    abandonment = &here;
+    out_of_memory_jump = &here;
     work(argument);
-    abandonment = NULL;
+    out_of_memory_jump = NULL;
     return true;
 }
 
 void memory_abandon(void)
 {
-    longjmp(*abandonment, 1);
+    longjmp(*out_of_memory_jump, 1);
 }
 
 /* With the word that malloc keeps in front of it. */

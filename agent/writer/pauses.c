@@ -21,8 +21,7 @@ static void add_sample(struct recording *recording, const struct pause *pause)
     }
     locations[depth++] =
         dictionary_label_frame(&recording->dictionary, kinds[pause->kind].frame, frame_kind);
-    samples_add(&recording->samples,
-                &(struct sample_labels){.kind = PPROF__SAMPLE_KIND__SAMPLE_KIND_GC}, locations,
+    samples_add(&recording->samples, &(struct sample_labels){.kind = EVENT_GC_PAUSE}, locations,
                 depth, (struct sample_event){.amount = (uint64_t)pause->length_ns, .count = 1});
 }
 

@@ -3,10 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/format.h"
-
-#define NO_VALUE (-1)
-#define LABEL_COUNT 4
+#include "base/array.h"
 
 /* Most samples have one event, which lies in the table's entry. */
 struct sample {
@@ -27,25 +24,34 @@ struct entry {
 struct encoder {
     struct dictionary *dictionary;
     int64_t base_ms;
-    uint32_t label_keys[LABEL_COUNT];
+    struct sample_columns columns;
     struct entry *entries;
-    size_t entry_count, most_frames, most_events;
+    size_t entry_count, max_frames, max_events;
     uint64_t *locations, *amounts, *counts;
-    int64_t *times;
+    int64_t *times, *requests;
 };
 
-static const struct {
-    int count_value;
-    int total_value;
-    bool has_events;
-} kinds[] = {
-    [PPROF__SAMPLE_KIND__SAMPLE_KIND_CPU] = {NO_VALUE, FORMAT_CPU, true},
-    [PPROF__SAMPLE_KIND__SAMPLE_KIND_WALL] = {NO_VALUE, FORMAT_WALL, true},
-    [PPROF__SAMPLE_KIND__SAMPLE_KIND_ALLOC] = {FORMAT_ALLOC_OBJECTS, FORMAT_ALLOC_SPACE, true},
-    [PPROF__SAMPLE_KIND__SAMPLE_KIND_LOCK] = {FORMAT_CONTENTIONS, FORMAT_DELAY, true},
-    [PPROF__SAMPLE_KIND__SAMPLE_KIND_LIVE] = {FORMAT_INUSE_OBJECTS, FORMAT_INUSE_SPACE, false},
-    [PPROF__SAMPLE_KIND__SAMPLE_KIND_GC] = {FORMAT_GC_PAUSES, FORMAT_GC_PAUSE, false},
-};
+struct sample_columns sample_columns(void)
+{
+    struct sample_columns columns = {.count = 0};
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        columns.count += EVENT_KINDS[kind].count_column != NULL;
+        columns.of_value[kind] = columns.count++;
+    }
+    return columns;
+}
+
+/* A key holds only the labels that are in use. */
+static size_t labels_size(const struct sample_labels *labels)
+{
+    return offsetof(struct sample_labels, items) + labels->count * sizeof *labels->items;
+}
+
+static int compare_labels(const struct sample_labels *left, const struct sample_labels *right)
+{
+    return left->count != right->count ? COMPARE(left->count, right->count)
+                                       : memcmp(left, right, labels_size(left));
+}
 
 static struct sample_event event_at(const struct sample *sample, size_t index)
 {
@@ -72,10 +78,10 @@ static void append(struct samples *samples, struct sample *sample, struct sample
 struct sample_hint samples_add(struct samples *samples, const struct sample_labels *labels,
                                const uint32_t *locations, size_t depth, struct sample_event event)
 {
-    samples->key.labels = *labels;
-    memcpy(samples->key.locations, locations, depth * sizeof *locations);
-    struct sample *sample = table_get(&samples->table, &samples->key,
-                                      sizeof *labels + depth * sizeof *locations, sizeof *sample);
+    size_t size = labels_size(labels);
+    memcpy(mempcpy(samples->key, labels, size), locations, depth * sizeof *locations);
+    struct sample *sample =
+        table_get(&samples->table, samples->key, size + depth * sizeof *locations, sizeof *sample);
     if (sample->count == 0) {
         *sample = (struct sample){.first = event, .count = 1};
     } else {
@@ -89,7 +95,7 @@ bool samples_add_again(struct samples *samples, struct sample_hint hint,
 {
     size_t size = 0;
     bool fits = hint.sample != NULL && hint.generation == samples->generation &&
-                memcmp(table_key(hint.sample, &size), labels, sizeof *labels) == 0;
+                compare_labels(table_key(hint.sample, &size), labels) == 0;
     if (fits) {
         append(samples, hint.sample, event);
     }
@@ -103,13 +109,13 @@ static bool list_entry(void *value, void *context)
     size_t size = 0;
     entry->sample = value;
     entry->labels = table_key(value, &size);
-    entry->locations = (const uint32_t *)(entry->labels + 1);
-    entry->depth = (size - sizeof *entry->labels) / sizeof *entry->locations;
-    if (entry->depth > encoder->most_frames) {
-        encoder->most_frames = entry->depth;
+    entry->locations = (const uint32_t *)&entry->labels->items[entry->labels->count];
+    entry->depth = (size - labels_size(entry->labels)) / sizeof *entry->locations;
+    if (entry->depth > encoder->max_frames) {
+        encoder->max_frames = entry->depth;
     }
-    if (entry->sample->count > encoder->most_events) {
-        encoder->most_events = entry->sample->count;
+    if (entry->sample->count > encoder->max_events) {
+        encoder->max_events = entry->sample->count;
     }
     return true;
 }
@@ -128,13 +134,17 @@ static int compare_entries(const void *left_entry, const void *right_entry)
     if (i > 0 && j > 0) {
         return left->locations[i - 1] < right->locations[j - 1] ? -1 : 1;
     }
-    return i != j ? (i < j ? -1 : 1) : memcmp(left->labels, right->labels, sizeof *left->labels);
+    return i != j ? COMPARE(i, j) : compare_labels(left->labels, right->labels);
 }
 
 static void encode_events(struct encoder *encoder, const struct entry *entry, Pprof__Sample *out)
 {
     const struct sample *sample = entry->sample;
-    bool has_events = kinds[entry->labels->kind].has_events;
+    enum event_kind kind = entry->labels->kind;
+    bool has_events =
+        EVENT_KINDS[kind].shape == SHAPE_POINT || EVENT_KINDS[kind].shape == SHAPE_SPAN;
+    bool has_requests = false;
+    uint64_t request = 0;
     bool are_alike = true;
     uint64_t total = 0;
     uint64_t count = 0;
@@ -149,11 +159,16 @@ static void encode_events(struct encoder *encoder, const struct entry *entry, Pp
         total += has_events ? event.amount * event.count : event.amount;
         count += event.count;
         time_ms = event.time_ms;
+        encoder->requests[i] = (int64_t)(event.request - request);
+        request = event.request;
+        has_requests = has_requests || request != 0;
     }
-    out->value[kinds[entry->labels->kind].total_value] = (int64_t)total;
-    if (kinds[entry->labels->kind].count_value != NO_VALUE) {
-        out->value[kinds[entry->labels->kind].count_value] = (int64_t)count;
+    out->value[encoder->columns.of_value[kind]] = (int64_t)total;
+    if (EVENT_KINDS[kind].count_column != NULL) {
+        out->value[encoder->columns.of_value[kind] - 1] = (int64_t)count;
     }
+    out->event_request = encoder->requests;
+    out->n_event_request = has_requests ? sample->count : 0;
     out->event_time_ms = encoder->times;
     out->event_amount = encoder->amounts;
     out->event_count = encoder->counts;
@@ -164,29 +179,25 @@ static void encode_events(struct encoder *encoder, const struct entry *entry, Pp
 
 static void encode(struct encoder *encoder, const struct entry *entry)
 {
-    int64_t values[FORMAT_VALUE_COUNT] = {0};
-    Pprof__Label labels[LABEL_COUNT];
-    Pprof__Label *label_list[LABEL_COUNT];
+    int64_t values[MAX_EVENT_COLUMNS] = {0};
+    Pprof__Label labels[MAX_SAMPLE_LABELS];
+    Pprof__Label *label_list[MAX_SAMPLE_LABELS];
     Pprof__Sample out = PPROF__SAMPLE__INIT;
-    out.kind = (Pprof__SampleKind)entry->labels->kind;
+    out.kind = EVENT_KINDS[entry->labels->kind].file_number;
     out.thread_id = entry->labels->thread_id;
     out.value = values;
-    out.n_value = FORMAT_VALUE_COUNT;
+    out.n_value = encoder->columns.count;
     out.label = label_list;
     out.location_id = encoder->locations;
     out.n_location_id = entry->depth;
     for (size_t i = 0; i < entry->depth; i++) {
         encoder->locations[i] = entry->locations[i];
     }
-    const struct sample_labels *given = entry->labels;
-    const uint32_t texts[LABEL_COUNT] = {given->thread, given->state, given->class, given->tlab};
-    for (int i = 0; i < LABEL_COUNT; i++) {
-        if (texts[i] != 0) {
-            labels[i] = (Pprof__Label)PPROF__LABEL__INIT;
-            labels[i].key = encoder->label_keys[i];
-            labels[i].str = texts[i];
-            label_list[out.n_label++] = &labels[i];
-        }
+    for (uint32_t i = 0; i < entry->labels->count; i++) {
+        labels[i] = (Pprof__Label)PPROF__LABEL__INIT;
+        labels[i].key = entry->labels->items[i].key;
+        labels[i].str = entry->labels->items[i].value;
+        label_list[out.n_label++] = &labels[i];
     }
     encode_events(encoder, entry, &out);
     DICTIONARY_ADD(encoder->dictionary, BATCH_SAMPLES, sample, &out);
@@ -194,22 +205,19 @@ static void encode(struct encoder *encoder, const struct entry *entry)
 
 void samples_write(struct samples *samples, struct dictionary *dictionary, int64_t base_ms)
 {
-    static const char *const keys[LABEL_COUNT] = {FORMAT_LABEL_THREAD, FORMAT_LABEL_STATE,
-                                                  FORMAT_LABEL_CLASS, FORMAT_LABEL_TLAB};
-    struct encoder encoder = {.dictionary = dictionary, .base_ms = base_ms};
-    for (int i = 0; i < LABEL_COUNT; i++) {
-        encoder.label_keys[i] = dictionary_string(dictionary, keys[i]);
-    }
+    struct encoder encoder = {
+        .dictionary = dictionary, .base_ms = base_ms, .columns = sample_columns()};
     encoder.entries =
         memory_allocate(&samples->account, samples->table.count * sizeof(struct entry));
     table_filter(&samples->table, list_entry, &encoder);
     qsort(encoder.entries, encoder.entry_count, sizeof(struct entry), compare_entries);
 
-    size_t words = encoder.most_frames + 3 * encoder.most_events;
+    size_t words = encoder.max_frames + 4 * encoder.max_events;
     encoder.locations = memory_allocate(&samples->account, words * sizeof(uint64_t));
-    encoder.amounts = encoder.locations + encoder.most_frames;
-    encoder.counts = encoder.amounts + encoder.most_events;
-    encoder.times = (int64_t *)(encoder.counts + encoder.most_events);
+    encoder.amounts = encoder.locations + encoder.max_frames;
+    encoder.counts = encoder.amounts + encoder.max_events;
+    encoder.times = (int64_t *)(encoder.counts + encoder.max_events);
+    encoder.requests = encoder.times + encoder.max_events;
     for (size_t i = 0; i < encoder.entry_count; i++) {
         encode(&encoder, &encoder.entries[i]);
     }
@@ -234,7 +242,7 @@ static bool take_events(void *value, void *context)
     size_t size = 0;
     const struct sample_labels *labels = table_key(sample, &size);
     for (size_t i = 0; i < sample->count; i++) {
-        taking->take(taking->context, (Pprof__SampleKind)labels->kind, event_at(sample, i));
+        taking->take(taking->context, labels->kind, event_at(sample, i));
     }
     return true;
 }

@@ -64,14 +64,6 @@ void *table_find(const struct table *table, const void *key, size_t key_size)
     return find(table, hash_bytes(key, key_size), key, key_size);
 }
 
-void table_prefetch(const struct table *table, const void *keys, size_t key_size, size_t count)
-{
-    for (size_t i = 0; i < count && table->bucket_count > 0; i++) {
-        uint32_t hash = hash_bytes((const uint8_t *)keys + i * key_size, key_size);
-        __builtin_prefetch(table->buckets[hash & (table->bucket_count - 1)]);
-    }
-}
-
 static void link_entry(struct table *table, struct table_entry *entry)
 {
     struct table_entry **bucket = &table->buckets[entry->hash & (table->bucket_count - 1)];

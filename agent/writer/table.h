@@ -24,9 +24,6 @@ void *table_find(const struct table *table, const void *key, size_t key_size);
 /* The key's value, which is `value_size` zeroes if the key is new. */
 void *table_get(struct table *table, const void *key, size_t key_size, size_t value_size);
 
-/* Starts to load what looking up these keys will read, so that the cache misses overlap. */
-void table_prefetch(const struct table *table, const void *keys, size_t key_size, size_t count);
-
 /* The table's copy of the key of `value`. */
 const void *table_key(const void *value, size_t *key_size);
 

@@ -111,7 +111,7 @@ void timeline_label(struct timeline *timeline, struct track *track, struct sampl
         write_thread(timeline, track, 0);
     }
     labels->thread_id = track->id;
-    labels->thread = track->name_string;
+    sample_labels_add(labels, dictionary->label_keys[LABEL_THREAD], track->name_string);
 }
 
 /* From the leaf method and not from the stack, which may have been replaced by a marker. */
@@ -157,12 +157,13 @@ static void write_span(struct timeline *timeline, struct track *track, struct st
     if (length_ms <= 0 || recording->is_stalled) {
         return;
     }
-    struct sample_labels labels = {.kind = PPROF__SAMPLE_KIND__SAMPLE_KIND_WALL};
+    struct sample_labels labels = {.kind = EVENT_WALL};
     timeline_label(timeline, track, &labels);
-    labels.state = dictionary_string(&recording->dictionary,
-                                     state_name(track->span_activity, track->span_wait));
+    sample_labels_add(&labels, recording->dictionary.label_keys[LABEL_STATE],
+                      dictionary_string(&recording->dictionary,
+                                        state_name(track->span_activity, track->span_wait)));
     recording_add(recording, &labels, stack,
-                  (struct sample_event){end_ms, (uint64_t)(length_ms * MILLISECOND_NS), 1});
+                  (struct sample_event){end_ms, (uint64_t)(length_ms * MILLISECOND_NS), 1, 0});
     track->span_start_ns = time_ns;
 }
 

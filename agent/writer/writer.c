@@ -45,7 +45,6 @@ struct writer *writer_create(JNIEnv *env, const struct options *options, struct 
     recording->symbolizer = (struct symbolizer){.env = env, .dictionary = &recording->dictionary};
     recording->stacks.symbolizer = &recording->symbolizer;
     recording->stacks.limit_bytes = (size_t)options->memory_limit_bytes / SHARE_OF_STACKS;
-    dictionary_begin_file(&recording->dictionary);
     writer->output = output;
     writer->start = *start;
     writer->file.recording_id = chance_seed((uint64_t)(start->epoch_ns + getpid()));
@@ -70,7 +69,7 @@ static size_t names_memory_bytes(const struct recording *recording)
 static size_t memory_bytes(const struct writer *writer)
 {
     const struct recording *recording = &writer->recording;
-    return 2 * writer->intake.longest_run_bytes + names_memory_bytes(recording) +
+    return 2 * writer->intake.max_run_bytes + names_memory_bytes(recording) +
            batch_memory_bytes(&recording->dictionary.batch) +
            recording->stacks.table.account.bytes + samples_memory_bytes(&recording->samples) +
            live_memory_bytes(&writer->live) + writer->timeline.account.bytes +
@@ -220,6 +219,8 @@ static bool is_rotation_due(const struct writer *writer, enum output_state state
 void writer_tick(struct writer *writer)
 {
     if (writer->file.sequence < 0 && !writer->recording.is_stalled) {
+        /* Stacks are named even if no file can be begun. */
+        dictionary_begin_file(&writer->recording.dictionary);
         check_output(writer);
     }
     drain(writer);

@@ -1,7 +1,6 @@
 #include "analyzer/fleet/amounts.h"
 
 #include "analyzer/engine/select/cursor.h"
-#include "profile/format.h"
 
 #include <math.h>
 
@@ -19,17 +18,7 @@ struct method_sum {
 /* A file without samples of a sampler that was on has a rate of 0, and not an unknown one. */
 static bool has_recorded(const struct model *model, enum event_kind kind)
 {
-    static const char *const INTERVALS[EVENT_KIND_COUNT] = {
-        [EVENT_CPU] = FACT_CPU_INTERVAL,
-        [EVENT_WALL] = FACT_WALL_INTERVAL,
-        [EVENT_ALLOC] = FACT_ALLOC_INTERVAL,
-        [EVENT_LOCK] = FACT_LOCK_INTERVAL,
-    };
-    const struct events *events = &model->events[kind];
-    bool is_memory = kind == EVENT_ALLOC || kind == EVENT_LIVE;
-    return events->unit == (is_memory ? UNIT_BYTES : UNIT_NANOSECONDS) &&
-           (events->length > 0 ||
-            (INTERVALS[kind] && model_fact_number(model, INTERVALS[kind]) > 0));
+    return model->events[kind].unit == EVENT_KINDS[kind].unit && kind_was_recorded(model, kind);
 }
 
 static int64_t name_id(struct database *cache, const char *name)
@@ -122,7 +111,7 @@ static void store_metric(struct database *cache, int64_t file, const struct view
     for (int uses_totals = 0; uses_totals <= 1; uses_totals++) {
         struct bytes list = encode(sums, count, uses_totals, buffer);
         DATABASE_RUN(cache, "INSERT INTO amounts VALUES (?, ?, ?, ?, ?, ?)", {.number = file},
-                     {.text = METRICS[view->metric].name}, {.number = uses_totals},
+                     {.text = metric_describe(view->metric).name}, {.number = uses_totals},
                      {.number = model_recorded_ns(model, model->extent)},
                      {.number = whole_number(whole)}, {.blob = &list});
     }
@@ -137,9 +126,9 @@ void amounts_store(struct database *cache, int64_t file, const struct model *mod
     struct error no_memory;
     int64_t *names = ARENA_NEW(&arena, int64_t, model->strings.keys.count);
     bool is_open = names && view_open(&view, model, &everything, &arena, &no_memory);
-    for (int metric = 0; is_open && metric < METRIC_COUNT; metric++) {
+    for (int metric = 0; is_open && metric < metric_count(); metric++) {
         struct view each = view_with_metric(&view, metric);
-        if (has_recorded(model, METRICS[metric].kind)) {
+        if (has_recorded(model, metric_kind(metric))) {
             store_metric(cache, file, &each, names, &arena);
         }
     }
@@ -155,7 +144,8 @@ bool amounts_open(struct amounts *amounts, struct database *cache, int64_t file,
     if (!DATABASE_RUN(cache,
                       "SELECT recorded, whole, list FROM amounts "
                       "WHERE file = ? AND metric = ? AND is_total = ?",
-                      {.number = file}, {.text = METRICS[metric].name}, {.number = uses_totals})) {
+                      {.number = file}, {.text = metric_describe(metric).name},
+                      {.number = uses_totals})) {
         return false;
     }
     struct bytes list = database_blob(cache, 2);

@@ -13,14 +13,12 @@ enum {
 static struct column value_column(const struct history *history, const char *key, const char *title)
 {
     const struct history_options *options = history->options;
-    const struct metric_description *metric = &METRICS[options->metric];
     if (options->is_share) {
         return (struct column){key, title, UNIT_PERCENT, 0};
     }
-    bool is_memory = metric->kind == EVENT_ALLOC || metric->kind == EVENT_LIVE;
-    enum unit unit = is_memory ? UNIT_BYTES : UNIT_NANOSECONDS;
-    return (struct column){key, title, metric->adds_counts ? UNIT_COUNT : unit,
-                           metric->kind == EVENT_LIVE ? 0 : COLUMN_PER_SECOND};
+    bool is_level = metric_row(options->metric)->shape == SHAPE_SNAPSHOT;
+    return (struct column){key, title, metric_usual_unit(options->metric),
+                           is_level ? 0 : COLUMN_PER_SECOND};
 }
 
 static const char *unit_name(enum unit unit)
@@ -184,14 +182,14 @@ void chart_describe(const struct history *history, struct version_starts version
                     struct result *result)
 {
     const struct history_options *options = history->options;
-    const struct metric_description *metric = &METRICS[options->metric];
+    struct metric_description metric = metric_describe(options->metric);
     struct quantity_text start = timestamp_format(history->window.start_ns);
     struct quantity_text end = timestamp_format(history->window.end_ns);
-    result_say(result, "%s %s, %s, from %s to %s", metric->title,
+    result_say(result, "%s %s, %s, from %s to %s", metric.title,
                options->is_share ? "as a share" : "per replica",
                options->uses_totals ? "total" : "self", start.text, end.text);
     struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
-    record_text(record, (struct column){.key = "metric"}, metric->name);
+    record_text(record, (struct column){.key = "metric"}, metric.name);
     record_text(record, (struct column){.key = "unit"},
                 unit_name(value_column(history, NULL, NULL).unit));
     record_text(record, (struct column){.key = "first"}, start.text);
@@ -201,7 +199,8 @@ void chart_describe(const struct history *history, struct version_starts version
     if (history->method_count > 0) {
         add_chart(history, versions, result);
     } else {
-        result_note(result, "The selection has no %s samples: %s.", metric->name, metric->why_none);
+        result_note(result, "The selection has no %s samples: %s.", metric.name,
+                    EVENT_KINDS[metric.kind].why_none);
     }
     add_points(history, result);
     add_versions(versions, result);

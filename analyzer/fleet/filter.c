@@ -15,7 +15,10 @@ const struct flag FLEET_FLAGS[] = {
      "of a larger selection of recordings, read an even\nspread (default 256MB); 0 reads all", 0},
     {"service", "NAME", "only recordings of this service; repeatable", 0},
     {"version", "NAME", "only recordings of this version; repeatable", 0},
-    {"label", "KEY=VALUE", "only recordings with this label, host or pid;\nrepeatable", 0},
+    {"label", "KEY=VALUE",
+     "only recordings with this label, host or pid; if\nnone has the key, only samples with it; "
+     "repeatable",
+     0},
     {"since", "TIME", "from this long ago, as in 7d, or from an ISO time", 0},
     {"until", "TIME", "up to this long ago, or up to an ISO time", 0},
     {"span", "LENGTH", "this much time before --until, or after --since", 0},

@@ -33,6 +33,10 @@ bool fleet_list_files(const struct fleet_query *query, struct result *result, st
 bool fleet_history(const struct fleet_query *query, const struct history_options *options,
                    struct result *result, struct error *error);
 
+/* Moves to `of_samples` the conditions on labels that no file of the query has as a whole, as these
+ * can only be meant for its samples. */
+void fleet_split_conditions(struct fleet_query *query, struct fleet_filter *of_samples);
+
 /* Replaces the query's paths by those of the selected files, which live in the arena. Of files that
  * add up to more than `most_bytes` it keeps an even spread, and notes that; 0 keeps all. Fails if
  * none is selected, and says which condition left none. */

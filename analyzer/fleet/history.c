@@ -127,7 +127,7 @@ static bool keep_named(struct history *history, struct arena *arena, struct erro
         }
         if (!is_found) {
             return error_set(error, NULL, "no method '%s' has %s samples%s%s", near.wanted,
-                             METRICS[options->metric].name,
+                             metric_describe(options->metric).name,
                              options->uses_totals ? "" : " of its own (--total counts callees)",
                              suggestions_text(&near));
         }

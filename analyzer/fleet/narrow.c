@@ -1,7 +1,9 @@
 /* From a query to the files that a command loads. */
 #include "analyzer/fleet/catalog.h"
+#include "profile/format.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Its multiples fall evenly into 0..1, and in step with no period of the files. */
 #define GOLDEN_RATIO 1.6180339887498949
@@ -56,4 +58,52 @@ bool fleet_narrow(struct fleet_query *query, double most_bytes, struct arena *ar
     query->paths = narrowing.paths;
     query->path_count = narrowing.count;
     return true;
+}
+
+struct key_search {
+    const struct fleet_filter *filter;
+    bool is_of_files[MAX_CONDITIONS]; /* some file has the condition's key */
+};
+
+static bool find_keys(struct catalog *catalog, void *context, struct result *result,
+                      struct error *error)
+{
+    (void)result, (void)error;
+    struct key_search *search = context;
+    for (size_t condition = 0; condition < search->filter->condition_count; condition++) {
+        const char *key = search->filter->conditions[condition].key;
+        for (size_t i = 0; i < catalog->entries.count && !search->is_of_files[condition]; i++) {
+            search->is_of_files[condition] = *tags_value(catalog->entries.items[i].tags, key);
+        }
+    }
+    return true;
+}
+
+void fleet_split_conditions(struct fleet_query *query, struct fleet_filter *of_samples)
+{
+    struct fleet_filter *filter = &query->filter;
+    struct key_search search = {.filter = filter};
+    bool has_labels = false;
+    for (size_t i = 0; i < filter->condition_count; i++) {
+        const char *key = filter->conditions[i].key;
+        search.is_of_files[i] = strcmp(key, FACT_SERVICE) == 0 || strcmp(key, FACT_VERSION) == 0;
+        has_labels |= !search.is_of_files[i];
+    }
+    if (has_labels) {
+        /* If the files cannot be listed, reading them says why. */
+        struct fleet_query all_files = {.paths = query->paths, .path_count = query->path_count};
+        struct result notes = {0};
+        struct error ignored;
+        catalog_run(&all_files, find_keys, &search, &notes, &ignored);
+        result_release(&notes);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < filter->condition_count; i++) {
+        if (search.is_of_files[i]) {
+            filter->conditions[kept++] = filter->conditions[i];
+        } else {
+            of_samples->conditions[of_samples->condition_count++] = filter->conditions[i];
+        }
+    }
+    filter->condition_count = kept;
 }

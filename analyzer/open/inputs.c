@@ -14,8 +14,8 @@
 
 static enum metric first_metric_with_samples(const struct model *model)
 {
-    for (int metric = 0; metric < METRIC_COUNT; metric++) {
-        if (model->events[METRICS[metric].kind].length > 0) {
+    for (int metric = 0; metric < metric_count(); metric++) {
+        if (model->events[metric_kind(metric)].length > 0) {
             return metric;
         }
     }
@@ -42,7 +42,7 @@ static struct model *load(struct query *query, const struct operands *operands,
     bool names_kinds = wanted_events & ALL_EVENTS;
     bool may_need_all = !names_kinds && !query->is_metric_settled;
     unsigned wanted =
-        wanted_events | (names_kinds ? 0 : 1U << METRICS[query->selection.metric].kind);
+        wanted_events | (names_kinds ? 0 : 1U << metric_kind(query->selection.metric));
     if (may_need_all && !can_be_read_twice(operands)) {
         wanted |= ALL_EVENTS;
         may_need_all = false;
@@ -131,6 +131,22 @@ static bool keep_selected_time(struct view *view, const struct fleet_filter *fil
            error_set(error, NULL, "the window lies outside the selected time");
 }
 
+/* The query's selection, with the conditions that are on the labels of samples. */
+static const struct selection *select_labels(struct query *query, const struct fleet_filter *labels)
+{
+    struct selection *selection =
+        labels->condition_count ? ARENA_NEW(&query->arena, struct selection, 1) : NULL;
+    if (!selection) {
+        return &query->selection;
+    }
+    *selection = query->selection;
+    for (size_t i = 0; i < labels->condition_count; i++) {
+        selection_add_label(selection, labels->conditions[i].key, labels->conditions[i].value,
+                            &query->arena);
+    }
+    return selection;
+}
+
 /* Succeeds even if the view lacks a name, and then leaves the cause in `error`. */
 static bool open_view(struct query *query, const char *const *operands, size_t count,
                       unsigned wanted_events, struct view *view, struct error *error)
@@ -145,16 +161,21 @@ static bool open_view(struct query *query, const char *const *operands, size_t c
         !fleet_filter_read(&filter, query->arguments, split.selector, arena, error)) {
         return false;
     }
+    const char *input = arena_format(arena, "%s%s", fleet_filter_words(&filter, arena), split.name);
+    struct fleet_query files = {split.paths, split.count, filter};
+    struct fleet_filter labels = {0};
+    fleet_split_conditions(&files, &labels);
+    filter = files.filter;
     split.name = arena_format(arena, "%s%s", fleet_filter_words(&filter, arena), split.name);
     if (split.window || fleet_filter_has_time(&filter)) {
         wanted_events &= ~TOTALS_ONLY;
     }
     const struct model *model = find_or_load(query, &split, &filter, wanted_events, error);
-    if (!model ||
-        (!view_open(view, model, &query->selection, &query->arena, error) && !view->lacks_a_name)) {
+    if (!model || (!view_open(view, model, select_labels(query, &labels), &query->arena, error) &&
+                   !view->lacks_a_name)) {
         return false;
     }
-    view->input = split.name;
+    view->input = input;
     return (!split.window || apply_window(query, &split, view, error)) &&
            (!fleet_filter_has_time(&filter) || keep_selected_time(view, &filter, error));
 }

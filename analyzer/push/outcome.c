@@ -20,14 +20,14 @@ static void add_totals(const struct push_counts *counts, struct result *result)
     };
     struct table *table = result_table(result, TABLE_ROWS, "rows", NULL);
     table_columns(table, COLUMNS, COUNT_OF(COLUMNS));
-    for (int id = 0; id < PUSH_TYPE_COUNT; id++) {
-        const struct push_type_description *type = &PUSH_TYPES[id];
-        for (size_t i = 0; i < type->column_count && counts->totals[id][i] > 0; i++) {
-            const struct push_column *column = &type->columns[i];
+    for (int id = 0; id < push_type_count(); id++) {
+        struct push_type type = push_type_at(id);
+        for (size_t i = 0; i < type.column_count && counts->totals[id][i] > 0; i++) {
+            const struct push_column *column = &type.columns[i];
             table_row(table, 0);
             table_text(table,
-                       arena_format(&result->arena, "%s:%s:%s:%s:%s", type->name, column->name,
-                                    column->unit, type->period_name, type->period_unit));
+                       arena_format(&result->arena, "%s:%s:%s:%s:%s", type.name, column->name,
+                                    column->unit, type.period_name, type.period_unit));
             table_number(table, counts->totals[id][i]);
             table_text(table, quantity_format(counts->totals[id][i], unit_of(column)).text);
         }

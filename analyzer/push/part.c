@@ -3,6 +3,7 @@
 #include "analyzer/formats/pprof/pprof_writer.h"
 #include "analyzer/push/push.pb-c.h"
 #include "base/buffer.h"
+#include "profile/format.h"
 
 #include <stdlib.h>
 #define ZLIB_CONST
@@ -27,22 +28,21 @@ static void append(ProtobufCBuffer *base, size_t size, const uint8_t *bytes)
 
 static void put_header(struct pprof_writer *writer, const struct part *part)
 {
-    const struct push_type_description *type = &PUSH_TYPES[part->type];
-    for (size_t i = 0; i < type->column_count; i++) {
-        pprof_put_type(writer, type->columns[i].name, type->columns[i].unit);
+    struct push_type type = push_type_at(part->type);
+    for (size_t i = 0; i < type.column_count; i++) {
+        pprof_put_type(writer, type.columns[i].name, type.columns[i].unit);
     }
-    Pprof__ValueType period_type = pprof_value_type(writer, type->period_name, type->period_unit);
+    Pprof__ValueType period_type = pprof_value_type(writer, type.period_name, type.period_unit);
     struct span span = part->interval->span;
     /* Profiles of one series and one millisecond would pass for replicas of each other. */
     int64_t time_ns = span.start_ns + (int64_t)part->number * NS_PER_MILLISECOND;
-    pprof_put(
-        writer,
-        (Pprof__Profile){
-            .time_nanos = time_ns,
-            .duration_nanos = span.end_ns - span.start_ns,
-            .period_type = &period_type,
-            .period = type->period_fact ? model_fact_number(part->model, type->period_fact) : 1,
-        });
+    pprof_put(writer,
+              (Pprof__Profile){
+                  .time_nanos = time_ns,
+                  .duration_nanos = span.end_ns - span.start_ns,
+                  .period_type = &period_type,
+                  .period = type.period_fact ? model_fact_number(part->model, type.period_fact) : 1,
+              });
 }
 
 /* Takes sums from `first` on until the profile is full, and sets `end`. */
@@ -55,7 +55,7 @@ static void write_profile(struct part *part, struct profile_buffer *buffer)
     put_header(&writer, part);
     do {
         Pprof__Sample sample = PPROF__SAMPLE__INIT;
-        sample.n_value = PUSH_TYPES[part->type].column_count;
+        sample.n_value = push_type_at(part->type).column_count;
         sample.value = sums[part->end].values;
         pprof_put_sample(&writer, model_stack_at(part->model, sums[part->end].stack), sample);
     } while (++part->end < count && part->end - part->first < MAX_SAMPLES &&
@@ -95,8 +95,8 @@ static void write_request(struct part *part, ProtobufCBinaryData pprof)
     Push__Label labels[MAX_SERIES_LABELS + 1];
     Push__Label *label_list[MAX_SERIES_LABELS + 1];
     for (size_t i = 0; i <= part->labels->count; i++) {
-        struct tag tag =
-            i ? part->labels->items[i - 1] : (struct tag){"__name__", PUSH_TYPES[part->type].name};
+        struct tag tag = i ? part->labels->items[i - 1]
+                           : (struct tag){"__name__", push_type_at(part->type).name};
         push__label__init(&labels[i]);
         labels[i].name = (char *)tag.key;
         labels[i].value = (char *)tag.value;
@@ -123,12 +123,12 @@ bool part_next(struct part *part)
 {
     arena_release(&part->arena);
     part->number += part->end > 0;
-    while (part->type < PUSH_TYPE_COUNT &&
+    while (part->type < push_type_count() &&
            part->end == part->interval->types[part->type].sums.count) {
         part->type++;
         part->end = part->number = 0;
     }
-    if (part->type == PUSH_TYPE_COUNT) {
+    if (part->type == push_type_count()) {
         return false;
     }
     part->first = part->end;

@@ -14,7 +14,7 @@ struct part {
     const struct model *model;
     const struct series_labels *labels;
 
-    enum push_type type;
+    int type;
     size_t first; /* of the type's sums */
     size_t end;
     size_t number;       /* among the parts of this type */

@@ -13,7 +13,7 @@ struct push_counts {
     uint64_t sent_bytes;
     uint64_t profile_bytes; /* before compression, as the server's limits count them */
     uint64_t refused;
-    double totals[PUSH_TYPE_COUNT][MAX_PUSH_COLUMNS];
+    double totals[MAX_PUSH_TYPES][MAX_PUSH_COLUMNS];
     uint64_t recordings;     /* that the last pass found */
     uint64_t refused_before; /* of those recordings, in earlier passes and runs */
 };

@@ -3,6 +3,7 @@
 #include "analyzer/push/transfer.h"
 
 #include "analyzer/push/part.h"
+#include "profile/format.h"
 
 #include <inttypes.h>
 

@@ -91,9 +91,9 @@ static void add_metrics(const struct model *model, struct result *result)
     const struct column columns[] = {{.key = "name"}, {.key = "title"}};
     struct table *table = result_table(result, TABLE_ROWS, "metrics", NULL);
     table_columns(table, columns, COUNT_OF(columns));
-    for (int metric = 0; metric < METRIC_COUNT; metric++) {
-        if (model->events[METRICS[metric].kind].length > 0) {
-            add_setting(table, METRICS[metric].name, metric_title(model, metric));
+    for (int metric = 0; metric < metric_count(); metric++) {
+        if (model->events[metric_kind(metric)].length > 0) {
+            add_setting(table, metric_describe(metric).name, metric_title(model, metric));
         }
     }
 }
@@ -106,7 +106,7 @@ void dataset_describe(const struct query *query, const struct view *view, const 
     struct table *record = result_table(&result, TABLE_RECORD, NULL, NULL);
     record_text(record, (struct column){.key = "input"}, view->input);
     record_text(record, (struct column){.key = "dump"}, dump ? name_of_file(dump) : NULL);
-    record_text(record, (struct column){.key = "metric"}, METRICS[view->metric].name);
+    record_text(record, (struct column){.key = "metric"}, metric_describe(view->metric).name);
     record_number(record, (struct column){"length_ns", NULL, UNIT_OFFSET, 0},
                   model->is_untimed ? 0 : view_offset(view, model->extent.end_ns));
     record_number(record, (struct column){"epoch_ns", NULL, UNIT_NANOSECONDS, 0},

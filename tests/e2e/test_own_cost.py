@@ -43,7 +43,7 @@ def test_dropped_allocation_callbacks_are_counted(tmp_path):
     outside_java = sum(
         s.values["cpu"] for s in samples if any(".so" in f.mapping for f in s.frames)
     )
-    reported = sum(each.agent_sampler_ns for each in Recording(path).gauges)
+    reported = sum(Recording(path).series("agent.sampler_ns"))
     assert in_sampler <= reported <= outside_java + 0.05 * profile.total("cpu")
 
 

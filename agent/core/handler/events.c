@@ -63,7 +63,7 @@ bool events_publish(const struct event *event, const struct frame *frames, const
 {
     size_t size = event_size(event);
     uint64_t seen = atomic_load_explicit(&state, memory_order_acquire);
-    size_t limit = event->kind == EVENT_PAUSE ? buffer_capacity : room_for_samples();
+    size_t limit = event->kind == EVENT_GC_PAUSE ? buffer_capacity : room_for_samples();
     do {
         if ((seen & STATE_OPEN) == 0 || (seen & STATE_CLAIMED) + size > limit) {
             return false;

@@ -11,15 +11,7 @@
 #include <stdint.h>
 
 #include "agent/core/handler/frames.h"
-
-enum event_kind {
-    EVENT_CPU,
-    EVENT_WALL, /* the thread has this stack from now until its next EVENT_WALL */
-    EVENT_ALLOC,
-    EVENT_LOCK,
-    EVENT_PAUSE,
-    EVENT_KIND_COUNT,
-};
+#include "profile/event_kinds.h"
 
 /* Event.detail of EVENT_ALLOC. */
 enum tlab_side {
@@ -37,7 +29,10 @@ enum activity {
     ACTIVITY_STOPPED, /* inside the JVM; the leaf method tells why */
 };
 
-/* Followed by `depth` frames, then by `extra_size` bytes: a class name, or a struct pause. */
+/*
+ * Followed by `depth` frames, then by `extra_size` bytes: a class name, or a struct pause. An
+ * EVENT_WALL says that the thread has this stack from now until its next one.
+ */
 struct event {
     uint8_t kind;
     uint8_t detail;

@@ -93,7 +93,7 @@ struct thread_slot {
     _Atomic int64_t wall_overflow_ns;
     _Atomic int64_t wall_overflow_activity;
     _Atomic uintptr_t wall_overflow_method;
-    struct overflow overflow[EVENT_PAUSE];
+    struct overflow overflow[EVENT_KIND_COUNT];
 };
 
 extern struct thread_slot thread_slots[MAX_THREADS];

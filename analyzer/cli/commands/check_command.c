@@ -43,7 +43,7 @@ static bool read_rules(struct query *query, const struct runs *runs, struct rule
         if (rule->is_relative && runs->baseline_count == 0) {
             return error_usage(error, "the rule '%s' needs a --baseline", text);
         }
-        rules->wanted_events |= 1U << METRICS[rule->metric].kind;
+        rules->wanted_events |= 1U << metric_kind(rule->metric);
     }
     return rules->count > 0 || error_usage(error, "give a rule, such as --max alloc=+10%%");
 }

@@ -44,7 +44,8 @@ static bool open_comparison(struct query *query, struct comparison *comparison, 
 }
 
 static void add_brief_table(const struct comparison *comparison, struct row_options options,
-                            enum dimension dimension, const char *key, struct result *result)
+                            const struct dimension *dimension, const char *key,
+                            struct result *result)
 {
     options.levels[0] = dimension;
     options.key = key;
@@ -62,14 +63,14 @@ static bool compare_rows(struct query *query, struct error *error)
         return false;
     }
     bool is_default = options.level_count == 0;
-    bool has_classes = !dimension_names_frames(BY_CLASS, query->selection.metric);
+    bool has_classes = !dimension_names_frames(&BY_CLASS, query->selection.metric);
     if (is_default) {
         options.levels[options.level_count++] =
-            has_classes && !options.uses_totals ? BY_SITE : BY_METHOD;
-        add_brief_table(&comparison, options, BY_OWN, "own_code", &query->result);
+            has_classes && !options.uses_totals ? &BY_SITE : &BY_METHOD;
+        add_brief_table(&comparison, options, &BY_OWN, "own_code", &query->result);
     }
     if (is_default && has_classes) {
-        add_brief_table(&comparison, options, BY_CLASS, "classes", &query->result);
+        add_brief_table(&comparison, options, &BY_CLASS, "classes", &query->result);
     }
     diff_table(&comparison, &options, &query->result);
     return true;

@@ -15,7 +15,7 @@ static const struct flag FLAGS[] = {
 static bool answer(struct query *query, struct error *error)
 {
     struct row_options options = {.limit = DEFAULT_ROWS};
-    unsigned wanted = 1U << METRICS[query->selection.metric].kind | 1U << EVENT_WALL;
+    unsigned wanted = 1U << metric_kind(query->selection.metric) | 1U << EVENT_WALL;
     struct view view;
     if (!query_read_rows(query, &options, error) || !query_open_all(query, wanted, &view, error)) {
         return false;

@@ -20,7 +20,7 @@ static bool choose_growth(struct query *query, struct row_options *options, stru
     }
     query->selection.metric = METRIC_LIVE;
     query->is_metric_settled = true;
-    options->levels[0] = BY_SITE;
+    options->levels[0] = &BY_SITE;
     return query_list(query, "by").count <= 1 ||
            error_usage(error, "--growing takes one level of --by");
 }
@@ -29,7 +29,7 @@ static bool answer(struct query *query, struct error *error)
 {
     bool is_growth = arguments_has(query->arguments, "growing");
     struct row_options options = {
-        .levels = {BY_METHOD},
+        .levels = {&BY_METHOD},
         .level_count = 1,
         .limit = query_list(query, "by").count > 1 ? NESTED_ROWS : FLAT_ROWS,
         .uses_totals = arguments_has(query->arguments, "total"),

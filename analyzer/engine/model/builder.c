@@ -1,6 +1,7 @@
 #include "analyzer/engine/model/builder.h"
 
 #include "base/utf8.h"
+#include "profile/format.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,9 +74,28 @@ uint32_t model_stack(struct model *model, const uint32_t *frames_leaf_first, siz
     return depth ? intern(model, &model->stacks, frames_leaf_first, depth * sizeof(uint32_t)) : 0;
 }
 
-uint32_t model_context(struct model *model, struct context context)
+_Static_assert(offsetof(struct label_list, items) == sizeof(struct context),
+               "the used part of a label list is a context");
+
+uint32_t model_context(struct model *model, const struct label_list *labels)
 {
-    return intern(model, &model->contexts, &context, sizeof context);
+    return intern(model, &model->contexts, labels,
+                  sizeof(struct context) + labels->count * sizeof(struct label));
+}
+
+uint32_t model_simple_context(struct model *model, uint32_t thread, uint32_t key, uint32_t value)
+{
+    struct label_list labels;
+    labels.thread = thread;
+    labels.count = 0;
+    label_list_add(&labels, (struct label){key, value, 0});
+    return model_context(model, &labels);
+}
+
+uint32_t model_request(struct model *model, uint64_t key)
+{
+    const uint64_t whole_key[] = {key ? model->process : 0, key};
+    return intern(model, &model->request_keys, whole_key, sizeof whole_key);
 }
 
 void model_enter_process(struct model *model, const char *identity)
@@ -172,20 +192,34 @@ void model_add_phase(struct model *model, struct gc_phase phase)
     model->failed |= !ARRAY_APPEND(&model->phases, phase);
 }
 
-void model_add_safepoint(struct model *model, struct safepoint safepoint)
+void model_add_record(struct model *model, enum record_kind kind, struct record record)
 {
-    safepoint.start_ns = model_clamp(safepoint.start_ns);
-    safepoint.length_ns = model_clamp(safepoint.length_ns);
-    model->failed |= !ARRAY_APPEND(&model->safepoints, safepoint);
+    record.start_ns = model_clamp(record.start_ns);
+    record.length_ns = model_clamp(record.length_ns);
+    model->failed |= !ARRAY_APPEND(&model->records[kind], record);
 }
 
-void model_add_gauge(struct model *model, enum gauge_kind kind, struct gauge gauge)
+void model_add_safepoint(struct model *model, int64_t start_ns, int64_t length_ns,
+                         int64_t time_to_reach_ns, uint32_t operation)
 {
-    if (gauge.value >= 0) {
-        gauge.time_ns = model_clamp(gauge.time_ns);
-        gauge.length_ns = model_clamp(gauge.length_ns);
-        model->failed |= !ARRAY_APPEND(&model->gauges[kind], gauge);
+    struct record record = {.start_ns = start_ns,
+                            .length_ns = length_ns,
+                            .numbers = {[SAFEPOINT_TIME_TO_REACH] = time_to_reach_ns},
+                            .context = model_simple_context(model, 0, KEY_OPERATION, operation)};
+    model_add_record(model, RECORD_SAFEPOINT, record);
+}
+
+void model_add_gauge(struct model *model, const char *name, struct gauge gauge)
+{
+    if (gauge.value < 0) {
+        return;
     }
+    gauge.time_ns = model_clamp(gauge.time_ns);
+    gauge.length_ns = model_clamp(gauge.length_ns);
+    uint32_t id = interner_add(&model->gauge_names, name, strlen(name));
+    bool has_series = id < model->gauges.count || (id == model->gauges.count &&
+                                                   ARRAY_APPEND(&model->gauges, (gauge_series){0}));
+    model->failed |= !has_series || !ARRAY_APPEND(&model->gauges.items[id], gauge);
 }
 
 void model_add_heap_levels(struct model *model, struct gc_phase phase)

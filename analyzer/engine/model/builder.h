@@ -46,7 +46,10 @@ uint32_t model_string_sized(struct model *model, const char *bytes, size_t size)
 uint32_t model_function(struct model *model, struct function function);
 uint32_t model_frame(struct model *model, uint32_t function, uint32_t line);
 uint32_t model_stack(struct model *model, const uint32_t *frames_leaf_first, size_t depth);
-uint32_t model_context(struct model *model, struct context context);
+uint32_t model_context(struct model *model, const struct label_list *labels);
+
+/* The context of a thread and one label of text, or none if `value` is empty. */
+uint32_t model_simple_context(struct model *model, uint32_t thread, uint32_t key, uint32_t value);
 
 /* The frame of a FUNCTION_MARKER, such as "[truncated]". */
 uint32_t model_marker_frame(struct model *model, const char *name);
@@ -58,6 +61,9 @@ void model_enter_process(struct model *model, const char *identity);
 /* The id of the current process's thread that the reader knows as `key`. The thread takes this
  * description; of two starts it keeps the earlier. `thread.process` is ignored. */
 uint32_t model_thread(struct model *model, uint64_t key, struct thread thread);
+
+/* The id of the current process's request that the reader knows as `key`; 0 for a key of 0. */
+uint32_t model_request(struct model *model, uint64_t key);
 
 /* Whether the command uses events of this kind. A reader may skip the others. */
 bool model_wants(const struct model *model, enum event_kind kind);
@@ -74,10 +80,14 @@ void model_add_snapshot(struct model *model, int64_t time_ns);
 /* If the pause's `heap` is not known but both generations are, it becomes their sum. */
 void model_add_pause(struct model *model, struct gc_pause pause);
 void model_add_phase(struct model *model, struct gc_phase phase);
-void model_add_safepoint(struct model *model, struct safepoint safepoint);
+void model_add_record(struct model *model, enum record_kind kind, struct record record);
+
+/* A RECORD_SAFEPOINT. `operation` is a string, and the time to reach it may be UNKNOWN_AMOUNT. */
+void model_add_safepoint(struct model *model, int64_t start_ns, int64_t length_ns,
+                         int64_t time_to_reach_ns, uint32_t operation);
 
 /* Drops a negative value, which is an unknown one. */
-void model_add_gauge(struct model *model, enum gauge_kind kind, struct gauge gauge);
+void model_add_gauge(struct model *model, const char *name, struct gauge gauge);
 
 /* Adds the heap's levels at both ends of a phase, if it knows them, to the gauges. */
 void model_add_heap_levels(struct model *model, struct gc_phase phase);

@@ -7,15 +7,15 @@
 /* How many there were of each. */
 struct checkpoint {
     size_t events[EVENT_KIND_COUNT];
-    size_t gauges[GAUGE_KIND_COUNT];
+    size_t records[RECORD_KIND_COUNT];
     size_t snapshots;
     size_t pauses;
-    size_t losses;
 };
 
 struct checkpoint checkpoint_take(const struct model *model);
 
-/* For a model that is not finished. Names, stacks, threads and facts stay. */
+/* For a model that is not finished. Names, stacks, threads and facts stay, and so do gauges and
+ * losses, which a reader adds last. */
 void checkpoint_restore(const struct checkpoint *checkpoint, struct model *model);
 
 #endif

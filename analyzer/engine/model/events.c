@@ -5,21 +5,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool grow(struct events *events, bool has_age)
+struct event_column events_column(struct events *events, size_t index)
 {
-    const struct {
-        void *pointer;
-        size_t item_size;
-    } columns[] = {
-        {&events->time_ns, sizeof(int64_t)}, {&events->value, sizeof(int64_t)},
-        {&events->count, sizeof(int64_t)},   {&events->samples, sizeof(uint32_t)},
-        {&events->stack, sizeof(uint32_t)},  {&events->context, sizeof(uint32_t)},
-        {&events->age_ms, sizeof(uint32_t)},
+#define COLUMN(field)                                                                              \
+    {                                                                                              \
+        (void **)&events->field, sizeof *events->field                                             \
+    }
+    const struct event_column columns[EVENT_COLUMN_COUNT] = {
+        COLUMN(time_ns), COLUMN(value),   COLUMN(count),  COLUMN(samples),
+        COLUMN(stack),   COLUMN(context), COLUMN(age_ms), COLUMN(request),
     };
+#undef COLUMN
+    return columns[index];
+}
+
+static bool grow(struct events *events, enum event_kind kind)
+{
     size_t capacity = 0;
-    for (size_t i = 0; i < COUNT_OF(columns) - !has_age; i++) {
+    for (size_t i = 0; i < EVENT_COLUMN_COUNT; i++) {
+        struct event_column column = events_column(events, i);
+        bool is_absent = (column.items == (void **)&events->age_ms &&
+                          EVENT_KINDS[kind].shape != SHAPE_SNAPSHOT) ||
+                         (column.items == (void **)&events->request && !events->request);
+        if (is_absent) {
+            continue;
+        }
         capacity = events->capacity;
-        if (!array_grow(columns[i].pointer, &capacity, events->length + 1, columns[i].item_size)) {
+        if (!array_grow(column.items, &capacity, events->length + 1, column.item_size)) {
             return false;
         }
     }
@@ -30,8 +42,14 @@ static bool grow(struct events *events, bool has_age)
 bool events_append(struct events *events, enum event_kind kind, const struct event *event)
 {
     if (events->length == events->capacity &&
-        (events->length >= INT32_MAX || !grow(events, kind == EVENT_LIVE))) {
+        (events->length >= INT32_MAX || !grow(events, kind))) {
         return false;
+    }
+    if (event->request && !events->request) {
+        events->request = calloc(events->capacity, sizeof *events->request);
+        if (!events->request) {
+            return false;
+        }
     }
     size_t index = events->length++;
     events->time_ns[index] = event->time_ns;
@@ -42,6 +60,9 @@ bool events_append(struct events *events, enum event_kind kind, const struct eve
     events->context[index] = event->context;
     if (events->age_ms) {
         events->age_ms[index] = event->age_ms;
+    }
+    if (events->request) {
+        events->request[index] = event->request;
     }
     if (event->value > events->largest_value) {
         events->largest_value = event->value;
@@ -61,6 +82,9 @@ void events_drop_cleared(struct events *events)
         events->context[kept] = events->context[i];
         if (events->age_ms) {
             events->age_ms[kept] = events->age_ms[i];
+        }
+        if (events->request) {
+            events->request[kept] = events->request[i];
         }
         kept += events->value[i] != 0;
     }
@@ -112,14 +136,14 @@ bool events_sort(struct events *events)
                 merge(events->time_ns, order, spare, first, first + run, end);
             }
         }
-        permute(events->time_ns, sizeof(int64_t), order, length, spare);
-        permute(events->value, sizeof(int64_t), order, length, spare);
-        permute(events->count, sizeof(int64_t), order, length, spare);
-        permute(events->samples, sizeof(uint32_t), order, length, spare);
-        permute(events->stack, sizeof(uint32_t), order, length, spare);
-        permute(events->context, sizeof(uint32_t), order, length, spare);
-        if (events->age_ms) {
-            permute(events->age_ms, sizeof(uint32_t), order, length, spare);
+        for (size_t i = 0; i < EVENT_COLUMN_COUNT; i++) {
+            struct event_column column = events_column(events, i);
+            /* With a constant size, the compiler copies an item in one instruction. */
+            if (*column.items && column.item_size == sizeof(int64_t)) {
+                permute(*column.items, sizeof(int64_t), order, length, spare);
+            } else if (*column.items) {
+                permute(*column.items, sizeof(uint32_t), order, length, spare);
+            }
         }
     }
     free(order);
@@ -144,12 +168,8 @@ size_t events_search(const struct events *events, int64_t time_ns)
 
 void events_release(struct events *events)
 {
-    free(events->time_ns);
-    free(events->value);
-    free(events->count);
-    free(events->samples);
-    free(events->stack);
-    free(events->context);
-    free(events->age_ms);
+    for (size_t i = 0; i < EVENT_COLUMN_COUNT; i++) {
+        free(*events_column(events, i).items);
+    }
     *events = (struct events){0};
 }

@@ -2,19 +2,11 @@
 #ifndef ANALYZER_ENGINE_MODEL_EVENTS_H
 #define ANALYZER_ENGINE_MODEL_EVENTS_H
 
-#include "base/units.h"
+#include "profile/event_kinds.h"
 
 #include <stddef.h>
 
-enum event_kind {
-    EVENT_CPU,
-    EVENT_WALL, /* a span of `value` nanoseconds that ends at its time */
-    EVENT_ALLOC,
-    EVENT_LIVE, /* one site of the snapshot that has the same time and process */
-    EVENT_LOCK, /* `count` waits, the sampled one of which ended at its time */
-    EVENT_KIND_COUNT,
-};
-
+/* A lock's event stands for `count` waits, of which the sampled one ended at its time. */
 struct event {
     int64_t time_ns;
     int64_t value;    /* all that the event stands for, already scaled: nanoseconds or bytes */
@@ -22,7 +14,8 @@ struct event {
     uint32_t samples; /* how many samples were added up to make it; 0 is taken as 1 */
     uint32_t stack;   /* from model_stack */
     uint32_t context; /* from model_context */
-    uint32_t age_ms;  /* EVENT_LIVE: the objects' mean age */
+    uint32_t age_ms;  /* in a snapshot: the mean age of what it counts */
+    uint32_t request; /* from model_request, or 0 */
 };
 
 /* Sorted by time once the model is finished. */
@@ -35,12 +28,25 @@ struct events {
     uint32_t *samples;
     uint32_t *stack;
     uint32_t *context;
-    uint32_t *age_ms; /* NULL but for EVENT_LIVE */
+    uint32_t *age_ms;  /* NULL but for snapshots */
+    uint32_t *request; /* NULL until an event belongs to a request */
 
     enum unit unit;    /* of `value`; see model_set_unit */
     const char *title; /* set by a reader whose values are not what the kind says, or NULL */
     int64_t largest_value;
 };
+
+/* For code that treats all columns alike. */
+struct event_column {
+    void **items; /* points at NULL for a column that these events do not have */
+    size_t item_size;
+};
+
+enum {
+    EVENT_COLUMN_COUNT = 8
+};
+
+struct event_column events_column(struct events *events, size_t index);
 
 /* False if memory ran out. */
 bool events_append(struct events *events, enum event_kind kind, const struct event *event);

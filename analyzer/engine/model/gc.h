@@ -1,4 +1,4 @@
-/* What the collector and the JVM did. Each struct starts with its time, by which it is sorted. */
+/* What the collector did. Each struct starts with its time, by which it is sorted. */
 #ifndef ANALYZER_ENGINE_MODEL_GC_H
 #define ANALYZER_ENGINE_MODEL_GC_H
 
@@ -43,33 +43,6 @@ struct gc_phase {
     int64_t length_ns;
     uint32_t name;           /* string */
     struct heap_change heap; /* where memory is freed between pauses */
-};
-
-/* Any stop of the application. One for a collection contains its gc_pause. */
-struct safepoint {
-    int64_t start_ns;
-    int64_t length_ns;
-    int64_t time_to_safepoint_ns; /* or UNKNOWN_AMOUNT */
-    uint32_t operation;           /* string, or 0 */
-};
-
-enum gauge_kind {
-    /* Levels at the gauge's time. */
-    GAUGE_HEAP_USED,
-    GAUGE_HEAP_COMMITTED,
-    GAUGE_THREADS,
-    GAUGE_CLASSES,
-    GAUGE_AGENT_MEMORY,
-    /* Nanoseconds spent over the length_ns before it. */
-    GAUGE_PROCESS_CPU,
-    GAUGE_AGENT_CPU,
-    GAUGE_KIND_COUNT,
-};
-
-struct gauge {
-    int64_t time_ns;
-    int64_t length_ns; /* 0 for a level */
-    int64_t value;
 };
 
 #endif

@@ -13,16 +13,18 @@ struct model *model_create(void)
     }
     model->wanted_events = ALL_EVENTS;
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
-        bool is_memory = kind == EVENT_ALLOC || kind == EVENT_LIVE;
-        model->events[kind].unit = is_memory ? UNIT_BYTES : UNIT_NANOSECONDS;
+        model->events[kind].unit = EVENT_KINDS[kind].unit;
     }
-    model_string(model, "");
+    for (int string = 0; string < KNOWN_STRING_COUNT; string++) {
+        model_string(model, KNOWN_STRINGS[string]);
+    }
     uint32_t unknown_frame = model_marker_frame(model, "[no stack]");
     model_stack(model, &unknown_frame, 1);
     model_marker_frame(model, "[hidden]");
     model_enter_process(model, "");
     model_thread(model, UINT64_MAX, (struct thread){0});
-    model_context(model, (struct context){0});
+    model_context(model, &(struct label_list){0});
+    model_request(model, 0);
     if (model->failed) {
         model_destroy(model);
         return NULL;
@@ -92,13 +94,16 @@ bool model_finish(struct model *model)
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         model->failed |= !events_sort(&model->events[kind]);
     }
-    for (int kind = 0; kind < GAUGE_KIND_COUNT; kind++) {
-        SORT_BY_TIME(&model->gauges[kind]);
+    for (size_t i = 0; i < model->gauges.count; i++) {
+        SORT_BY_TIME(&model->gauges.items[i]);
     }
+    for (int kind = 0; kind < RECORD_KIND_COUNT; kind++) {
+        SORT_BY_TIME(&model->records[kind]);
+    }
+    model->request_count = (uint32_t)model->request_keys.keys.count;
     SORT_BY_TIME(&model->snapshots);
     SORT_BY_TIME(&model->pauses);
     SORT_BY_TIME(&model->phases);
-    SORT_BY_TIME(&model->safepoints);
     model_join_spans(model);
     return !model->failed && chain_snapshots(model);
 }
@@ -108,23 +113,27 @@ void model_destroy(struct model *model)
     if (!model) {
         return;
     }
-    struct interner *const sets[] = {&model->strings,     &model->functions, &model->frames,
-                                     &model->stacks,      &model->contexts,  &model->processes,
-                                     &model->thread_keys, &model->warnings};
+    struct interner *const sets[] = {&model->strings,     &model->functions,    &model->frames,
+                                     &model->stacks,      &model->contexts,     &model->processes,
+                                     &model->thread_keys, &model->request_keys, &model->gauge_names,
+                                     &model->warnings};
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
         interner_release(sets[i]);
     }
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         events_release(&model->events[kind]);
     }
-    for (int kind = 0; kind < GAUGE_KIND_COUNT; kind++) {
-        free(model->gauges[kind].items);
+    for (size_t i = 0; i < model->gauges.count; i++) {
+        free(model->gauges.items[i].items);
     }
+    for (int kind = 0; kind < RECORD_KIND_COUNT; kind++) {
+        free(model->records[kind].items);
+    }
+    free(model->gauges.items);
     free(model->threads.items);
     free(model->snapshots.items);
     free(model->pauses.items);
     free(model->phases.items);
-    free(model->safepoints.items);
     free(model->spans.items);
     free(model->process_spans.items);
     free(model->replica_spans.items);

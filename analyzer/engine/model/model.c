@@ -8,13 +8,20 @@ enum {
     CLOCK_STEP_DIVISOR = 1000
 };
 
-const char *const STATE_NAMES[STATE_COUNT] = {"unknown", "running",  "blocked", "waiting",
-                                              "parked",  "sleeping", "io"};
-const char *const TLAB_NAMES[TLAB_COUNT] = {"unknown", "inside", "outside"};
+uint32_t model_find_string(const struct model *model, const char *text)
+{
+    return interner_find(&model->strings, text, strlen(text));
+}
+
+gauge_series model_gauges(const struct model *model, const char *name)
+{
+    uint32_t id = interner_find(&model->gauge_names, name, strlen(name));
+    return id < model->gauges.count ? model->gauges.items[id] : (gauge_series){0};
+}
 
 const char *model_fact(const struct model *model, const char *key)
 {
-    uint32_t wanted = interner_find(&model->strings, key, strlen(key));
+    uint32_t wanted = model_find_string(model, key);
     for (size_t i = model->facts.count; i-- > 0;) {
         if (model->facts.items[i].key == wanted) {
             return model_text(model, model->facts.items[i].value);

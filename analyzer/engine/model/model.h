@@ -1,5 +1,5 @@
 /* All that the inputs hold, whatever their format. Readers fill it through builder.h, and queries
- * read it. Nothing in this folder or in query/ does I/O or needs more than libc.
+ * read it. Nothing in engine/ does I/O or needs more than libc.
  *
  * Times are nanoseconds on one clock: since the epoch if `has_epoch`, else from any origin. A field
  * marked "string" is an id for model_text. Id 0 of every kind stands for "none" or "unknown". */
@@ -7,7 +7,10 @@
 #define ANALYZER_ENGINE_MODEL_MODEL_H
 
 #include "analyzer/engine/model/events.h"
+#include "analyzer/engine/model/gauges.h"
 #include "analyzer/engine/model/gc.h"
+#include "analyzer/engine/model/labels.h"
+#include "analyzer/engine/model/records.h"
 #include "base/interner.h"
 
 enum function_kind {
@@ -41,36 +44,6 @@ enum {
 struct stack {
     const uint32_t *frames; /* leaf first */
     size_t depth;
-};
-
-enum thread_state {
-    STATE_UNKNOWN,
-    STATE_RUNNING,
-    STATE_BLOCKED,
-    STATE_WAITING,
-    STATE_PARKED,
-    STATE_SLEEPING,
-    STATE_IO,
-    STATE_COUNT,
-};
-
-enum tlab {
-    TLAB_UNKNOWN,
-    TLAB_INSIDE,
-    TLAB_OUTSIDE,
-    TLAB_COUNT,
-};
-
-/* As labels and flags spell them. */
-extern const char *const STATE_NAMES[STATE_COUNT];
-extern const char *const TLAB_NAMES[TLAB_COUNT];
-
-/* An event's labels. */
-struct context {
-    uint32_t thread;
-    uint32_t class_name; /* string: what was allocated, or the lock */
-    uint16_t state;      /* enum thread_state */
-    uint16_t tlab;       /* enum tlab */
 };
 
 struct thread {
@@ -118,14 +91,17 @@ struct model {
     struct interner contexts;
     struct interner processes;
     struct interner thread_keys;
+    struct interner request_keys;
+    struct interner gauge_names;
     ARRAY(struct thread) threads;
 
     struct events events[EVENT_KIND_COUNT];
     ARRAY(struct live_snapshot) snapshots;
     ARRAY(struct gc_pause) pauses;
     ARRAY(struct gc_phase) phases;
-    ARRAY(struct safepoint) safepoints;
-    ARRAY(struct gauge) gauges[GAUGE_KIND_COUNT];
+    ARRAY(struct record) records[RECORD_KIND_COUNT];
+    ARRAY(gauge_series) gauges; /* by their id in `gauge_names` */
+    uint32_t request_count;     /* ids of requests are below it, once the model is finished */
 
     ARRAY(struct span) spans; /* when something was recording; sorted and apart once finished */
     struct span extent;       /* from the first span's start to the last one's end */
@@ -183,6 +159,26 @@ static inline const struct context *model_context_at(const struct model *model, 
 {
     return model->contexts.keys.items[id].bytes;
 }
+
+/* context_label, but that the key `thread` gives the thread's name. */
+static inline uint32_t model_label(const struct model *model, const struct context *context,
+                                   uint32_t key)
+{
+    return key == KEY_THREAD ? model->threads.items[context->thread].name
+                             : context_label(context, key);
+}
+
+/* The id of this text, or NO_ID if nothing in the model has it. */
+uint32_t model_find_string(const struct model *model, const char *text);
+
+/* The series of that name, owned by the model; empty if there is none. */
+gauge_series model_gauges(const struct model *model, const char *name);
+
+/* A frame together with its model, where two models may meet. */
+struct frame_reference {
+    const struct model *model; /* NULL for no frame */
+    uint32_t frame;
+};
 
 /* The fact's value, owned by the model; NULL if there is none. */
 const char *model_fact(const struct model *model, const char *key);

@@ -97,14 +97,13 @@ static void transfer_events(struct transfer *transfer, struct model *model, enum
 {
     struct events *events = &model->events[kind];
     transfer_count(transfer, &events->length);
-    transfer_items(transfer, &events->time_ns, events->length, sizeof *events->time_ns);
-    transfer_items(transfer, &events->value, events->length, sizeof *events->value);
-    transfer_items(transfer, &events->count, events->length, sizeof *events->count);
-    transfer_items(transfer, &events->samples, events->length, sizeof *events->samples);
-    transfer_items(transfer, &events->stack, events->length, sizeof *events->stack);
-    transfer_items(transfer, &events->context, events->length, sizeof *events->context);
-    if (kind == EVENT_LIVE) {
-        transfer_items(transfer, &events->age_ms, events->length, sizeof *events->age_ms);
+    for (size_t i = 0; i < EVENT_COLUMN_COUNT; i++) {
+        struct event_column column = events_column(events, i);
+        bool is_present = *column.items != NULL;
+        TRANSFER_VALUE(transfer, is_present);
+        if (is_present) {
+            transfer_items(transfer, column.items, events->length, column.item_size);
+        }
     }
     TRANSFER_VALUE(transfer, events->unit);
     TRANSFER_VALUE(transfer, events->largest_value);
@@ -121,23 +120,29 @@ static void transfer_events(struct transfer *transfer, struct model *model, enum
 
 static void transfer_model(struct transfer *transfer, struct model *model)
 {
-    struct interner *const sets[] = {&model->strings, &model->functions, &model->frames,
-                                     &model->stacks,  &model->contexts,  &model->processes,
-                                     &model->warnings};
+    struct interner *const sets[] = {&model->strings,  &model->functions,  &model->frames,
+                                     &model->stacks,   &model->contexts,   &model->processes,
+                                     &model->warnings, &model->gauge_names};
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
         transfer_interner(transfer, sets[i]);
     }
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         transfer_events(transfer, model, kind);
     }
-    for (int kind = 0; kind < GAUGE_KIND_COUNT; kind++) {
-        TRANSFER_ARRAY(transfer, model->gauges[kind]);
+    for (int kind = 0; kind < RECORD_KIND_COUNT; kind++) {
+        TRANSFER_ARRAY(transfer, model->records[kind]);
     }
+    for (size_t id = 0; id < model->gauge_names.keys.count && !transfer->failed; id++) {
+        transfer->failed = !transfer->out && !ARRAY_APPEND(&model->gauges, (gauge_series){0});
+        if (!transfer->failed) {
+            TRANSFER_ARRAY(transfer, model->gauges.items[id]);
+        }
+    }
+    TRANSFER_VALUE(transfer, model->request_count);
     TRANSFER_ARRAY(transfer, model->threads);
     TRANSFER_ARRAY(transfer, model->snapshots);
     TRANSFER_ARRAY(transfer, model->pauses);
     TRANSFER_ARRAY(transfer, model->phases);
-    TRANSFER_ARRAY(transfer, model->safepoints);
     TRANSFER_ARRAY(transfer, model->spans);
     TRANSFER_ARRAY(transfer, model->process_spans);
     TRANSFER_ARRAY(transfer, model->replica_spans);

@@ -42,8 +42,7 @@ static void add_rows(struct tree *tree, const struct view *view,
         {"total_percent", "%", UNIT_PERCENT, 0},
         {is_inverted ? NULL : "self", is_inverted ? NULL : "SELF", unit, 0},
         {"samples", NULL, UNIT_COUNT, 0},
-        {"name", is_inverted ? "CALLED FROM" : dimension_title(options->walk.dimension), UNIT_NAME,
-         0},
+        {"name", is_inverted ? "CALLED FROM" : options->walk.dimension->title, UNIT_NAME, 0},
     };
     struct table *table = result_table(result, TABLE_TREE, "rows", NULL);
     table_columns(table, columns, COUNT_OF(columns));
@@ -66,7 +65,7 @@ static void add_rows(struct tree *tree, const struct view *view,
         table_number(table, percent_of(row->total->value, root->total->value));
         table_number(table, row->self->value);
         table_number(table, row->total->samples);
-        table_text(table, row_name(tree, row, &result->arena));
+        table_row_name(table, tree, row);
     }
 }
 

@@ -39,7 +39,7 @@ static struct estimate measure_metric(const struct runs *runs, size_t run, const
     double exposure = exposure_of(runs, run, rule);
     /* No samples mean "none" only where the sampler is known to have been watching. */
     bool is_watched =
-        view.model->events[METRICS[rule->metric].kind].length > 0 ||
+        view.model->events[metric_kind(rule->metric)].length > 0 ||
         (rule->metric == METRIC_LOCK && model_fact_number(view.model, FACT_LOCK_INTERVAL));
     if (!is_watched || exposure == 0) {
         return (struct estimate){NAN, NAN};
@@ -130,9 +130,15 @@ static struct outcome judge(const struct runs *runs, const struct rule *rule, st
     return outcome;
 }
 
+static bool keeps_nothing(const struct context *context)
+{
+    (void)context;
+    return false;
+}
+
 /* Against the first baseline, or against nothing. */
-static const char *blame(const struct runs *runs, const struct rule *rule, enum dimension dimension,
-                         const char **rise, struct arena *arena)
+static const char *blame(const struct runs *runs, const struct rule *rule,
+                         const struct dimension *dimension, const char **rise, struct arena *arena)
 {
     size_t last = runs->baseline_count;
     struct view before = view_with_metric(&runs->views[0], rule->metric);
@@ -141,7 +147,7 @@ static const char *blame(const struct runs *runs, const struct rule *rule, enum 
     struct comparison comparison =
         comparison_of(&before, &after, rule->is_per_request ? requests : NULL);
     if (runs->baseline_count == 0) {
-        comparison.views[SIDE_BEFORE].states = 0; /* selects nothing */
+        comparison.views[SIDE_BEFORE] = view_with_contexts(&before, keeps_nothing, arena);
     }
     struct change change = {0};
     const char *name = diff_leader(&comparison, dimension, true, &change, arena);
@@ -154,8 +160,8 @@ static void add_blame(struct table *table, const struct runs *runs, const struct
 {
     const char *site_rise;
     const char *own_rise;
-    const char *site = blame(runs, rule, BY_SITE, &site_rise, arena);
-    const char *own = blame(runs, rule, BY_OWN, &own_rise, arena);
+    const char *site = blame(runs, rule, &BY_SITE, &site_rise, arena);
+    const char *own = blame(runs, rule, &BY_OWN, &own_rise, arena);
     const char *sign = runs->baseline_count ? "+" : "";
     table_text(table, site);
     table_text(table, own);

@@ -37,37 +37,38 @@ const char *amount_text(const struct view *view, double amount, struct arena *ar
                         view->metric == METRIC_CPU ? "cores" : "threads");
 }
 
-struct view_sum view_sum(const struct view *view, struct arena *arena)
+struct view_sum view_sum(const struct view *view, const bool *is_incomplete)
 {
-    const struct model *model = view->model;
-    struct cursor cursor = view_cursor(view);
-    size_t stack_count = cursor.events->length > 0 ? model->stacks.keys.count : 0;
-    bool *is_incomplete = ARENA_NEW(arena, bool, stack_count);
-    for (uint32_t stack = 0; is_incomplete && stack < stack_count; stack++) {
-        is_incomplete[stack] = stack_is_incomplete(model, stack);
-    }
     struct tally sum = {0};
     double incomplete = 0;
-    double inside = 0;
-    double outside = 0;
+    double by_tlab[TLAB_COUNT] = {0};
     struct sample sample;
-    while (is_incomplete && cursor_next(&cursor, &sample)) {
+    for (struct cursor cursor = view_cursor(view); cursor_next(&cursor, &sample);) {
         struct tally part = tally_of(&cursor, &sample);
         tally_add(&sum, &part);
-        incomplete += is_incomplete[sample.stack] ? sample.value : 0;
-        inside += sample.context->tlab == TLAB_INSIDE ? sample.value : 0;
-        outside += sample.context->tlab == TLAB_OUTSIDE ? sample.value : 0;
+        incomplete += is_incomplete && is_incomplete[sample.stack] ? sample.value : 0;
+        by_tlab[context_tlab(sample.context)] += sample.value;
     }
-    return (struct view_sum){sum, percent_of(incomplete, sum.value),
-                             percent_of(outside, inside + outside)};
+    double outside = by_tlab[TLAB_OUTSIDE];
+    return (struct view_sum){sum, is_incomplete ? percent_of(incomplete, sum.value) : NAN,
+                             percent_of(outside, by_tlab[TLAB_INSIDE] + outside)};
 }
 
-double gauge_sum(const struct view *view, enum gauge_kind kind)
+const bool *incomplete_stacks(const struct model *model, struct arena *arena)
 {
-    const struct model *model = view->model;
-    double sum = model->gauges[kind].count ? 0 : NAN;
-    for (size_t i = 0; i < model->gauges[kind].count; i++) {
-        const struct gauge *gauge = &model->gauges[kind].items[i];
+    bool *is_incomplete = ARENA_NEW(arena, bool, model->stacks.keys.count);
+    for (uint32_t stack = 0; is_incomplete && stack < model->stacks.keys.count; stack++) {
+        is_incomplete[stack] = stack_is_incomplete(model, stack);
+    }
+    return is_incomplete;
+}
+
+double gauge_sum(const struct view *view, const char *name)
+{
+    gauge_series series = model_gauges(view->model, name);
+    double sum = series.count ? 0 : NAN;
+    for (size_t i = 0; i < series.count; i++) {
+        const struct gauge *gauge = &series.items[i];
         struct span span = {gauge->time_ns - gauge->length_ns, gauge->time_ns};
         if (gauge->length_ns > 0) {
             sum += (double)gauge->value * (double)span_overlap(span, view->window) /
@@ -77,11 +78,12 @@ double gauge_sum(const struct view *view, enum gauge_kind kind)
     return sum;
 }
 
-double gauge_peak(const struct view *view, enum gauge_kind kind)
+double gauge_peak(const struct view *view, const char *name)
 {
+    gauge_series series = model_gauges(view->model, name);
     double peak = NAN;
-    for (size_t i = 0; i < view->model->gauges[kind].count; i++) {
-        const struct gauge *gauge = &view->model->gauges[kind].items[i];
+    for (size_t i = 0; i < series.count; i++) {
+        const struct gauge *gauge = &series.items[i];
         peak = view_contains(view, gauge->time_ns) ? fmax(peak, (double)gauge->value) : peak;
     }
     return peak;
@@ -127,45 +129,45 @@ void describe_input(const struct view *view, struct result *result)
     }
 }
 
-static const char *missing_label(const struct view *view)
+/* A filter of the selection whose label none of the metric's events has, or NULL. */
+static const struct label_filter *missing_label(const struct view *view)
 {
-    const struct events *events = &view->model->events[METRICS[view->metric].kind];
-    bool has_tlab = false;
-    bool has_state = false;
-    bool has_class = false;
-    for (size_t i = 0; i < events->length; i++) {
-        const struct context *context = model_context_at(view->model, events->context[i]);
-        has_tlab |= context->tlab != TLAB_UNKNOWN;
-        has_state |= context->state != STATE_UNKNOWN;
-        has_class |= context->class_name != 0;
+    const struct model *model = view->model;
+    const struct events *events = &model->events[metric_kind(view->metric)];
+    for (size_t i = 0; i < view->selection->labels.count; i++) {
+        const struct label_filter *filter = &view->selection->labels.items[i];
+        uint32_t key = model_find_string(model, filter->key);
+        size_t event = 0;
+        while (event < events->length &&
+               !model_label(model, model_context_at(model, events->context[event]), key)) {
+            event++;
+        }
+        if (event == events->length) {
+            return filter;
+        }
     }
-    if (view->selection->tlab && !has_tlab) {
-        return "tlab";
-    }
-    if (view->selection->states && !has_state) {
-        return "state";
-    }
-    return view->selection->classes.count && !has_class ? "class" : NULL;
+    return NULL;
 }
 
 void describe_emptiness(const struct view *view, struct result *result)
 {
     const struct model *model = view->model;
-    const struct metric_description *metric = &METRICS[view->metric];
+    struct metric_description metric = metric_describe(view->metric);
     struct view whole = view_with_window(view, model->extent);
-    const char *label = missing_label(view);
-    if (model->events[metric->kind].length == 0) {
-        result_note(result, "The input has no %s samples: %s.", metric->name, metric->why_none);
-    } else if (label) {
-        result_note(result, "The input's %s samples have no %s, so --%s leaves none.", metric->name,
-                    label, label);
+    const struct label_filter *filter = missing_label(view);
+    if (model->events[metric.kind].length == 0) {
+        result_note(result, "The input has no %s samples: %s.", metric.name,
+                    EVENT_KINDS[metric.kind].why_none);
+    } else if (filter) {
+        result_note(result, "The input's %s samples have no %s, so --%s leaves none.", metric.name,
+                    filter->key, filter->flag);
     } else if (tally_view(&whole).samples > 0) {
-        result_note(result, "The selection has %s samples, but none in %s.", metric->name,
+        result_note(result, "The selection has %s samples, but none in %s.", metric.name,
                     window_text(view, &result->arena));
-    } else if (metric->adds_counts) {
+    } else if (metric.adds_counts) {
         result_note(result, "No selected sample says how many objects it stands for.");
     } else {
-        result_note(result, "No %s sample matches the selection.", metric->name);
+        result_note(result, "No %s sample matches the selection.", metric.name);
     }
 }
 
@@ -182,7 +184,7 @@ void describe_window(const struct view *view, struct table *record)
 struct tally describe_view(const struct view *view, struct result *result)
 {
     struct arena *arena = &result->arena;
-    struct view_sum whole = view_sum(view, arena);
+    struct view_sum whole = view_sum(view, incomplete_stacks(view->model, arena));
     struct tally sum = whole.tally;
     double margin = Z_95 * sqrt(sum.variance);
     double incomplete = whole.incomplete_percent;
@@ -195,7 +197,7 @@ struct tally describe_view(const struct view *view, struct result *result)
                              : "");
 
     struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
-    record_text(record, (struct column){.key = "metric"}, METRICS[view->metric].name);
+    record_text(record, (struct column){.key = "metric"}, metric_describe(view->metric).name);
     record_text(record, (struct column){.key = "unit"},
                 metric_unit_name(view->model, view->metric));
     describe_window(view, record);

@@ -29,12 +29,16 @@ struct view_sum {
     double outside_tlab_percent; /* of the value whose side is known; or NAN */
 };
 
-struct view_sum view_sum(const struct view *view, struct arena *arena);
+/* `is_incomplete` is from incomplete_stacks, or NULL if that share is not needed. */
+struct view_sum view_sum(const struct view *view, const bool *is_incomplete);
+
+/* A table by stack, in the arena; NULL if memory ran out. */
+const bool *incomplete_stacks(const struct model *model, struct arena *arena);
 
 /* The sum of an amount gauge over the window, or NAN if there is none. */
-double gauge_sum(const struct view *view, enum gauge_kind kind);
+double gauge_sum(const struct view *view, const char *name);
 
 /* The highest value of a level gauge in the window, or NAN. */
-double gauge_peak(const struct view *view, enum gauge_kind kind);
+double gauge_peak(const struct view *view, const char *name);
 
 #endif

@@ -85,7 +85,7 @@ void diff_describe(const struct comparison *comparison, struct result *result)
                is_significant ? "" : ", which is within the sampling noise");
 
     struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
-    record_text(record, (struct column){.key = "metric"}, METRICS[view->metric].name);
+    record_text(record, (struct column){.key = "metric"}, metric_describe(view->metric).name);
     record_text(record, (struct column){.key = "unit"},
                 metric_unit_name(view->model, view->metric));
     record_text(record, (struct column){.key = "basis"}, BASIS_NAMES[comparison->basis]);
@@ -240,18 +240,17 @@ void diff_call_tree(const struct comparison *comparison, const struct call_tree_
     }
     struct table *table = result_table(result, TABLE_TREE, "rows", NULL);
     add_columns(table, comparison);
-    table_column(table,
-                 (struct column){"name", dimension_title(options->walk.dimension), UNIT_NAME, 0});
+    table_column(table, (struct column){"name", options->walk.dimension->title, UNIT_NAME, 0});
     for (size_t i = 0; i < count; i++) {
         add_cells(table, &diff, &rows[i]);
-        table_text(table, row_name(tree, &rows[i], &result->arena));
+        table_row_name(table, tree, &rows[i]);
     }
     result->arena.failed |= tree->arena.failed;
     tree_release(tree);
 }
 
-const char *diff_leader(const struct comparison *comparison, enum dimension dimension, bool is_rise,
-                        struct change *change, struct arena *arena)
+const char *diff_leader(const struct comparison *comparison, const struct dimension *dimension,
+                        bool is_rise, struct change *change, struct arena *arena)
 {
     struct diff diff = {.comparison = comparison};
     struct grouping grouping = {.levels = {dimension}, .level_count = 1};

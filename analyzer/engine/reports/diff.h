@@ -34,8 +34,8 @@ void diff_call_tree(const struct comparison *comparison, const struct call_tree_
 
 /* The name along `dimension` whose value rose most, or with `is_rise` false changed most either
  * way, in the arena; NULL if there is none. Sets `change`. */
-const char *diff_leader(const struct comparison *comparison, enum dimension dimension, bool is_rise,
-                        struct change *change, struct arena *arena);
+const char *diff_leader(const struct comparison *comparison, const struct dimension *dimension,
+                        bool is_rise, struct change *change, struct arena *arena);
 
 /* "12.0 MB/s", "12.0 kB per request" or "12.0 MB". */
 const char *comparison_text(const struct comparison *comparison, double value, struct arena *arena);

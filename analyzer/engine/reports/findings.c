@@ -132,7 +132,7 @@ static struct finding find_explicit_gc(const struct inquiry *inquiry)
 
 /* Groups a metric, and lets `judge` look at the tree. */
 static struct finding judge_groups(const struct inquiry *inquiry, enum metric metric,
-                                   const enum dimension *levels, size_t level_count,
+                                   const struct dimension *const *levels, size_t level_count,
                                    struct finding (*judge)(const struct inquiry *inquiry,
                                                            const struct tree *tree))
 {
@@ -154,7 +154,8 @@ static struct finding judge_outside_tlab(const struct inquiry *inquiry, const st
     const struct node *site = NULL;
     for (size_t rank = 0; rank < root->child_count; rank++) {
         const struct node *side = tree_child_at(tree, root, rank);
-        bool is_outside = strcmp(tree_name(tree, side), TLAB_NAMES[TLAB_OUTSIDE]) == 0;
+        bool is_outside =
+            strcmp(tree_name(tree, side), KNOWN_STRINGS[tlab_string(TLAB_OUTSIDE)]) == 0;
         site = is_outside ? tree_child_at(tree, side, 0) : site;
     }
     if (!site) {
@@ -179,7 +180,7 @@ static struct finding judge_outside_tlab(const struct inquiry *inquiry, const st
 
 static struct finding find_outside_tlab(const struct inquiry *inquiry)
 {
-    static const enum dimension LEVELS[] = {BY_TLAB, BY_OWN, BY_CLASS};
+    static const struct dimension *const LEVELS[] = {&BY_TLAB, &BY_OWN, &BY_CLASS};
     if (!(inquiry->outside_tlab_percent >= OUTSIDE_TLAB_PERCENT)) {
         return NOTHING; /* no site has more than all of them */
     }
@@ -191,7 +192,7 @@ static struct finding find_live_growth(const struct inquiry *inquiry)
     size_t count;
     size_t snapshots;
     const struct growth *growths =
-        growth_measure(inquiry->view, BY_OWN, &count, &snapshots, inquiry->arena);
+        growth_measure(inquiry->view, &BY_OWN, &count, &snapshots, inquiry->arena);
     for (size_t i = 0; i < count && snapshots >= ENOUGH_SNAPSHOTS; i++) {
         const struct growth *growth = &growths[i];
         double rise = growth->last.value - growth->first.value;
@@ -230,7 +231,7 @@ static struct finding judge_lock(const struct inquiry *inquiry, const struct tre
 
 static struct finding find_contended_lock(const struct inquiry *inquiry)
 {
-    static const enum dimension LEVELS[] = {BY_CLASS, BY_OWN};
+    static const struct dimension *const LEVELS[] = {&BY_CLASS, &BY_OWN};
     return judge_groups(inquiry, METRIC_LOCK, LEVELS, COUNT_OF(LEVELS), judge_lock);
 }
 

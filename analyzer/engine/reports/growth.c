@@ -122,7 +122,7 @@ static struct growth *rank(const struct trends *trends, size_t *count, struct ar
     return growths;
 }
 
-const struct growth *growth_measure(const struct view *view, enum dimension dimension,
+const struct growth *growth_measure(const struct view *view, const struct dimension *dimension,
                                     size_t *count, size_t *snapshot_count, struct arena *arena)
 {
     int64_t times[MAX_POINTS];
@@ -151,7 +151,7 @@ void growth_table(const struct view *view, const struct row_options *options, st
         {"total", NULL, UNIT_BYTES, 0},
         {"samples", NULL, UNIT_COUNT, 0},
         {"age_ns", "AGE", UNIT_NANOSECONDS, 0},
-        {"name", dimension_title(options->levels[0]), UNIT_NAME, 0},
+        {"name", options->levels[0]->title, UNIT_NAME, 0},
     };
     struct table *table = result_table(result, TABLE_ROWS, options->key, options->title);
     table_columns(table, columns, COUNT_OF(columns));

@@ -15,7 +15,7 @@ struct growth {
 
 /* The names that grow, fastest first, in the arena. Needs two snapshots in the window, and sets
  * `*snapshot_count` to how many it has. */
-const struct growth *growth_measure(const struct view *view, enum dimension dimension,
+const struct growth *growth_measure(const struct view *view, const struct dimension *dimension,
                                     size_t *count, size_t *snapshot_count, struct arena *arena);
 
 /* Adds them as a table, without a headline. Only the first level is used. */

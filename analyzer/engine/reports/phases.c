@@ -13,11 +13,11 @@ enum {
     MAX_STEPS = 4000,
     SHORTEST_PHASE_STEPS = 10,
     SIGNALS_PER_METRIC = 2,
-    MAX_METRICS = MAX_SIGNALS / SIGNALS_PER_METRIC,
+    MAX_SEARCHED_METRICS = MAX_SIGNALS / SIGNALS_PER_METRIC,
 };
 
 struct search {
-    struct view views[MAX_METRICS];
+    struct view views[MAX_SEARCHED_METRICS];
     size_t view_count;
     struct span *steps; /* those that were recorded whole */
     size_t step_count;
@@ -29,8 +29,8 @@ struct search {
 
 static void choose_views(struct search *search, const struct view *view)
 {
-    const enum metric defaults[MAX_METRICS] = {METRIC_CPU, METRIC_ALLOC};
-    for (size_t i = 0; i < (view->selection->has_metric ? 1 : MAX_METRICS); i++) {
+    const enum metric defaults[MAX_SEARCHED_METRICS] = {METRIC_CPU, METRIC_ALLOC};
+    for (size_t i = 0; i < (view->selection->has_metric ? 1 : MAX_SEARCHED_METRICS); i++) {
         struct view each =
             view_with_metric(view, view->selection->has_metric ? view->metric : defaults[i]);
         if (tally_view(&each).samples > 0) {
@@ -53,7 +53,8 @@ static void choose_steps(struct search *search, const struct view *view, struct 
 
 /* `ranking` has the view's names along the dimension, largest first. */
 static void fill_rows(const struct search *search, const struct view *view,
-                      enum dimension dimension, struct tree *ranking, struct signal_row *rows)
+                      const struct dimension *dimension, struct tree *ranking,
+                      struct signal_row *rows)
 {
     size_t name_count = ranking->names.keys.count;
     uint8_t *columns = ARENA_NEW(&ranking->arena, uint8_t, name_count); /* 0 takes the rest */
@@ -78,7 +79,7 @@ static void fill_rows(const struct search *search, const struct view *view,
 static bool build_signal(struct search *search, size_t index, struct arena *arena)
 {
     const struct view *view = &search->views[index / SIGNALS_PER_METRIC];
-    enum dimension dimension = index % SIGNALS_PER_METRIC ? BY_CLASS : BY_OWN;
+    const struct dimension *dimension = index % SIGNALS_PER_METRIC ? &BY_CLASS : &BY_OWN;
     struct signal_row *rows = ARENA_NEW(arena, struct signal_row, search->step_count);
     struct tree ranking;
     if (tree_of_groups(&ranking, view, &dimension, 1) && rows) {
@@ -163,10 +164,10 @@ static void add_change(const struct search *search, size_t phase, struct table *
     struct comparison comparison = around(search, main_index, phase);
     const struct view *after = &comparison.views[SIDE_AFTER];
     struct change change = {0};
-    const char *leader = diff_leader(&comparison, BY_OWN, false, &change, arena);
+    const char *leader = diff_leader(&comparison, &BY_OWN, false, &change, arena);
     table_row(table, 0);
     table_number(table, view_offset(after, after->window.start_ns));
-    table_text(table, METRICS[after->metric].name);
+    table_text(table, metric_describe(after->metric).name);
     table_number(table, main_shift.score);
     table_number(table, main_shift.changes_rate);
     table_number(table, main_shift.changes_mix);
@@ -176,7 +177,7 @@ static void add_change(const struct search *search, size_t phase, struct table *
     table_text(table, description);
     table_text(table, arena_format(arena, "jvmprof diff %s %s --metric %s%s",
                                    view_argument(&comparison.views[SIDE_BEFORE], arena),
-                                   view_argument(after, arena), METRICS[after->metric].name,
+                                   view_argument(after, arena), metric_describe(after->metric).name,
                                    search->selection_flags));
 }
 
@@ -208,7 +209,7 @@ static void add_phases(const struct search *search, struct result *result)
     table_column(table, (struct column){"end_ns", "TO", UNIT_OFFSET, 0});
     for (size_t i = 0; i < search->view_count; i++) {
         const struct view *view = &search->views[i];
-        const char *name = METRICS[view->metric].name;
+        const char *name = metric_describe(view->metric).name;
         bool is_level = view->metric == METRIC_LIVE;
         table_column(
             table, (struct column){is_level ? name : arena_format(&result->arena, "%s_per_s", name),

@@ -1,6 +1,7 @@
 #include "analyzer/engine/reports/query.h"
 
 #include <string.h>
+#include <strings.h>
 
 #define DEFAULT_LEAST_PERCENT 0.1
 
@@ -22,8 +23,9 @@ const struct flag SELECTION_FLAGS[] = {
 
 const struct flag ROW_FLAGS[] = {
     {"by", "WHAT[,WHAT]",
-     "method, line, site, own, class, package, binary,\nthread, pool, state, tlab, size or "
-     "placement",
+     "method, line, site, own, class, package, binary,\nthread, pool, state, tlab, size, placement "
+     "or\n"
+     "label:KEY",
      0},
     {"limit", "N", "the most rows to show; 0 shows all", 'n'},
     {"min", "PERCENT", "fold smaller rows (default 0.1%)", 0},
@@ -65,34 +67,68 @@ struct name_list query_list(struct query *query, const char *flag)
     return (struct name_list){words, count};
 }
 
-static bool read_labels(struct query *query, struct error *error)
+/* A flag that selects by a label. */
+static const struct label_flag {
+    enum known_string key;          /* also the flag's name */
+    enum known_string first_choice; /* with `choice_count`; without, the flag takes names */
+    size_t choice_count;
+    bool takes_one;     /* only the last value counts */
+    enum metric metric; /* chosen unless a flag names one; the first row that is given decides */
+} LABEL_FLAGS[] = {
+    {KEY_TLAB, FIRST_TLAB_STRING, TLAB_COUNT - 1, true, METRIC_ALLOC},
+    {.key = KEY_CLASS, .metric = METRIC_ALLOC},
+    {KEY_STATE, FIRST_STATE_STRING, STATE_COUNT - 1, false, METRIC_WALL},
+};
+
+/* Replaces each value by the choice that it stands for, in that choice's letter case. */
+static bool read_choices(struct query *query, const struct label_flag *flag,
+                         struct name_list *values, struct error *error)
 {
-    struct selection *selection = &query->selection;
-    struct name_list states = query_list(query, "state");
-    size_t choice = 0;
-    for (size_t i = 0; i < states.count; i++) {
-        if (!arguments_choose("state", states.items[i], STATE_NAMES + 1, STATE_COUNT - 1, &choice,
-                              error)) {
+    const char *const *choices = KNOWN_STRINGS + flag->first_choice;
+    const char **chosen = ARENA_NEW(&query->arena, const char *, values->count);
+    for (size_t i = 0; chosen && i < values->count; i++) {
+        size_t choice = 0;
+        if (!arguments_choose(KNOWN_STRINGS[flag->key], values->items[i], choices,
+                              flag->choice_count, &choice, error)) {
             return false;
         }
-        selection->states |= 1U << (choice + 1);
+        chosen[i] = choices[choice];
     }
-    if (!arguments_choice(query->arguments, "tlab", TLAB_NAMES + 1, TLAB_COUNT - 1, &choice,
-                          error)) {
+    values->items = chosen;
+    return chosen || error_out_of_memory(error);
+}
+
+static bool read_label_flag(struct query *query, const struct label_flag *flag, struct error *error)
+{
+    const char *name = KNOWN_STRINGS[flag->key];
+    bool takes_names = flag->choice_count == 0;
+    struct name_list values = takes_names || flag->takes_one ? whole_values(query->arguments, name)
+                                                             : query_list(query, name);
+    if (values.count == 0) {
+        return true;
+    }
+    if (flag->takes_one) {
+        values = (struct name_list){values.items + values.count - 1, 1};
+    }
+    if (!takes_names && !read_choices(query, flag, &values, error)) {
         return false;
     }
-    selection->tlab = arguments_has(query->arguments, "tlab") ? choice + 1 : TLAB_UNKNOWN;
+    struct selection *selection = &query->selection;
+    selection->metric = selection->metric == METRIC_CPU ? flag->metric : selection->metric;
+    selection_add_filter(selection,
+                         (struct label_filter){name, values, name, takes_names, takes_names},
+                         &query->arena);
     return true;
 }
 
 bool arguments_metric(const struct arguments *arguments, enum metric *metric, struct error *error)
 {
-    const char *names[METRIC_COUNT];
-    for (int i = 0; i < METRIC_COUNT; i++) {
-        names[i] = METRICS[i].name;
+    const char *names[MAX_METRICS];
+    for (int i = 0; i < metric_count(); i++) {
+        names[i] = metric_describe(i).name;
     }
     size_t choice = *metric;
-    bool is_read = arguments_choice(arguments, "metric", names, METRIC_COUNT, &choice, error);
+    bool is_read = arguments_choice(arguments, "metric", names, metric_count(), &choice, error);
     *metric = (enum metric)choice;
     return is_read;
 }
@@ -100,12 +136,6 @@ bool arguments_metric(const struct arguments *arguments, enum metric *metric, st
 static bool read_metric(struct query *query, struct error *error)
 {
     struct selection *selection = &query->selection;
-    selection->metric = METRIC_CPU;
-    if (selection->tlab || selection->classes.count) {
-        selection->metric = METRIC_ALLOC;
-    } else if (selection->states) {
-        selection->metric = METRIC_WALL;
-    }
     selection->has_metric =
         selection->metric != METRIC_CPU || arguments_has(query->arguments, "metric");
     query->is_metric_settled = selection->has_metric;
@@ -118,22 +148,57 @@ bool query_read_selection(struct query *query, struct error *error)
     bool uses_patterns = arguments_has(arguments, "regex");
     query->selection = (struct selection){
         .threads = whole_values(arguments, "thread"),
-        .classes = whole_values(arguments, "class"),
         .root = arguments_value(arguments, "root"),
         .hide = uses_patterns ? whole_values(arguments, "hide") : query_list(query, "hide"),
         .own = uses_patterns ? whole_values(arguments, "own") : query_list(query, "own"),
         .is_java_only = arguments_has(arguments, "java"),
         .uses_patterns = uses_patterns,
     };
-    return read_labels(query, error) && read_metric(query, error);
+    for (size_t i = 0; i < COUNT_OF(LABEL_FLAGS); i++) {
+        if (!read_label_flag(query, &LABEL_FLAGS[i], error)) {
+            return false;
+        }
+    }
+    return read_metric(query, error);
 }
 
-/* Grouping by a label that only one metric has chooses that metric, unless a flag did. */
-static void imply_metric(struct query *query, enum dimension dimension)
+#define LABEL_PREFIX "label:"
+
+static const struct dimension *read_dimension(struct query *query, const char *word,
+                                              struct error *error)
 {
-    bool is_of_objects = dimension == BY_TLAB || dimension == BY_SIZE || dimension == BY_PLACEMENT;
-    if (!query->is_metric_settled && (is_of_objects || dimension == BY_STATE)) {
-        query->selection.metric = is_of_objects ? METRIC_ALLOC : METRIC_WALL;
+    size_t prefix_length = strlen(LABEL_PREFIX);
+    if (strncasecmp(word, LABEL_PREFIX, prefix_length) == 0 && word[prefix_length]) {
+        const struct dimension *dimension =
+            dimension_of_label(word + prefix_length, &query->result.arena);
+        if (!dimension) {
+            error_out_of_memory(error);
+        }
+        return dimension;
+    }
+    size_t count = 0;
+    while (ALL_DIMENSIONS[count]) {
+        count++;
+    }
+    const char **names = ARENA_NEW(&query->arena, const char *, count + 1);
+    if (!names) {
+        error_out_of_memory(error);
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        names[i] = ALL_DIMENSIONS[i]->name;
+    }
+    names[count] = LABEL_PREFIX "KEY"; /* only for the message */
+    size_t choice = 0;
+    return arguments_choose("by", word, names, count + 1, &choice, error) ? ALL_DIMENSIONS[choice]
+                                                                          : NULL;
+}
+
+/* Grouping by something that only one metric has chooses that metric, unless a flag did. */
+static void imply_metric(struct query *query, const struct dimension *dimension)
+{
+    if (!query->is_metric_settled && dimension->usual_metric != METRIC_CPU) {
+        query->selection.metric = dimension->usual_metric;
         query->is_metric_settled = true;
     }
 }
@@ -141,20 +206,15 @@ static void imply_metric(struct query *query, enum dimension dimension)
 bool query_read_rows(struct query *query, struct row_options *options, struct error *error)
 {
     const struct arguments *arguments = query->arguments;
-    const char *names[DIMENSION_COUNT];
-    for (int i = 0; i < DIMENSION_COUNT; i++) {
-        names[i] = dimension_name(i);
-    }
     struct name_list levels = query_list(query, "by");
     if (levels.count > MAX_SHOWN_LEVELS) {
         return error_usage(error, "--by takes at most %d levels", MAX_SHOWN_LEVELS);
     }
     for (size_t i = 0; i < levels.count; i++) {
-        size_t choice;
-        if (!arguments_choose("by", levels.items[i], names, DIMENSION_COUNT, &choice, error)) {
+        options->levels[i] = read_dimension(query, levels.items[i], error);
+        if (!options->levels[i]) {
             return false;
         }
-        options->levels[i] = (enum dimension)choice;
         options->level_count = i + 1;
         imply_metric(query, options->levels[i]);
     }
@@ -169,11 +229,11 @@ bool query_read_rows(struct query *query, struct row_options *options, struct er
 
 bool query_read_calls(struct query *query, struct call_tree_options *options, struct error *error)
 {
-    struct row_options rows = {.levels = {BY_METHOD}, .level_count = 1, .limit = options->limit};
+    struct row_options rows = {.levels = {&BY_METHOD}, .level_count = 1, .limit = options->limit};
     if (!query_read_rows(query, &rows, error)) {
         return false;
     }
-    if (rows.level_count > 1 || (rows.levels[0] != BY_METHOD && rows.levels[0] != BY_LINE)) {
+    if (rows.level_count > 1 || (rows.levels[0] != &BY_METHOD && rows.levels[0] != &BY_LINE)) {
         return error_usage(error,
                            "calls go --by method or line; 'jvmprof top --by' takes the rest");
     }

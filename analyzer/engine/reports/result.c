@@ -67,6 +67,7 @@ void result_release(struct result *result)
         free(result->tables.items[i]->columns.items);
         free(result->tables.items[i]->cells.items);
         free(result->tables.items[i]->depths.items);
+        free(result->tables.items[i]->frames.items);
     }
     free(result->tables.items);
     free(result->notes.items);
@@ -115,6 +116,21 @@ void table_text(struct table *table, const char *text)
     if (accepts_more(table)) {
         add_cell(table, (struct cell){NAN, copy_text(table->result, text)});
     }
+}
+
+void table_set_frame(struct table *table, struct frame_reference frame)
+{
+    while (accepts_more(table) && table->frames.count < table->depths.count) {
+        table->result->arena.failed |= !ARRAY_APPEND(&table->frames, (struct frame_reference){0});
+    }
+    if (accepts_more(table) && table->frames.count > 0) {
+        table->frames.items[table->frames.count - 1] = frame;
+    }
+}
+
+struct frame_reference table_frame(const struct table *table, size_t row)
+{
+    return row < table->frames.count ? table->frames.items[row] : (struct frame_reference){0};
 }
 
 void record_number(struct table *record, struct column column, double number)

@@ -5,6 +5,7 @@
 #ifndef ANALYZER_ENGINE_REPORTS_RESULT_H
 #define ANALYZER_ENGINE_REPORTS_RESULT_H
 
+#include "analyzer/engine/model/model.h"
 #include "base/arena.h"
 #include "base/array.h"
 #include "base/units.h"
@@ -41,8 +42,9 @@ struct table {
     const char *key;   /* in JSON; NULL keeps rows out, and puts a record's fields at the top */
     const char *title; /* in text, or NULL */
     ARRAY(struct column) columns;
-    ARRAY(struct cell) cells; /* row by row */
-    ARRAY(uint32_t) depths;   /* one per row */
+    ARRAY(struct cell) cells;             /* row by row */
+    ARRAY(uint32_t) depths;               /* one per row */
+    ARRAY(struct frame_reference) frames; /* of the first rows; see table_frame */
 };
 
 /* Starts zeroed. */
@@ -74,6 +76,12 @@ void table_column(struct table *table, struct column column);
 void table_row(struct table *table, uint32_t depth);
 void table_number(struct table *table, double number);
 void table_text(struct table *table, const char *text);
+
+/* Says which code the current row is about, so that a view can find its source. A row for a method
+ * has one of that method's frames, and a row of a comparison has the later side's if it can. The
+ * frame is not copied, and is good for as long as its model. */
+void table_set_frame(struct table *table, struct frame_reference frame);
+struct frame_reference table_frame(const struct table *table, size_t row);
 
 /* Adds a column and its value to a TABLE_RECORD. Text leaves out a field that is unknown. */
 void record_number(struct table *record, struct column column, double number);

@@ -13,8 +13,8 @@ enum {
 static bool parse_subject(struct rule *rule, const char *name)
 {
     static const char PERCENTILE[] = "pause-p";
-    for (int metric = 0; metric < METRIC_COUNT; metric++) {
-        if (strcasecmp(name, METRICS[metric].name) == 0) {
+    for (int metric = 0; metric < metric_count(); metric++) {
+        if (strcasecmp(name, metric_describe(metric).name) == 0) {
             rule->metric = metric;
             return true;
         }
@@ -33,11 +33,7 @@ static enum unit unit_of(const struct rule *rule)
     if (rule->subject != RULE_METRIC) {
         return rule->subject == RULE_PAUSE ? UNIT_NANOSECONDS : UNIT_PERCENT;
     }
-    enum event_kind kind = METRICS[rule->metric].kind;
-    if (kind != EVENT_ALLOC && kind != EVENT_LIVE) {
-        return UNIT_NANOSECONDS;
-    }
-    return METRICS[rule->metric].adds_counts ? UNIT_COUNT : UNIT_BYTES;
+    return metric_usual_unit(rule->metric);
 }
 
 /* Takes "/s" or "/request" off the limit. */

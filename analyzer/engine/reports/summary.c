@@ -91,16 +91,16 @@ static void describe_metrics(const struct view *view, const struct view_sum *sum
                                      {"samples", NULL, UNIT_COUNT, 0}};
     struct table *table = result_table(result, TABLE_ROWS, "metrics", NULL);
     table_columns(table, columns, COUNT_OF(columns));
-    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+    for (int metric = 0; metric < metric_count(); metric++) {
         struct view each = view_with_metric(view, metric);
         struct view_sum whole = sums[metric];
         struct tally sum = whole.tally;
         table_row(table, 0);
-        table_text(table, METRICS[metric].name);
+        table_text(table, metric_describe(metric).name);
         table_text(table, metric_unit_name(view->model, metric));
         table_number(table, sum.value);
         table_number(table, sum.samples);
-        if (sum.samples > 0 && !METRICS[metric].adds_counts) {
+        if (sum.samples > 0 && !metric_describe(metric).adds_counts) {
             add_part(line, "", amount_text(&each, sum.value, line->arena), "");
             add_number(line, "", sum.samples, UNIT_COUNT, " samples");
         }
@@ -134,7 +134,7 @@ static bool has_virtual_threads(const struct model *model)
     static const char *const METHODS[] = {"jdk.internal.vm.Continuation.enter",
                                           "java.lang.VirtualThread.runContinuation"};
     for (size_t i = 0; i < COUNT_OF(METHODS); i++) {
-        if (interner_find(&model->strings, METHODS[i], strlen(METHODS[i])) != NO_ID) {
+        if (model_find_string(model, METHODS[i]) != NO_ID) {
             return true;
         }
     }
@@ -152,7 +152,7 @@ static const char *unseen_agent_cost(const struct model *model)
 static void describe_agent(const struct view *view, struct table *record, struct line *line)
 {
     const char *unseen = unseen_agent_cost(view->model);
-    double cpu_ns = gauge_sum(view, GAUGE_AGENT_CPU);
+    double cpu_ns = gauge_sum(view, GAUGE_AGENT_SAMPLER) + gauge_sum(view, GAUGE_AGENT_THREADS);
     double memory = gauge_peak(view, GAUGE_AGENT_MEMORY);
     add_number(line, "at least ", percent_of(cpu_ns, gauge_sum(view, GAUGE_PROCESS_CPU)),
                UNIT_PERCENT, arena_format(line->arena, " of the process's CPU (plus %s)", unseen));
@@ -178,11 +178,17 @@ static void add_facts(const struct model *model, struct result *result)
     }
 }
 
+static bool is_waiting(const struct context *context)
+{
+    enum thread_state state = context_state(context);
+    return state != STATE_RUNNING && state != STATE_UNKNOWN;
+}
+
 /* Time off the CPU under the user's own code, which leaves out the idle threads of pools. */
 static struct view own_waiting(const struct view *view, struct arena *arena)
 {
-    struct view waiting = view_with_metric(view, METRIC_WALL);
-    waiting.states &= ~(1U << STATE_RUNNING | 1U << STATE_UNKNOWN);
+    struct view waiting = view_with_contexts(view, is_waiting, arena);
+    waiting.metric = METRIC_WALL;
     const uint8_t *ownerships = site_ownerships(view->model, arena);
     struct stack *stacks = ARENA_NEW(arena, struct stack, view->model->stacks.keys.count);
     for (uint32_t id = 0; ownerships && stacks && id < view->model->stacks.keys.count; id++) {
@@ -216,15 +222,15 @@ static void add_rankings(const struct view *view, size_t limit, struct result *r
 {
     const struct {
         struct view view;
-        enum dimension dimension;
+        const struct dimension *dimension;
         const char *key;
         const char *title;
     } rankings[] = {
-        {view_with_metric(view, METRIC_CPU), BY_OWN, "cpu_own_code",
+        {view_with_metric(view, METRIC_CPU), &BY_OWN, "cpu_own_code",
          metric_title(view->model, METRIC_CPU)},
-        {java_cpu(view, &result->arena), BY_METHOD, "cpu", NULL},
-        {own_waiting(view, &result->arena), BY_OWN, "waiting", "Waiting under your own code"},
-        {view_with_metric(view, METRIC_ALLOC), BY_SITE, "allocation", "Allocation"},
+        {java_cpu(view, &result->arena), &BY_METHOD, "cpu", NULL},
+        {own_waiting(view, &result->arena), &BY_OWN, "waiting", "Waiting under your own code"},
+        {view_with_metric(view, METRIC_ALLOC), &BY_SITE, "allocation", "Allocation"},
     };
     for (size_t i = 0; i < COUNT_OF(rankings); i++) {
         struct row_options options = {{rankings[i].dimension},
@@ -243,10 +249,11 @@ void summary_report(const struct view *view, size_t limit, struct result *result
     struct gc_figures gc = gc_measure(view, &result->arena);
     struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
     struct line line = {.arena = &result->arena};
-    struct view_sum sums[METRIC_COUNT];
-    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+    struct view_sum sums[MAX_METRICS];
+    for (int metric = 0; metric < metric_count(); metric++) {
         struct view each = view_with_metric(view, metric);
-        sums[metric] = view_sum(&each, &result->arena);
+        sums[metric] = view_sum(
+            &each, metric == METRIC_CPU ? incomplete_stacks(view->model, &result->arena) : NULL);
     }
     describe_process(view, record, &line);
     describe_metrics(view, sums, record, &line, result);

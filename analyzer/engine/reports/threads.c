@@ -61,7 +61,7 @@ static void measure(const struct report *report, struct worker *by_thread)
     struct view wall = view_with_metric(report->view, METRIC_WALL);
     struct sample sample;
     for (struct cursor cursor = view_cursor(&wall); cursor_next(&cursor, &sample);) {
-        by_thread[sample.context->thread].state_ns[sample.context->state] += sample.value;
+        by_thread[sample.context->thread].state_ns[context_state(sample.context)] += sample.value;
         by_thread[sample.context->thread].thread_count = 1;
     }
     for (struct cursor cursor = view_cursor(report->view); cursor_next(&cursor, &sample);) {

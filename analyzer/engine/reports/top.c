@@ -5,10 +5,19 @@
 #include <math.h>
 #include <string.h>
 
-const char *row_name(const struct tree *tree, const struct tree_row *row, struct arena *arena)
+const char *table_row_name(struct table *table, const struct tree *tree, const struct tree_row *row)
 {
-    return row->folded_count ? arena_format(arena, "[%u more]", row->folded_count)
-                             : tree_name(tree, row->node);
+    if (!table) {
+        return "";
+    }
+    const char *name = tree_name(tree, row->node);
+    if (row->folded_count) {
+        name = arena_format(&table->result->arena, "[%u more]", row->folded_count);
+    } else {
+        table_set_frame(table, tree_frame(tree, row->node));
+    }
+    table_text(table, name);
+    return name;
 }
 
 struct grouping grouping_with_origins(const struct row_options *options, enum metric metric)
@@ -16,14 +25,14 @@ struct grouping grouping_with_origins(const struct row_options *options, enum me
     struct grouping grouping = {.level_count = options->level_count,
                                 .levels_with_totals = options->level_count};
     memcpy(grouping.levels, options->levels, options->level_count * sizeof *options->levels);
-    enum dimension last = options->levels[options->level_count - 1];
-    bool has_classes = !dimension_names_frames(BY_CLASS, metric);
-    if (options->level_count == 1 && has_classes && (last == BY_SITE || last == BY_OWN)) {
-        grouping.levels[grouping.level_count++] = BY_CLASS;
+    const struct dimension *last = options->levels[options->level_count - 1];
+    bool has_classes = !dimension_names_frames(&BY_CLASS, metric);
+    if (options->level_count == 1 && has_classes && (last == &BY_SITE || last == &BY_OWN)) {
+        grouping.levels[grouping.level_count++] = &BY_CLASS;
     }
-    if (last == BY_METHOD || last == BY_LINE || last == BY_SITE ||
-        (last == BY_CLASS && has_classes)) {
-        grouping.levels[grouping.level_count++] = BY_OWN;
+    if (last == &BY_METHOD || last == &BY_LINE || last == &BY_SITE ||
+        (last == &BY_CLASS && has_classes)) {
+        grouping.levels[grouping.level_count++] = &BY_OWN;
     }
     return grouping;
 }
@@ -34,14 +43,13 @@ void origin_columns(struct table *table, const struct row_options *options,
     if (!table) {
         return;
     }
-    const char *title = dimension_title(options->levels[0]);
+    const char *title = options->levels[0]->title;
     for (size_t i = 1; i < options->level_count; i++) {
-        title = arena_format(&table->result->arena, "%s > %s", title,
-                             dimension_title(options->levels[i]));
+        title = arena_format(&table->result->arena, "%s > %s", title, options->levels[i]->title);
     }
     table_column(table, (struct column){"name", title, UNIT_NAME, 0});
     for (size_t i = options->level_count; i < grouping->level_count; i++) {
-        bool is_class = grouping->levels[i] == BY_CLASS;
+        bool is_class = grouping->levels[i] == &BY_CLASS;
         table_column(table, (struct column){.key = is_class ? "mostly_class" : "mostly_from"});
         table_column(table, (struct column){
                                 NULL, is_class ? "MOSTLY" : "MOSTLY FROM", UNIT_NAME,
@@ -55,8 +63,7 @@ void origin_cells(struct table *table, const struct tree *tree, const struct tre
     if (!table) {
         return;
     }
-    const char *name = row_name(tree, row, &table->result->arena);
-    table_text(table, name);
+    const char *name = table_row_name(table, tree, row);
     bool has_origins = !row->folded_count && row->node->depth == options->level_count;
     const struct node *origin = has_origins ? row->node : NULL;
     for (size_t i = options->level_count; i < grouping->level_count; i++) {
@@ -64,7 +71,7 @@ void origin_cells(struct table *table, const struct tree *tree, const struct tre
         const char *whole = origin ? tree_name(tree, origin) : NULL;
         const char *brief = NULL;
         if (whole && strcmp(whole, name) != 0) {
-            size_t package = grouping->levels[i] == BY_CLASS ? name_class_length(whole) : 0;
+            size_t package = grouping->levels[i] == &BY_CLASS ? name_class_length(whole) : 0;
             brief = package ? whole + package + 1 : name_without_package(whole);
         }
         table_text(table, whole);
@@ -92,8 +99,8 @@ static void add_columns(struct table *table, const struct view *view,
         has_totals |= dimension_names_frames(options->levels[i], view->metric);
     }
     has_totals &= !options->is_brief;
-    bool shows_counts = !METRICS[view->metric].adds_counts && !options->is_brief;
-    const char *count_title = view->metric == METRIC_LOCK ? "WAITS" : "OBJECTS";
+    bool shows_counts = !metric_describe(view->metric).adds_counts && !options->is_brief;
+    const char *count_title = metric_row(view->metric)->count_title;
     const struct column columns[] = {
         {"self", has_totals ? "SELF" : "AMOUNT", unit, 0},
         {"self_percent", "%", UNIT_PERCENT, 0},
@@ -104,7 +111,7 @@ static void add_columns(struct table *table, const struct view *view,
         {"count", shows_counts ? count_title : NULL, UNIT_COUNT, COLUMN_OPTIONAL},
     };
     table_columns(table, columns, COUNT_OF(columns));
-    if (view->metric == METRIC_LIVE) {
+    if (metric_row(view->metric)->shape == SHAPE_SNAPSHOT) {
         table_column(table, (struct column){"age_ns", "AGE", UNIT_NANOSECONDS, 0});
     }
 }
@@ -122,7 +129,7 @@ static void add_cells(struct table *table, const struct view *view, const struct
     table_number(table, self->samples);
     table_number(table, round(Z_95 * sqrt(self->variance)));
     table_number(table, self->count > 0 ? self->count : NAN);
-    if (view->metric == METRIC_LIVE) {
+    if (metric_row(view->metric)->shape == SHAPE_SNAPSHOT) {
         table_number(table, self->age_sum > 0 ? round(self->age_sum / self->value) : NAN);
     }
 }

@@ -12,7 +12,7 @@ enum {
 
 /* Which rows a table has. */
 struct row_options {
-    enum dimension levels[MAX_SHOWN_LEVELS];
+    const struct dimension *levels[MAX_SHOWN_LEVELS];
     size_t level_count;
     size_t limit;         /* rows under one parent; 0 for all */
     double least_percent; /* of the view; smaller rows are folded */
@@ -36,7 +36,8 @@ void origin_columns(struct table *table, const struct row_options *options,
 void origin_cells(struct table *table, const struct tree *tree, const struct tree_row *row,
                   const struct row_options *options, const struct grouping *grouping);
 
-/* The row's name, or "[3 more]" for a fold. */
-const char *row_name(const struct tree *tree, const struct tree_row *row, struct arena *arena);
+/* Adds the row's name, or "[3 more]" for a fold, as a cell, and its frame. Returns the name. */
+const char *table_row_name(struct table *table, const struct tree *tree,
+                           const struct tree_row *row);
 
 #endif

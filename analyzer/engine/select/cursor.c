@@ -1,7 +1,5 @@
 #include "analyzer/engine/select/cursor.h"
 
-#include "profile/format.h"
-
 /* Moves to the events of the next snapshot that holds at the window's end. */
 static bool enter_next_snapshot(struct cursor *cursor)
 {
@@ -40,19 +38,19 @@ static double live_scale(struct cursor cursor)
 
 struct cursor view_cursor(const struct view *view)
 {
-    enum event_kind kind = METRICS[view->metric].kind;
+    enum event_kind kind = metric_kind(view->metric);
     const struct events *events = &view->model->events[kind];
     struct cursor cursor = {
         .view = view, .events = events, .bounds = view_bounds(view), .scale = 1};
-    cursor.amounts = METRICS[view->metric].adds_counts ? events->count : events->value;
-    if (kind == EVENT_LIVE) {
+    cursor.amounts = metric_describe(view->metric).adds_counts ? events->count : events->value;
+    if (EVENT_KINDS[kind].shape == SHAPE_SNAPSHOT) {
         cursor.scale = live_scale(cursor);
         return cursor;
     }
     int64_t reach_ns = 0; /* how long after the window an event can end, and still lie in it */
-    if (kind == EVENT_WALL) {
-        int64_t interval_ns = model_fact_number(view->model, FACT_WALL_INTERVAL);
-        cursor.wall_interval_ns = interval_ns > 0 ? (double)interval_ns : INFINITY;
+    if (EVENT_KINDS[kind].shape == SHAPE_SPAN) {
+        int64_t interval_ns = model_fact_number(view->model, EVENT_KINDS[kind].interval_fact);
+        cursor.span_interval_ns = interval_ns > 0 ? (double)interval_ns : INFINITY;
         reach_ns = events->largest_value;
     }
     cursor.next = events_search(events, cursor.bounds.start_ns);

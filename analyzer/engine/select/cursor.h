@@ -28,7 +28,7 @@ struct cursor {
     size_t next;
     size_t end;
     const int64_t *amounts;  /* the events' values or their counts, as the metric says */
-    double wall_interval_ns; /* 0 unless the events are spans of wall time */
+    double span_interval_ns; /* 0 unless the events are spans of wall time */
     struct span bounds;
     double scale;     /* live: one over the number of replicas */
     size_t snapshot;  /* live: the next one to look at */
@@ -40,6 +40,12 @@ struct cursor view_cursor(const struct view *view);
 /* For cursor_next: the cursor at the events of the next snapshot that has any, or at its end. */
 struct cursor cursor_at_next_snapshot(struct cursor cursor);
 
+static inline bool cursor_is_at_end(const struct cursor *cursor)
+{
+    struct cursor ahead = cursor->next == cursor->end ? cursor_at_next_snapshot(*cursor) : *cursor;
+    return ahead.next == ahead.end;
+}
+
 static inline bool cursor_selects(const struct cursor *cursor, size_t index,
                                   const struct context *context)
 {
@@ -49,7 +55,7 @@ static inline bool cursor_selects(const struct cursor *cursor, size_t index,
         context->thread != 0) {
         return false;
     }
-    return view->keeps_context[events->context[index]] && (view->states & 1U << context->state) &&
+    return view->keeps_context[events->context[index]] &&
            (!view->stacks || view->stacks[events->stack[index]].depth > 0);
 }
 
@@ -60,7 +66,7 @@ static inline void cursor_weigh_span(const struct cursor *cursor, struct sample 
     sample->value = (double)span_overlap(span, cursor->bounds);
     /* A long span stands for one observation in each interval. */
     double each = (double)length_ns / sample->samples;
-    each = each < cursor->wall_interval_ns ? each : cursor->wall_interval_ns;
+    each = each < cursor->span_interval_ns ? each : cursor->span_interval_ns;
     double observations = sample->value / each + 0.5;
     sample->variance = sample->value * each;
     sample->samples = 1;
@@ -103,7 +109,7 @@ __attribute__((always_inline)) static inline bool cursor_next(struct cursor *cur
         if (!cursor_selects(cursor, index, sample->context)) {
             continue;
         }
-        if (cursor->wall_interval_ns > 0) {
+        if (cursor->span_interval_ns > 0) {
             cursor_weigh_span(cursor, sample);
         } else {
             cursor_weigh(cursor, sample);

@@ -2,6 +2,7 @@
 
 #include "analyzer/engine/select/names.h"
 #include "analyzer/engine/select/sites.h"
+#include "base/utf8.h"
 #include "profile/format.h"
 
 #include <math.h>
@@ -11,18 +12,6 @@
 
 enum {
     MAX_RANGES = 8
-};
-
-/* Exactly one of of_frame, of_context and range_of is set. */
-struct dimension_description {
-    const char *name;
-    const char *title;
-    const char *(*of_frame)(const struct namer *namer, uint32_t frame);
-    const char *(*of_context)(const struct namer *namer, const struct context *context);
-    size_t (*range_of)(const struct namer *namer, const struct sample *sample);
-    const char *const *ranges; /* with range_of: the name of each */
-    /* With of_frame: the one frame that stands for a stack. Without it, every frame counts. */
-    uint32_t (*pick)(const struct namer *namer, struct stack stack);
 };
 
 static const char *or_unknown(const char *name)
@@ -83,9 +72,10 @@ static uint32_t pick_own(const struct namer *namer, struct stack stack)
     return site_own_frame(stack, namer->ownerships);
 }
 
-static const char *class_of(const struct namer *namer, const struct context *context)
+static const char *label_of(const struct namer *namer, const struct context *context)
 {
-    return or_unknown(model_text(namer->view->model, context->class_name));
+    const struct model *model = namer->view->model;
+    return or_unknown(model_text(model, model_label(model, context, namer->label_key)));
 }
 
 static const char *thread_of(const struct namer *namer, const struct context *context)
@@ -99,22 +89,9 @@ static const char *pool_of(const struct namer *namer, const struct context *cont
     return name_pool(namer->arena, thread_of(namer, context));
 }
 
-static const char *state_of(const struct namer *namer, const struct context *context)
-{
-    (void)namer;
-    return context->state ? STATE_NAMES[context->state] : UNKNOWN_NAME;
-}
-
-static const char *tlab_of(const struct namer *namer, const struct context *context)
-{
-    (void)namer;
-    return context->tlab ? TLAB_NAMES[context->tlab] : UNKNOWN_NAME;
-}
-
 /* The mean size of the sample's objects, or 0. */
-static double object_size(const struct view *view, const struct sample *sample)
+static double object_size(const struct events *events, const struct sample *sample)
 {
-    const struct events *events = &view->model->events[METRICS[view->metric].kind];
     int64_t count = events->count[sample->index];
     bool is_known = events->unit == UNIT_BYTES && count > 0;
     return is_known ? (double)events->value[sample->index] / (double)count : 0;
@@ -127,7 +104,7 @@ static const char *const SIZES[MAX_RANGES] = {
 
 static size_t size_of(const struct namer *namer, const struct sample *sample)
 {
-    double size = object_size(namer->view, sample);
+    double size = object_size(namer->events, sample);
     size_t range = size > 0;
     for (uint64_t end = 100; range + 1 < COUNT_OF(SIZES) && size >= (double)end; end *= 10) {
         range++;
@@ -140,72 +117,74 @@ static const char *const PLACEMENTS[] = {UNKNOWN_NAME, "inside TLAB", "outside T
 
 static size_t placement_of(const struct namer *namer, const struct sample *sample)
 {
-    bool is_humongous = object_size(namer->view, sample) > namer->humongous_size;
-    return is_humongous ? TLAB_COUNT : sample->context->tlab;
+    bool is_humongous = object_size(namer->events, sample) > namer->humongous_size;
+    return is_humongous ? TLAB_COUNT : context_tlab(sample->context);
 }
 
-static const struct dimension_description DIMENSIONS[DIMENSION_COUNT] = {
-    [BY_METHOD] = {"method", "METHOD", .of_frame = method_of},
-    [BY_LINE] = {"line", "LINE", .of_frame = line_of},
-    [BY_SITE] = {"site", "SITE", .of_frame = line_of, .pick = pick_site},
-    [BY_OWN] = {"own", "OWN CODE", .of_frame = line_of, .pick = pick_own},
-    [BY_CLASS] = {"class", "CLASS", .of_context = class_of},
-    [BY_PACKAGE] = {"package", "PACKAGE", .of_frame = package_of},
-    [BY_BINARY] = {"binary", "BINARY", .of_frame = binary_of},
-    [BY_THREAD] = {"thread", "THREAD", .of_context = thread_of},
-    [BY_POOL] = {"pool", "POOL", .of_context = pool_of},
-    [BY_STATE] = {"state", "STATE", .of_context = state_of},
-    [BY_TLAB] = {"tlab", "TLAB", .of_context = tlab_of},
-    [BY_SIZE] = {"size", "OBJECT SIZE", .range_of = size_of, .ranges = SIZES},
-    [BY_PLACEMENT] = {"placement", "PLACEMENT", .range_of = placement_of, .ranges = PLACEMENTS},
+const struct dimension BY_METHOD = {"method", "METHOD", .of_frame = method_of};
+const struct dimension BY_LINE = {"line", "LINE", .of_frame = line_of};
+const struct dimension BY_SITE = {"site", "SITE", .of_frame = line_of, .pick = pick_site};
+const struct dimension BY_OWN = {"own", "OWN CODE", .of_frame = line_of, .pick = pick_own};
+const struct dimension BY_CLASS = {"class", "CLASS", .label_key = FORMAT_LABEL_CLASS,
+                                   .of_context = label_of};
+const struct dimension BY_PACKAGE = {"package", "PACKAGE", .of_frame = package_of};
+const struct dimension BY_BINARY = {"binary", "BINARY", .of_frame = binary_of};
+const struct dimension BY_THREAD = {"thread", "THREAD", .of_context = thread_of};
+const struct dimension BY_POOL = {"pool", "POOL", .of_context = pool_of};
+const struct dimension BY_STATE = {"state", "STATE", METRIC_WALL, FORMAT_LABEL_STATE,
+                                   .of_context = label_of};
+const struct dimension BY_TLAB = {"tlab", "TLAB", METRIC_ALLOC, FORMAT_LABEL_TLAB,
+                                  .of_context = label_of};
+const struct dimension BY_SIZE = {"size", "OBJECT SIZE", METRIC_ALLOC, .range_of = size_of,
+                                  .ranges = SIZES};
+const struct dimension BY_PLACEMENT = {"placement", "PLACEMENT", METRIC_ALLOC,
+                                       .range_of = placement_of, .ranges = PLACEMENTS};
+
+const struct dimension *const ALL_DIMENSIONS[] = {
+    &BY_METHOD, &BY_LINE, &BY_SITE,  &BY_OWN,  &BY_CLASS, &BY_PACKAGE,   &BY_BINARY,
+    &BY_THREAD, &BY_POOL, &BY_STATE, &BY_TLAB, &BY_SIZE,  &BY_PLACEMENT, NULL,
 };
 
-/* CPU and wall samples have no class of their own, so theirs is that of the method. */
-static const struct dimension_description *describe(enum dimension dimension, enum metric metric)
+const struct dimension *dimension_of_label(const char *key, struct arena *arena)
 {
-    static const struct dimension_description DECLARING_CLASS = {.of_frame = declaring_class_of};
-    bool is_time = metric == METRIC_CPU || metric == METRIC_WALL;
-    return dimension == BY_CLASS && is_time ? &DECLARING_CLASS : &DIMENSIONS[dimension];
-}
-
-const char *dimension_name(enum dimension dimension)
-{
-    return DIMENSIONS[dimension].name;
-}
-
-const char *dimension_title(enum dimension dimension)
-{
-    return DIMENSIONS[dimension].title;
-}
-
-bool dimension_names_frames(enum dimension dimension, enum metric metric)
-{
-    const struct dimension_description *description = describe(dimension, metric);
-    return description->of_frame && !description->pick;
-}
-
-enum naming_basis namer_basis(const struct namer *namer)
-{
-    if (namer->description->range_of) {
-        return NAMES_BY_SIZE;
+    struct dimension *dimension = ARENA_NEW(arena, struct dimension, 1);
+    if (dimension) {
+        const char *copy = utf8_copy(arena, key, strlen(key));
+        *dimension = (struct dimension){copy, copy, .label_key = copy, .of_context = label_of};
     }
-    return namer->description->of_frame ? NAMES_BY_STACK : NAMES_BY_CONTEXT;
+    return dimension;
 }
 
-bool namer_start(struct namer *namer, const struct view *view, enum dimension dimension,
+/* CPU and wall samples have no class of their own, so theirs is that of the method. */
+static const struct dimension *for_metric(const struct dimension *dimension, enum metric metric)
+{
+    static const struct dimension DECLARING_CLASS = {.of_frame = declaring_class_of};
+    bool is_time = metric == METRIC_CPU || metric == METRIC_WALL;
+    return dimension == &BY_CLASS && is_time ? &DECLARING_CLASS : dimension;
+}
+
+bool dimension_names_frames(const struct dimension *dimension, enum metric metric)
+{
+    dimension = for_metric(dimension, metric);
+    return dimension->of_frame && !dimension->pick;
+}
+
+bool namer_start(struct namer *namer, const struct view *view, const struct dimension *dimension,
                  struct interner *names, struct arena *arena)
 {
     const struct model *model = view->model;
-    const struct dimension_description *description = describe(dimension, view->metric);
-    const struct interner *named = description->of_frame ? &model->frames : &model->contexts;
+    dimension = for_metric(dimension, view->metric);
+    const struct interner *named = dimension->of_frame ? &model->frames : &model->contexts;
     int64_t region_bytes = model_fact_number(model, FACT_GC_REGION);
     *namer = (struct namer){
         .view = view,
-        .description = description,
+        .dimension = dimension,
+        .events = &model->events[metric_kind(view->metric)],
+        .label_key = dimension->label_key ? model_find_string(model, dimension->label_key) : NO_ID,
         .names = names,
         .arena = arena,
-        .ownerships = dimension == BY_OWN ? site_ownerships(model, arena) : NULL,
-        .known = ARENA_NEW(arena, uint32_t, description->range_of ? MAX_RANGES : named->keys.count),
+        .ownerships = dimension == &BY_OWN ? site_ownerships(model, arena) : NULL,
+        .known = ARENA_NEW(arena, uint32_t, dimension->range_of ? MAX_RANGES : named->keys.count),
         .stack_frames = ARENA_NEW(arena, uint32_t, model->stacks.keys.count),
         .jvm_threads = ARENA_NEW(arena, uint32_t, model->threads.count),
         .humongous_size = region_bytes > 0 ? (double)region_bytes / 2 : INFINITY,
@@ -222,7 +201,7 @@ static uint32_t intern(struct namer *namer, const char *name)
 
 uint32_t namer_new_frame(struct namer *namer, uint32_t frame)
 {
-    uint32_t name = intern(namer, namer->description->of_frame(namer, frame));
+    uint32_t name = intern(namer, namer->dimension->of_frame(namer, frame));
     namer->known[frame] = name + 1;
     return name;
 }
@@ -240,20 +219,20 @@ static uint32_t name_jvm_thread(struct namer *namer, uint32_t thread)
 static bool may_name_by_thread(const struct namer *namer, const struct context *context)
 {
     const struct thread *thread = &namer->view->model->threads.items[context->thread];
-    return namer->description->pick && !thread->is_java && thread->name;
+    return namer->dimension->pick && !thread->is_java && thread->name;
 }
 
 uint32_t namer_new_context(struct namer *namer, uint32_t context)
 {
     const struct context *labels = model_context_at(namer->view->model, context);
-    uint32_t name = intern(namer, namer->description->of_context(namer, labels));
+    uint32_t name = intern(namer, namer->dimension->of_context(namer, labels));
     namer->known[context] = name + 1;
     return name;
 }
 
 uint32_t namer_context_part(struct namer *namer, uint32_t context)
 {
-    if (namer->description->of_context) {
+    if (namer->dimension->of_context) {
         return namer_context(namer, context);
     }
     const struct context *labels = model_context_at(namer->view->model, context);
@@ -262,23 +241,22 @@ uint32_t namer_context_part(struct namer *namer, uint32_t context)
 
 uint32_t namer_sample(struct namer *namer, const struct sample *sample)
 {
-    const struct dimension_description *description = namer->description;
+    const struct dimension *dimension = namer->dimension;
     const struct view *view = namer->view;
-    if (description->range_of) {
-        size_t range = description->range_of(namer, sample);
+    if (dimension->range_of) {
+        size_t range = dimension->range_of(namer, sample);
         if (!namer->known[range]) {
-            namer->known[range] = 1 + intern(namer, description->ranges[range]);
+            namer->known[range] = 1 + intern(namer, dimension->ranges[range]);
         }
         return namer->known[range] - 1;
     }
-    if (description->of_context) {
-        const struct events *events = &view->model->events[METRICS[view->metric].kind];
-        return namer_context(namer, events->context[sample->index]);
+    if (dimension->of_context) {
+        return namer_context(namer, namer->events->context[sample->index]);
     }
     uint32_t *frame = &namer->stack_frames[sample->stack];
     if (!*frame) {
         struct stack stack = view_stack(view, sample->stack);
-        *frame = 1 + (description->pick ? description->pick(namer, stack) : stack.frames[0]);
+        *frame = 1 + (dimension->pick ? dimension->pick(namer, stack) : stack.frames[0]);
     }
     if (may_name_by_thread(namer, sample->context) &&
         !site_is_source_code(view->model, *frame - 1)) {

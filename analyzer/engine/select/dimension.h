@@ -1,34 +1,40 @@
-/* What samples are grouped by. To add one, add a constant here and a row to DIMENSIONS. */
+/* What samples are grouped by. To add a dimension, define it and list it in ALL_DIMENSIONS. */
 #ifndef ANALYZER_ENGINE_SELECT_DIMENSION_H
 #define ANALYZER_ENGINE_SELECT_DIMENSION_H
 
 #include "analyzer/engine/select/cursor.h"
 
-enum dimension {
-    BY_METHOD,
-    BY_LINE,
-    BY_SITE,
-    BY_OWN,
-    BY_CLASS,
-    BY_PACKAGE,
-    BY_BINARY,
-    BY_THREAD,
-    BY_POOL,
-    BY_STATE,
-    BY_TLAB,
-    BY_SIZE,
-    BY_PLACEMENT,
-    DIMENSION_COUNT,
+struct namer;
+
+/* It has exactly one of `of_frame`, `of_context` and `range_of`. */
+struct dimension {
+    const char *name;         /* as --by spells it */
+    const char *title;        /* of a column */
+    enum metric usual_metric; /* the only one that it says something about, if not METRIC_CPU */
+    const char *label_key;    /* for a dimension that is a label's value */
+    const char *(*of_frame)(const struct namer *namer, uint32_t frame);
+    const char *(*of_context)(const struct namer *namer, const struct context *context);
+    size_t (*range_of)(const struct namer *namer, const struct sample *sample);
+    const char *const *ranges; /* with range_of: the name of each */
+    /* With of_frame: the one frame that stands for a stack. Without it, every frame counts. */
+    uint32_t (*pick)(const struct namer *namer, struct stack stack);
 };
 
-/* As --by spells it, and as a column's title. */
-const char *dimension_name(enum dimension dimension);
-const char *dimension_title(enum dimension dimension);
+extern const struct dimension BY_METHOD, BY_LINE, BY_SITE, BY_OWN, BY_CLASS, BY_PACKAGE, BY_BINARY,
+    BY_THREAD, BY_POOL, BY_STATE, BY_TLAB, BY_SIZE, BY_PLACEMENT;
+
+/* Those that --by knows by name. It ends with NULL. */
+extern const struct dimension *const ALL_DIMENSIONS[];
+
+/* The values of any label. It lives in the arena, and is NULL if memory ran out. */
+const struct dimension *dimension_of_label(const char *key, struct arena *arena);
 
 /* Names a view's samples along one dimension, and remembers what it has worked out. */
 struct namer {
     const struct view *view;
-    const struct dimension_description *description;
+    const struct dimension *dimension;
+    const struct events *events;
+    uint32_t label_key; /* its string, or NO_ID */
     struct interner *names;
     struct arena *arena;
     const uint8_t *ownerships;
@@ -39,22 +45,13 @@ struct namer {
 };
 
 /* Names are ids in `names`. Running out of memory sets `arena->failed`, and gives name 0. */
-bool namer_start(struct namer *namer, const struct view *view, enum dimension dimension,
+bool namer_start(struct namer *namer, const struct view *view, const struct dimension *dimension,
                  struct interner *names, struct arena *arena);
 
 uint32_t namer_sample(struct namer *namer, const struct sample *sample);
 
 /* Whether every frame of a stack has a name, so that a row has a total beside its self. */
-bool dimension_names_frames(enum dimension dimension, enum metric metric);
-
-/* What a sample's name depends on, beside its context. */
-enum naming_basis {
-    NAMES_BY_CONTEXT,
-    NAMES_BY_STACK,
-    NAMES_BY_SIZE,
-};
-
-enum naming_basis namer_basis(const struct namer *namer);
+bool dimension_names_frames(const struct dimension *dimension, enum metric metric);
 
 /* A number that is equal for two contexts if they make no difference to the name. */
 uint32_t namer_context_part(struct namer *namer, uint32_t context);

@@ -1,35 +1,55 @@
 #include "analyzer/engine/select/metric.h"
 
-#define NOT_RECORDED "they were not recorded, or the run was too short"
+struct metric_description metric_describe(enum metric metric)
+{
+    unsigned position = 0;
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        const struct event_kind_description *row = &EVENT_KINDS[kind];
+        if (row->value_metric.name && position++ == metric) {
+            return (struct metric_description){row->value_metric.name, row->value_metric.title,
+                                               kind, false};
+        }
+        if (row->count_metric.name && position++ == metric) {
+            return (struct metric_description){row->count_metric.name, row->count_metric.title,
+                                               kind, true};
+        }
+    }
+    return (struct metric_description){0};
+}
 
-const struct metric_description METRICS[METRIC_COUNT] = {
-    [METRIC_CPU] = {"cpu", "CPU time", EVENT_CPU, false, NOT_RECORDED},
-    [METRIC_WALL] = {"wall", "Wall time", EVENT_WALL, false, NOT_RECORDED},
-    [METRIC_ALLOC] = {"alloc", "Allocation", EVENT_ALLOC, false, NOT_RECORDED},
-    [METRIC_ALLOC_OBJECTS] = {"alloc-objects", "Allocated objects", EVENT_ALLOC, true,
-                              NOT_RECORDED},
-    [METRIC_LIVE] = {"live", "Live heap", EVENT_LIVE, false,
-                     "they were not recorded, or no sampled object has survived a collection"},
-    [METRIC_LOCK] = {"lock", "Lock waiting", EVENT_LOCK, false,
-                     "they were not recorded, or no thread waited long for a lock"},
-};
+int metric_count(void)
+{
+    int count = 0;
+    while (metric_describe(count).name) {
+        count++;
+    }
+    return count;
+}
+
+enum unit metric_usual_unit(enum metric metric)
+{
+    return metric_describe(metric).adds_counts ? UNIT_COUNT : metric_row(metric)->unit;
+}
 
 enum unit metric_unit(const struct model *model, enum metric metric)
 {
-    return METRICS[metric].adds_counts ? UNIT_COUNT : model->events[METRICS[metric].kind].unit;
+    return metric_describe(metric).adds_counts ? UNIT_COUNT
+                                               : model->events[metric_kind(metric)].unit;
 }
 
 const char *metric_title(const struct model *model, enum metric metric)
 {
-    const char *title = model->events[METRICS[metric].kind].title;
-    return title ? title : METRICS[metric].title;
+    const char *title = model->events[metric_kind(metric)].title;
+    return title ? title : metric_describe(metric).title;
 }
 
 const char *metric_unit_name(const struct model *model, enum metric metric)
 {
-    enum unit unit = metric_unit(model, metric);
-    if (unit == UNIT_COUNT) {
-        return "count";
-    }
-    return unit == UNIT_BYTES ? "bytes" : "nanoseconds";
+    return event_unit_name(metric_unit(model, metric));
+}
+
+bool kind_was_recorded(const struct model *model, enum event_kind kind)
+{
+    const char *fact = EVENT_KINDS[kind].interval_fact;
+    return model->events[kind].length > 0 || (fact && model_fact_number(model, fact) > 0);
 }

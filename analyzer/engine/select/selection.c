@@ -8,69 +8,108 @@
 
 enum subject {
     SUBJECT_THREAD,
-    SUBJECT_CLASS,
+    SUBJECT_LABEL,
     SUBJECT_METHOD,
     SUBJECT_SCOPE, /* of a function: itself, its class, a package above it, or its binary */
 };
 
-static const char *const SUBJECT_NAMES[] = {"thread", "class", "method",
+static const char *const SUBJECT_NAMES[] = {"thread", "label", "method",
                                             "package, class or method"};
 
 struct matcher {
     const struct model *model;
     enum subject subject;
+    const struct label_filter *filter; /* for SUBJECT_LABEL */
+    uint32_t key;                      /* its string, or NO_ID */
     const char *wanted;
     const regex_t *pattern; /* NULL for a literal name */
     struct arena *arena;
 };
 
-/* Threads are matched by thread, classes by context, and the rest by function. */
-static size_t subject_count(const struct model *model, enum subject subject)
+/* Threads are matched by thread, labels by context, and the rest by function. */
+static size_t subject_count(const struct matcher *matcher)
 {
-    if (subject == SUBJECT_THREAD) {
+    const struct model *model = matcher->model;
+    if (matcher->subject == SUBJECT_THREAD) {
         return model->threads.count;
     }
-    return subject == SUBJECT_CLASS ? model->contexts.keys.count : model->functions.keys.count;
+    return (matcher->subject == SUBJECT_LABEL ? model->contexts : model->functions).keys.count;
 }
 
-static const char *subject_name(const struct model *model, enum subject subject, uint32_t id)
+static const char *function_name(const struct model *model, uint32_t function)
 {
-    if (subject == SUBJECT_THREAD) {
+    return model_text(model, model_function_at(model, function)->name);
+}
+
+static const char *subject_name(const struct matcher *matcher, uint32_t id)
+{
+    const struct model *model = matcher->model;
+    if (matcher->subject == SUBJECT_THREAD) {
         return model_text(model, model->threads.items[id].name);
     }
-    return model_text(model, subject == SUBJECT_CLASS ? model_context_at(model, id)->class_name
-                                                      : model_function_at(model, id)->name);
+    if (matcher->subject == SUBJECT_LABEL) {
+        return model_text(model, model_label(model, model_context_at(model, id), matcher->key));
+    }
+    return function_name(model, id);
+}
+
+static bool name_matches(const struct matcher *matcher, const char *name)
+{
+    if (matcher->pattern) {
+        return regexec(matcher->pattern, name, 0, NULL, 0) == 0;
+    }
+    if (matcher->subject == SUBJECT_THREAD) {
+        return strcmp(name, matcher->wanted) == 0 ||
+               strcmp(name_pool(matcher->arena, name), matcher->wanted) == 0;
+    }
+    return matcher->filter && !matcher->filter->takes_names ? strcmp(name, matcher->wanted) == 0
+                                                            : name_ends_with(name, matcher->wanted);
+}
+
+/* A key may have several values, of which subject_name gives the first. */
+static bool later_value_matches(const struct matcher *matcher, const struct context *context)
+{
+    for (uint32_t i = 1; i < context->label_count; i++) {
+        const struct label *label = &context->labels[i];
+        if (label->key == matcher->key && label[-1].key == matcher->key &&
+            name_matches(matcher, model_text(matcher->model, label->value))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool matches(const struct matcher *matcher, uint32_t id)
 {
     const struct model *model = matcher->model;
-    const char *name = subject_name(model, matcher->subject, id);
-    const char *wanted = matcher->wanted;
-    if (matcher->pattern) {
-        return regexec(matcher->pattern, name, 0, NULL, 0) == 0;
-    }
-    if (matcher->subject == SUBJECT_THREAD) {
-        return strcmp(name, wanted) == 0 || strcmp(name_pool(matcher->arena, name), wanted) == 0;
-    }
-    if (matcher->subject == SUBJECT_SCOPE) {
+    const char *name = subject_name(matcher, id);
+    if (matcher->subject == SUBJECT_SCOPE && !matcher->pattern) {
         const char *binary = model_text(model, model_function_at(model, id)->binary);
-        if (name_is_within(name, wanted) || (*binary && !strcmp(name_of_file(binary), wanted))) {
+        if (name_is_within(name, matcher->wanted) ||
+            (*binary && !strcmp(name_of_file(binary), matcher->wanted))) {
             return true;
         }
     }
-    return name_ends_with(name, wanted);
+    return name_matches(matcher, name) ||
+           (matcher->filter && later_value_matches(matcher, model_context_at(model, id)));
 }
 
 static bool complain(const struct matcher *matcher, struct error *error)
 {
+    if (matcher->filter && !matcher->filter->takes_names && matcher->key == NO_ID) {
+        return error_set(error, NULL,
+                         "no recording and no sample has the label '%s'; 'jvmprof ls' shows those "
+                         "of the recordings",
+                         matcher->filter->key);
+    }
     struct suggestions near = {.wanted = matcher->wanted};
-    for (uint32_t id = 0; id < subject_count(matcher->model, matcher->subject); id++) {
-        suggestions_offer(&near, subject_name(matcher->model, matcher->subject, id));
+    for (uint32_t id = 0; id < subject_count(matcher); id++) {
+        suggestions_offer(&near, subject_name(matcher, id));
     }
     bool looks_like_pattern = !matcher->pattern && !near.count && strpbrk(near.wanted, "*|^\\");
     return error_set(error, NULL, "no %s in the samples matches '%s'%s",
-                     SUBJECT_NAMES[matcher->subject], matcher->wanted,
+                     matcher->filter ? matcher->filter->key : SUBJECT_NAMES[matcher->subject],
+                     matcher->wanted,
                      looks_like_pattern ? "; add --regex for a pattern" : suggestions_text(&near));
 }
 
@@ -89,12 +128,12 @@ static bool mark(struct matcher matcher, bool uses_patterns, bool *marks, bool *
         matcher.pattern = &pattern;
     }
     bool has_match = false;
-    for (uint32_t id = 0; id < subject_count(matcher.model, matcher.subject); id++) {
+    for (uint32_t id = 0; id < subject_count(&matcher); id++) {
         if (matches(&matcher, id)) {
             marks[id] = has_match = true;
         }
     }
-    if (!has_match) {
+    if (!has_match && (!matcher.filter || matcher.filter->must_match)) {
         *lacks_a_name = true;
         complain(&matcher, error);
     }
@@ -105,20 +144,29 @@ static bool mark(struct matcher matcher, bool uses_patterns, bool *marks, bool *
 }
 
 /* A table of what any of the names matches; NULL on failure. */
-static bool *mark_all(struct view *view, enum subject subject, struct name_list names,
-                      struct arena *arena, struct error *error)
+static bool *mark_names(struct view *view, struct matcher matcher, struct name_list names,
+                        struct error *error)
 {
-    bool *marks = ARENA_NEW(arena, bool, subject_count(view->model, subject));
+    bool *marks = ARENA_NEW(matcher.arena, bool, subject_count(&matcher));
     if (!marks) {
         error_out_of_memory(error);
     }
+    bool uses_patterns =
+        view->selection->uses_patterns && (!matcher.filter || matcher.filter->takes_names);
     for (size_t i = 0; marks && i < names.count; i++) {
-        struct matcher matcher = {view->model, subject, names.items[i], NULL, arena};
-        if (!mark(matcher, view->selection->uses_patterns, marks, &view->lacks_a_name, error)) {
+        matcher.wanted = names.items[i];
+        if (!mark(matcher, uses_patterns, marks, &view->lacks_a_name, error)) {
             return NULL;
         }
     }
     return marks;
+}
+
+static bool *mark_all(struct view *view, enum subject subject, struct name_list names,
+                      struct arena *arena, struct error *error)
+{
+    struct matcher matcher = {.model = view->model, .subject = subject, .arena = arena};
+    return mark_names(view, matcher, names, error);
 }
 
 /* Keeps only the exact name if there is one. Otherwise the matches must share one name. */
@@ -129,12 +177,12 @@ static bool narrow_to_one(const struct model *model, const char *name, bool *mar
     bool has_exact = false;
     for (uint32_t id = 0; id < model->functions.keys.count; id++) {
         if (marks[id]) {
-            suggestions_offer(&candidates, subject_name(model, SUBJECT_METHOD, id));
-            has_exact |= strcmp(subject_name(model, SUBJECT_METHOD, id), name) == 0;
+            suggestions_offer(&candidates, function_name(model, id));
+            has_exact |= strcmp(function_name(model, id), name) == 0;
         }
     }
     for (uint32_t id = 0; has_exact && id < model->functions.keys.count; id++) {
-        marks[id] &= strcmp(subject_name(model, SUBJECT_METHOD, id), name) == 0;
+        marks[id] &= strcmp(function_name(model, id), name) == 0;
     }
     return has_exact || candidates.count < 2 ||
            error_set(error, NULL, "several methods match '%s'%s", name,
@@ -159,19 +207,72 @@ const bool *view_find_method(const struct view *view, const char *name, struct a
     return scratch.lacks_a_name ? NULL : marks;
 }
 
+void selection_add_filter(struct selection *selection, struct label_filter filter,
+                          struct arena *arena)
+{
+    size_t count = selection->labels.count;
+    struct label_filter *items =
+        filter.values.count ? ARENA_NEW(arena, struct label_filter, count + 1) : NULL;
+    if (items) {
+        for (size_t i = 0; i < count; i++) {
+            items[i] = selection->labels.items[i];
+        }
+        items[count] = filter;
+        selection->labels = (struct label_filters){items, count + 1};
+    }
+}
+
+void selection_add_label(struct selection *selection, const char *key, const char *value,
+                         struct arena *arena)
+{
+    struct label_filter filter = {.key = key, .flag = "label", .must_match = true};
+    struct label_filters others = selection->labels;
+    selection->labels = (struct label_filters){0};
+    for (size_t i = 0; i < others.count; i++) {
+        if (strcmp(others.items[i].flag, filter.flag) == 0 &&
+            strcmp(others.items[i].key, key) == 0) {
+            filter.values = others.items[i].values;
+        } else {
+            selection_add_filter(selection, others.items[i], arena);
+        }
+    }
+    const char **values = ARENA_NEW(arena, const char *, filter.values.count + 1);
+    if (values) {
+        for (size_t i = 0; i < filter.values.count; i++) {
+            values[i] = filter.values.items[i];
+        }
+        values[filter.values.count] = value;
+        filter.values = (struct name_list){values, filter.values.count + 1};
+        selection_add_filter(selection, filter, arena);
+    }
+}
+
 static bool select_contexts(struct view *view, struct arena *arena, struct error *error)
 {
+    const struct model *model = view->model;
     const struct selection *selection = view->selection;
     const bool *threads = mark_all(view, SUBJECT_THREAD, selection->threads, arena, error);
-    bool *keeps = threads ? mark_all(view, SUBJECT_CLASS, selection->classes, arena, error) : NULL;
-    for (uint32_t id = 0; keeps && id < view->model->contexts.keys.count; id++) {
-        const struct context *context = model_context_at(view->model, id);
-        keeps[id] = (keeps[id] || !selection->classes.count) &&
-                    (threads[context->thread] || !selection->threads.count) &&
-                    (!selection->tlab || selection->tlab == context->tlab);
+    bool *keeps = ARENA_NEW(arena, bool, model->contexts.keys.count);
+    if (!threads || !keeps) {
+        return threads && error_out_of_memory(error);
+    }
+    for (uint32_t id = 0; id < model->contexts.keys.count; id++) {
+        keeps[id] = threads[model_context_at(model, id)->thread] || !selection->threads.count;
+    }
+    for (size_t i = 0; i < selection->labels.count; i++) {
+        const struct label_filter *filter = &selection->labels.items[i];
+        struct matcher matcher = {model, SUBJECT_LABEL, filter,
+                                  model_find_string(model, filter->key), .arena = arena};
+        const bool *marks = mark_names(view, matcher, filter->values, error);
+        if (!marks) {
+            return false;
+        }
+        for (uint32_t id = 0; id < model->contexts.keys.count; id++) {
+            keeps[id] &= marks[id];
+        }
     }
     view->keeps_context = keeps;
-    return keeps != NULL;
+    return true;
 }
 
 enum frame_role {
@@ -261,7 +362,6 @@ bool view_open(struct view *view, const struct model *model, const struct select
         .selection = selection,
         .metric = selection->metric,
         .window = model->extent,
-        .states = selection->states ? selection->states : ~0U,
         .input = "",
     };
     if (!select_contexts(view, arena, error) || !select_stacks(view, arena, error)) {

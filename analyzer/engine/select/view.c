@@ -7,6 +7,19 @@ struct view view_with_metric(const struct view *view, enum metric metric)
     return changed;
 }
 
+struct view view_with_contexts(const struct view *view,
+                               bool (*keeps)(const struct context *context), struct arena *arena)
+{
+    struct view changed = *view;
+    size_t count = view->model->contexts.keys.count;
+    bool *is_kept = ARENA_NEW(arena, bool, count);
+    for (uint32_t id = 0; is_kept && id < count; id++) {
+        is_kept[id] = view->keeps_context[id] && keeps(model_context_at(view->model, id));
+    }
+    changed.keeps_context = is_kept ? is_kept : view->keeps_context;
+    return changed;
+}
+
 static int64_t clamp_to(struct span span, int64_t time_ns)
 {
     if (time_ns < span.start_ns) {

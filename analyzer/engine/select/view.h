@@ -9,15 +9,27 @@ struct name_list {
     size_t count;
 };
 
+/* Keeps the events whose label has one of the values. An empty value stands for no such label. */
+struct label_filter {
+    const char *key;
+    struct name_list values;
+    const char *flag; /* that gave it, without its dashes */
+    bool takes_names; /* a value may lack its package, and is a pattern if names are patterns */
+    bool must_match;  /* a value that no event has is a mistake, and not an empty result */
+};
+
+struct label_filters {
+    const struct label_filter *items;
+    size_t count;
+};
+
 /* What the user asked for. Zeroed, it selects all CPU time. An empty list selects everything. */
 struct selection {
     enum metric metric;
     bool has_metric; /* the user named it */
     struct name_list threads;
-    struct name_list classes;
-    unsigned states; /* a bit for each thread_state */
-    enum tlab tlab;
-    const char *root;      /* a method: only stacks through it, cut off above it */
+    struct label_filters labels; /* all of them must hold */
+    const char *root;            /* a method: only stacks through it, cut off above it */
     const char *subject;   /* a method that is asked about, and so is never dropped; or NULL */
     struct name_list hide; /* frames that are dropped, so that their callers are charged */
     struct name_list own;  /* packages; if there are any, all other frames are dropped */
@@ -31,7 +43,6 @@ struct view {
     const struct selection *selection;
     enum metric metric;
     struct span window; /* inside the model's extent */
-    unsigned states;    /* a bit for each thread_state that is kept */
     const char *input;  /* as words of a shell command, for suggesting one; "" at first */
     bool lacks_a_name;  /* a name of the selection matches nothing */
     const bool *keeps_context;
@@ -47,6 +58,20 @@ const bool *view_find_method(const struct view *view, const char *name, struct a
  * nothing, and then suggests near ones; the view is then usable, and `lacks_a_name`. */
 bool view_open(struct view *view, const struct model *model, const struct selection *selection,
                struct arena *arena, struct error *error);
+
+/* Adds a filter to the selection, unless it has no values. If memory runs out, the arena fails. */
+void selection_add_filter(struct selection *selection, struct label_filter filter,
+                          struct arena *arena);
+
+/* Adds a value to the selection's filter from --label on this key, which it first makes if need be.
+ * Both strings must outlive the selection. */
+void selection_add_label(struct selection *selection, const char *key, const char *value,
+                         struct arena *arena);
+
+/* The view with only the events whose context passes `keeps`. If memory runs out, the arena fails.
+ */
+struct view view_with_contexts(const struct view *view,
+                               bool (*keeps)(const struct context *context), struct arena *arena);
 
 struct view view_with_metric(const struct view *view, enum metric metric);
 struct view view_with_window(const struct view *view, struct span window);

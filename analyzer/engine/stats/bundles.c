@@ -17,23 +17,40 @@ void bundles_start(struct bundles *bundles, struct namer *namers, size_t namer_c
         .namer_count = namer_count,
     };
     for (size_t i = 0; i < namer_count; i++) {
-        bundles->goes_by_stack |= namer_basis(&namers[i]) == NAMES_BY_STACK;
+        bundles->goes_by_stack |= namers[i].dimension->of_frame != NULL;
+        bundles->goes_by_size |= namers[i].dimension->range_of != NULL;
     }
     bundles->direct_count = (bundles->goes_by_stack ? model->stacks : model->contexts).keys.count;
     namers->arena->failed |= !ARRAY_RESERVE(&bundles->sums, bundles->direct_count);
 }
 
-/* Contexts are of one kind if, with any one stack, they have the same names. */
+/* The kind that stands for `kind` together with one more part of a name. */
+static uint32_t refine_kind(struct bundles *bundles, uint32_t kind, uint32_t part)
+{
+    uint32_t position = key_index_add(&bundles->kinds, key_of_pair(kind, part));
+    bundles->namers->arena->failed |= position == NO_POSITION;
+    return position + 2;
+}
+
+/* Contexts are of one kind if, with any one stack and size, they have the same names. */
 static uint32_t find_kind(struct bundles *bundles, uint32_t context)
 {
     uint32_t kind = 1;
     for (size_t i = 0; i < bundles->namer_count; i++) {
-        uint64_t key = key_of_pair(kind, namer_context_part(&bundles->namers[i], context));
-        uint32_t position = key_index_add(&bundles->kinds, key);
-        bundles->namers->arena->failed |= position == NO_POSITION;
-        kind = position + 2;
+        kind = refine_kind(bundles, kind, namer_context_part(&bundles->namers[i], context));
     }
     bundles->context_kinds[context] = kind;
+    return kind;
+}
+
+static uint32_t kind_with_size(struct bundles *bundles, uint32_t kind, struct sample sample)
+{
+    for (size_t i = 0; i < bundles->namer_count; i++) {
+        const struct namer *namer = &bundles->namers[i];
+        if (namer->dimension->range_of) {
+            kind = refine_kind(bundles, kind, (uint32_t)namer->dimension->range_of(namer, &sample));
+        }
+    }
     return kind;
 }
 
@@ -52,7 +69,7 @@ static struct bundle *other_bundle(struct bundles *bundles, uint32_t kind, uint3
 
 bool bundles_fill(struct bundles *bundles, struct cursor *cursor)
 {
-    if (bundles->namers->arena->failed) {
+    if (bundles->namers->arena->failed || cursor_is_at_end(cursor)) {
         return false;
     }
     key_index_release(&bundles->others);
@@ -66,6 +83,7 @@ bool bundles_fill(struct bundles *bundles, struct cursor *cursor)
         uint32_t context = walk.events->context[sample.index];
         uint32_t kind = bundles->context_kinds[context];
         kind = kind ? kind : find_kind(bundles, context);
+        kind = bundles->goes_by_size ? kind_with_size(bundles, kind, sample) : kind;
         uint32_t direct = bundles->goes_by_stack ? sample.stack : context;
         struct bundle *bundle = &bundles->sums.items[direct];
         if (bundle->kind != kind && bundle->kind != 0) {

@@ -1,4 +1,4 @@
-/* Adds up the samples that some namers cannot tell apart, which spares most of them the naming. */
+/* Merges samples that get the same names first, so that each group is named only once. */
 #ifndef ANALYZER_ENGINE_STATS_BUNDLES_H
 #define ANALYZER_ENGINE_STATS_BUNDLES_H
 
@@ -8,7 +8,7 @@
 
 struct bundle {
     struct tally tally; /* of value 0 if the bundle is empty */
-    uint32_t kind;      /* of its contexts; never 0 once it has a sample */
+    uint32_t kind;      /* of its contexts and sizes; never 0 once it has a sample */
     size_t index;       /* of one of its samples */
 };
 
@@ -18,6 +18,7 @@ struct bundles {
     ARRAY(struct bundle) sums;
     size_t direct_count;
     bool goes_by_stack;
+    bool goes_by_size;
     struct key_index others; /* by kind and stack */
     struct key_index kinds;
     uint32_t *context_kinds; /* 0 until it is known */
@@ -25,7 +26,7 @@ struct bundles {
     size_t namer_count;
 };
 
-/* None of the namers may go by size. The first gives the view and the arena even if the count is 0;
+/* The first namer gives the view and the arena even if the count is 0;
  * running out of memory sets that arena's `failed`. */
 void bundles_start(struct bundles *bundles, struct namer *namers, size_t namer_count);
 

@@ -99,5 +99,8 @@ bool tree_add_calls(struct tree *tree, const struct view *views, size_t view_cou
         }
         count = kept;
     }
+    for (size_t side = 0; side < view_count; side++) {
+        tree_note_frames(tree, &namers[side]);
+    }
     return !tree->arena.failed;
 }

@@ -131,6 +131,9 @@ static void add_sample(struct grouper *grouper, const struct sample *sample,
 
 static void add_in_bundles(struct grouper *grouper, struct cursor cursor)
 {
+    if (grouper->tree->arena.failed) {
+        return;
+    }
     struct bundles bundles;
     bundles_start(&bundles, grouper->namers, grouper->grouping->level_count);
     while (bundles_fill(&bundles, &cursor)) {
@@ -145,39 +148,32 @@ static void add_in_bundles(struct grouper *grouper, struct cursor cursor)
     bundles_release(&bundles);
 }
 
-static void add_one_by_one(struct grouper *grouper, struct cursor cursor)
-{
-    struct sample sample;
-    while (!grouper->tree->arena.failed && cursor_next(&cursor, &sample)) {
-        struct tally tally = tally_of(&cursor, &sample);
-        add_sample(grouper, &sample, &tally);
-    }
-}
-
 bool tree_add_groups(struct tree *tree, const struct view *view, enum side side,
                      const struct grouping *grouping)
 {
     struct grouper grouper = {tree, side, grouping,
                               .namers = {{.view = view, .arena = &tree->arena}}};
-    bool goes_by_size = false;
     for (size_t level = 0; level < grouping->level_count; level++) {
-        enum dimension dimension = grouping->levels[level];
+        const struct dimension *dimension = grouping->levels[level];
         namer_start(&grouper.namers[level], view, dimension, &tree->names, &tree->arena);
         grouper.has_totals[level] =
             level < grouping->levels_with_totals && dimension_names_frames(dimension, view->metric);
-        goes_by_size |= namer_basis(&grouper.namers[level]) == NAMES_BY_SIZE;
     }
-    (goes_by_size ? add_one_by_one : add_in_bundles)(&grouper, view_cursor(view));
+    add_in_bundles(&grouper, view_cursor(view));
     struct totals *totals = &grouper.totals;
     add_totals(&grouper);
+    /* From the last level, so that the frames of the rows themselves win over their origins'. */
+    for (size_t level = grouping->level_count; level-- > 0;) {
+        tree_note_frames(tree, &grouper.namers[level]);
+    }
     key_index_release(&totals->keys);
     free(totals->branches.items);
     free(totals->last_branches.items);
     return !tree->arena.failed;
 }
 
-bool tree_of_groups(struct tree *tree, const struct view *view, const enum dimension *levels,
-                    size_t level_count)
+bool tree_of_groups(struct tree *tree, const struct view *view,
+                    const struct dimension *const *levels, size_t level_count)
 {
     struct grouping grouping = {.level_count = level_count};
     for (size_t i = 0; i < level_count; i++) {

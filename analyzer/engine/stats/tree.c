@@ -14,6 +14,7 @@ bool tree_start(struct tree *tree)
 void tree_release(struct tree *tree)
 {
     free(tree->nodes.items);
+    free(tree->frames.items);
     key_index_release(&tree->keys);
     interner_release(&tree->names);
     arena_release(&tree->arena);
@@ -48,6 +49,28 @@ uint32_t tree_child(struct tree *tree, uint32_t parent, uint32_t name)
 const char *tree_name(const struct tree *tree, const struct node *node)
 {
     return tree->names.keys.items[node->name].bytes;
+}
+
+void tree_note_frames(struct tree *tree, const struct namer *namer)
+{
+    while (!tree->arena.failed && tree->frames.count < tree->names.keys.count) {
+        tree->arena.failed = !ARRAY_APPEND(&tree->frames, (struct frame_reference){0});
+    }
+    if (tree->arena.failed || !namer->dimension->of_frame) {
+        return;
+    }
+    const struct model *model = namer->view->model;
+    for (uint32_t frame = 0; frame < model->frames.keys.count; frame++) {
+        if (namer->known[frame]) {
+            tree->frames.items[namer->known[frame] - 1] = (struct frame_reference){model, frame};
+        }
+    }
+}
+
+struct frame_reference tree_frame(const struct tree *tree, const struct node *node)
+{
+    return node->name < tree->frames.count ? tree->frames.items[node->name]
+                                           : (struct frame_reference){0};
 }
 
 struct ranking {

@@ -35,6 +35,7 @@ struct tree {
     ARRAY(struct node) nodes;
     struct key_index keys; /* of each node but the root: its parent and name */
     struct interner names;
+    ARRAY(struct frame_reference) frames; /* by name, for the names that tree_note_frames saw */
     struct arena arena; /* its `failed` says that memory ran out anywhere in the tree */
     uint32_t *order;
     uint32_t visits;
@@ -67,6 +68,12 @@ uint32_t tree_find_child(const struct tree *tree, uint32_t parent, uint32_t name
 
 const char *tree_name(const struct tree *tree, const struct node *node);
 
+/* Remembers a frame for each name that the namer has given to one. A later namer's replaces it. */
+void tree_note_frames(struct tree *tree, const struct namer *namer);
+
+/* A frame that has the node's name, or none. */
+struct frame_reference tree_frame(const struct tree *tree, const struct node *node);
+
 /* Orders each node's children by falling weight, and then by name. Of those under `least_weight`,
  * only the first gets its rank, and the rest follow it in any order. False if memory ran out. */
 bool tree_sort(struct tree *tree, double least_weight);
@@ -78,7 +85,7 @@ const struct node *tree_child_at(const struct tree *tree, const struct node *nod
 const struct tree_row *tree_rows(struct tree *tree, struct tree_cut cut, size_t *count);
 
 struct grouping {
-    enum dimension levels[MAX_LEVELS];
+    const struct dimension *levels[MAX_LEVELS];
     size_t level_count;
     size_t levels_with_totals; /* the first ones; the others get their self as their total */
     /* If above 0, nodes whose self is a smaller share of the view are to be folded. They may then
@@ -86,18 +93,19 @@ struct grouping {
     double least_share;
 };
 
-/* Adds a view, with one level for each dimension. A level splits the self of the one above. */
+/* Adds a view, with one level for each dimension. Each level breaks down the self time of the row
+ * above it. */
 bool tree_add_groups(struct tree *tree, const struct view *view, enum side side,
                      const struct grouping *grouping);
 
 /* Groups one view by these levels without totals, and sorts it by value. Starts the tree. */
-bool tree_of_groups(struct tree *tree, const struct view *view, const enum dimension *levels,
-                    size_t level_count);
+bool tree_of_groups(struct tree *tree, const struct view *view,
+                    const struct dimension *const *levels, size_t level_count);
 
 struct call_walk {
-    enum dimension dimension; /* one that names frames */
-    bool is_inverted;         /* from callees to callers */
-    const bool *start;        /* inverted: by function, where paths start; NULL for the leaf */
+    const struct dimension *dimension; /* one that names frames */
+    bool is_inverted;                  /* from callees to callers */
+    const bool *start; /* inverted: by function, where paths start; NULL for the leaf */
     bool starts_at_leaf_only;
     double least_share; /* 0 to 1: nodes that have less on every side are not expanded */
 };

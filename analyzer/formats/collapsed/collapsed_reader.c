@@ -156,7 +156,7 @@ static uint32_t split_thread(struct model *model, struct piece *line)
 static void add_line(struct collapsed *file, struct piece line, double value)
 {
     struct model *model = file->model;
-    struct context context = {.thread = split_thread(model, &line)};
+    uint32_t context = model_simple_context(model, split_thread(model, &line), 0, 0);
     file->stack.count = 0;
     while (line.size > 0 && file->stack.count < MAX_STACK_DEPTH) {
         const char *separator = memrchr(line.start, ';', line.size);
@@ -175,7 +175,7 @@ static void add_line(struct collapsed *file, struct piece line, double value)
     struct event event = {.value = llround(value),
                           .samples = (uint32_t)fmin(value, UINT32_MAX),
                           .stack = model_stack(model, file->stack.items, file->stack.count),
-                          .context = model_context(model, context)};
+                          .context = context};
     model_add_event(model, EVENT_CPU, event);
 }
 

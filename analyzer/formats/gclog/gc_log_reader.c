@@ -71,9 +71,8 @@ static void add_event(void *context, const struct gclog_event *event)
                                                  change_of(event->heap)});
         break;
     case GCLOG_SAFEPOINT:
-        model_add_safepoint(model, (struct safepoint){event->start_ns, event->length_ns,
-                                                      event->time_to_safepoint_ns,
-                                                      model_string(model, event->name)});
+        model_add_safepoint(model, event->start_ns, event->length_ns, event->time_to_safepoint_ns,
+                            model_string(model, event->name));
         break;
     case GCLOG_UNPARSED:
         model_add_unparsed_line(model, destination->path, event->line_number, event->line,

@@ -23,7 +23,8 @@ static int64_t *start_at(struct timed_array array, size_t index)
 
 struct log_tail log_tail_mark(const struct model *model)
 {
-    return (struct log_tail){model->pauses.count, model->phases.count, model->safepoints.count};
+    return (struct log_tail){model->pauses.count, model->phases.count,
+                             model->records[RECORD_SAFEPOINT].count};
 }
 
 static void shift_from(struct timed_array array, size_t first, int64_t shift_ns)
@@ -37,14 +38,14 @@ void log_tail_shift(struct model *model, struct log_tail tail, int64_t shift_ns)
 {
     shift_from(TIMED(model->pauses), tail.pauses, shift_ns);
     shift_from(TIMED(model->phases), tail.phases, shift_ns);
-    shift_from(TIMED(model->safepoints), tail.safepoints, shift_ns);
+    shift_from(TIMED(model->records[RECORD_SAFEPOINT]), tail.safepoints, shift_ns);
 }
 
 void log_tail_drop(struct model *model, struct log_tail tail)
 {
     model->pauses.count = tail.pauses;
     model->phases.count = tail.phases;
-    model->safepoints.count = tail.safepoints;
+    model->records[RECORD_SAFEPOINT].count = tail.safepoints;
 }
 
 /* No event has this time, so it marks those that are to go. */
@@ -87,7 +88,7 @@ static size_t cut_from(const struct model *model, struct timed_array array, size
 size_t log_tail_cut_to_spans(struct model *model, struct log_tail tail)
 {
     cut_from(model, TIMED(model->phases), tail.phases);
-    cut_from(model, TIMED(model->safepoints), tail.safepoints);
+    cut_from(model, TIMED(model->records[RECORD_SAFEPOINT]), tail.safepoints);
     return cut_from(model, TIMED(model->pauses), tail.pauses);
 }
 
@@ -218,7 +219,8 @@ size_t log_tail_replace_repeats(struct model *model, struct log_tail *tail, stru
     tail->pauses -= repeated;
     if (repeated > 0) {
         tail->phases -= replace_in_span(TIMED(model->phases), tail->phases, span);
-        tail->safepoints -= replace_in_span(TIMED(model->safepoints), tail->safepoints, span);
+        tail->safepoints -=
+            replace_in_span(TIMED(model->records[RECORD_SAFEPOINT]), tail->safepoints, span);
     }
     return repeated;
 }

@@ -131,11 +131,12 @@ static void add_heap_usage(struct jfr_output *output)
     int64_t committed_bytes = UNDEFINED;
     size_t next = 0;
 
-    for (size_t i = 0; i < model->gauges[GAUGE_HEAP_USED].count; i++) {
-        const struct gauge *used = &model->gauges[GAUGE_HEAP_USED].items[i];
-        while (next < model->gauges[GAUGE_HEAP_COMMITTED].count &&
-               model->gauges[GAUGE_HEAP_COMMITTED].items[next].time_ns <= used->time_ns) {
-            committed_bytes = model->gauges[GAUGE_HEAP_COMMITTED].items[next++].value;
+    gauge_series levels = model_gauges(model, GAUGE_HEAP_USED);
+    gauge_series sizes = model_gauges(model, GAUGE_HEAP_COMMITTED);
+    for (size_t i = 0; i < levels.count; i++) {
+        const struct gauge *used = &levels.items[i];
+        while (next < sizes.count && sizes.items[next].time_ns <= used->time_ns) {
+            committed_bytes = sizes.items[next++].value;
         }
         if (view_contains(output->view, used->time_ns)) {
             jfr_writer_event(output->writer, JFR_GC_HEAP_MEMORY_USAGE);
@@ -156,8 +157,9 @@ static void add_cpu_load(struct jfr_output *output)
     }
     jfr_writer_event(output->writer, JFR_CPU_INFORMATION);
     JFR_WRITE(output->writer, 0, cpu_count);
-    for (size_t i = 0; i < model->gauges[GAUGE_PROCESS_CPU].count; i++) {
-        const struct gauge *used = &model->gauges[GAUGE_PROCESS_CPU].items[i];
+    gauge_series cpu = model_gauges(model, GAUGE_PROCESS_CPU);
+    for (size_t i = 0; i < cpu.count; i++) {
+        const struct gauge *used = &cpu.items[i];
         if (used->length_ns > 0 && view_contains(output->view, used->time_ns)) {
             float share =
                 (float)((double)used->value / (double)used->length_ns / (double)cpu_count);

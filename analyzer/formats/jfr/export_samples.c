@@ -65,7 +65,7 @@ static void add_wall(struct jfr_output *output, const struct item *item)
         [STATE_SLEEPING] = "STATE_SLEEPING",
         [STATE_IO] = "STATE_IO",
     };
-    int64_t state = export_text(output, JFR_THREAD_STATE, states[item->context->state]);
+    int64_t state = export_text(output, JFR_THREAD_STATE, states[context_state(item->context)]);
     int64_t periods = periods_in(item) < INT32_MAX ? periods_in(item) : INT32_MAX;
     int64_t first_to_last_ns = (periods - 1) * item->interval_ns;
 
@@ -85,7 +85,7 @@ static void start_object(struct jfr_output *output, const struct item *item, enu
 
 static void add_allocation(struct jfr_output *output, const struct item *item)
 {
-    enum tlab tlab = item->context->tlab;
+    enum tlab tlab = context_tlab(item->context);
     int64_t size = item->count > 0 ? item->value / item->count : item->value;
     int64_t implied_count = tlab == TLAB_OUTSIDE;
 
@@ -114,7 +114,7 @@ static void add_live(struct jfr_output *output, const struct item *item)
 
 static void add_lock(struct jfr_output *output, const struct item *item)
 {
-    const char *class_name = model_text(output->model, item->context->class_name);
+    const char *class_name = model_text(output->model, context_label(item->context, KEY_CLASS));
     bool is_park = strstr(class_name, "java.util.concurrent.") == class_name &&
                    (strstr(class_name, ".locks.") || strstr(class_name, "Sync"));
 
@@ -182,14 +182,14 @@ void export_samples(struct jfr_output *output, const struct view *view)
         [EVENT_CPU] = add_cpu,   [EVENT_WALL] = add_wall, [EVENT_ALLOC] = add_allocation,
         [EVENT_LIVE] = add_live, [EVENT_LOCK] = add_lock,
     };
-    enum event_kind kind = METRICS[view->metric].kind;
+    enum event_kind kind = metric_kind(view->metric);
     const struct events *events = &view->model->events[kind];
     struct item item = {.interval_ns = events->length > 0 ? add_settings(output, view) : 0};
     bool counts_samples = events->unit == UNIT_COUNT && item.interval_ns > 0;
     struct sample sample;
 
-    if (events->unit == UNIT_COUNT && !counts_samples) {
-        return; /* JFR has no event for objects of unknown size */
+    if (!writers[kind] || (events->unit == UNIT_COUNT && !counts_samples)) {
+        return; /* JFR has no event for this kind, or for objects of unknown size */
     }
     for (struct cursor cursor = view_cursor(view); cursor_next(&cursor, &sample);) {
         double value = sample.value * (counts_samples ? (double)item.interval_ns : 1);
@@ -198,7 +198,7 @@ void export_samples(struct jfr_output *output, const struct view *view)
         item.ticks = export_ticks(output, time_ns);
         item.thread = export_thread(output, sample.context->thread);
         item.stack = export_stack(output, sample.stack);
-        item.class_key = export_class(output, sample.context->class_name);
+        item.class_key = export_class(output, context_label(sample.context, KEY_CLASS));
         item.value = llround(fmin(value, (double)MODEL_TIME_LIMIT / 2));
         item.count = events->count[sample.index];
         item.age_ms = events->age_ms ? events->age_ms[sample.index] : 0;

@@ -172,8 +172,8 @@ static void handle_safepoint_begin(struct merge *merge, struct jfr_value event)
     struct span span = span_of(event);
 
     if (stop) {
-        stop->safepoint.start_ns = span.start_ns;
-        stop->safepoint.time_to_safepoint_ns = span.end_ns - span.start_ns;
+        stop->start_ns = span.start_ns;
+        stop->time_to_safepoint_ns = span.end_ns - span.start_ns;
     }
 }
 
@@ -184,7 +184,7 @@ static void handle_operation(struct merge *merge, struct jfr_value event)
 
     if (stop && span.end_ns > stop->end_ns) {
         stop->end_ns = span.end_ns;
-        stop->safepoint.operation = merge_string(merge, jfr_value_member(event, "operation"));
+        stop->operation = merge_string(merge, jfr_value_member(event, "operation"));
     }
 }
 

@@ -22,7 +22,9 @@ struct pause {
 };
 
 struct stop {
-    struct safepoint safepoint; /* its start is 0 until its jdk.SafepointBegin is read */
+    int64_t start_ns; /* 0 until its jdk.SafepointBegin is read */
+    int64_t time_to_safepoint_ns;
+    uint32_t operation; /* string */
     int64_t end_ns;
     uint32_t process;
 };

@@ -10,9 +10,8 @@ static int compare_stops(const void *left_item, const void *right_item)
     const struct stop *left = left_item;
     const struct stop *right = right_item;
 
-    return left->process != right->process
-               ? COMPARE(left->process, right->process)
-               : COMPARE(left->safepoint.start_ns, right->safepoint.start_ns);
+    return left->process != right->process ? COMPARE(left->process, right->process)
+                                           : COMPARE(left->start_ns, right->start_ns);
 }
 
 static int compare_pause_to_stop(const void *key, const void *item)
@@ -23,8 +22,7 @@ static int compare_pause_to_stop(const void *key, const void *item)
     if (pause->process != stop->process) {
         return COMPARE(pause->process, stop->process);
     }
-    return (pause->span.start_ns > stop->end_ns) -
-           (pause->span.start_ns < stop->safepoint.start_ns);
+    return (pause->span.start_ns > stop->end_ns) - (pause->span.start_ns < stop->start_ns);
 }
 
 /* Leaves only the safepoints of which both ends are known, in order. */
@@ -34,9 +32,9 @@ static void add_safepoints(struct model *model, struct gc_events *gc)
 
     for (size_t i = 0; i < gc->stops.count; i++) {
         struct stop stop = gc->stops.items[i];
-        if (stop.safepoint.start_ns > 0 && stop.end_ns >= stop.safepoint.start_ns) {
-            stop.safepoint.length_ns = stop.end_ns - stop.safepoint.start_ns;
-            model_add_safepoint(model, stop.safepoint);
+        if (stop.start_ns > 0 && stop.end_ns >= stop.start_ns) {
+            model_add_safepoint(model, stop.start_ns, stop.end_ns - stop.start_ns,
+                                stop.time_to_safepoint_ns, stop.operation);
             gc->stops.items[kept++] = stop;
         }
     }
@@ -93,7 +91,7 @@ static void add_pause(struct model *model, const struct gc_events *gc, const str
     struct gc_pause pause = {
         .start_ns = raw->span.start_ns,
         .length_ns = raw->span.end_ns - raw->span.start_ns,
-        .time_to_safepoint_ns = stop ? stop->safepoint.time_to_safepoint_ns : UNKNOWN_AMOUNT,
+        .time_to_safepoint_ns = stop ? stop->time_to_safepoint_ns : UNKNOWN_AMOUNT,
         .kind = collection->is_mixed ? PAUSE_MIXED : collector->kind,
         .name = short_name(model, model_text(model, raw->name)),
         .cause = collection->cause,

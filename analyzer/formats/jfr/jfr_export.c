@@ -6,10 +6,10 @@ static void export_metrics(struct jfr_output *output)
 {
     const struct view *view = output->view;
 
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+    for (int metric = 0; metric < metric_count(); metric++) {
         bool is_chosen =
-            !view->selection->has_metric || METRICS[metric].kind == METRICS[view->metric].kind;
-        if (is_chosen && !METRICS[metric].adds_counts) {
+            !view->selection->has_metric || metric_kind(metric) == metric_kind(view->metric);
+        if (is_chosen && !metric_describe(metric).adds_counts) {
             struct view of_metric = view_with_metric(view, metric);
             export_samples(output, &of_metric);
         }

@@ -60,12 +60,11 @@ static void handle_cpu_load(struct merge *merge, struct jfr_value event)
     }
 }
 
-static void add_level(struct merge *merge, struct jfr_value event, enum gauge_kind kind,
-                      int64_t value)
+static void add_level(struct merge *merge, struct jfr_value event, const char *name, int64_t value)
 {
     struct gauge gauge = {.time_ns = jfr_value_time_ns(event, "startTime", 0), .value = value};
 
-    model_add_gauge(merge->model, kind, gauge);
+    model_add_gauge(merge->model, name, gauge);
 }
 
 static void handle_thread_statistics(struct merge *merge, struct jfr_value event)

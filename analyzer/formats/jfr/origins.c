@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "analyzer/formats/jfr/merge.h"
+#include "profile/format.h"
 
 #define PERCENT 100.0
 #define GOOD_COVERAGE_PERCENT 70.0
@@ -146,9 +147,10 @@ static void warn_of_coverage(struct model *model)
     for (size_t i = 0; i < samples->length; i++) {
         sampled_ns += (double)samples->value[i];
     }
-    for (size_t i = 0; i < model->gauges[GAUGE_PROCESS_CPU].count; i++) {
-        used_ns += (double)model->gauges[GAUGE_PROCESS_CPU].items[i].value;
-        gauged_ns += (double)model->gauges[GAUGE_PROCESS_CPU].items[i].length_ns;
+    gauge_series cpu = model_gauges(model, GAUGE_PROCESS_CPU);
+    for (size_t i = 0; i < cpu.count; i++) {
+        used_ns += (double)cpu.items[i].value;
+        gauged_ns += (double)cpu.items[i].length_ns;
     }
     double recorded_ns = (double)model_recorded_ns(model, model->extent);
     if (used_ns > 0 && recorded_ns > 0 && sampled_ns > 0 && samples->unit == UNIT_NANOSECONDS) {

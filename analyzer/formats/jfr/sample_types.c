@@ -35,13 +35,13 @@ static void emit_time(struct conversion *conversion, enum origin origin, int64_t
                       int64_t length_ns, int64_t samples)
 {
     struct event event = {.time_ns = end_ns, .value = length_ns, .samples = (uint32_t)samples};
-    struct context context = {0};
+    struct event_labels given = {0};
 
     if (origin_kind(origin) == EVENT_WALL) {
-        context.state =
-            conversion->type->state ? conversion->type->state : conversion->labels->context.state;
+        given.state = state_string(conversion->type->state ? conversion->type->state
+                                                           : conversion->labels->state);
     }
-    conversion_emit(conversion, origin, event, context);
+    conversion_emit(conversion, origin, event, given);
 }
 
 static void convert_jdk_execution(struct conversion *conversion)
@@ -134,7 +134,7 @@ static void convert_monitor(struct conversion *conversion)
     struct event event = {sample->time_ns + sample->amount, sample->amount, .count = 1};
 
     conversion_emit(conversion, origins[conversion->merge->writer], event,
-                    (struct context){.class_name = conversion->labels->context.class_name});
+                    (struct event_labels){.class_name = conversion->labels->class_name});
     convert_wait(conversion);
 }
 
@@ -161,7 +161,8 @@ static void emit_memory(struct conversion *conversion, enum origin origin, int64
 {
     const struct raw_sample *sample = conversion->sample;
     struct event event = {.time_ns = sample->time_ns, .value = bytes};
-    struct context context = {.class_name = conversion->labels->context.class_name, .tlab = tlab};
+    struct event_labels given = {.class_name = conversion->labels->class_name,
+                                 .tlab = tlab_string(tlab)};
 
     if (object_size > 0) {
         event.count = or_else(rounded((double)bytes / (double)object_size), 1);
@@ -175,7 +176,7 @@ static void emit_memory(struct conversion *conversion, enum origin origin, int64
     if (conversion->merge->writer == WRITER_JVMPROF) {
         origin = origin_kind(origin) == EVENT_LIVE ? ORIGIN_ESTIMATED_LIVE : ORIGIN_ESTIMATED_ALLOC;
     }
-    conversion_emit(conversion, origin, event, context);
+    conversion_emit(conversion, origin, event, given);
 }
 
 /*

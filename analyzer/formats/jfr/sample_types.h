@@ -6,8 +6,10 @@
 
 /* A thread and a label, as the model has them. */
 struct labels {
-    struct context context; /* its state is the label's, if the label is a state */
-    bool has_default_state; /* async-profiler did not look at the thread */
+    uint32_t thread;
+    uint32_t class_name;     /* string, if the label is a class */
+    enum thread_state state; /* if the label is a state */
+    bool has_default_state;  /* async-profiler did not look at the thread */
     bool is_lock_class;
     uint32_t context_id[EVENT_KIND_COUNT]; /* of its events of each kind, or NO_ID */
 };
@@ -49,8 +51,15 @@ extern const struct sample_type SAMPLE_TYPES[];
 /* Returns NULL for an event that is no sample. */
 const struct sample_type *sample_type_named(const char *name);
 
-/* Adds an event with the current sample's stack. `context` has no thread. */
+/* Strings, or 0. */
+struct event_labels {
+    uint32_t class_name;
+    uint32_t state;
+    uint32_t tlab;
+};
+
+/* Adds an event with the current sample's thread and stack. */
 void conversion_emit(struct conversion *conversion, enum origin origin, struct event event,
-                     struct context context);
+                     struct event_labels given);
 
 #endif

@@ -49,17 +49,17 @@ static struct labels convert_labels(struct merge *merge, const struct raw_labels
     struct labels labels = {0};
 
     memset(labels.context_id, UINT8_MAX, sizeof(labels.context_id));
-    labels.context.thread =
+    labels.thread =
         merge_thread(merge, jfr_value_of_key(chunk, samples->thread_field, raw->thread));
     if (label_name && strcmp(label_name, "state") == 0) {
         const char *state = model_text(merge->model, merge_string(merge, label));
-        labels.context.state = state_named(state);
+        labels.state = state_named(state);
         labels.has_default_state = strcmp(state, "STATE_DEFAULT") == 0 || state[0] == '\0';
     } else if (label_name) {
         bool is_object = strcmp(label_name, "object") == 0;
-        labels.context.class_name =
+        labels.class_name =
             merge_class_name(merge, is_object ? jfr_value_member(label, "type") : label);
-        labels.is_lock_class = is_lock_class(model_text(merge->model, labels.context.class_name));
+        labels.is_lock_class = is_lock_class(model_text(merge->model, labels.class_name));
     }
     return labels;
 }
@@ -76,7 +76,7 @@ static void multiply(struct event *event, int64_t factor)
 }
 
 void conversion_emit(struct conversion *conversion, enum origin origin, struct event event,
-                     struct context context)
+                     struct event_labels given)
 {
     struct merge *merge = conversion->merge;
     struct labels *labels = conversion->labels;
@@ -87,8 +87,11 @@ void conversion_emit(struct conversion *conversion, enum origin origin, struct e
     }
     /* Within a chunk, one type and one set of labels always give the same context. */
     if (labels->context_id[kind] == NO_ID) {
-        context.thread = labels->context.thread;
-        labels->context_id[kind] = model_context(merge->model, context);
+        struct label_list list = {.thread = labels->thread};
+        label_list_add(&list, (struct label){KEY_CLASS, given.class_name, 0});
+        label_list_add(&list, (struct label){KEY_STATE, given.state, 0});
+        label_list_add(&list, (struct label){KEY_TLAB, given.tlab, 0});
+        labels->context_id[kind] = model_context(merge->model, &list);
     }
     if (conversion->weight) {
         event.value = conversion->weight->value;
@@ -114,8 +117,7 @@ static void cap_first_samples(struct merge *merge, struct raw_samples *raw, stru
 
     for (size_t i = 0; i < raw->samples.count; i++) {
         struct raw_sample *sample = &raw->samples.items[i];
-        struct thread_notes *notes =
-            merge_thread_notes(merge, labels[sample->labels].context.thread);
+        struct thread_notes *notes = merge_thread_notes(merge, labels[sample->labels].thread);
         if (notes && !notes->has_allocation_sample && notes->start_ns == 0) {
             notes->has_allocation_sample = true;
             merge->model->failed |= !ARRAY_APPEND(&firsts, sample);

@@ -4,24 +4,19 @@
 
 #include <string.h>
 
-#define NO_COLUMN SIZE_MAX
-
-/* The sample types that mean something here, as Go, async-profiler and Pyroscope name them. */
-static const struct known_type {
+struct known_type {
     const char *value_type;
-    const char *count_type;
+    const char *count_type; /* or NULL */
     enum event_kind kind;
     enum tlab tlab;
-} KNOWN_TYPES[] = {
-    {"cpu", "", EVENT_CPU, TLAB_UNKNOWN},
-    {"wall", "", EVENT_WALL, TLAB_UNKNOWN},
-    {"alloc_space", "alloc_objects", EVENT_ALLOC, TLAB_UNKNOWN},
-    {"allocations", "", EVENT_ALLOC, TLAB_UNKNOWN},
+};
+
+/* What async-profiler and Pyroscope call the types that EVENT_KINDS has under Go's names. */
+static const struct known_type OTHER_NAMES[] = {
+    {"allocations", NULL, EVENT_ALLOC, TLAB_UNKNOWN},
     {"alloc_in_new_tlab_bytes", "alloc_in_new_tlab_objects", EVENT_ALLOC, TLAB_INSIDE},
     {"alloc_outside_tlab_bytes", "alloc_outside_tlab_objects", EVENT_ALLOC, TLAB_OUTSIDE},
-    {"inuse_space", "inuse_objects", EVENT_LIVE, TLAB_UNKNOWN},
-    {"delay", "contentions", EVENT_LOCK, TLAB_UNKNOWN},
-    {"locks", "", EVENT_LOCK, TLAB_UNKNOWN},
+    {"locks", NULL, EVENT_LOCK, TLAB_UNKNOWN},
 };
 
 static const struct known_unit {
@@ -39,7 +34,7 @@ static const struct known_unit {
 
 /* Where one kind of event lies among a Sample's values. */
 struct series {
-    const struct known_type *type;
+    struct known_type type;
     size_t value_column;
     size_t count_column;
     int64_t factor;
@@ -49,25 +44,18 @@ struct series {
 struct plain_file {
     struct pprof_tables tables;
     const Pprof__Profile *profile;
-    struct series series[COUNT_OF(KNOWN_TYPES)];
+    struct series series[EVENT_KIND_COUNT + COUNT_OF(OTHER_NAMES)];
     size_t series_count;
     size_t samples_column;
     int64_t time_ns;
     bool has_negative_values;
 };
 
-static size_t find_column(struct plain_file *file, const char *type)
+static void add_series(struct plain_file *file, struct known_type type, size_t column)
 {
-    for (size_t i = 0; *type && i < file->profile->n_sample_type; i++) {
-        if (strcmp(pprof_text(&file->tables, file->profile->sample_type[i]->type), type) == 0) {
-            return i;
-        }
+    if (column == NO_COLUMN) {
+        return;
     }
-    return NO_COLUMN;
-}
-
-static void add_series(struct plain_file *file, const struct known_type *type, size_t column)
-{
     const Pprof__ValueType *value_type = file->profile->sample_type[column];
     const struct known_unit *unit = &KNOWN_UNITS[0];
     for (size_t i = 0; i < COUNT_OF(KNOWN_UNITS); i++) {
@@ -80,35 +68,54 @@ static void add_series(struct plain_file *file, const struct known_type *type, s
     file->series[file->series_count++] = (struct series){
         .type = type,
         .value_column = column,
-        .count_column = find_column(file, type->count_type),
+        .count_column = pprof_column(&file->tables, type.count_type),
         .factor = unit->factor,
         .period = has_period ? file->profile->period : unit->unit == UNIT_COUNT,
     };
-    model_set_unit(file->tables.model, type->kind, unit->unit);
+    model_set_unit(file->tables.model, type.kind, unit->unit);
 }
 
 static void choose_series(struct plain_file *file)
 {
     const Pprof__Profile *profile = file->profile;
-    for (size_t i = 0; i < COUNT_OF(KNOWN_TYPES); i++) {
-        size_t column = find_column(file, KNOWN_TYPES[i].value_type);
-        if (column != NO_COLUMN) {
-            add_series(file, &KNOWN_TYPES[i], column);
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        const struct event_kind_description *row = &EVENT_KINDS[kind];
+        struct known_type type = {row->value_column, row->count_column, kind, TLAB_UNKNOWN};
+        if (row->shape != SHAPE_COPY) {
+            add_series(file, type, pprof_column(&file->tables, type.value_type));
         }
     }
+    for (size_t i = 0; i < COUNT_OF(OTHER_NAMES); i++) {
+        add_series(file, OTHER_NAMES[i], pprof_column(&file->tables, OTHER_NAMES[i].value_type));
+    }
     if (file->series_count == 0) { /* the default type takes the place of CPU time */
-        size_t column = find_column(file, pprof_text(&file->tables, profile->default_sample_type));
+        size_t column =
+            pprof_column(&file->tables, pprof_text(&file->tables, profile->default_sample_type));
         column = column == NO_COLUMN ? profile->n_sample_type - 1 : column;
-        add_series(file, &KNOWN_TYPES[0], column);
+        add_series(file, (struct known_type){.kind = EVENT_CPU}, column);
         file->tables.model->events[EVENT_CPU].title =
             pprof_text(&file->tables, profile->sample_type[column]->type);
     }
-    file->samples_column = file->series_count == 1 ? find_column(file, "samples") : NO_COLUMN;
+    file->samples_column =
+        file->series_count == 1 ? pprof_column(&file->tables, "samples") : NO_COLUMN;
 }
 
 static int64_t value_at(const struct decoded_sample *sample, size_t column)
 {
     return column == NO_COLUMN ? 0 : (int64_t)sample->values.items[column];
+}
+
+/* The context with this side in place of its own. */
+static uint32_t with_tlab(struct model *model, uint32_t context_id, enum tlab tlab)
+{
+    const struct context *context = model_context_at(model, context_id);
+    struct label_list list = {context->thread, 1, {{KEY_TLAB, tlab_string(tlab), 0}}};
+    for (uint32_t i = 0; i < context->label_count; i++) {
+        if (context->labels[i].key != KEY_TLAB) {
+            label_list_add(&list, context->labels[i]);
+        }
+    }
+    return model_context(model, &list);
 }
 
 static void add_sample(struct plain_file *file, const struct decoded_sample *sample)
@@ -119,8 +126,6 @@ static void add_sample(struct plain_file *file, const struct decoded_sample *sam
     uint32_t labelled = pprof_context(&file->tables, sample, 0);
     for (size_t i = 0; i < file->series_count; i++) {
         const struct series *series = &file->series[i];
-        struct context context = *model_context_at(model, labelled);
-        context.tlab = series->type->tlab ? series->type->tlab : context.tlab;
         int64_t value = value_at(sample, series->value_column);
         int64_t samples = value_at(sample, file->samples_column);
         samples = samples <= 0 && series->period > 0 ? value / series->period : samples;
@@ -130,10 +135,10 @@ static void add_sample(struct plain_file *file, const struct decoded_sample *sam
             .count = value_at(sample, series->count_column),
             .samples = samples > 0 && samples < UINT32_MAX ? (uint32_t)samples : 1,
             .stack = stack,
-            .context = model_context(model, context),
+            .context = series->type.tlab ? with_tlab(model, labelled, series->type.tlab) : labelled,
         };
         file->has_negative_values |= value < 0;
-        model_add_event(model, series->type->kind, event);
+        model_add_event(model, series->type.kind, event);
     }
 }
 

@@ -10,27 +10,15 @@
 #include <zlib.h>
 
 enum {
-    MAX_TYPES = 2 * METRIC_COUNT,
-    MAX_LABELS = 4
-};
-
-static const struct {
-    const char *value_type;
-    const char *count_type; /* or NULL */
-} TYPES[METRIC_COUNT] = {
-    [METRIC_CPU] = {"cpu", NULL},
-    [METRIC_WALL] = {"wall", NULL},
-    [METRIC_ALLOC] = {"alloc_space", "alloc_objects"},
-    [METRIC_LIVE] = {"inuse_space", "inuse_objects"},
-    [METRIC_LOCK] = {"delay", "contentions"},
+    MAX_TYPES = MAX_EVENT_COLUMNS + 1
 };
 
 struct writer {
     ProtobufCBuffer buffer; /* first, so that its callback can find the writer */
     gzFile stream;
     struct pprof_writer pprof;
-    size_t value_columns[METRIC_COUNT]; /* a metric's count comes just before its value */
-    bool has_sample_counts;             /* in column 0, when there is only one metric */
+    size_t value_columns[MAX_METRICS]; /* a metric's count comes just before its value */
+    bool has_sample_counts;            /* in column 0, when there is only one metric */
 };
 
 static void append(ProtobufCBuffer *buffer, size_t size, const uint8_t *bytes)
@@ -40,9 +28,9 @@ static void append(ProtobufCBuffer *buffer, size_t size, const uint8_t *bytes)
 
 static bool is_exported(const struct view *view, enum metric metric)
 {
-    enum event_kind kind = METRICS[metric].kind;
-    return TYPES[metric].value_type &&
-           (kind == METRICS[view->metric].kind ||
+    enum event_kind kind = metric_kind(metric);
+    return !metric_describe(metric).adds_counts &&
+           (kind == metric_kind(view->metric) ||
             (!view->selection->has_metric && view->model->events[kind].length > 0));
 }
 
@@ -53,17 +41,18 @@ static void put_header(struct writer *writer, const struct view *view)
     if (writer->has_sample_counts) {
         pprof_put_type(&writer->pprof, "samples", "count");
     }
-    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+    for (int metric = 0; metric < metric_count(); metric++) {
         if (is_exported(view, metric)) {
-            if (TYPES[metric].count_type) {
-                pprof_put_type(&writer->pprof, TYPES[metric].count_type, "count");
+            if (metric_row(metric)->count_column) {
+                pprof_put_type(&writer->pprof, metric_row(metric)->count_column, "count");
             }
-            writer->value_columns[metric] = pprof_put_type(&writer->pprof, TYPES[metric].value_type,
-                                                           metric_unit_name(model, metric));
+            writer->value_columns[metric] = pprof_put_type(
+                &writer->pprof, metric_row(metric)->value_column, metric_unit_name(model, metric));
         }
     }
-    const char *main_type = METRICS[view->metric].adds_counts ? TYPES[METRIC_ALLOC].count_type
-                                                              : TYPES[view->metric].value_type;
+    const char *main_type = metric_describe(view->metric).adds_counts
+                                ? metric_row(view->metric)->count_column
+                                : metric_row(view->metric)->value_column;
     Pprof__ValueType period_type = pprof_value_type(&writer->pprof, "cpu", "nanoseconds");
     pprof_put(&writer->pprof,
               (Pprof__Profile){.time_nanos = model->has_epoch ? view->window.start_ns : 0,
@@ -73,25 +62,34 @@ static void put_header(struct writer *writer, const struct view *view)
                                .default_sample_type = pprof_put_string(&writer->pprof, main_type)});
 }
 
+static Pprof__Label make_label(struct writer *writer, struct label label)
+{
+    const struct model *model = writer->pprof.model;
+    Pprof__Label out = PPROF__LABEL__INIT;
+    out.key = pprof_put_string(&writer->pprof, model_text(model, label.key));
+    if (label.number_unit) {
+        out.num = strtoll(model_text(model, label.value), NULL, 10);
+        out.num_unit = pprof_put_string(&writer->pprof, model_text(model, label.number_unit));
+    } else {
+        out.str = pprof_put_string(&writer->pprof, model_text(model, label.value));
+    }
+    return out;
+}
+
+/* Both lists have room for MAX_LABELS and the thread's name. Returns how many there are. */
 static size_t make_labels(struct writer *writer, const struct context *context,
                           Pprof__Label *labels, Pprof__Label **pointers)
 {
-    const struct model *model = writer->pprof.model;
-    const char *const pairs[MAX_LABELS][2] = {
-        {FORMAT_LABEL_THREAD, model_text(model, model->threads.items[context->thread].name)},
-        {FORMAT_LABEL_CLASS, model_text(model, context->class_name)},
-        {FORMAT_LABEL_STATE, context->state ? STATE_NAMES[context->state] : ""},
-        {FORMAT_LABEL_TLAB, context->tlab ? TLAB_NAMES[context->tlab] : ""},
-    };
+    uint32_t thread_name = model_label(writer->pprof.model, context, KEY_THREAD);
     size_t count = 0;
-    for (size_t i = 0; i < MAX_LABELS; i++) {
-        if (*pairs[i][1]) {
-            pprof__label__init(&labels[count]);
-            labels[count].key = pprof_put_string(&writer->pprof, pairs[i][0]);
-            labels[count].str = pprof_put_string(&writer->pprof, pairs[i][1]);
-            pointers[count] = &labels[count];
-            count++;
-        }
+    if (thread_name) {
+        labels[count++] = make_label(writer, (struct label){KEY_THREAD, thread_name, 0});
+    }
+    for (uint32_t i = 0; i < context->label_count; i++) {
+        labels[count++] = make_label(writer, context->labels[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        pointers[i] = &labels[i];
     }
     return count;
 }
@@ -107,11 +105,11 @@ static void put_sample(struct writer *writer, const struct view *view, struct sa
     int64_t values[MAX_TYPES] = {writer->has_sample_counts ? llround(sum->samples) : 0};
     size_t column = writer->value_columns[view->metric];
     values[column] = llround(sum->value);
-    if (TYPES[view->metric].count_type) {
+    if (metric_row(view->metric)->count_column) {
         values[column - 1] = llround(sum->count);
     }
-    Pprof__Label labels[MAX_LABELS];
-    Pprof__Label *label_pointers[MAX_LABELS];
+    Pprof__Label labels[MAX_LABELS + 1];
+    Pprof__Label *label_pointers[MAX_LABELS + 1];
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.n_value = writer->pprof.type_count;
     sample.value = values;
@@ -153,7 +151,7 @@ static bool write_pprof(const struct view *view, FILE *out, struct error *error)
     }
     pprof_writer_start(&writer.pprof, view->model, &writer.buffer);
     put_header(&writer, view);
-    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+    for (int metric = 0; metric < metric_count(); metric++) {
         struct view each = view_with_metric(view, metric);
         if (is_exported(view, metric)) {
             put_samples(&writer, &each);

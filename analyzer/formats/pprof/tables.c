@@ -1,8 +1,9 @@
 #include "analyzer/formats/pprof/tables.h"
 
 #include "analyzer/formats/demangle.h"
-#include "profile/format.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,21 +36,6 @@ static uint32_t look_up(struct pprof_tables *tables, const struct id_map *map, u
         return 0;
     }
     return value;
-}
-
-static void add_known_words(struct pprof_tables *tables)
-{
-    static const char *const KEYS[LABEL_COUNT] = {FORMAT_LABEL_THREAD, FORMAT_LABEL_STATE,
-                                                  FORMAT_LABEL_CLASS, FORMAT_LABEL_TLAB};
-    for (int i = 0; i < LABEL_COUNT; i++) {
-        tables->label_keys[i] = model_string(tables->model, KEYS[i]);
-    }
-    for (int i = 0; i < STATE_COUNT; i++) {
-        tables->state_names[i] = model_string(tables->model, STATE_NAMES[i]);
-    }
-    for (int i = 0; i < TLAB_COUNT; i++) {
-        tables->tlab_names[i] = model_string(tables->model, TLAB_NAMES[i]);
-    }
 }
 
 static uint32_t make_function(struct pprof_tables *tables, const Pprof__Function *source)
@@ -108,13 +94,14 @@ static uint32_t make_location(struct pprof_tables *tables, const Pprof__Location
 void pprof_tables_add(struct pprof_tables *tables, const Pprof__Profile *batch)
 {
     struct model *model = tables->model;
-    if (tables->strings.count == 0) {
-        add_known_words(tables);
-    }
     for (size_t i = 0; i < batch->n_string_table; i++) {
         ProtobufCBinaryData text = batch->string_table[i];
         uint32_t string = model_string_sized(model, (const char *)text.data, text.len);
         model->failed |= !ARRAY_APPEND(&tables->strings, string);
+    }
+    for (size_t i = 0; i < batch->n_sample_type; i++) {
+        model->failed |=
+            !ARRAY_APPEND(&tables->sample_types, pprof_string(tables, batch->sample_type[i]->type));
     }
     for (size_t i = 0; i < batch->n_mapping; i++) {
         const Pprof__Mapping *mapping = batch->mapping[i];
@@ -156,16 +143,15 @@ uint32_t pprof_stack(struct pprof_tables *tables, const uint64_t *location_ids, 
     return model_stack(tables->model, frames, depth);
 }
 
-/* The position of `string` among `words`, or `otherwise`. */
-static uint16_t position_of(uint32_t string, const uint32_t *words, uint16_t count,
-                            uint16_t otherwise)
+size_t pprof_column(const struct pprof_tables *tables, const char *name)
 {
-    for (uint16_t i = 0; i < count; i++) {
-        if (words[i] == string) {
+    uint32_t wanted = name && *name ? model_find_string(tables->model, name) : NO_ID;
+    for (size_t i = 0; i < tables->sample_types.count; i++) {
+        if (tables->sample_types.items[i] == wanted) {
             return i;
         }
     }
-    return otherwise;
+    return NO_COLUMN;
 }
 
 uint32_t pprof_thread_named(struct pprof_tables *tables, uint32_t name)
@@ -174,27 +160,54 @@ uint32_t pprof_thread_named(struct pprof_tables *tables, uint32_t name)
     return model_thread(tables->model, NAMED_THREAD_BIT | name, thread);
 }
 
+/* pprof takes a number without a unit to be in bytes for two keys, and else in units of its key. */
+static struct label number_label(struct pprof_tables *tables, uint32_t key,
+                                 const Pprof__Label *label)
+{
+    struct model *model = tables->model;
+    char text[sizeof "-9223372036854775808"];
+    snprintf(text, sizeof text, "%" PRId64, label->num);
+    uint32_t unit = pprof_string(tables, label->num_unit);
+    if (!unit) {
+        bool is_bytes = key == KEY_REQUEST || strcmp(model_text(model, key), "alignment") == 0;
+        unit = is_bytes ? model_string(model, "bytes") : key;
+    }
+    return (struct label){key, model_string(model, text), unit};
+}
+
+void pprof_labels(struct pprof_tables *tables, const Pprof__Label *labels, size_t count,
+                  uint32_t thread, struct label_list *list)
+{
+    uint32_t thread_name = 0;
+    list->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct label label = {pprof_string(tables, labels[i].key),
+                              pprof_string(tables, labels[i].str), 0};
+        if (!labels[i].str && (labels[i].num || labels[i].num_unit)) {
+            label = number_label(tables, label.key, &labels[i]);
+        }
+        if (label.key == KEY_THREAD && !label.number_unit) {
+            thread_name = label.value;
+        } else if (!label_list_add(list, label)) {
+            model_warn(tables->model, "A sample keeps only its first %d labels.", MAX_LABELS);
+            break;
+        }
+    }
+    list->thread = thread ? thread : pprof_thread_named(tables, thread_name);
+}
+
 uint32_t pprof_context(struct pprof_tables *tables, const struct decoded_sample *sample,
                        uint32_t thread)
 {
-    uint32_t labels[LABEL_COUNT + 1] = {0}; /* the last takes labels that mean nothing here */
-    for (size_t i = 0; i < sample->label_keys.count; i++) {
-        uint32_t key = pprof_string(tables, (int64_t)sample->label_keys.items[i]);
-        labels[position_of(key, tables->label_keys, LABEL_COUNT, LABEL_COUNT)] =
-            pprof_string(tables, (int64_t)sample->label_texts.items[i]);
-    }
-    struct context context = {
-        .thread = thread ? thread : pprof_thread_named(tables, labels[LABEL_THREAD]),
-        .class_name = labels[LABEL_CLASS],
-        .state = position_of(labels[LABEL_STATE], tables->state_names, STATE_COUNT, STATE_UNKNOWN),
-        .tlab = position_of(labels[LABEL_TLAB], tables->tlab_names, TLAB_COUNT, TLAB_UNKNOWN),
-    };
-    return model_context(tables->model, context);
+    struct label_list list;
+    pprof_labels(tables, sample->labels.items, sample->labels.count, thread, &list);
+    return model_context(tables->model, &list);
 }
 
 void pprof_tables_release(struct pprof_tables *tables)
 {
     free(tables->strings.items);
+    free(tables->sample_types.items);
     free(tables->frames.items);
     id_map_release(&tables->mappings);
     id_map_release(&tables->functions);

@@ -6,26 +6,18 @@
 #include "base/id_map.h"
 #include "profile/sample_decoder.h"
 
-enum label {
-    LABEL_THREAD,
-    LABEL_STATE,
-    LABEL_CLASS,
-    LABEL_TLAB,
-    LABEL_COUNT,
-};
+#define NO_COLUMN SIZE_MAX
 
 /* Starts zeroed but for `model`. */
 struct pprof_tables {
     struct model *model;
     ARRAY(uint32_t) strings;
-    struct id_map mappings;  /* to the string of the file name */
-    struct id_map functions; /* to a function without its binary */
-    struct id_map locations; /* to a frame, or with INLINED_BIT to a stack of inlined frames */
-    ARRAY(uint32_t) frames;  /* the stack being built */
-    uint32_t label_keys[LABEL_COUNT];
-    uint32_t state_names[STATE_COUNT];
-    uint32_t tlab_names[TLAB_COUNT];
-    bool has_dangling_id; /* something referred to an entry that is not there */
+    ARRAY(uint32_t) sample_types; /* the string of the name of each */
+    struct id_map mappings;       /* to the string of the file name */
+    struct id_map functions;      /* to a function without its binary */
+    struct id_map locations;      /* to a frame, or with INLINED_BIT to a stack of inlined frames */
+    ARRAY(uint32_t) frames;       /* the stack being built */
+    bool has_dangling_id;         /* something referred to an entry that is not there */
 };
 
 /* Adds the batch's new entries. */
@@ -36,10 +28,17 @@ uint32_t pprof_string(struct pprof_tables *tables, int64_t index);
 const char *pprof_text(struct pprof_tables *tables, int64_t index);
 uint32_t pprof_stack(struct pprof_tables *tables, const uint64_t *location_ids, size_t count);
 
-/* The context that the sample's labels give. `thread` is the model's id, or 0 to go by the label.
- */
+/* Fills `list` with a Sample's or a record's labels. `thread` is the model's id, or 0 to go by the
+ * label `thread`. */
+void pprof_labels(struct pprof_tables *tables, const Pprof__Label *labels, size_t count,
+                  uint32_t thread, struct label_list *list);
+
+/* The context of the same. */
 uint32_t pprof_context(struct pprof_tables *tables, const struct decoded_sample *sample,
                        uint32_t thread);
+
+/* The position among a Sample's values of the sample type with this name, or NO_COLUMN. */
+size_t pprof_column(const struct pprof_tables *tables, const char *name);
 
 /* The thread of the current process that is known only by this string. */
 uint32_t pprof_thread_named(struct pprof_tables *tables, uint32_t name);

@@ -148,7 +148,7 @@ static void put_graph(struct flames *flames)
 static bool write_svg(const struct view *view, FILE *out, struct error *error)
 {
     struct flames flames = {.view = view, .out = out};
-    struct call_walk walk = {.dimension = BY_METHOD, .least_share = NARROWEST_BOX / GRAPH_WIDTH};
+    struct call_walk walk = {.dimension = &BY_METHOD, .least_share = NARROWEST_BOX / GRAPH_WIDTH};
     if (call_tree_build(&flames.tree, view, &walk) && choose_fills(&flames)) {
         put_graph(&flames);
     }

@@ -4,6 +4,7 @@
 #include "analyzer/engine/select/cursor.h"
 #include "analyzer/engine/select/sites.h"
 #include "analyzer/formats/export_format.h"
+#include "profile/format.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -105,14 +106,14 @@ static void add_sample(struct trace *trace, const struct sample *sample)
     }
     if (metric_unit(model, view->metric) == UNIT_NANOSECONDS) {
         /* A lock sample stands for many waits, of which only one happened here. */
-        int64_t waits = model->events[METRICS[view->metric].kind].count[sample->index];
+        int64_t waits = model->events[metric_kind(view->metric)].count[sample->index];
         add_span(trace, sample, sample->value / fmax(1, (double)waits));
         return;
     }
     emit(trace, "i", thread + 1, microseconds_of(trace, sample->time_ns),
          json_pack("{ss ss ss s{ss sf}}", "name", site_name(view, sample->stack, &trace->arena),
                    "cat", "java", "s", "t", "args", "class",
-                   model_text(model, sample->context->class_name),
+                   model_text(model, context_label(sample->context, KEY_CLASS)),
                    metric_unit_name(model, view->metric), sample->value));
 }
 
@@ -130,8 +131,9 @@ static void add_collector(struct trace *trace)
              json_pack("{ss ss sf s{ss}}", "name", gc_pause_name(model, pause), "cat", "gc", "dur",
                        free_us - start_us, "args", "cause", model_text(model, pause->cause)));
     }
-    for (size_t i = 0; i < model->gauges[GAUGE_HEAP_USED].count; i++) {
-        const struct gauge *gauge = &model->gauges[GAUGE_HEAP_USED].items[i];
+    gauge_series used = model_gauges(model, GAUGE_HEAP_USED);
+    for (size_t i = 0; i < used.count; i++) {
+        const struct gauge *gauge = &used.items[i];
         if (view_contains(trace->view, gauge->time_ns)) {
             emit(
                 trace, "C", GC_TRACK, microseconds_of(trace, gauge->time_ns),

@@ -27,7 +27,7 @@ bool heap_live_sites(const struct view *view, struct heap_options *options, stru
     struct sample sample;
     for (struct cursor cursor = view_cursor(&live);
          !arena->failed && cursor_next(&cursor, &sample);) {
-        struct key key = {sample.context->class_name,
+        struct key key = {context_label(sample.context, KEY_CLASS),
                           site_own_frame(view_stack(&live, sample.stack), ownerships)};
         uint32_t id = interner_add(&keys, &key, sizeof key);
         if (id == NO_ID) {

@@ -41,7 +41,18 @@ class Recording:
 
     @property
     def peak_agent_bytes(self) -> int:
-        return int(max(each.agent_memory_bytes for each in self.gauges))
+        return max(self.series("agent.memory_bytes"))
+
+    @property
+    def agent_cpu_ns(self) -> list[int]:
+        """What the agent says that it cost, in each second."""
+        parts = self.series("agent.sampler_ns"), self.series("agent.thread_ns")
+        return [sampler + threads for sampler, threads in zip(*parts)]
+
+    def series(self, name: str) -> list[int]:
+        """The values of the gauge with this name, one for each batch that knows it."""
+        gauges = (g for second in self.gauges for g in [*second.level, *second.amount])
+        return [gauge.value for gauge in gauges if self.text[gauge.name] == name]
 
     @property
     def event_count(self) -> int:

@@ -22,8 +22,8 @@ static void add_samples(struct simulation *run)
     for (int i = 0; i < THREADS; i++) {
         snprintf(name, sizeof name, "%d", i);
         struct thread thread = {.name = model_string(run->model, name), .is_java = true};
-        struct context context = {.thread = model_thread(run->model, i + 1, thread)};
-        contexts[i] = model_context(run->model, context);
+        contexts[i] =
+            model_simple_context(run->model, model_thread(run->model, i + 1, thread), 0, 0);
     }
     for (int i = 0; i < METHODS; i++) {
         snprintf(name, sizeof name, "%d", i);
@@ -53,7 +53,7 @@ static void every_pair_gets_its_sum_and_its_rank(void **state)
 {
     (void)state;
     const double least_weight = 250;
-    const struct grouping grouping = {{BY_THREAD, BY_METHOD}, 2, .levels_with_totals = 2};
+    const struct grouping grouping = {{&BY_THREAD, &BY_METHOD}, 2, .levels_with_totals = 2};
     struct simulation run = simulation_start(1, 1);
     add_samples(&run);
     struct view view = simulation_view(&run, METRIC_CPU);

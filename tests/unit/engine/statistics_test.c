@@ -36,7 +36,7 @@ static struct result diff_at(struct simulation *simulation, double middle, doubl
     struct view before = view_between(&view, 0, middle);
     struct view after = view_between(&view, middle, end);
     struct comparison comparison = comparison_of(&before, &after, NULL);
-    struct row_options options = {{BY_SITE}, 1, .key = "rows"};
+    struct row_options options = {{&BY_SITE}, 1, .key = "rows"};
     struct result result = {0};
     diff_table(&comparison, &options, &result);
     simulation_end(simulation);

@@ -78,7 +78,7 @@ static void pauses_phases_and_safepoints_stay_apart(void **state)
     assert_string_equal(model_text(model, pauses[1].name), "Remark");
     assert_int_equal(model->phases.count, 1);
     assert_int_equal(model->phases.items[0].length_ns, 80 * MS);
-    assert_int_equal(model->safepoints.count, 1);
+    assert_int_equal(model->records[RECORD_SAFEPOINT].count, 1);
     assert_int_equal(model->unparsed_line_count, 0);
 }
 

@@ -10,6 +10,7 @@
 
 #include "jfr/jdk_types.h"
 #include "jfr/layout.h"
+#include "profile/format.h"
 #include "tests/unit/inputs/loading.h"
 
 #define START_NS INT64_C(1700000000000000000)
@@ -308,10 +309,10 @@ static void a_load_is_a_share_of_its_own_machine(void **state)
     add_half_loaded_jvm(2, 16, 5000);
     add_half_loaded_jvm(3, 0 /* unknown */, 10000);
     load();
-    assert_int_equal(file.model->gauges[GAUGE_PROCESS_CPU].count, 3);
-    assert_int_equal(file.model->gauges[GAUGE_PROCESS_CPU].items[0].value, 1000 * MS);
-    assert_int_equal(file.model->gauges[GAUGE_PROCESS_CPU].items[1].value, 8000 * MS);
-    assert_int_equal(file.model->gauges[GAUGE_PROCESS_CPU].items[2].value, 8000 * MS);
+    assert_int_equal(model_gauges(file.model, GAUGE_PROCESS_CPU).count, 3);
+    assert_int_equal(model_gauges(file.model, GAUGE_PROCESS_CPU).items[0].value, 1000 * MS);
+    assert_int_equal(model_gauges(file.model, GAUGE_PROCESS_CPU).items[1].value, 8000 * MS);
+    assert_int_equal(model_gauges(file.model, GAUGE_PROCESS_CPU).items[2].value, 8000 * MS);
 }
 
 static void add_sampled_chunk(int64_t from_ms)

@@ -1,6 +1,7 @@
 #include "tests/unit/page/planted.h"
 
 #include "analyzer/engine/reports/questions/question.h"
+#include "profile/format.h"
 
 enum {
     TICKS = 400,
@@ -33,7 +34,11 @@ struct model *planted_model(void)
                                frame_named(model, "java.util.Map.find"),
                                frame_named(model, "acme.Shop.run")};
     uint32_t thread = model_thread(model, 1, (struct thread){.name = model_string(model, "main")});
-    struct context context = {thread, model_string(model, "byte[]"), STATE_RUNNING, TLAB_INSIDE};
+    struct label_list labels = {thread,
+                                3,
+                                {{KEY_CLASS, model_string(model, "byte[]"), 0},
+                                 {KEY_STATE, state_string(STATE_RUNNING), 0},
+                                 {KEY_TLAB, tlab_string(TLAB_INSIDE), 0}}};
     for (int64_t tick = 1; tick <= TICKS; tick++) {
         size_t skipped = (size_t)tick % COUNT_OF(frames);
         struct event event = {.time_ns = tick * TICK_NS,
@@ -41,7 +46,7 @@ struct model *planted_model(void)
                               .count = 1,
                               .stack =
                                   model_stack(model, frames + skipped, COUNT_OF(frames) - skipped),
-                              .context = model_context(model, context)};
+                              .context = model_context(model, &labels)};
         for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
             model_add_event(model, kind, event);
         }

@@ -25,7 +25,9 @@ struct file {
 
 static void add_batch(struct file *file, int index)
 {
-    ProtobufCBinaryData strings[] = {{0, NULL}, {5, (uint8_t *)"a.B.c"}};
+    ProtobufCBinaryData strings[] = {{0, NULL}, {5, (uint8_t *)"a.B.c"}, {3, (uint8_t *)"cpu"}};
+    Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
+    type.type = 2;
     Pprof__Function function = PPROF__FUNCTION__INIT;
     function.id = function.name = 1;
     Pprof__Line line = PPROF__LINE__INIT;
@@ -34,12 +36,12 @@ static void add_batch(struct file *file, int index)
     location.id = location.n_line = 1;
     location.line = &(Pprof__Line *){&line};
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
-    sample.kind = PPROF__SAMPLE_KIND__SAMPLE_KIND_CPU;
+    sample.kind = EVENT_KINDS[EVENT_CPU].file_number;
     sample.n_location_id = sample.n_event_time_ms = 2;
     sample.location_id = (uint64_t[]){1, 1};
     sample.event_time_ms = (int64_t[]){10, 20};
-    sample.n_value = FORMAT_VALUE_COUNT;
-    sample.value = (int64_t[FORMAT_VALUE_COUNT]){CPU_PER_BATCH};
+    sample.n_value = 1;
+    sample.value = (int64_t[]){CPU_PER_BATCH};
     Pprof__GcPause pause = PPROF__GC_PAUSE__INIT;
     pause.start_ns = pause.length_ns = index + 1;
 
@@ -47,9 +49,10 @@ static void add_batch(struct file *file, int index)
     if (index == 0) {
         batch.format_version = FORMAT_VERSION;
         batch.n_string_table = COUNT_OF(strings);
-        batch.n_function = batch.n_location = 1;
+        batch.n_sample_type = batch.n_function = batch.n_location = 1;
     }
     batch.string_table = strings;
+    batch.sample_type = &(Pprof__ValueType *){&type};
     batch.function = &(Pprof__Function *){&function};
     batch.location = &(Pprof__Location *){&location};
     batch.n_sample = batch.n_gc_pause = 1;

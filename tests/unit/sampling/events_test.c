@@ -76,9 +76,9 @@ static void a_full_buffer_still_takes_a_pause(void **state)
     events_open(buffers[0], buffers[1], BUFFER_BYTES);
     while (events_publish(&(struct event){.kind = EVENT_CPU}, NULL, NULL)) {
     }
-    assert_true(events_publish(&(struct event){.kind = EVENT_PAUSE}, NULL, NULL));
+    assert_true(events_publish(&(struct event){.kind = EVENT_GC_PAUSE}, NULL, NULL));
     events_close();
-    assert_false(events_publish(&(struct event){.kind = EVENT_PAUSE}, NULL, NULL));
+    assert_false(events_publish(&(struct event){.kind = EVENT_GC_PAUSE}, NULL, NULL));
 }
 
 int main(void)

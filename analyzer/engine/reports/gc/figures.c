@@ -282,11 +282,12 @@ static void measure_time(const struct view *view, struct gc_figures *figures)
         const struct gc_phase *phase = &model->phases.items[i];
         figures->concurrent_time += count_once(&uncounted, phase->start_ns, phase->length_ns);
     }
-    figures->safepoint_count = figures->safepoint_time = model->safepoints.count ? 0 : NAN;
-    for (size_t i = 0; i < model->safepoints.count; i++) {
-        if (view_contains(view, model->safepoints.items[i].start_ns)) {
+    figures->safepoint_count = figures->safepoint_time =
+        model->records[RECORD_SAFEPOINT].count ? 0 : NAN;
+    for (size_t i = 0; i < model->records[RECORD_SAFEPOINT].count; i++) {
+        if (view_contains(view, model->records[RECORD_SAFEPOINT].items[i].start_ns)) {
             figures->safepoint_count++;
-            figures->safepoint_time += (double)model->safepoints.items[i].length_ns;
+            figures->safepoint_time += (double)model->records[RECORD_SAFEPOINT].items[i].length_ns;
         }
     }
 }

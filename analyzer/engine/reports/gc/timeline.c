@@ -2,6 +2,7 @@
 #include "analyzer/engine/reports/gc/report.h"
 
 #include "analyzer/engine/stats/steps.h"
+#include "profile/format.h"
 
 #include <math.h>
 
@@ -43,8 +44,9 @@ static void fill_steps(const struct view *view, const struct steps *steps, struc
             see_heap(step, pause->heap.after_bytes);
         }
     }
-    for (size_t i = 0; i < model->gauges[GAUGE_HEAP_USED].count; i++) {
-        const struct gauge *gauge = &model->gauges[GAUGE_HEAP_USED].items[i];
+    gauge_series used = model_gauges(model, GAUGE_HEAP_USED);
+    for (size_t i = 0; i < used.count; i++) {
+        const struct gauge *gauge = &used.items[i];
         if (view_contains(view, gauge->time_ns)) {
             see_heap(&rows[steps_index(steps, gauge->time_ns)], gauge->value);
         }

@@ -25,18 +25,18 @@ static const char *kind_of(const struct function *function, enum ownership owner
     return function->kind == FUNCTION_MARKER ? "marker" : OWNER_NAMES[ownership];
 }
 
-struct label {
+struct box_colour {
     const char *kind;
     const char *package;
 };
 
-static void label_names(struct tree *tree, const struct view *view, struct label *labels)
+static void label_names(struct tree *tree, const struct view *view, struct box_colour *labels)
 {
     const struct model *model = view->model;
     const uint8_t *ownerships = site_ownerships(model, &tree->arena);
     struct interner packages = {0};
     struct namer namer;
-    namer_start(&namer, view, BY_PACKAGE, &packages, &tree->arena);
+    namer_start(&namer, view, &BY_PACKAGE, &packages, &tree->arena);
     for (uint32_t frame = 0; !tree->arena.failed && frame < model->frames.keys.count; frame++) {
         const char *name = model_method_name(model, frame);
         uint32_t id = interner_find(&tree->names, name, strlen(name));
@@ -60,7 +60,7 @@ static void add_names(struct flame *flame, struct result *result)
     struct table *table = result_table(result, TABLE_ROWS, "names", NULL);
     table_columns(table, columns, COUNT_OF(columns));
     struct tree *tree = &flame->tree;
-    struct label *labels = ARENA_NEW(&tree->arena, struct label, tree->names.keys.count);
+    struct box_colour *labels = ARENA_NEW(&tree->arena, struct box_colour, tree->names.keys.count);
     for (size_t side = 0; labels && side < flame->view_count; side++) {
         label_names(tree, &flame->views[side], labels);
     }

@@ -27,7 +27,7 @@ struct lanes {
 /* The states are added too, so that a thread with no load has a lane. */
 static bool rank_threads(struct lanes *lanes)
 {
-    const struct grouping grouping = {.levels = {BY_THREAD}, .level_count = 1};
+    const struct grouping grouping = {.levels = {&BY_THREAD}, .level_count = 1};
     struct tree *tree = &lanes->threads;
     if (!tree_start(tree) || !tree_add_groups(tree, &lanes->views[0], SIDE_BEFORE, &grouping) ||
         !tree_add_groups(tree, &lanes->views[1], SIDE_AFTER, &grouping)) {
@@ -53,7 +53,7 @@ static void spread(const struct steps *steps, struct span span, struct cell_sums
 static void fill_cells(struct lanes *lanes, const struct view *view, bool is_load)
 {
     struct namer namer;
-    if (!namer_start(&namer, view, BY_THREAD, &lanes->threads.names, &lanes->threads.arena)) {
+    if (!namer_start(&namer, view, &BY_THREAD, &lanes->threads.names, &lanes->threads.arena)) {
         return;
     }
     struct sample sample;
@@ -63,7 +63,7 @@ static void fill_cells(struct lanes *lanes, const struct view *view, bool is_loa
         if (cells && view->metric == METRIC_WALL) {
             struct span span = {sample.time_ns - cursor.events->value[sample.index],
                                 sample.time_ns};
-            spread(&lanes->steps, span, cells, is_load, sample.context->state);
+            spread(&lanes->steps, span, cells, is_load, context_state(sample.context));
         } else if (cells) {
             cells[steps_index(&lanes->steps, sample.time_ns)].load += sample.value;
         }
@@ -112,7 +112,7 @@ static void add_cells(const struct lanes *lanes, const uint32_t *names, size_t c
     struct table *table = result_table(result, TABLE_ROWS, "cells", NULL);
     table_column(table, (struct column){"load", NULL, metric_unit(view->model, view->metric), 0});
     for (int state = 0; state < STATE_COUNT; state++) {
-        const char *key = state ? STATE_NAMES[state] : "unknown";
+        const char *key = state ? KNOWN_STRINGS[state_string(state)] : "unknown";
         table_column(table, (struct column){key, NULL, UNIT_NANOSECONDS, 0});
     }
     for (size_t lane = 0; lane < count; lane++) {

@@ -2,6 +2,7 @@
 
 #include "analyzer/engine/reports/gc/figures.h"
 #include "analyzer/engine/stats/steps.h"
+#include "profile/format.h"
 
 #include <math.h>
 
@@ -54,18 +55,18 @@ static void see_pause(const struct steps *steps, struct step *rows, const struct
 
 static void see_gauges(const struct view *view, const struct steps *steps, struct step *rows)
 {
-    const struct gauge *used = view->model->gauges[GAUGE_HEAP_USED].items;
-    const struct gauge *sizes = view->model->gauges[GAUGE_HEAP_COMMITTED].items;
+    gauge_series used = model_gauges(view->model, GAUGE_HEAP_USED);
+    gauge_series sizes = model_gauges(view->model, GAUGE_HEAP_COMMITTED);
     size_t next_size = 0;
     double committed = NAN;
-    for (size_t i = 0; i < view->model->gauges[GAUGE_HEAP_USED].count; i++) {
-        while (next_size < view->model->gauges[GAUGE_HEAP_COMMITTED].count &&
-               sizes[next_size].time_ns <= used[i].time_ns) {
-            committed = (double)sizes[next_size++].value;
+    for (size_t i = 0; i < used.count; i++) {
+        while (next_size < sizes.count && sizes.items[next_size].time_ns <= used.items[i].time_ns) {
+            committed = (double)sizes.items[next_size++].value;
         }
-        if (view_contains(view, used[i].time_ns)) {
-            see_level(steps, rows,
-                      (struct level){used[i].time_ns, (double)used[i].value, committed});
+        if (view_contains(view, used.items[i].time_ns)) {
+            see_level(
+                steps, rows,
+                (struct level){used.items[i].time_ns, (double)used.items[i].value, committed});
         }
     }
 }

@@ -175,7 +175,7 @@ static const struct kind {
 static bool read_options(struct question *question, const struct kind *kind, struct error *error)
 {
     struct query *query = &question->query;
-    question->rows = (struct row_options){.levels = {BY_METHOD}, .level_count = 1};
+    question->rows = (struct row_options){.levels = {&BY_METHOD}, .level_count = 1};
     question->calls.walk.is_inverted = arguments_has(query->arguments, "inverted");
     if (!query_read_selection(query, error)) {
         return false;

@@ -2,6 +2,7 @@
 
 #include "analyzer/engine/select/cursor.h"
 #include "analyzer/engine/stats/steps.h"
+#include "profile/format.h"
 
 #include <math.h>
 
@@ -27,15 +28,15 @@ static void fill_steps(const struct view *view, const struct steps *steps, struc
         rows[steps_index(steps, sample.time_ns)].cpu_ns += sample.value;
     }
     for (struct cursor cursor = view_cursor(&allocation); cursor_next(&cursor, &sample);) {
-        rows[steps_index(steps, sample.time_ns)].allocated[sample.context->tlab] += sample.value;
+        rows[steps_index(steps, sample.time_ns)].allocated[context_tlab(sample.context)] +=
+            sample.value;
     }
-    const struct gauge *gauges = view->model->gauges[GAUGE_THREADS].items;
-    size_t count = view->model->gauges[GAUGE_THREADS].count;
+    gauge_series threads = model_gauges(view->model, GAUGE_THREADS);
     size_t next = 0;
-    double level = count ? (double)gauges->value : NAN;
+    double level = threads.count ? (double)threads.items[0].value : NAN;
     for (size_t i = 0; i < steps->count; i++) {
-        while (next < count && gauges[next].time_ns < steps_span(steps, i).end_ns) {
-            level = (double)gauges[next++].value;
+        while (next < threads.count && threads.items[next].time_ns < steps_span(steps, i).end_ns) {
+            level = (double)threads.items[next++].value;
         }
         rows[i].threads = level;
     }

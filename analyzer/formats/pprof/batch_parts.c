@@ -1,14 +1,8 @@
-/* The parts of a recording's batch that are not Samples. */
-#include "analyzer/formats/pprof/recording.h"
+#include "analyzer/formats/pprof/batch_parts.h"
 
 #include "profile/format.h"
 
 #include <string.h>
-
-static int64_t on_clock(const struct recording *recording, int64_t offset_ns)
-{
-    return saturated_sum(recording->start_ns, offset_ns);
-}
 
 static void add_facts(struct pprof_tables *tables, const Pprof__Profile *batch)
 {
@@ -32,8 +26,8 @@ static void add_thread(struct recording *recording, const Pprof__Thread *source)
         .name = pprof_string(&recording->tables, source->name),
         .os_id = source->os_thread_id,
         .is_java = source->is_java,
-        .start_ns = source->start_ns ? on_clock(recording, source->start_ns) : 0,
-        .end_ns = source->end_ns ? on_clock(recording, source->end_ns) : 0,
+        .start_ns = source->start_ns ? recording_time(recording, source->start_ns) : 0,
+        .end_ns = source->end_ns ? recording_time(recording, source->end_ns) : 0,
     };
     /* A thread that is renamed gets a new entry, so that each sample keeps the name that it had. */
     const uint32_t identity[] = {source->id, thread.name};
@@ -50,7 +44,7 @@ static void add_pause(struct recording *recording, const Pprof__GcPause *source)
         [PPROF__PAUSE_KIND__PAUSE_KIND_CYCLE] = PAUSE_CYCLE,
     };
     struct gc_pause pause = {
-        .start_ns = on_clock(recording, source->start_ns),
+        .start_ns = recording_time(recording, source->start_ns),
         .length_ns = source->length_ns,
         .time_to_safepoint_ns = source->time_to_safepoint_ns,
         .kind = (size_t)source->kind < COUNT_OF(KINDS) ? KINDS[source->kind] : PAUSE_UNKNOWN,
@@ -69,23 +63,49 @@ static void add_pause(struct recording *recording, const Pprof__GcPause *source)
     model_add_pause(recording->tables.model, pause);
 }
 
+/* Format version 1 has a field for each gauge. */
+static void add_unnamed_gauges(struct model *model, const Pprof__Gauges *gauges, int64_t time_ns)
+{
+    const struct {
+        const char *name;
+        int64_t length_ns;
+        int64_t value;
+    } fields[] = {
+        {GAUGE_HEAP_USED, 0, gauges->heap_used_bytes},
+        {GAUGE_HEAP_COMMITTED, 0, gauges->heap_committed_bytes},
+        {GAUGE_THREADS, 0, gauges->thread_count},
+        {GAUGE_CLASSES, 0, gauges->loaded_classes},
+        {GAUGE_AGENT_MEMORY, 0, gauges->agent_memory_bytes},
+        {GAUGE_PROCESS_CPU, gauges->length_ns, gauges->process_cpu_ns},
+        {GAUGE_AGENT_SAMPLER, gauges->length_ns, gauges->agent_sampler_ns},
+        {GAUGE_AGENT_THREADS, gauges->length_ns, gauges->agent_thread_ns},
+    };
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        model_add_gauge(model, fields[i].name,
+                        (struct gauge){time_ns, fields[i].length_ns, fields[i].value});
+    }
+}
+
+static void add_named_gauges(struct pprof_tables *tables, Pprof__Gauge *const *gauges, size_t count,
+                             struct gauge when)
+{
+    for (size_t i = 0; i < count; i++) {
+        when.value = gauges[i]->value;
+        model_add_gauge(tables->model, pprof_text(tables, gauges[i]->name), when);
+    }
+}
+
 static void add_gauges(struct recording *recording, const Pprof__Gauges *gauges)
 {
     struct model *model = recording->tables.model;
-    int64_t time_ns = on_clock(recording, gauges->time_ns);
-    const int64_t values[GAUGE_KIND_COUNT] = {
-        [GAUGE_HEAP_USED] = gauges->heap_used_bytes,
-        [GAUGE_HEAP_COMMITTED] = gauges->heap_committed_bytes,
-        [GAUGE_THREADS] = gauges->thread_count,
-        [GAUGE_CLASSES] = gauges->loaded_classes,
-        [GAUGE_AGENT_MEMORY] = gauges->agent_memory_bytes,
-        [GAUGE_PROCESS_CPU] = gauges->process_cpu_ns,
-        [GAUGE_AGENT_CPU] = saturated_sum(gauges->agent_sampler_ns, gauges->agent_thread_ns),
-    };
-    for (int kind = 0; kind < GAUGE_KIND_COUNT; kind++) {
-        int64_t length_ns = kind >= GAUGE_PROCESS_CPU ? gauges->length_ns : 0;
-        model_add_gauge(model, kind, (struct gauge){time_ns, length_ns, values[kind]});
+    int64_t time_ns = recording_time(recording, gauges->time_ns);
+    if (recording->format_version == 1) {
+        add_unnamed_gauges(model, gauges, time_ns);
     }
+    add_named_gauges(&recording->tables, gauges->level, gauges->n_level,
+                     (struct gauge){.time_ns = time_ns});
+    add_named_gauges(&recording->tables, gauges->amount, gauges->n_amount,
+                     (struct gauge){.time_ns = time_ns, .length_ns = gauges->length_ns});
     for (size_t i = 0; i < gauges->n_loss; i++) {
         uint32_t reason = pprof_string(&recording->tables, gauges->loss[i]->reason);
         model_add_loss(model, (struct loss){time_ns, reason, gauges->loss[i]->count});
@@ -95,20 +115,18 @@ static void add_gauges(struct recording *recording, const Pprof__Gauges *gauges)
 static void add_live_site(struct recording *recording, const Pprof__LiveSite *site)
 {
     struct pprof_tables *tables = &recording->tables;
-    struct context context = {
-        .thread = pprof_thread_named(tables, pprof_string(tables, site->thread_name)),
-        .class_name = pprof_string(tables, site->class_name),
-    };
+    uint32_t thread = pprof_thread_named(tables, pprof_string(tables, site->thread_name));
+    uint32_t context = model_simple_context(tables->model, thread, KEY_CLASS,
+                                            pprof_string(tables, site->class_name));
     uint32_t stack = pprof_stack(tables, site->location_id, site->n_location_id);
-    tables->model->failed |=
-        !id_map_set(&recording->live_stacks, site->id, stack) ||
-        !id_map_set(&recording->live_contexts, site->id, model_context(tables->model, context));
+    tables->model->failed |= !id_map_set(&recording->live_stacks, site->id, stack) ||
+                             !id_map_set(&recording->live_contexts, site->id, context);
 }
 
 static void add_snapshot(struct recording *recording, const Pprof__LiveSnapshot *snapshot)
 {
     size_t sites = snapshot->n_site_id;
-    int64_t time_ns = on_clock(recording, snapshot->time_ns);
+    int64_t time_ns = recording_time(recording, snapshot->time_ns);
     bool is_whole = snapshot->n_objects == sites && snapshot->n_bytes == sites &&
                     snapshot->n_samples == sites && snapshot->n_mean_age_ms == sites;
     for (size_t i = 0; is_whole && i < sites; i++) {
@@ -133,7 +151,7 @@ static void add_snapshot(struct recording *recording, const Pprof__LiveSnapshot 
     recording->tables.has_dangling_id |= !is_whole;
 }
 
-void recording_add_records(struct recording *recording, const Pprof__Profile *batch)
+void batch_parts_add(struct recording *recording, const Pprof__Profile *batch)
 {
     add_facts(&recording->tables, batch);
     for (size_t i = 0; i < batch->n_thread; i++) {
@@ -142,9 +160,6 @@ void recording_add_records(struct recording *recording, const Pprof__Profile *ba
     for (size_t i = 0; i < batch->n_gc_pause; i++) {
         add_pause(recording, batch->gc_pause[i]);
     }
-    for (size_t i = 0; i < batch->n_gauges; i++) {
-        add_gauges(recording, batch->gauges[i]);
-    }
     if (model_wants(recording->tables.model, EVENT_LIVE)) {
         for (size_t i = 0; i < batch->n_live_site; i++) {
             add_live_site(recording, batch->live_site[i]);
@@ -152,5 +167,12 @@ void recording_add_records(struct recording *recording, const Pprof__Profile *ba
         for (size_t i = 0; i < batch->n_live_snapshot; i++) {
             add_snapshot(recording, batch->live_snapshot[i]);
         }
+    }
+}
+
+void batch_parts_add_gauges(struct recording *recording, const Pprof__Profile *batch)
+{
+    for (size_t i = 0; i < batch->n_gauges; i++) {
+        add_gauges(recording, batch->gauges[i]);
     }
 }

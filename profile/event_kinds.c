@@ -1,0 +1,72 @@
+#include "profile/event_kinds.h"
+
+#include "profile/format.h"
+
+#define NOT_RECORDED "they were not recorded, or the run was too short"
+
+const struct event_kind_description EVENT_KINDS[EVENT_KIND_COUNT] = {
+    [EVENT_CPU] = {.file_number = 1,
+                   .shape = SHAPE_POINT,
+                   .unit = UNIT_NANOSECONDS,
+                   .value_column = "cpu",
+                   .value_metric = {"cpu", "CPU time"},
+                   .interval_fact = FACT_CPU_INTERVAL,
+                   .why_none = NOT_RECORDED},
+    [EVENT_WALL] = {.file_number = 2,
+                    .shape = SHAPE_SPAN,
+                    .unit = UNIT_NANOSECONDS,
+                    .value_column = "wall",
+                    .value_metric = {"wall", "Wall time"},
+                    .interval_fact = FACT_WALL_INTERVAL,
+                    .why_none = NOT_RECORDED},
+    [EVENT_ALLOC] = {.file_number = 3,
+                     .shape = SHAPE_POINT,
+                     .unit = UNIT_BYTES,
+                     .value_column = "alloc_space",
+                     .count_column = "alloc_objects",
+                     .count_title = "OBJECTS",
+                     .value_metric = {"alloc", "Allocation"},
+                     .count_metric = {"alloc-objects", "Allocated objects"},
+                     .interval_fact = FACT_ALLOC_INTERVAL,
+                     .why_none = NOT_RECORDED},
+    [EVENT_LIVE] = {.file_number = 5,
+                    .shape = SHAPE_SNAPSHOT,
+                    .unit = UNIT_BYTES,
+                    .value_column = "inuse_space",
+                    .count_column = "inuse_objects",
+                    .count_title = "OBJECTS",
+                    .value_metric = {"live", "Live heap"},
+                    .why_none =
+                        "they were not recorded, or no sampled object has survived a collection"},
+    [EVENT_LOCK] = {.file_number = 4,
+                    .shape = SHAPE_POINT,
+                    .unit = UNIT_NANOSECONDS,
+                    .value_column = "delay",
+                    .count_column = "contentions",
+                    .count_title = "WAITS",
+                    .value_metric = {"lock", "Lock waiting"},
+                    .interval_fact = FACT_LOCK_INTERVAL,
+                    .why_none = "they were not recorded, or no thread waited long for a lock"},
+    [EVENT_GC_PAUSE] = {.file_number = 6,
+                        .shape = SHAPE_COPY,
+                        .unit = UNIT_NANOSECONDS,
+                        .value_column = "gc_pause",
+                        .count_column = "gc_pauses"},
+};
+
+enum event_kind event_kind_numbered(uint64_t file_number)
+{
+    enum event_kind kind = 0;
+    while (kind < EVENT_KIND_COUNT && EVENT_KINDS[kind].file_number != file_number) {
+        kind++;
+    }
+    return kind;
+}
+
+const char *event_unit_name(enum unit unit)
+{
+    if (unit == UNIT_COUNT) {
+        return "count";
+    }
+    return unit == UNIT_BYTES ? "bytes" : "nanoseconds";
+}

@@ -1,0 +1,10 @@
+#include "profile/record_kinds.h"
+
+const struct record_kind_description RECORD_KINDS[RECORD_KIND_COUNT] = {
+    [RECORD_SAFEPOINT] = {.name = "safepoint",
+                          .number_columns = {[SAFEPOINT_TIME_TO_REACH] = "time_to_safepoint_ns"}},
+    [RECORD_REQUEST] =
+        {.name = "request",
+         .number_columns = {[REQUEST_CPU] = "cpu_ns", [REQUEST_ALLOC] = "alloc_bytes"},
+         .text_column = "trace_id"},
+};
