@@ -54,7 +54,7 @@ def test_an_unclosed_file_and_a_bad_checksum_are_noted(tmp_path):
 
 def newer():
     recording = steady()
-    recording.head.format_version = 2
+    recording.head.format_version = 999
     return gzip.compress(b"".join(recording.batches()))
 
 
@@ -74,7 +74,7 @@ def bomb():
         (lambda: b"Dear reader,\nthis is a letter.\n", "not in a format"),
         (lambda: b"\x89PNG\r\n\x1a\n\0\0\0", "not in a format"),
         (lambda: flushed(steady().batches())[0][:-30], "cut off"),
-        (newer, "format version 2"),
+        (newer, "format version 999"),
         (bomb, "past a limit"),
         (lambda: b'{"nodes":[{"id":1,"callFrame":{', "cut off"),
     ],

@@ -1,0 +1,127 @@
+"""Sample types, labels and gauges that this release has never heard of."""
+
+import gzip
+import shutil
+
+import pytest
+
+from harness import analyzer, paths, pprof, schema
+from harness.synthetic import MILLISECOND, Recording
+
+TENANTS = {"acme": 30, "globex": 20, None: 5}
+
+
+@pytest.fixture(scope="module")
+def foreign(tmp_path_factory):
+    """A Go-style profile: a label of text, one with two values, and a number."""
+    profile = schema.message("Profile")()
+    words = ["", "cpu", "nanoseconds", "main.work", "tenant", "acme", "globex"]
+    words += ["role", "reader", "writer", "size", "bytes"]
+    profile.string_table.extend(word.encode() for word in words)
+    profile.sample_type.add(type=1, unit=2)
+    profile.function.add(id=1, name=3)
+    profile.location.add(id=1).line.add(function_id=1)
+    for tenant, ms in TENANTS.items():
+        sample = profile.sample.add(location_id=[1], value=[ms * MILLISECOND])
+        if tenant:
+            sample.label.add(key=words.index("tenant"), str=words.index(tenant))
+            sample.label.add(key=words.index("role"), str=words.index("reader"))
+        if tenant == "acme":
+            sample.label.add(key=words.index("role"), str=words.index("writer"))
+            sample.label.add(key=words.index("size"), num=4096, num_unit=11)
+    path = tmp_path_factory.mktemp("foreign") / "cpu.pb.gz"
+    path.write_bytes(gzip.compress(profile.SerializeToString()))
+    return path
+
+
+def milliseconds_by(key, *arguments):
+    rows = analyzer.query("top", *arguments, "--by", f"label:{key}")["rows"]
+    return {row["name"]: row["self"] / MILLISECOND for row in rows}
+
+
+def test_groups_by_any_label(foreign):
+    expected = {"acme": 30, "globex": 20, "[unknown]": 5}
+    assert milliseconds_by("tenant", foreign) == expected
+    assert milliseconds_by("size", foreign) == {"4096": 30, "[unknown]": 25}
+
+
+@pytest.mark.parametrize(
+    "labels, expected_ms",
+    [
+        (["tenant=acme"], 30),
+        (["tenant=acme", "tenant=globex"], 50),
+        (["tenant=globex", "role=reader"], 20),
+        (["role=writer"], 30),
+        (["size=4096"], 30),
+        (["tenant="], 5),
+    ],
+)
+def test_selects_by_a_samples_labels(foreign, labels, expected_ms):
+    flags = [f"--label={label}" for label in labels]
+    assert analyzer.query("top", foreign, *flags)["total"] == expected_ms * MILLISECOND
+
+
+def test_a_label_that_nothing_has_is_named(foreign):
+    misspelt = analyzer.run("top", foreign, "--label", "tenant=acne", exit_code=1)
+    assert "did you mean acme" in misspelt.stderr
+    unknown = analyzer.run("top", foreign, "--label", "zone=eu", exit_code=1)
+    assert "no recording and no sample has the label 'zone'" in unknown.stderr
+
+
+def test_diff_compares_two_values_of_a_label(foreign):
+    sides = f"{foreign}@tenant=globex", f"{foreign}@tenant=acme"
+    (row,) = analyzer.query("diff", *sides, "--by", "method")["rows"]
+    assert (row["before"], row["after"]) == (20 * MILLISECOND, 30 * MILLISECOND)
+
+
+def test_export_writes_the_labels_again(foreign, tmp_path):
+    exported = tmp_path / "out.pb.gz"
+    analyzer.run("export", foreign, "-o", exported)
+    assert pprof.read(exported).total("cpu", tenant="acme") == 30 * MILLISECOND
+    assert milliseconds_by("tenant", exported) == milliseconds_by("tenant", foreign)
+    raw = schema.decode(exported.read_bytes())
+    numbers = [
+        (label.num, raw.string_table[label.num_unit])
+        for sample in raw.sample
+        for label in sample.label
+        if label.num
+    ]
+    assert numbers == [(4096, b"bytes")]
+
+
+def test_a_recordings_label_and_a_samples_select_together(tmp_path):
+    for zone, ms in {"eu": 10, "us": 1000}.items():
+        recording = Recording(1, label__zone=zone, recording__id=zone)
+        recording.add("cpu", 0.5, "a.B.c", ms * MILLISECOND, tenant="acme")
+        recording.add("cpu", 0.5, "a.B.c", 2 * ms * MILLISECOND, tenant="globex")
+        recording.write(tmp_path / f"{zone}.pb.gz")
+    flags = ["--label", "zone=eu", "--label", "tenant=globex"]
+    assert analyzer.query("top", tmp_path, *flags)["total"] == 20 * MILLISECOND
+
+
+def test_columns_are_found_by_name_and_unknown_kinds_are_skipped(tmp_path):
+    recording = Recording(1)
+    cpu = recording.add("cpu", 0.2, "a.B.c", 7 * MILLISECOND)
+    other = recording.add("cpu", 0.4, "a.B.d", 1)
+    other.kind = 99
+    types = list(recording.head.sample_type)[::-1]
+    del recording.head.sample_type[:]
+    recording.head.sample_type.add(type=types[0].unit, unit=types[0].unit)
+    recording.head.sample_type.extend(types)
+    for sample in (cpu, other):
+        sample.value[:] = [5, *sample.value[::-1]]
+        del sample.event_amount[:], sample.event_count[:]
+    answer = analyzer.query("top", recording.write(tmp_path / "run.pb.gz"))
+    assert answer["total"] == 7 * MILLISECOND
+    assert answer["notes"] == []
+
+
+def test_a_folder_of_every_format_version_reads_as_one(tmp_path):
+    recordings = sorted((paths.ROOT / "tests" / "recordings").glob("*.pb.gz"))
+    for path in recordings:
+        shutil.copy(path, tmp_path)
+    whole = analyzer.query("summary", tmp_path)
+    each = [analyzer.query("summary", path) for path in recordings]
+    assert len(each) > 1
+    for key in ["cpu_ns", "process_cpu_ns", "agent_cpu_ns"]:
+        assert whole[key] == pytest.approx(sum(part[key] for part in each), abs=2)
