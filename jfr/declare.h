@@ -3,7 +3,7 @@
 #define JFR_DECLARE_H
 
 #include "jfr/buffer.h"
-#include "jfr/writer.h"
+#include "jfr/type_spec.h"
 
 /* Appends a metadata record that declares `types`, and the primitives and annotations. */
 void jfr_declare(struct jfr_buffer *out, const struct jfr_type_spec *types, size_t type_count,

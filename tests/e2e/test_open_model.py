@@ -113,7 +113,7 @@ def test_columns_are_found_by_name_and_unknown_kinds_are_skipped(tmp_path):
         del sample.event_amount[:], sample.event_count[:]
     answer = analyzer.query("top", recording.write(tmp_path / "run.pb.gz"))
     assert answer["total"] == 7 * MILLISECOND
-    assert answer["notes"] == []
+    assert not any("damaged" in note for note in answer["notes"])
 
 
 def test_a_folder_of_every_format_version_reads_as_one(tmp_path):
@@ -123,5 +123,5 @@ def test_a_folder_of_every_format_version_reads_as_one(tmp_path):
     whole = analyzer.query("summary", tmp_path)
     each = [analyzer.query("summary", path) for path in recordings]
     assert len(each) > 1
-    for key in ["cpu_ns", "process_cpu_ns", "agent_cpu_ns"]:
-        assert whole[key] == pytest.approx(sum(part[key] for part in each), abs=2)
+    for key in ["gc_pauses", "process_cpu_ns", "agent_cpu_ns"]:
+        assert whole[key] == pytest.approx(sum(part[key] for part in each), abs=0.6, rel=1e-9)

@@ -47,7 +47,10 @@ static void add_batch(struct file *file, int index)
 
     Pprof__Profile batch = PPROF__PROFILE__INIT;
     if (index == 0) {
-        batch.format_version = FORMAT_VERSION;
+        /* As in a real file, the version comes before the tables. */
+        Pprof__Profile version = PPROF__PROFILE__INIT;
+        version.format_version = FORMAT_VERSION;
+        file->size += pprof__profile__pack(&version, file->bytes);
         batch.n_string_table = COUNT_OF(strings);
         batch.n_sample_type = batch.n_function = batch.n_location = 1;
     }
