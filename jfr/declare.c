@@ -1,5 +1,6 @@
 #include "jfr/declare.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -3,6 +3,8 @@
 #define JFR_TYPE_SPEC_H
 
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 enum jfr_shape {
     JFR_INLINE,
@@ -35,5 +37,8 @@ struct jfr_type_spec {
     const struct jfr_field_spec *fields; /* ends with a row without a name */
     bool is_simple;                      /* readers show its only field in its place */
 };
+
+/* The id in the file of `types[type]`, as a setting refers to it. */
+uint64_t jfr_writer_type_id(size_t type);
 
 #endif

@@ -14,9 +14,6 @@ struct jfr_writer;
 /* `types` must outlive the writer. Returns NULL if memory runs out. */
 struct jfr_writer *jfr_writer_create(const struct jfr_type_spec *types, size_t type_count);
 
-/* The id in the file of `types[type]`, as a setting refers to it. */
-uint64_t jfr_writer_type_id(size_t type);
-
 /*
  * Each of these starts a value of `types[type]`, and ends the one before. The value's fields must
  * follow, in their order. Running out of memory is reported by jfr_writer_finish.
