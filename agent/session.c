@@ -170,6 +170,7 @@ static void record(void *argument)
         session.options.duration_ns > 0 ? start_ns + session.options.duration_ns : INT64_MAX;
     for (unsigned tick = 1;; tick++) {
         thread_finder_scan(tick % TICKS_PER_THOROUGH_SCAN == 0);
+        samplers_tick(env);
         writer_tick(session.writer);
         collector_watch_safepoints(env);
         int64_t next_ns = start_ns + ((clock_now() - start_ns) / TICK_NS + 1) * TICK_NS;

@@ -1,5 +1,6 @@
 #include "agent/hotspot/layout.h"
 
+#include "agent/hotspot/handler/monitors.h"
 #include "agent/hotspot/vm_tables.h"
 
 /* The first required name that was not found, in the group being looked up. */
@@ -52,6 +53,8 @@ static void look_up_threads(void)
     layout.thread.stack_size = field("JavaThread::_stack_size|Thread::_stack_size");
     layout.thread.pending_monitor =
         field("JavaThread::_current_pending_monitor|Thread::_current_pending_monitor");
+    layout.thread.waiting_monitor =
+        vm_field_offset("JavaThread::_current_waiting_monitor|Thread::_current_waiting_monitor");
     layout.thread.in_native = constant("_thread_in_native");
     layout.thread.in_java = constant("_thread_in_Java");
     layout.thread.blocked = constant("_thread_blocked");
@@ -112,6 +115,25 @@ static void look_up_code_heaps(void)
     }
 }
 
+/* The interpreter is a row of pieces, each with a header that gives its size and its bytecode. */
+static void look_up_monitor_enter(uintptr_t interpreter)
+{
+    int used = vm_field_offset("StubQueue::_queue_end");
+    int size = vm_field_offset("InterpreterCodelet::_size");
+    int bytecode = vm_field_offset("InterpreterCodelet::_bytecode");
+    if (used == ABSENT || size == ABSENT || bytecode == ABSENT) {
+        return;
+    }
+    uintptr_t end = layout.code.interpreter_start + (uintptr_t)load_int(interpreter, used);
+    for (uintptr_t piece = layout.code.interpreter_start; piece < end && load_int(piece, size) > 0;
+         piece += (uintptr_t)load_int(piece, size)) {
+        if (load_int(piece, bytecode) == BYTECODE_MONITORENTER) {
+            layout.code.monitor_enter_start = piece;
+            layout.code.monitor_enter_end = piece + (uintptr_t)load_int(piece, size);
+        }
+    }
+}
+
 static void look_up_code_ranges(void)
 {
     int reserved_low = field("VirtualSpace::_low_boundary");
@@ -124,6 +146,7 @@ static void look_up_code_ranges(void)
     }
     layout.code.interpreter_start = load_word(interpreter, buffer);
     layout.code.interpreter_end = layout.code.interpreter_start + load_int(interpreter, limit);
+    look_up_monitor_enter(interpreter);
     layout.code.start = UINTPTR_MAX;
     for (int i = 0; i < layout.code.heap_count; i++) {
         uintptr_t low = load_word(layout.code.heaps[i], layout.code.memory + reserved_low);

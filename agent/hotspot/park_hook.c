@@ -1,6 +1,10 @@
 #include "agent/hotspot/park_hook.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "agent/hotspot/handler/layout.h"
+#include "agent/hotspot/jvm.h"
 
 /*
  * The JVM prints a warning when a native method of the platform is bound again, unless two frames
@@ -25,11 +29,30 @@ static const char binder_class[] = "\xca\xfe\xba\xbe\0\0\0\x34" /* version 52 */
                                    "\0\x01\x01\x08\0\x05\0\x06\0\0" /* the method */
                                    "\0\0";                          /* no attributes */
 
-park_function *park_original;
-
 static park_function *park_hook;
+static park_function *first_replaced;
+static park_function *_Atomic last_replaced;
+static pthread_key_t is_inside_hook;
+static jclass binder;
 static jmethodID bind_method;
-static bool is_installed;
+static jmethodID park_method;
+
+void park_hook_call_next(JNIEnv *env, jobject unsafe, jboolean is_absolute, jlong time)
+{
+    atomic_load (&last_replaced)(env, unsafe, is_absolute, time);
+}
+
+/* The agent that displaced us may call us in turn. That call must not go back to it. */
+static void JNICALL enter_hook(JNIEnv *env, jobject unsafe, jboolean is_absolute, jlong time)
+{
+    if (pthread_getspecific(is_inside_hook) != NULL) {
+        first_replaced(env, unsafe, is_absolute, time);
+        return;
+    }
+    pthread_setspecific(is_inside_hook, &is_inside_hook);
+    park_hook(env, unsafe, is_absolute, time);
+    pthread_setspecific(is_inside_hook, NULL);
+}
 
 static jclass find_unsafe(JNIEnv *env)
 {
@@ -37,47 +60,58 @@ static jclass find_unsafe(JNIEnv *env)
                                                           : "jdk/internal/misc/Unsafe");
 }
 
-static void JNICALL bind(JNIEnv *env, jclass binder, jint depth)
+static void JNICALL bind(JNIEnv *env, jclass class, jint depth)
 {
     if (depth > 1) {
-        (*env)->CallStaticVoidMethod(env, binder, bind_method, depth - 1);
+        (*env)->CallStaticVoidMethod(env, class, bind_method, depth - 1);
         return;
     }
-    JNINativeMethod park = {"park", "(ZJ)V", (void *)park_hook};
-    is_installed = (*env)->RegisterNatives(env, find_unsafe(env), &park, 1) == JNI_OK;
+    JNINativeMethod park = {"park", "(ZJ)V", (void *)enter_hook};
+    (*env)->RegisterNatives(env, find_unsafe(env), &park, 1);
 }
 
 /* A native method's function is kept right after its Method. */
-static bool find_original(JNIEnv *env)
+static park_function *bound_function(void)
 {
-    jclass unsafe = layout.knows_methods ? find_unsafe(env) : NULL;
-    jmethodID park = unsafe != NULL ? (*env)->GetMethodID(env, unsafe, "park", "(ZJ)V") : NULL;
-    if (park != NULL) {
-        park_original =
-            (park_function *)load_word(load_word((uintptr_t)park, 0), layout.method.size);
-    }
-    return park_original != NULL;
+    return (park_function *)load_word(load_word((uintptr_t)park_method, 0), layout.method.size);
 }
 
-static void bind_through_boot_class(JNIEnv *env)
+static bool prepare_binding(JNIEnv *env)
 {
-    jclass binder =
+    jclass unsafe = layout.knows_methods ? find_unsafe(env) : NULL;
+    park_method = unsafe != NULL ? (*env)->GetMethodID(env, unsafe, "park", "(ZJ)V") : NULL;
+    if (park_method == NULL || pthread_key_create(&is_inside_hook, NULL) != 0) {
+        return false;
+    }
+    jclass class =
         (*env)->DefineClass(env, NULL, NULL, (const jbyte *)binder_class, sizeof binder_class - 1);
     JNINativeMethod method = {"bind", "(I)V", (void *)bind};
-    if (binder != NULL && (*env)->RegisterNatives(env, binder, &method, 1) == JNI_OK) {
-        bind_method = (*env)->GetStaticMethodID(env, binder, method.name, method.signature);
-        (*env)->CallStaticVoidMethod(env, binder, bind_method, 2);
+    if (class == NULL || (*env)->RegisterNatives(env, class, &method, 1) != JNI_OK) {
+        return false;
     }
+    binder = (*env)->NewGlobalRef(env, class);
+    bind_method = (*env)->GetStaticMethodID(env, class, method.name, method.signature);
+    first_replaced = bound_function();
+    return binder != NULL && bind_method != NULL && first_replaced != NULL;
 }
 
 bool park_hook_install(JNIEnv *env, park_function *hook)
 {
-    if (park_hook == NULL && find_original(env)) {
+    static bool can_bind;
+    if (park_hook == NULL) {
         park_hook = hook;
-        bind_through_boot_class(env);
+        can_bind = prepare_binding(env);
     }
-    if ((*env)->ExceptionCheck(env)) {
-        (*env)->ExceptionClear(env);
+    park_function *bound = can_bind ? bound_function() : NULL;
+    if (bound != NULL && bound != enter_hook) {
+        atomic_store(&last_replaced, bound);
+        (*env)->CallStaticVoidMethod(env, binder, bind_method, 2);
     }
-    return is_installed;
+    jvm_failed(env);
+    return can_bind && !park_hook_is_displaced();
+}
+
+bool park_hook_is_displaced(void)
+{
+    return bound_function() != enter_hook;
 }

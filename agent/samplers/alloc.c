@@ -193,4 +193,5 @@ static void stop(JNIEnv *env)
     }
 }
 
-const struct sampler alloc_sampler = {add_callbacks, prepare, start, stop};
+const struct sampler alloc_sampler = {
+    .add_callbacks = add_callbacks, .prepare = prepare, .start = start, .stop = stop};

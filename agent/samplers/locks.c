@@ -2,6 +2,7 @@
  * Times every wait for a monitor or a java.util.concurrent lock. A wait is kept with a chance in
  * proportion to its length, and then stands for those that were not, so short waits add up.
  */
+#include <stdio.h>
 #include <string.h>
 
 #include "agent/core/chance.h"
@@ -12,6 +13,12 @@
 #include "agent/samplers/own_stack.h"
 #include "agent/samplers/sampler.h"
 #include "agent/threads/threads.h"
+#include "profile/java_names.h"
+
+#define CLASS_LOCK_SUFFIX ".class"
+#define INITIALIZATION_LOCK "[class initialization]"
+/* Each binding leaves a little code in the JVM, and the other agent may bind again too. */
+#define MAX_PARK_REBINDS 4
 
 /* A park on anything else, such as a condition or a queue, is a thread with nothing to do. */
 static const char *const lock_classes[] = {
@@ -24,6 +31,8 @@ static const char *const lock_classes[] = {
 static _Atomic int64_t interval_ns;
 static int64_t started_ns;
 static jfieldID park_blocker_field;
+static bool watches_park;
+static int park_rebinds;
 
 /* Returns the thread's slot, and fills in `event`, if the wait that has just ended is kept. */
 static struct thread_slot *sample_wait(JNIEnv *env, int64_t since_ns, struct event *event)
@@ -52,17 +61,63 @@ static void JNICALL on_monitor_wait(jvmtiEnv *jvmti, JNIEnv *env, jthread thread
     (*jvmti)->SetThreadLocalStorage(jvmti, NULL, (void *)clock_now());
 }
 
+/* The name is the JVM's own or, if JVMTI gave it, a signature: "Ljava/lang/Class;". */
+static bool is_named(const struct class_name *name, const char *wanted)
+{
+    size_t margin = name->length > 2 && name->text[name->length - 1] == ';' ? 1 : 0;
+    return name->length == strlen(wanted) + 2 * margin &&
+           memcmp(name->text + margin, wanted, strlen(wanted)) == 0;
+}
+
+static bool is_virtual(JNIEnv *env, jthread thread)
+{
+    struct class_name name;
+    own_class_name(&name, (*env)->GetObjectClass(env, thread));
+    return is_named(&name, "java/lang/VirtualThread");
+}
+
+static void name_class_lock(struct class_name *name, jclass class)
+{
+    struct class_name locked;
+    own_class_name(&locked, class);
+    size_t length = java_class_name(name->text, sizeof name->text - strlen(CLASS_LOCK_SUFFIX),
+                                    locked.text, locked.length);
+    memcpy(name->text + length, CLASS_LOCK_SUFFIX, sizeof CLASS_LOCK_SUFFIX);
+    name->length = (uint16_t)(length + strlen(CLASS_LOCK_SUFFIX));
+}
+
+/* The JVM guards the linking and initializing of each class with an empty int[]. */
+static void name_monitor(struct class_name *name, JNIEnv *env, const struct thread_slot *slot,
+                         jobject monitor)
+{
+    own_class_name(name, (*env)->GetObjectClass(env, monitor));
+    if (is_named(name, "java/lang/Class")) {
+        name_class_lock(name, monitor);
+    } else if (is_named(name, "[I") && (*env)->GetArrayLength(env, monitor) == 0 &&
+               !own_stack_asked_for_monitor(slot)) {
+        name->length = (uint16_t)snprintf(name->text, sizeof name->text, INITIALIZATION_LOCK);
+    }
+}
+
 static void JNICALL on_monitor_entered(jvmtiEnv *jvmti, JNIEnv *env, jthread thread,
                                        jobject monitor)
 {
-    (void)thread;
     void *since = NULL;
     (*jvmti)->GetThreadLocalStorage(jvmti, NULL, &since);
+    /*
+     * With no start in this recording, a platform thread has waited since before it. But from JDK
+     * 24 on, a virtual thread raises this event whenever it resumes from Object.wait.
+     */
+    if ((int64_t)since >= started_ns) {
+        (*jvmti)->SetThreadLocalStorage(jvmti, NULL, NULL);
+    } else if (is_virtual(env, thread)) {
+        return;
+    }
     struct event event;
     struct thread_slot *slot = sample_wait(env, (int64_t)since, &event);
     if (slot != NULL) {
         struct class_name name;
-        own_class_name(&name, (*env)->GetObjectClass(env, monitor));
+        name_monitor(&name, env, slot, monitor);
         own_stack_publish(slot, &event, 1, &name);
     }
 }
@@ -84,7 +139,7 @@ static bool name_lock(struct class_name *name)
 static void JNICALL park(JNIEnv *env, jobject unsafe, jboolean is_absolute, jlong time)
 {
     int64_t since_ns = clock_now();
-    park_original(env, unsafe, is_absolute, time);
+    park_hook_call_next(env, unsafe, is_absolute, time);
     struct event event;
     struct thread_slot *slot = sample_wait(env, since_ns, &event);
     jthread thread = NULL;
@@ -127,18 +182,39 @@ static void start(JNIEnv *env, struct options *options)
     }
     jclass thread_class = (*env)->FindClass(env, "java/lang/Thread");
     park_blocker_field = (*env)->GetFieldID(env, thread_class, "parkBlocker", "Ljava/lang/Object;");
-    if (jvm_failed(env) || !park_hook_install(env, park)) {
+    park_rebinds = 0;
+    watches_park = !jvm_failed(env) && park_hook_install(env, park);
+    if (!watches_park) {
         log_warning("waits for java.util.concurrent locks are not recorded, as Unsafe.park could "
                     "not be hooked");
     }
 }
 
+/* async-profiler's lock mode binds Unsafe.park too, and neither calls our function nor restores it.
+ */
+static void tick(JNIEnv *env)
+{
+    if (!watches_park || !park_hook_is_displaced()) {
+        return;
+    }
+    watches_park = park_rebinds++ < MAX_PARK_REBINDS && park_hook_install(env, park);
+    if (watches_park) {
+        log_caveat("another agent took over Unsafe.park for a moment, so waits for "
+                   "java.util.concurrent locks that began then may be missing");
+    } else {
+        log_warning("another agent has taken over Unsafe.park, so waits for java.util.concurrent "
+                    "locks may be missing from now on");
+    }
+}
+
 static void stop(JNIEnv *env)
 {
-    (void)env;
+    tick(env);
+    watches_park = false;
     if (atomic_exchange(&interval_ns, 0) > 0) {
         set_monitor_events(false);
     }
 }
 
-const struct sampler lock_sampler = {.add_callbacks = add_callbacks, .start = start, .stop = stop};
+const struct sampler lock_sampler = {
+    .add_callbacks = add_callbacks, .start = start, .tick = tick, .stop = stop};

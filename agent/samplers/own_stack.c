@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "agent/hotspot/handler/layout.h"
+#include "agent/hotspot/handler/monitors.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/samplers/handler/capture.h"
 
@@ -37,16 +38,36 @@ static void capture_through_jvmti(struct frame_list *list)
     }
 }
 
+/* The methods on the calling thread's own stack cannot be unloaded, so they are safe to read. */
+static void capture(struct frame_list *list, const struct thread_slot *slot, bool has_waited)
+{
+    if (layout.knows_frames) {
+        capture_outside_java(list, &slot->java);
+        return;
+    }
+    capture_through_jvmti(list);
+    if (has_waited && layout.knows_methods && list->count > 0) {
+        frame_rewind_to_monitor_enter(&list->frames[0]);
+    }
+}
+
+bool own_stack_asked_for_monitor(const struct thread_slot *slot)
+{
+    struct frame frames[2];
+    struct frame_list top = {frames, 0, 1};
+    capture(&top, slot, true);
+    return !layout.knows_methods || top.count == 0 || frames[0].kind == FRAME_MARKER ||
+           frame_uses_monitor(frames[0]);
+}
+
 bool own_stack_publish(struct thread_slot *slot, struct event *events, int count,
                        const struct class_name *name)
 {
     struct frame busy = frame_marker(MARKER_SAMPLER_BUSY);
     struct frame_list list = {&busy, 1, 1};
     bool has_list = capture_begin(&list);
-    if (has_list && layout.knows_frames) {
-        capture_outside_java(&list, &slot->java);
-    } else if (has_list) {
-        capture_through_jvmti(&list);
+    if (has_list) {
+        capture(&list, slot, events[0].kind == EVENT_LOCK);
     }
     bool is_published = false;
     for (int i = 0; i < count; i++) {

@@ -7,7 +7,14 @@
 #include "agent/hotspot/objects.h"
 #include "agent/threads/handler/thread_slot.h"
 
+/* Copies the name of a class, as the JVM spells it. */
 void own_class_name(struct class_name *name, jclass class);
+
+/*
+ * For a thread that has just got a monitor: whether Java code asked for it, with `synchronized` on
+ * a block or with Object.wait. True if that cannot be told.
+ */
+bool own_stack_asked_for_monitor(const struct thread_slot *slot);
 
 /*
  * Publishes `count` events with the calling thread's Java stack and the class `name`. The first

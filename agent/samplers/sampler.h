@@ -14,6 +14,8 @@ struct sampler {
     void (*prepare)(struct options *options);
     /* A sampler that cannot start logs why, and switches itself off in `options`. */
     void (*start)(JNIEnv *env, struct options *options);
+    /* Runs ten times a second, on the writer thread. */
+    void (*tick)(JNIEnv *env);
     /* Also runs after a start that failed. */
     void (*stop)(JNIEnv *env);
 };
@@ -25,6 +27,7 @@ extern const struct sampler method_id_sampler, signal_sampler, cpu_sampler, thre
 void samplers_add_callbacks(jvmtiEventCallbacks *callbacks);
 void samplers_prepare(struct options *options);
 void samplers_start(JNIEnv *env, struct options *options);
+void samplers_tick(JNIEnv *env);
 void samplers_stop(JNIEnv *env);
 
 #endif

@@ -35,6 +35,15 @@ void samplers_start(JNIEnv *env, struct options *options)
     }
 }
 
+void samplers_tick(JNIEnv *env)
+{
+    for (size_t i = 0; i < SAMPLER_COUNT; i++) {
+        if (samplers[i]->tick != NULL) {
+            samplers[i]->tick(env);
+        }
+    }
+}
+
 void samplers_stop(JNIEnv *env)
 {
     for (size_t i = SAMPLER_COUNT; i-- > 0;) {

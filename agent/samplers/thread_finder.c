@@ -124,4 +124,5 @@ static void stop(JNIEnv *env)
     threads_stop_timers();
 }
 
-const struct sampler thread_sampler = {add_callbacks, prepare, start, stop};
+const struct sampler thread_sampler = {
+    .add_callbacks = add_callbacks, .prepare = prepare, .start = start, .stop = stop};

@@ -194,7 +194,9 @@ static struct symbol native_symbol(struct symbolizer *symbolizer, struct frame f
 static struct symbol stub_symbol(struct symbolizer *symbolizer, struct frame frame)
 {
     char name[STUB_NAME_SIZE] = "no Java frames";
-    if (frame.id != 0) {
+    if (frame.id == STUB_CLASS_INITIALIZATION) {
+        snprintf(name, sizeof name, "waiting for class initialization");
+    } else if (frame.id != STUB_NO_JAVA_FRAMES) {
         stub_name(name, jvm.jvmti, frame.id);
     }
     return code_symbol(symbolizer->dictionary, name, PPROF__FUNCTION_KIND__FUNCTION_KIND_STUB,

@@ -10,8 +10,14 @@
 enum frame_kind {
     FRAME_JAVA,   /* id: a jmethodID; detail: the bytecode index */
     FRAME_NATIVE, /* id: a pc; detail: its module */
-    FRAME_STUB,   /* id: a pc in the code cache, or 0 for a thread with no frames */
+    FRAME_STUB,   /* id: a pc in the code cache, or an enum pseudo_stub */
     FRAME_MARKER, /* detail: an enum marker */
+};
+
+/* Frames that stand for no code. */
+enum pseudo_stub {
+    STUB_NO_JAVA_FRAMES,
+    STUB_CLASS_INITIALIZATION, /* the thread waits while another initializes a class */
 };
 
 /* Why a stack, or a part of it, is missing. docs/accuracy.md explains each. */

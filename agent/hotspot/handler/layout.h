@@ -25,7 +25,7 @@ struct layout {
 
     struct {
         int env, state, anchor, os_thread, os_thread_id, stack_base, stack_size;
-        int pending_monitor, deoptimization, platform_object, virtual_object;
+        int pending_monitor, waiting_monitor, deoptimization, platform_object, virtual_object;
         int in_native, in_java, blocked; /* values of `state` */
     } thread;
     struct {
@@ -46,6 +46,7 @@ struct layout {
         uintptr_t heaps[MAX_CODE_HEAPS];
         int heap_count;
         uintptr_t start, end, interpreter_start, interpreter_end, call_stub_return;
+        uintptr_t monitor_enter_start, monitor_enter_end; /* in the interpreter; 0 if unknown */
         int memory, segment_map, segment_shift, low, high, block_size, block_used;
         int name, size, frame_words, oop_maps, upcall_data, call_wrapper_slot;
         struct place instructions;

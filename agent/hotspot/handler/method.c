@@ -59,6 +59,13 @@ bool method_has_name(uintptr_t method, const char *name)
            memcmp((const char *)symbol + layout.class.symbol_text, name, length) == 0;
 }
 
+int method_bytecode(uintptr_t method, int32_t bci)
+{
+    uintptr_t body = load_word(method, layout.method.body);
+    bool is_in_code = bci >= 0 && bci < load_short(body, layout.method.code_size);
+    return is_in_code ? load_byte(body, layout.method.body_size + bci) : -1;
+}
+
 bool method_interpreted_frame(struct frame *out, uintptr_t method, uintptr_t saved_pointer,
                               uintptr_t live_pointer)
 {

@@ -15,6 +15,9 @@ uintptr_t method_id(uintptr_t method);
 
 bool method_has_name(uintptr_t method, const char *name);
 
+/* The byte at index `bci` of the method's code, or -1 if there is none. */
+int method_bytecode(uintptr_t method, int32_t bci);
+
 /*
  * Describes an interpreted frame from its two slots. `live_pointer`, from a register, is preferred
  * where it lies in the method. Returns false if `method` is no Method.

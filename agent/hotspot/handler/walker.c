@@ -5,6 +5,7 @@
 #include "agent/hotspot/handler/frame_exit.h"
 #include "agent/hotspot/handler/heap_frames.h"
 #include "agent/hotspot/handler/method.h"
+#include "agent/hotspot/handler/monitors.h"
 #include "agent/hotspot/handler/site_cache.h"
 #include "agent/native/handler/unwind.h"
 
@@ -73,6 +74,9 @@ static enum marker step_interpreted(struct walk *walk)
         !method_interpreted_frame(&frame, load_word(fp, slots->method),
                                   load_word(fp, slots->bytecode_pointer), 0)) {
         return MARKER_BROKEN;
+    }
+    if (interpreter_is_entering_monitor(walk->frame.pc)) {
+        frame_rewind_to_monitor_enter(&frame);
     }
     uintptr_t end = fp + slots->frame_end;
     struct machine_frame caller = {load_word(end, slots->return_address),
@@ -169,6 +173,9 @@ static enum marker step_unsettled(struct walk *walk, uintptr_t blob)
     if (!frame_exit_find(&exit, walk->thread, &walk->frame, blob, walk->context)) {
         return MARKER_BROKEN;
     }
+    if (exit.has_method && interpreter_is_entering_monitor(pc)) {
+        frame_rewind_to_monitor_enter(&exit.method);
+    }
     if (exit.has_method && !frame_list_add(list, exit.method)) {
         return MARKER_TRUNCATED;
     }
@@ -249,6 +256,9 @@ bool walk_start_at_anchor(struct walk *walk)
 bool walk_is_at_whole_frame(const struct walk *walk)
 {
     uintptr_t pc = walk->frame.pc;
+    if (interpreter_is_entering_monitor(pc)) {
+        return false; /* it would give the line after the `synchronized` */
+    }
     uintptr_t blob = interpreter_contains(pc) ? 0 : blob_at(pc);
     /* Below a runtime stub, it takes the site after the call for the call's own. */
     if (walk->footing != FOOTING_INTERRUPTED) {
@@ -272,7 +282,8 @@ bool walk_is_at_whole_frame(const struct walk *walk)
 
 enum marker walk_to_root(struct walk *walk)
 {
-    walk->proven_count = walk->list->count;
+    int first = walk->list->count;
+    walk->proven_count = first;
     if (java_thread_is_deoptimizing(walk->thread)) {
         return MARKER_DEOPTIMIZING;
     }
@@ -283,5 +294,6 @@ enum marker walk_to_root(struct walk *walk)
     if (result != MARKER_NONE && result != MARKER_TRUNCATED) {
         walk->list->count = walk->proven_count;
     }
+    monitors_mark_initialization_wait(walk->list, first, walk->thread);
     return result;
 }

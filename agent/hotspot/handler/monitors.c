@@ -1,0 +1,54 @@
+#include "agent/hotspot/handler/monitors.h"
+
+#include "agent/hotspot/handler/layout.h"
+#include "agent/hotspot/handler/method.h"
+
+bool interpreter_is_entering_monitor(uintptr_t pc)
+{
+    return pc >= layout.code.monitor_enter_start && pc < layout.code.monitor_enter_end;
+}
+
+static bool is_monitor_enter(struct frame frame, int32_t bci)
+{
+    return frame.kind == FRAME_JAVA &&
+           method_bytecode(load_word(frame.id, 0), bci) == BYTECODE_MONITORENTER;
+}
+
+static bool is_object_wait(struct frame frame)
+{
+    if (frame.kind != FRAME_JAVA) {
+        return false;
+    }
+    uintptr_t method = load_word(frame.id, 0);
+    return method_has_name(method, "wait") || method_has_name(method, "wait0");
+}
+
+void frame_rewind_to_monitor_enter(struct frame *frame)
+{
+    if (!is_monitor_enter(*frame, frame->detail) && is_monitor_enter(*frame, frame->detail - 1)) {
+        frame->detail--;
+    }
+}
+
+bool frame_uses_monitor(struct frame frame)
+{
+    return is_monitor_enter(frame, frame.detail) || is_object_wait(frame);
+}
+
+void monitors_mark_initialization_wait(struct frame_list *list, int first,
+                                       const struct java_thread *thread)
+{
+    if (layout.thread.waiting_monitor == ABSENT ||
+        load_word(thread->address, layout.thread.waiting_monitor) == 0 || first >= list->count ||
+        list->count >= list->capacity || list->frames[first].kind != FRAME_JAVA ||
+        is_object_wait(list->frames[first])) {
+        return;
+    }
+    struct frame carried = {.kind = FRAME_STUB, .id = STUB_CLASS_INITIALIZATION};
+    for (int i = first; i < list->count; i++) {
+        struct frame displaced = list->frames[i];
+        list->frames[i] = carried;
+        carried = displaced;
+    }
+    list->frames[list->count++] = carried;
+}

@@ -1,0 +1,73 @@
+package testapps;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+
+/**
+ * Two virtual threads that are woken many times from Object.wait, each on a monitor of its own. One
+ * first waits for a monitor that is held, and reports the time and line of that. Needs Java 21.
+ */
+public final class VirtualMonitors {
+  private static final int HOLD_MILLIS = 400;
+  private static final int NOTIFICATIONS = 100;
+  private static final int WAIT_MILLIS = 3;
+
+  private static volatile boolean isOver;
+
+  private static final class Shared {}
+
+  private static final class Own {}
+
+  private VirtualMonitors() {}
+
+  public static void main(String[] args) throws Exception {
+    // By reflection, so that any JDK can compile this.
+    ExecutorService executor =
+        (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+    List<Future<Void>> results = new ArrayList<>();
+    Shared shared = new Shared();
+    Own first = new Own();
+    Own second = new Own();
+    synchronized (shared) {
+      results.add(executor.submit(() -> enterThenWait(shared, first)));
+      results.add(executor.submit(() -> waitUntilOver(second)));
+      Thread.sleep(HOLD_MILLIS);
+    }
+    for (int i = 1; i <= NOTIFICATIONS; i++) {
+      Thread.sleep(WAIT_MILLIS);
+      isOver = i == NOTIFICATIONS;
+      wake(first);
+      wake(second);
+    }
+    for (Future<Void> result : results) {
+      result.get();
+    }
+  }
+
+  private static Void enterThenWait(Shared shared, Own own) throws InterruptedException {
+    long start = System.nanoTime();
+    synchronized (shared) {
+      Report.put("line", new Throwable().getStackTrace()[0].getLineNumber() - 1);
+      Report.put("contended", System.nanoTime() - start);
+    }
+    return waitUntilOver(own);
+  }
+
+  private static Void waitUntilOver(Own own) throws InterruptedException {
+    synchronized (own) {
+      while (!isOver) {
+        own.wait();
+      }
+    }
+    return null;
+  }
+
+  private static void wake(Own own) {
+    synchronized (own) {
+      own.notify();
+    }
+  }
+}
