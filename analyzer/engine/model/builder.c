@@ -83,6 +83,19 @@ uint32_t model_context(struct model *model, const struct label_list *labels)
                   sizeof(struct context) + labels->count * sizeof(struct label));
 }
 
+uint32_t model_context_with(struct model *model, uint32_t context, struct label label)
+{
+    const struct context *old = model_context_at(model, context);
+    struct label_list list = {.thread = old->thread};
+    label_list_add(&list, label);
+    for (uint32_t i = 0; i < old->label_count; i++) {
+        if (old->labels[i].key != label.key) {
+            label_list_add(&list, old->labels[i]);
+        }
+    }
+    return model_context(model, &list);
+}
+
 uint32_t model_simple_context(struct model *model, uint32_t thread, uint32_t key, uint32_t value)
 {
     struct label_list labels;

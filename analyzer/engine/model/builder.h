@@ -48,6 +48,9 @@ uint32_t model_frame(struct model *model, uint32_t function, uint32_t line);
 uint32_t model_stack(struct model *model, const uint32_t *frames_leaf_first, size_t depth);
 uint32_t model_context(struct model *model, const struct label_list *labels);
 
+/* The context with `label` in place of those that have its key. */
+uint32_t model_context_with(struct model *model, uint32_t context, struct label label);
+
 /* The context of a thread and one label of text, or none if `value` is empty. */
 uint32_t model_simple_context(struct model *model, uint32_t thread, uint32_t key, uint32_t value);
 

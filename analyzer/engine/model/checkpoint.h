@@ -14,8 +14,8 @@ struct checkpoint {
 
 struct checkpoint checkpoint_take(const struct model *model);
 
-/* For a model that is not finished. Names, stacks, threads and facts stay, and so do gauges and
- * losses, which a reader adds last. */
+/* For a model that is not finished. Names, stacks, threads and facts stay, and so do gauges,
+ * losses and the figures of requests, which a reader adds last. */
 void checkpoint_restore(const struct checkpoint *checkpoint, struct model *model);
 
 #endif

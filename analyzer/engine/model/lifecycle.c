@@ -1,5 +1,5 @@
 /* Creating, finishing and destroying a model. */
-#include "analyzer/engine/model/builder.h"
+#include "analyzer/engine/model/requests.h"
 
 #include <stdlib.h>
 
@@ -101,6 +101,10 @@ bool model_finish(struct model *model)
         SORT_BY_TIME(&model->records[kind]);
     }
     model->request_count = (uint32_t)model->request_keys.keys.count;
+    if (!model->failed) {
+        model_name_request_samples(model);
+    }
+    SORT_BY_TIME(&model->request_stats);
     SORT_BY_TIME(&model->snapshots);
     SORT_BY_TIME(&model->pauses);
     SORT_BY_TIME(&model->phases);
@@ -131,6 +135,8 @@ void model_destroy(struct model *model)
     }
     free(model->gauges.items);
     free(model->threads.items);
+    free(model->request_stats.items);
+    free(model->latency_counts.items);
     free(model->snapshots.items);
     free(model->pauses.items);
     free(model->phases.items);

@@ -11,6 +11,7 @@
 #include "analyzer/engine/model/gc.h"
 #include "analyzer/engine/model/labels.h"
 #include "analyzer/engine/model/records.h"
+#include "analyzer/engine/model/request_stats.h"
 #include "base/interner.h"
 
 enum function_kind {
@@ -100,6 +101,8 @@ struct model {
     ARRAY(struct gc_pause) pauses;
     ARRAY(struct gc_phase) phases;
     ARRAY(struct record) records[RECORD_KIND_COUNT];
+    ARRAY(struct request_stats) request_stats;
+    ARRAY(struct latency_count) latency_counts;
     ARRAY(gauge_series) gauges; /* by their id in `gauge_names` */
     uint32_t request_count;     /* ids of requests are below it, once the model is finished */
 

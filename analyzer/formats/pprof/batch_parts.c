@@ -1,5 +1,6 @@
 #include "analyzer/formats/pprof/batch_parts.h"
 
+#include "analyzer/engine/model/requests.h"
 #include "profile/format.h"
 
 #include <string.h>
@@ -112,6 +113,31 @@ static void add_gauges(struct recording *recording, const Pprof__Gauges *gauges)
     }
 }
 
+static void add_request_stats(struct recording *recording, const Pprof__RequestStats *source)
+{
+    struct model *model = recording->tables.model;
+    struct request_stats stats = {
+        .time_ns = recording_time(recording, source->time_ns),
+        .length_ns = source->length_ns,
+        .count = (int64_t)source->count,
+        .errors = (int64_t)source->errors,
+        .latency_ns = (int64_t)source->latency_ns,
+        .max_latency_ns = (int64_t)source->max_latency_ns,
+        .cpu_ns = source->cpu_ns,
+        .alloc_bytes = source->alloc_bytes,
+        .cpu_squares = source->cpu_squares,
+        .alloc_squares = source->alloc_squares,
+        .async_count = (int64_t)source->async_count,
+        .unfollowed_ns = (int64_t)source->unfollowed_ns,
+    };
+    model_add_request_stats(model, pprof_string(&recording->tables, source->name), stats);
+    uint64_t bucket = 0;
+    for (size_t i = 0; i < source->n_bucket && i < source->n_bucket_count; i++) {
+        bucket += source->bucket[i];
+        model_add_latency(model, bucket, (int64_t)source->bucket_count[i]);
+    }
+}
+
 static void add_live_site(struct recording *recording, const Pprof__LiveSite *site)
 {
     struct pprof_tables *tables = &recording->tables;
@@ -170,9 +196,12 @@ void batch_parts_add(struct recording *recording, const Pprof__Profile *batch)
     }
 }
 
-void batch_parts_add_gauges(struct recording *recording, const Pprof__Profile *batch)
+void batch_parts_add_sums(struct recording *recording, const Pprof__Profile *batch)
 {
     for (size_t i = 0; i < batch->n_gauges; i++) {
         add_gauges(recording, batch->gauges[i]);
+    }
+    for (size_t i = 0; i < batch->n_request_stats; i++) {
+        add_request_stats(recording, batch->request_stats[i]);
     }
 }

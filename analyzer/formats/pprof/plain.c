@@ -105,19 +105,6 @@ static int64_t value_at(const struct decoded_sample *sample, size_t column)
     return column == NO_COLUMN ? 0 : (int64_t)sample->values.items[column];
 }
 
-/* The context with this side in place of its own. */
-static uint32_t with_tlab(struct model *model, uint32_t context_id, enum tlab tlab)
-{
-    const struct context *context = model_context_at(model, context_id);
-    struct label_list list = {context->thread, 1, {{KEY_TLAB, tlab_string(tlab), 0}}};
-    for (uint32_t i = 0; i < context->label_count; i++) {
-        if (context->labels[i].key != KEY_TLAB) {
-            label_list_add(&list, context->labels[i]);
-        }
-    }
-    return model_context(model, &list);
-}
-
 static void add_sample(struct plain_file *file, const struct decoded_sample *sample)
 {
     struct model *model = file->tables.model;
@@ -126,6 +113,7 @@ static void add_sample(struct plain_file *file, const struct decoded_sample *sam
     uint32_t labelled = pprof_context(&file->tables, sample, 0);
     for (size_t i = 0; i < file->series_count; i++) {
         const struct series *series = &file->series[i];
+        struct label side = {KEY_TLAB, tlab_string(series->type.tlab), 0};
         int64_t value = value_at(sample, series->value_column);
         int64_t samples = value_at(sample, file->samples_column);
         samples = samples <= 0 && series->period > 0 ? value / series->period : samples;
@@ -135,7 +123,7 @@ static void add_sample(struct plain_file *file, const struct decoded_sample *sam
             .count = value_at(sample, series->count_column),
             .samples = samples > 0 && samples < UINT32_MAX ? (uint32_t)samples : 1,
             .stack = stack,
-            .context = series->type.tlab ? with_tlab(model, labelled, series->type.tlab) : labelled,
+            .context = series->type.tlab ? model_context_with(model, labelled, side) : labelled,
         };
         file->has_negative_values |= value < 0;
         model_add_event(model, series->type.kind, event);

@@ -114,7 +114,7 @@ enum batch_status recording_add_batch(struct recording *recording, struct batch_
         checkpoint_restore(&before, recording->tables.model);
         return status != BATCH_READ ? status : BATCH_INVALID;
     }
-    batch_parts_add_gauges(recording, batch);
+    batch_parts_add_sums(recording, batch);
     if (batch->duration_nanos > recording->duration_ns) {
         recording->duration_ns = batch->duration_nanos;
     }

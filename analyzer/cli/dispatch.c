@@ -1,3 +1,4 @@
+/* Finds the command, runs it, and shows its error. */
 #include "analyzer/cli/command.h"
 
 #include "analyzer/cli/answer.h"
