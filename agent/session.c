@@ -249,25 +249,13 @@ static bool start_writer_thread(void)
     return session.has_writer_thread;
 }
 
-/* In the JVM's own group, the writer is not among the threads that an application counts. */
-static void find_system_group(JNIEnv *env)
-{
-    jint count = 0;
-    jthreadGroup *groups = NULL;
-    if (session.system_group == NULL &&
-        (*jvm.jvmti)->GetTopThreadGroups(jvm.jvmti, &count, &groups) == JVMTI_ERROR_NONE) {
-        session.system_group = count > 0 ? (*env)->NewGlobalRef(env, groups[0]) : NULL;
-        jvm_free(groups);
-    }
-}
-
 bool session_start(JNIEnv *env)
 {
     jthread current = NULL;
     (*env)->PushLocalFrame(env, 32);
     (*jvm.jvmti)->GetCurrentThread(jvm.jvmti, &current);
     hotspot_learn(env, current, jvm.jdk_version);
-    find_system_group(env);
+    session.system_group = jvm_system_group(env);
     bool has_writer = start_writer_thread();
     if (!has_writer) {
         stop_sampling(env);

@@ -12,4 +12,7 @@ struct machine_frame arch_interrupted_frame(const void *context);
 /* Makes the thread call function(argument), which must not return, when the handler returns. */
 void arch_redirect(void *context, void (*function)(void *), void *argument);
 
+/* Calls function(argument) on the stack that ends at `top`, which is aligned to 16 bytes. */
+void arch_call_on_stack(void *top, void (*function)(void *), void *argument);
+
 #endif

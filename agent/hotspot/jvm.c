@@ -42,6 +42,19 @@ bool jvm_set_event(jvmtiEvent event, bool is_on)
     return (*jvm.jvmti)->SetEventNotificationMode(jvm.jvmti, mode, event, NULL) == JVMTI_ERROR_NONE;
 }
 
+jthreadGroup jvm_system_group(JNIEnv *env)
+{
+    static jthreadGroup group;
+    jint count = 0;
+    jthreadGroup *groups = NULL;
+    if (group == NULL &&
+        (*jvm.jvmti)->GetTopThreadGroups(jvm.jvmti, &count, &groups) == JVMTI_ERROR_NONE) {
+        group = count > 0 ? (*env)->NewGlobalRef(env, groups[0]) : NULL;
+        jvm_free(groups);
+    }
+    return group;
+}
+
 void jvm_free(void *memory)
 {
     (*jvm.jvmti)->Deallocate(jvm.jvmti, memory);

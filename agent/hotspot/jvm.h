@@ -21,6 +21,9 @@ bool jvm_add_capabilities(jvmtiCapabilities capabilities);
 /* Switches an event on or off for all threads. */
 bool jvm_set_event(jvmtiEvent event, bool is_on);
 
+/* The JVM's own thread group, whose threads an application does not count. May be NULL. */
+jthreadGroup jvm_system_group(JNIEnv *env);
+
 /* Frees what a JVMTI function allocated; NULL is allowed. */
 void jvm_free(void *memory);
 

@@ -11,13 +11,23 @@
 #include "agent/core/chance.h"
 #include "agent/core/handler/clock.h"
 #include "agent/core/log.h"
+#include "agent/native/thread_stack.h"
 #include "agent/samplers/handler/on_signal.h"
 #include "agent/samplers/sampler.h"
 #include "agent/samplers/signals.h"
+#include "agent/threads/threads.h"
+
+/* Each perf event takes a descriptor. The cap keeps most of those that select() can use free. */
+#define SHARE_OF_DESCRIPTORS 16
+#define MAX_PERF_EVENTS 256
 
 static bool uses_perf_events;
 static bool excludes_kernel;
 static int perf_file_limit;
+static int perf_event_limit;
+/* These two change under the thread registry's lock. */
+static int perf_event_count;
+static atomic_int clock_source_count;
 
 bool cpu_uses_perf_events(void)
 {
@@ -39,6 +49,13 @@ static int open_perf_event(pid_t tid)
 
 static bool start_perf_event(struct thread_slot *slot)
 {
+    if (perf_event_count >= perf_event_limit) {
+        log_caveat(
+            "perf events are limited to %d threads, to leave descriptors to the application; "
+            "other threads are sampled at most once a kernel tick",
+            perf_event_limit);
+        return false;
+    }
     int file = open_perf_event(slot->tid);
     if (file < 0) {
         return false;
@@ -48,7 +65,9 @@ static bool start_perf_event(struct thread_slot *slot)
         struct f_owner_ex owner = {F_OWNER_TID, slot->tid};
         if (fcntl(file, F_SETOWN_EX, &owner) == 0 && fcntl(file, F_SETSIG, signal_number()) == 0 &&
             fcntl(file, F_SETFL, O_ASYNC) == 0) {
-            slot->perf_file = file;
+            slot->cpu_source = CPU_SOURCE_PERF_EVENT;
+            slot->cpu_handle = file;
+            perf_event_count++;
             return true;
         }
     }
@@ -62,22 +81,26 @@ static bool start_posix_timer(struct thread_slot *slot, int64_t first_expiry_ns)
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal_number()};
     event.sigev_value.sival_int = (int)(slot - thread_slots);
     event._sigev_un._tid = slot->tid;
-    int timer = NO_TIMER;
+    int timer = 0;
     if (syscall(SYS_timer_create, clock_of_thread(slot->tid), &event, &timer) != 0) {
         return errno == EINVAL; /* the thread has exited */
     }
-    slot->timer = timer;
+    slot->cpu_source = CPU_SOURCE_TIMER;
+    slot->cpu_handle = timer;
     struct itimerspec times = {clock_timespec(cpu_interval_ns), clock_timespec(first_expiry_ns)};
     syscall(SYS_timer_settime, timer, TIMER_ABSTIME, &times, NULL);
     return true;
 }
 
-/* Puts the whole intervals up to the reading `cpu_ns` under a marker. */
+/*
+ * Puts the CPU time up to the reading `cpu_ns` under a marker. A timer has a random phase, which
+ * makes whole intervals fair. A perf event has none, so its last part of an interval counts too.
+ */
 static void count_unsampled(struct thread_slot *slot, int64_t cpu_ns, enum marker marker)
 {
     int64_t due = cpu_ns - atomic_load(&slot->cpu_counted_ns);
-    due -= due % cpu_interval_ns;
-    if (due > 0) {
+    due -= due % (slot->cpu_source == CPU_SOURCE_PERF_EVENT ? MICROSECOND_NS : cpu_interval_ns);
+    if (cpu_ns >= 0 && due > 0) {
         atomic_fetch_add(&slot->cpu_counted_ns, due);
         struct event event = {
             .kind = EVENT_CPU, .time_ns = clock_now(), .amount = (uint64_t)due, .count = 1};
@@ -85,19 +108,30 @@ static void count_unsampled(struct thread_slot *slot, int64_t cpu_ns, enum marke
     }
 }
 
-void cpu_timer_start(struct thread_slot *slot, int64_t from_ns)
+static int64_t read_clock(const struct thread_slot *slot)
 {
-    if (cpu_interval_ns == 0 || signal_number() == 0) {
-        return;
-    }
-    /* A random phase gives a thread that uses less than one interval its fair chance. */
+    return clock_read(clock_of_thread(slot->tid));
+}
+
+/* A random phase gives a thread that uses less than one interval its fair chance. */
+static int64_t phase_of(const struct thread_slot *slot)
+{
     uint64_t random = chance_seed(slot->serial);
-    int64_t phase = (int64_t)(chance_uniform(&random) * (double)cpu_interval_ns);
-    atomic_store(&slot->cpu_counted_ns, from_ns - phase);
-    count_unsampled(slot, clock_read(clock_of_thread(slot->tid)), MARKER_BEFORE_SAMPLING);
+    return (int64_t)(chance_uniform(&random) * (double)cpu_interval_ns);
+}
+
+/* The JVM keeps room on the stacks of Java threads for its own signals. */
+static bool has_room_for_signal(const struct thread_slot *slot)
+{
+    return slot->java.env != NULL || thread_stack_has_room(slot->tid);
+}
+
+static void start_signals(struct thread_slot *slot)
+{
+    count_unsampled(slot, read_clock(slot), MARKER_BEFORE_SAMPLING);
     if (uses_perf_events) {
         /* A perf signal reports the time as it is, so it needs no phase. */
-        int64_t counted = atomic_fetch_add(&slot->cpu_counted_ns, phase);
+        int64_t counted = atomic_fetch_add(&slot->cpu_counted_ns, phase_of(slot));
         if (start_perf_event(slot)) {
             return;
         }
@@ -109,22 +143,98 @@ void cpu_timer_start(struct thread_slot *slot, int64_t from_ns)
     }
 }
 
-int64_t cpu_timer_stop(struct thread_slot *slot)
+static void start_clock_source(struct thread_slot *slot)
 {
-    bool was_running = slot->timer != NO_TIMER || slot->perf_file != NO_TIMER;
-    if (slot->timer != NO_TIMER) {
-        syscall(SYS_timer_delete, slot->timer);
+    slot->cpu_source = CPU_SOURCE_CLOCK;
+    clock_source_count++;
+}
+
+/* Releases the thread's source, and counts the time up to `cpu_ns` that no signal has reported. */
+static void stop_source(struct thread_slot *slot, int64_t cpu_ns, enum marker marker)
+{
+    switch (slot->cpu_source) {
+    case CPU_SOURCE_NONE:
+        return;
+    case CPU_SOURCE_TIMER:
+        syscall(SYS_timer_delete, slot->cpu_handle);
+        break;
+    case CPU_SOURCE_PERF_EVENT:
+        close(slot->cpu_handle);
+        perf_event_count--;
+        break;
+    case CPU_SOURCE_CLOCK:
+        clock_source_count--;
+        break;
     }
-    if (slot->perf_file != NO_TIMER) {
-        close(slot->perf_file);
+    count_unsampled(slot, cpu_ns, marker);
+    slot->cpu_source = CPU_SOURCE_NONE;
+}
+
+static void on_thread_start(struct thread_slot *slot, int64_t cpu_ns)
+{
+    if (cpu_interval_ns == 0 || signal_number() == 0) {
+        return;
     }
-    slot->timer = NO_TIMER;
-    slot->perf_file = NO_TIMER;
-    int64_t cpu_ns = was_running ? clock_read(clock_of_thread(slot->tid)) : -1;
-    if (cpu_ns >= 0) {
-        count_unsampled(slot, cpu_ns, MARKER_AFTER_SAMPLING);
+    atomic_store(&slot->cpu_counted_ns, cpu_ns - phase_of(slot));
+    if (has_room_for_signal(slot)) {
+        start_signals(slot);
+    } else {
+        start_clock_source(slot);
     }
-    return cpu_ns;
+}
+
+static void on_thread_end(struct thread_slot *slot, int64_t cpu_ns)
+{
+    bool is_by_clock = slot->cpu_source == CPU_SOURCE_CLOCK;
+    stop_source(slot, cpu_ns, is_by_clock ? MARKER_SMALL_STACK : MARKER_AFTER_SAMPLING);
+}
+
+static void stop_thread(struct thread_slot *slot)
+{
+    on_thread_end(slot, read_clock(slot));
+}
+
+void cpu_stop_all(void)
+{
+    threads_for_each_live(stop_thread);
+}
+
+/* A thread that was found before it had run may turn out to have room. */
+static void follow_clock_source(struct thread_slot *slot)
+{
+    if (slot->cpu_source != CPU_SOURCE_CLOCK) {
+        return;
+    }
+    int64_t cpu_ns = read_clock(slot);
+    if (cpu_ns - atomic_load(&slot->cpu_counted_ns) < cpu_interval_ns) {
+        return;
+    }
+    if (has_room_for_signal(slot)) {
+        stop_source(slot, cpu_ns, MARKER_BEFORE_SAMPLING);
+        start_signals(slot);
+    } else {
+        count_unsampled(slot, cpu_ns, MARKER_SMALL_STACK);
+    }
+}
+
+static void stop_signals_if_out_of_room(struct thread_slot *slot)
+{
+    bool is_signalled =
+        slot->cpu_source == CPU_SOURCE_TIMER || slot->cpu_source == CPU_SOURCE_PERF_EVENT;
+    if (is_signalled && !has_room_for_signal(slot)) {
+        stop_thread(slot);
+        start_clock_source(slot);
+    }
+}
+
+void cpu_check_native_threads(bool is_thorough)
+{
+    if (is_thorough) {
+        threads_for_each_live(stop_signals_if_out_of_room);
+    }
+    if (clock_source_count > 0) {
+        threads_for_each_live(follow_clock_source);
+    }
 }
 
 static bool can_open_perf_event(bool without_kernel)
@@ -150,9 +260,11 @@ static void choose_perf_events(void)
         log_caveat("perf events may not see the kernel here, so CPU time in system calls goes to "
                    "the code that runs next");
     }
-    /* The application keeps at least the upper half of its descriptors. */
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
+    rlim_t share = files.rlim_cur / SHARE_OF_DESCRIPTORS;
+    perf_event_limit = share < MAX_PERF_EVENTS ? (int)share : MAX_PERF_EVENTS;
+    /* An application that has used half of its descriptors keeps all the rest. */
     perf_file_limit =
         files.rlim_cur / 2 < MAX_PERF_FILE ? (int)(files.rlim_cur / 2) : MAX_PERF_FILE;
 }
@@ -160,6 +272,8 @@ static void choose_perf_events(void)
 static void start(JNIEnv *env, struct options *options)
 {
     (void)env;
+    static struct thread_listener listener = {.on_start = on_thread_start, .on_end = on_thread_end};
+    threads_listen(&listener);
     cpu_interval_ns = options->cpu_interval_ns;
     struct timespec tick = {0};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
@@ -167,6 +281,15 @@ static void start(JNIEnv *env, struct options *options)
     if (cpu_interval_ns > 0 && cpu_interval_ns < tick.tv_nsec) {
         choose_perf_events();
     }
+    if (cpu_interval_ns > 0 && !thread_stack_learn()) {
+        log_caveat("the stacks of native threads could not be measured, so all are signalled");
+    }
 }
 
-const struct sampler cpu_sampler = {.start = start};
+static void stop(JNIEnv *env)
+{
+    (void)env;
+    cpu_stop_all();
+}
+
+const struct sampler cpu_sampler = {.start = start, .stop = stop};

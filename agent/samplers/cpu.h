@@ -3,15 +3,15 @@
 #define AGENT_SAMPLERS_CPU_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
-#include "agent/threads/handler/thread_slot.h"
+/*
+ * Counts the CPU time of the threads whose stacks have no room for a signal. If `is_thorough`, it
+ * also checks that the other native threads still have room.
+ */
+void cpu_check_native_threads(bool is_thorough);
 
-/* Starts the thread's timer. Its CPU time since the reading `from_ns` of its clock is counted. */
-void cpu_timer_start(struct thread_slot *slot, int64_t from_ns);
-
-/* Stops it, and counts the time that no signal has reported. Returns the clock's reading, or -1. */
-int64_t cpu_timer_stop(struct thread_slot *slot);
+/* Stops every thread's timer, and counts the time that no signal has reported. */
+void cpu_stop_all(void);
 
 bool cpu_uses_perf_events(void);
 

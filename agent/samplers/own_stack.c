@@ -6,8 +6,7 @@
 #include "agent/hotspot/handler/monitors.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/samplers/handler/capture.h"
-
-_Static_assert(sizeof(jvmtiFrameInfo) == sizeof(struct frame), "frames are converted in place");
+#include "agent/samplers/jvmti_stack.h"
 
 void own_class_name(struct class_name *name, jclass class)
 {
@@ -21,23 +20,6 @@ void own_class_name(struct class_name *name, jclass class)
     jvm_free(signature);
 }
 
-static void capture_through_jvmti(struct frame_list *list)
-{
-    jint count = 0;
-    jvmtiFrameInfo *frames = (jvmtiFrameInfo *)list->frames;
-    if ((*jvm.jvmti)->GetStackTrace(jvm.jvmti, NULL, 0, list->capacity + 1, frames, &count) !=
-        JVMTI_ERROR_NONE) {
-        frame_list_end(list, MARKER_BROKEN);
-        return;
-    }
-    for (jint i = 0; i < count; i++) {
-        if (!frame_list_add(list,
-                            frame_java((uintptr_t)frames[i].method, (int32_t)frames[i].location))) {
-            frame_list_end(list, MARKER_TRUNCATED);
-        }
-    }
-}
-
 /* The methods on the calling thread's own stack cannot be unloaded, so they are safe to read. */
 static void capture(struct frame_list *list, const struct thread_slot *slot, bool has_waited)
 {
@@ -45,7 +27,7 @@ static void capture(struct frame_list *list, const struct thread_slot *slot, boo
         capture_outside_java(list, &slot->java);
         return;
     }
-    capture_through_jvmti(list);
+    jvmti_stack_capture(list, NULL);
     if (has_waited && layout.knows_methods && list->count > 0) {
         frame_rewind_to_monitor_enter(&list->frames[0]);
     }

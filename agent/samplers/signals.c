@@ -1,10 +1,14 @@
 #include "agent/samplers/signals.h"
 
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "agent/core/log.h"
 #include "agent/samplers/handler/on_signal.h"
+#include "agent/samplers/handler/walk_stack.h"
 #include "agent/samplers/sampler.h"
 
 static atomic_int number;
@@ -28,9 +32,14 @@ static bool claim(int candidate)
         (action.sa_handler != SIG_DFL && action.sa_sigaction != on_signal)) {
         return false;
     }
-    /* No other profiler's handler may interrupt a walk, but a fault in it must be delivered. */
-    action = (struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-    sigfillset(&action.sa_mask);
+    /* Code that runs on tiny stacks, as Go's does, relies on every handler having SA_ONSTACK. */
+    action = (struct sigaction){.sa_sigaction = on_signal,
+                                .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    /*
+     * No other handler may interrupt a walk, but a fault in it must be delivered. sigfillset would
+     * leave out the signals that glibc itself uses.
+     */
+    memset(&action.sa_mask, UINT8_MAX, sizeof action.sa_mask);
     sigdelset(&action.sa_mask, SIGSEGV);
     sigdelset(&action.sa_mask, SIGBUS);
     sigdelset(&action.sa_mask, SIGILL);
@@ -79,13 +88,37 @@ void signal_send(const struct thread_slot *slot)
     }
 }
 
+/* Once and for good, like the handler. Only the pages that walks touch take memory. */
+static bool map_walk_stacks(void)
+{
+    static bool is_mapped;
+    if (is_mapped) {
+        return true;
+    }
+    size_t size = WALK_STACK_COUNT * WALK_STACK_BYTES;
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
+    uint8_t *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    if (memory == MAP_FAILED) {
+        log_warning("CPU and wall time are off, as there is no memory for the signal handler: %s",
+                    strerror(errno));
+        return false;
+    }
+    madvise(memory, size, MADV_NOHUGEPAGE);
+    walk_stacks_configure(memory);
+    is_mapped = true;
+    return true;
+}
+
 static void start(JNIEnv *env, struct options *options)
 {
     (void)env;
     bool is_needed = options->cpu_interval_ns > 0 || options->wall_interval_ns > 0;
-    atomic_store(&number, is_needed ? choose(options->signal) : 0);
-    if (is_needed && signal_number() == 0) {
+    bool has_stacks = is_needed && map_walk_stacks();
+    atomic_store(&number, has_stacks ? choose(options->signal) : 0);
+    if (has_stacks && signal_number() == 0) {
         log_warning("CPU and wall time are off, as no signal is free; name one with signal=");
+    }
+    if (signal_number() == 0) {
         options->cpu_interval_ns = 0;
         options->wall_interval_ns = 0;
     }

@@ -9,6 +9,7 @@
 #include "agent/core/log.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/samplers/cpu.h"
 #include "agent/samplers/sampler.h"
 #include "agent/samplers/signals.h"
 #include "agent/threads/threads.h"
@@ -37,14 +38,16 @@ static void scan(bool are_new)
 void thread_finder_scan(bool is_thorough)
 {
     if (!signal_is_still_ours()) {
-        threads_stop_timers();
+        cpu_stop_all();
     }
+    fault_handlers_return_to_front();
     /* The directory has a link for each thread, and two of its own. */
     struct stat tasks;
     if (is_thorough || stat(TASKS, &tasks) != 0 ||
         (int)tasks.st_nlink - 2 != threads_listed_count()) {
         scan(true);
     }
+    cpu_check_native_threads(is_thorough);
 }
 
 static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
@@ -121,7 +124,6 @@ static void stop(JNIEnv *env)
 {
     (void)env;
     set_accepting(false);
-    threads_stop_timers();
 }
 
 const struct sampler thread_sampler = {

@@ -20,14 +20,15 @@
 #include "agent/samplers/handler/capture.h"
 #include "agent/samplers/sampler.h"
 #include "agent/samplers/signals.h"
+#include "agent/samplers/wall_jvmti.h"
 #include "agent/threads/threads.h"
 
 /* Reading a clock is a system call. Threads that have long been idle share this many a tick. */
 #define IDLE_CLOCKS_PER_TICK 128
 #define LONG_IDLE_NS SECOND_NS
 #define RESEND_AFTER_NS SECOND_NS
-/* About what handling a signal adds to an idle thread's clock. */
-#define SIGNAL_CPU_NS (200 * MICROSECOND_NS)
+#define MAX_ATTEMPTS 3
+#define THREAD_NAME "jvmprof wall"
 
 /* What can be seen of a thread without a system call. */
 struct glance {
@@ -48,13 +49,22 @@ int64_t wall_sampler_cpu_ns(void)
     return atomic_load(&used_cpu_ns);
 }
 
-static void take_glance(void *argument)
+static void read_glance(void *argument)
 {
     struct glance *glance = argument;
     glance->state = java_thread_state(&glance->thread);
     glance->java_sp = java_thread_last_sp(&glance->thread);
     glance->awaits_monitor =
         glance->state == JAVA_STATE_BLOCKED && java_thread_awaits_monitor(&glance->thread);
+}
+
+/* Returns false if the thread is gone. */
+static bool take_glance(const struct thread_slot *slot, struct glance *glance)
+{
+    *glance = (struct glance){.thread = slot->java};
+    return layout.knows_threads
+               ? fault_guard(read_glance, glance)
+               : wall_jvmti_read_state(slot, &glance->state, &glance->awaits_monitor);
 }
 
 /* Tells a thread that waits for a processor from one that sleeps in the kernel. */
@@ -89,9 +99,13 @@ static bool sample_from_here(struct thread_slot *slot, const struct glance *befo
     if (!capture_begin(&list)) {
         return false;
     }
-    capture_outside_java(&list, &before->thread);
-    struct glance after = {.thread = before->thread};
-    bool is_in_same_call = fault_guard(take_glance, &after) && after.state == before->state &&
+    if (layout.knows_frames) {
+        capture_outside_java(&list, &before->thread);
+    } else {
+        wall_jvmti_read_stack(slot, &list);
+    }
+    struct glance after;
+    bool is_in_same_call = take_glance(slot, &after) && after.state == before->state &&
                            after.java_sp == before->java_sp;
     bool stood_still = is_in_same_call && clock_read(clock_of_thread(slot->tid)) == cpu_ns;
     /* Busy native code is not signalled either, as it may be about to wait. */
@@ -120,37 +134,41 @@ static void request_sample(struct thread_slot *slot, int64_t now)
     }
 }
 
-static void visit(struct thread_slot *slot, int64_t now, bool is_its_turn)
+/* The kernel has the say where the thread's state in the JVM is not known exactly. */
+static bool runs_java_or_jvm_code(const struct thread_slot *slot, const struct glance *glance)
 {
-    struct glance glance = {.thread = slot->java};
-    if (!fault_guard(take_glance, &glance)) {
-        return;
+    if (glance->state == JAVA_STATE_NATIVE || glance->state == JAVA_STATE_BLOCKED) {
+        return false;
+    }
+    return layout.knows_threads || is_runnable(slot->tid);
+}
+
+/* Returns false, to be called again, if the thread went from one wait to another meanwhile. */
+static bool visit(struct thread_slot *slot, int64_t now, bool is_its_turn)
+{
+    struct glance glance;
+    if (!take_glance(slot, &glance)) {
+        return true;
     }
     struct idle_mark *idle = &slot->idle;
-    bool is_outside_java = glance.state == JAVA_STATE_NATIVE || glance.state == JAVA_STATE_BLOCKED;
     bool looks_idle =
         idle->is_idle && (int)glance.state == idle->java_state && glance.java_sp == idle->java_sp;
     if (looks_idle && !is_its_turn && now - idle->since_ns > LONG_IDLE_NS) {
-        return;
-    }
-    int64_t cpu_ns = is_outside_java ? clock_read(clock_of_thread(slot->tid)) : -1;
-    if (looks_idle && cpu_ns == idle->cpu_ns) {
-        return;
+        return true;
     }
     idle->is_idle = false;
-    if (cpu_ns < 0 || !sample_from_here(slot, &glance, cpu_ns, now)) {
-        request_sample(slot, now);
+    if (!runs_java_or_jvm_code(slot, &glance)) {
+        int64_t cpu_ns = clock_read(clock_of_thread(slot->tid));
+        idle->is_idle = looks_idle && cpu_ns == idle->cpu_ns;
+        if (idle->is_idle || cpu_ns < 0 || sample_from_here(slot, &glance, cpu_ns, now)) {
+            return true;
+        }
+        if (!is_runnable(slot->tid)) {
+            return false;
+        }
     }
-}
-
-/* Without our walker a thread must walk itself, so it is signalled once after each time it ran. */
-static void visit_by_signal(struct thread_slot *slot, int64_t now)
-{
-    int64_t cpu_ns = clock_read(clock_of_thread(slot->tid));
-    if (!slot->idle.is_idle || cpu_ns - slot->idle.cpu_ns > SIGNAL_CPU_NS) {
-        slot->idle = (struct idle_mark){.is_idle = true, .cpu_ns = cpu_ns};
-        request_sample(slot, now);
-    }
+    request_sample(slot, now);
+    return true;
 }
 
 static void visit_all(unsigned tick)
@@ -162,17 +180,17 @@ static void visit_all(unsigned tick)
         if (atomic_load(&slot->state) != SLOT_LIVE || slot->java.env == NULL || slot->is_agent) {
             continue;
         }
-        if (layout.knows_frames) {
-            visit(slot, now, (tick + (unsigned)i) % turns == 0);
-        } else {
-            visit_by_signal(slot, now);
+        bool is_its_turn = (tick + (unsigned)i) % turns == 0;
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            if (visit(slot, now, is_its_turn)) {
+                break;
+            }
         }
     }
 }
 
-static void *run(void *unused)
+static void sample_until_stopped(void)
 {
-    pthread_setname_np(pthread_self(), "jvmprof wall");
     uint64_t random = chance_seed(0);
     int64_t next = 0;
     for (unsigned tick = 0; !alarm_wait(&stop_alarm, next); tick++) {
@@ -181,12 +199,25 @@ static void *run(void *unused)
         /* Uneven steps cannot fall into rhythm with the application's timers. */
         next = clock_now() + (int64_t)((double)interval_ns * (0.5 + chance_uniform(&random)));
     }
+}
+
+static void *run(void *unused)
+{
+    pthread_setname_np(pthread_self(), THREAD_NAME);
+    if (layout.knows_frames) {
+        sample_until_stopped();
+    } else if (wall_jvmti_attach(THREAD_NAME)) {
+        sample_until_stopped();
+        wall_jvmti_detach();
+    } else {
+        log_warning("wall time has no stacks, as the JVM refused the wall sampler's thread");
+    }
     return unused;
 }
 
 static void start(JNIEnv *env, struct options *options)
 {
-    (void)env;
+    wall_jvmti_prepare(env);
     interval_ns = options->wall_interval_ns;
     atomic_store(&used_cpu_ns, 0);
     alarm_reset(&stop_alarm);

@@ -7,10 +7,10 @@
 #include "agent/core/chance.h"
 #include "agent/core/handler/clock.h"
 #include "agent/core/log.h"
-#include "agent/samplers/cpu.h"
 
 #define BUCKET_COUNT 2048
 #define FROM_NOW (-1)
+#define MAX_AGENT_THREADS 2
 
 /* Links a slot into the chain of its tid's bucket, or into the free list. Indexes are plus one. */
 struct link {
@@ -22,13 +22,18 @@ struct link {
 
 /* No JNI call is made under this lock: a thread that the JVM is waiting for may need it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Keeps a slot's thread_object from being deleted. Only the agent's own threads take it. */
+static pthread_mutex_t object_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_accepting;
 static uint16_t buckets[BUCKET_COUNT];
 static struct link links[MAX_THREADS];
 static uint16_t first_free;
 static uint64_t last_serial;
 static uint32_t scan_number;
-static atomic_int slot_limit, listed_count, java_count, agent_tid;
+static atomic_int slot_limit, listed_count, java_count;
+static pid_t agent_tids[MAX_AGENT_THREADS];
+static int agent_count;
+static struct thread_listener *listeners;
 static pthread_key_t slot_key;
 
 static struct link *link_of(const struct thread_slot *slot)
@@ -72,6 +77,16 @@ static struct thread_slot *take_free_slot(void)
     return slot_limit < MAX_THREADS ? &thread_slots[slot_limit++] : NULL;
 }
 
+static bool is_agent_thread(pid_t tid)
+{
+    for (int i = 0; i < agent_count; i++) {
+        if (agent_tids[i] == tid) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* `cpu_from_ns` is the reading of its CPU clock from which time counts, or FROM_NOW. */
 static struct thread_slot *add(pid_t tid, struct java_thread java, jobject object,
                                int64_t cpu_from_ns)
@@ -89,16 +104,19 @@ static struct thread_slot *add(pid_t tid, struct java_thread java, jobject objec
     slot->start_ns = clock_now();
     slot->java = java;
     slot->thread_object = object;
-    slot->is_agent = tid == agent_tid;
-    slot->timer = NO_TIMER;
-    slot->perf_file = NO_TIMER;
+    slot->is_agent = is_agent_thread(tid);
     slot->random = chance_seed(slot->serial);
     *link_of(slot) = (struct link){buckets[tid % BUCKET_COUNT], true, scan_number, -1};
     buckets[tid % BUCKET_COUNT] = (uint16_t)(slot - thread_slots + 1);
     listed_count++;
     java_count += java.env != NULL && !slot->is_agent;
     atomic_store(&slot->state, SLOT_LIVE);
-    cpu_timer_start(slot, cpu_from_ns == FROM_NOW ? clock_read(clock_of_thread(tid)) : cpu_from_ns);
+    if (cpu_from_ns == FROM_NOW) {
+        cpu_from_ns = clock_read(clock_of_thread(tid));
+    }
+    for (const struct thread_listener *each = listeners; each != NULL; each = each->next) {
+        each->on_start(slot, cpu_from_ns);
+    }
     return slot;
 }
 
@@ -107,7 +125,11 @@ static void end(struct thread_slot *slot)
     if (slot == NULL || atomic_load(&slot->state) != SLOT_LIVE) {
         return;
     }
-    link_of(slot)->cpu_at_end_ns = cpu_timer_stop(slot);
+    int64_t cpu_ns = clock_read(clock_of_thread(slot->tid));
+    for (const struct thread_listener *each = listeners; each != NULL; each = each->next) {
+        each->on_end(slot, cpu_ns);
+    }
+    link_of(slot)->cpu_at_end_ns = cpu_ns;
     slot->end_ns = clock_now();
     java_count -= slot->java.env != NULL && !slot->is_agent;
     atomic_store(&slot->state, SLOT_ENDED);
@@ -178,7 +200,11 @@ int threads_java_count(void)
 
 void threads_declare_agent(void)
 {
-    atomic_store(&agent_tid, gettid());
+    pthread_mutex_lock(&lock);
+    if (agent_count < MAX_AGENT_THREADS) {
+        agent_tids[agent_count++] = gettid();
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 int threads_listed_count(void)
@@ -218,21 +244,44 @@ void threads_end_scan(void)
     pthread_mutex_unlock(&lock);
 }
 
-void threads_stop_timers(void)
+void threads_for_each_live(void (*visit)(struct thread_slot *slot))
 {
     pthread_mutex_lock(&lock);
     for (int i = 0; i < slot_limit; i++) {
         if (atomic_load(&thread_slots[i].state) == SLOT_LIVE) {
-            cpu_timer_stop(&thread_slots[i]);
+            visit(&thread_slots[i]);
         }
     }
     pthread_mutex_unlock(&lock);
 }
 
+void threads_listen(struct thread_listener *listener)
+{
+    pthread_mutex_lock(&lock);
+    struct thread_listener **link = &listeners;
+    while (*link != NULL && *link != listener) {
+        link = &(*link)->next;
+    }
+    *link = listener;
+    pthread_mutex_unlock(&lock);
+}
+
+jobject threads_object_of(JNIEnv *env, const struct thread_slot *slot)
+{
+    pthread_mutex_lock(&object_lock);
+    jobject object = (*env)->NewLocalRef(env, slot->thread_object);
+    pthread_mutex_unlock(&object_lock);
+    return object;
+}
+
 void threads_release(JNIEnv *env, struct thread_slot *slot)
 {
-    if (slot->thread_object != NULL) {
-        (*env)->DeleteGlobalRef(env, slot->thread_object);
+    pthread_mutex_lock(&object_lock);
+    jobject object = slot->thread_object;
+    slot->thread_object = NULL;
+    pthread_mutex_unlock(&object_lock);
+    if (object != NULL) {
+        (*env)->DeleteGlobalRef(env, object);
     }
     pthread_mutex_lock(&lock);
     pid_t tid = slot->tid;
@@ -256,7 +305,9 @@ void threads_release_all(JNIEnv *env)
         }
     }
     atomic_store(&java_count, 0);
-    atomic_store(&agent_tid, 0);
+    pthread_mutex_lock(&lock);
+    agent_count = 0;
+    pthread_mutex_unlock(&lock);
 }
 
 static void create_key(void)

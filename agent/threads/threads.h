@@ -1,4 +1,4 @@
-/* Gives each thread of the process a slot and a CPU timer. */
+/* Gives each thread of the process a slot, and tells listeners when threads start and end. */
 #ifndef AGENT_THREADS_THREADS_H
 #define AGENT_THREADS_THREADS_H
 
@@ -6,8 +6,20 @@
 
 #include "agent/threads/handler/thread_slot.h"
 
+/* Its functions may run on any thread. They hold the registry's lock, so they may not use JNI. */
+struct thread_listener {
+    /* The recording covers the thread from the reading `cpu_ns` of its CPU clock. */
+    void (*on_start)(struct thread_slot *slot, int64_t cpu_ns);
+    /* `cpu_ns` is the last reading of that clock, or -1 if the thread is already gone. */
+    void (*on_end)(struct thread_slot *slot, int64_t cpu_ns);
+    struct thread_listener *next; /* for the registry */
+};
+
 /* Before any other call. */
 void threads_prepare(void);
+
+/* Adds a listener for good, unless it has been added before. */
+void threads_listen(struct thread_listener *listener);
 
 /* No thread gets a slot unless this is on. */
 void threads_set_accepting(bool value);
@@ -25,7 +37,11 @@ void threads_end_scan(void);
 /* How many of the kernel's threads are known. */
 int threads_listed_count(void);
 
-void threads_stop_timers(void);
+/* Calls `visit` for each thread that has not ended, under the same rules as a listener. */
+void threads_for_each_live(void (*visit)(struct thread_slot *slot));
+
+/* A new local reference to the slot's Thread, or NULL. Only for the agent's own threads. */
+jobject threads_object_of(JNIEnv *env, const struct thread_slot *slot);
 
 /* The slot of the calling Java thread, or NULL. Makes no JNI call. */
 struct thread_slot *threads_current(JNIEnv *env);

@@ -112,6 +112,14 @@ JNIEXPORT jint JNICALL Java_testapps_NativeWork_countPollInterruptions(JNIEnv *j
     return interruptions;
 }
 
+JNIEXPORT jboolean JNICALL Java_testapps_NativeWork_isPollInterrupted(JNIEnv *jni, jclass type,
+                                                                      jint millis)
+{
+    (void)jni;
+    (void)type;
+    return poll(NULL, 0, millis) < 0;
+}
+
 JNIEXPORT jint JNICALL Java_testapps_NativeWork_redefine(JNIEnv *jni, jclass type, jclass target,
                                                          jbyteArray bytecode)
 {

@@ -9,11 +9,19 @@
 #include "agent/arch/arch.h"
 
 #define MAX_GUARDS 64
+#define MAX_LAYERS 6
 
 /* A guard is found by its thread's id, as thread-local storage may allocate on first use. */
 struct guard {
     _Alignas(64) _Atomic(pthread_t) owner;
     jmp_buf *recovery;
+    uint64_t serial; /* of nested guards, the innermost has the highest */
+};
+
+/* The handlers that were in place when ours were installed, each time that they were. */
+struct layer {
+    struct sigaction previous_segv;
+    struct sigaction previous_bus;
 };
 
 struct copy {
@@ -24,30 +32,31 @@ struct copy {
 
 static struct guard guards[MAX_GUARDS];
 static _Atomic uint64_t guards_in_use;
-static struct sigaction jvm_segv_action;
-static struct sigaction jvm_bus_action;
+static _Atomic uint64_t last_serial;
+static struct layer layers[MAX_LAYERS];
+static atomic_int layer_count;
+static atomic_bool is_first_place_wanted;
 
 static void recover(void *recovery)
 {
     _longjmp(*(jmp_buf *)recovery, 1);
 }
 
-/* The stack grows down, so the innermost of nested guards has the lowest address. */
 static jmp_buf *innermost_recovery(void)
 {
-    jmp_buf *innermost = NULL;
+    const struct guard *innermost = NULL;
     pthread_t self = pthread_self();
     for (uint64_t left = atomic_load(&guards_in_use); left != 0; left &= left - 1) {
-        struct guard *guard = &guards[__builtin_ctzll(left)];
+        const struct guard *guard = &guards[__builtin_ctzll(left)];
         if (atomic_load(&guard->owner) == self &&
-            (innermost == NULL || (uintptr_t)guard->recovery < (uintptr_t)innermost)) {
-            innermost = guard->recovery;
+            (innermost == NULL || guard->serial > innermost->serial)) {
+            innermost = guard;
         }
     }
-    return innermost;
+    return innermost != NULL ? innermost->recovery : NULL;
 }
 
-static void on_fault(int number, siginfo_t *info, void *context)
+static void on_fault(const struct layer *layer, int number, siginfo_t *info, void *context)
 {
     bool from_kernel = info->si_code > 0;
     jmp_buf *recovery = from_kernel ? innermost_recovery() : NULL;
@@ -56,7 +65,8 @@ static void on_fault(int number, siginfo_t *info, void *context)
         arch_redirect(context, recover, recovery);
         return;
     }
-    const struct sigaction *previous = number == SIGSEGV ? &jvm_segv_action : &jvm_bus_action;
+    const struct sigaction *previous =
+        number == SIGSEGV ? &layer->previous_segv : &layer->previous_bus;
     if (previous->sa_handler == SIG_DFL || previous->sa_handler == SIG_IGN) {
         sigaction(number, previous, NULL);
     } else if ((previous->sa_flags & SA_SIGINFO) != 0) {
@@ -66,21 +76,75 @@ static void on_fault(int number, siginfo_t *info, void *context)
     }
 }
 
-static void install(int number, struct sigaction *previous)
+/* Each layer has its own function, as a library between two of them passes faults to the lower. */
+#define LAYER_HANDLER(index)                                                                       \
+    static void on_fault_##index(int number, siginfo_t *info, void *context)                       \
+    {                                                                                              \
+        on_fault(&layers[index], number, info, context);                                           \
+    }
+LAYER_HANDLER(0)
+LAYER_HANDLER(1)
+LAYER_HANDLER(2)
+LAYER_HANDLER(3)
+LAYER_HANDLER(4)
+LAYER_HANDLER(5)
+
+static void (*const layer_handlers[MAX_LAYERS])(int, siginfo_t *, void *) = {
+    on_fault_0, on_fault_1, on_fault_2, on_fault_3, on_fault_4, on_fault_5,
+};
+
+/* It keeps the flags, as the handler below may depend on SA_ONSTACK. */
+static void install(int number, int index, struct sigaction *previous)
 {
     sigaction(number, NULL, previous);
     struct sigaction action = *previous;
-    action.sa_sigaction = on_fault;
+    action.sa_sigaction = layer_handlers[index];
     action.sa_flags |= SA_SIGINFO;
     sigaction(number, &action, NULL);
 }
 
+static void add_layer(void)
+{
+    int index = atomic_load(&layer_count);
+    if (index < MAX_LAYERS) {
+        install(SIGSEGV, index, &layers[index].previous_segv);
+        install(SIGBUS, index, &layers[index].previous_bus);
+        atomic_store(&layer_count, index + 1);
+    }
+}
+
 void fault_handlers_install(void)
 {
-    static atomic_flag installed = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&installed)) {
-        install(SIGSEGV, &jvm_segv_action);
-        install(SIGBUS, &jvm_bus_action);
+    if (atomic_load(&layer_count) == 0) {
+        add_layer();
+    }
+}
+
+static bool is_first(void)
+{
+    struct sigaction action;
+    sigaction(SIGSEGV, NULL, &action);
+    for (int i = 0; i < MAX_LAYERS; i++) {
+        if (action.sa_sigaction == layer_handlers[i]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool fault_handlers_are_first(void)
+{
+    bool result = is_first();
+    if (!result) {
+        atomic_store(&is_first_place_wanted, true);
+    }
+    return result;
+}
+
+void fault_handlers_return_to_front(void)
+{
+    if (atomic_exchange(&is_first_place_wanted, false) && !is_first()) {
+        add_layer();
     }
 }
 
@@ -114,6 +178,7 @@ bool fault_guard(void (*work)(void *), void *argument)
         return false;
     }
     guard->recovery = &recovery;
+    guard->serial = atomic_fetch_add_explicit(&last_serial, 1, memory_order_relaxed);
     atomic_store_explicit(&guard->owner, pthread_self(), memory_order_release);
     atomic_signal_fence(memory_order_seq_cst);
     work(argument);

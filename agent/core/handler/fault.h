@@ -9,6 +9,12 @@
 /* Puts our SIGSEGV and SIGBUS handlers before the JVM's, once and for good. */
 void fault_handlers_install(void);
 
+/* Whether no other handler has been installed over ours. */
+bool fault_handlers_are_first(void);
+
+/* Installs ours again, on top, if fault_handlers_are_first has said no. For one thread only. */
+void fault_handlers_return_to_front(void);
+
 /*
  * Runs work(argument), and returns false if it faulted or could not be guarded. `work` is abandoned
  * at the fault, so it must hold no lock. Calls may nest.

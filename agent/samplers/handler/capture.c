@@ -7,6 +7,7 @@
 #include "agent/hotspot/handler/code_cache.h"
 #include "agent/hotspot/handler/walker.h"
 #include "agent/samplers/handler/native_walk.h"
+#include "agent/samplers/handler/walk_stack.h"
 
 #define LIST_STRIDE (CAPTURE_MAX_DEPTH + 1)
 /* A sample that seems to take longer was preempted, and did not use the CPU for that long. */
@@ -181,19 +182,43 @@ static enum marker walk_interrupted(struct capture *capture)
     return walk_java(capture);
 }
 
+/*
+ * A runtime such as Go's takes every fault for its own while its code runs, even one in our walk.
+ * Such runtimes give their threads alternate signal stacks, which spares other threads the check.
+ */
+static bool can_survive_fault(const void *context, uintptr_t pc)
+{
+    return !has_alternate_stack(context) || code_cache_contains(pc) || fault_handlers_are_first();
+}
+
 void capture_interrupted(struct frame_list *list, struct thread_slot *slot, const void *context)
 {
     struct machine_frame frame = arch_interrupted_frame(context);
+    if (!can_survive_fault(context, frame.pc)) {
+        frame_list_end(list, MARKER_UNKNOWN_NATIVE);
+        return;
+    }
     struct java_thread thread = slot->java;
-    if (thread.address != 0 && (frame.sp < thread.stack_start || frame.sp >= thread.stack_end)) {
-        thread.env = NULL; /* on a stack of its own making, as native coroutines are */
+    /* As goroutines and native coroutines are. */
+    bool is_on_other_stack =
+        thread.address != 0 && (frame.sp < thread.stack_start || frame.sp >= thread.stack_end);
+    if (is_on_other_stack) {
+        thread.env = NULL;
     }
     struct capture capture = {
         .walk = {&thread, list, frame, FOOTING_INTERRUPTED, context, 0},
         .slot = slot,
         .context = context,
     };
-    frame_list_end(list, walk_interrupted(&capture));
+    enum marker result = walk_interrupted(&capture);
+    if (is_on_other_stack && layout.knows_frames && java_thread_last_sp(&thread) != 0) {
+        if (result != MARKER_NONE && keeps_native_frames) {
+            frame_list_add(list, frame_marker(result));
+        }
+        capture_outside_java(list, &slot->java);
+    } else {
+        frame_list_end(list, result);
+    }
 }
 
 static void walk_from_anchor(void *argument)

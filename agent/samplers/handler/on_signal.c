@@ -5,9 +5,17 @@
 #include "agent/core/handler/clock.h"
 #include "agent/samplers/handler/capture.h"
 #include "agent/samplers/handler/own_cost.h"
+#include "agent/samplers/handler/walk_stack.h"
 #include "agent/threads/handler/thread_slot.h"
 
 #define PERF_SIGNALS_PER_READING 16
+
+struct delivery {
+    struct thread_slot *slot;
+    const siginfo_t *info;
+    const void *context;
+    bool may_walk;
+};
 
 uint16_t slot_of_perf_file[MAX_PERF_FILE];
 int64_t cpu_interval_ns;
@@ -54,12 +62,14 @@ static int64_t take_cpu_time(struct thread_slot *slot, const siginfo_t *info, in
 }
 
 /* One walk serves both samplers, as their signals merge when they are pending together. */
-static void sample(struct thread_slot *slot, const siginfo_t *info, const void *context)
+static void sample(void *argument)
 {
+    const struct delivery *delivery = argument;
+    struct thread_slot *slot = delivery->slot;
     int64_t now = clock_now();
     struct event cpu = {.kind = EVENT_CPU, .time_ns = now, .count = 1};
     struct event wall = {.kind = EVENT_WALL, .detail = ACTIVITY_RUNNING, .count = 1};
-    cpu.amount = (uint64_t)take_cpu_time(slot, info, now);
+    cpu.amount = (uint64_t)take_cpu_time(slot, delivery->info, now);
     own_cost_note_signal(slot, cpu.amount);
     wall.time_ns = atomic_exchange(&slot->wall_request_ns, 0);
     if (cpu.amount == 0 && wall.time_ns == 0) {
@@ -67,9 +77,9 @@ static void sample(struct thread_slot *slot, const siginfo_t *info, const void *
     }
     struct frame busy = frame_marker(MARKER_SAMPLER_BUSY);
     struct frame_list list = {&busy, 1, 1};
-    bool has_list = capture_begin(&list);
+    bool has_list = delivery->may_walk && capture_begin(&list);
     if (has_list) {
-        capture_interrupted(&list, slot, context);
+        capture_interrupted(&list, slot, delivery->context);
     }
     if (cpu.amount != 0) {
         thread_slot_publish(slot, &cpu, &list, NULL);
@@ -87,8 +97,10 @@ void on_signal(int number, siginfo_t *info, void *context)
     (void)number;
     int saved_errno = errno;
     struct thread_slot *slot = events_are_open() ? slot_of_signal(info) : NULL;
-    if (slot != NULL) {
-        sample(slot, info, context);
+    struct delivery delivery = {slot, info, context, .may_walk = true};
+    if (slot != NULL && !walk_stack_run(sample, &delivery, context)) {
+        delivery.may_walk = false;
+        sample(&delivery);
     }
     errno = saved_errno;
 }

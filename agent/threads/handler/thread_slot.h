@@ -12,12 +12,19 @@
 #include "agent/hotspot/handler/java_thread.h"
 
 #define MAX_THREADS 32768
-#define NO_TIMER (-1)
 
 enum slot_state {
     SLOT_FREE,
     SLOT_LIVE,
     SLOT_ENDED, /* until the writer has read its last events */
+};
+
+/* How the CPU sampler learns of a thread's CPU time. */
+enum cpu_source {
+    CPU_SOURCE_NONE,
+    CPU_SOURCE_TIMER,
+    CPU_SOURCE_PERF_EVENT,
+    CPU_SOURCE_CLOCK, /* read from outside, as its stack has no room for a signal */
 };
 
 /* The weight of events that found no room in the buffer. */
@@ -72,8 +79,8 @@ struct thread_slot {
     jobject thread_object;
     bool is_agent;
 
-    int timer;
-    int perf_file;
+    enum cpu_source cpu_source;
+    int cpu_handle;                 /* the timer's id, or the perf event's descriptor */
     _Atomic int64_t cpu_counted_ns; /* the reading of its CPU clock that samples have covered */
     _Atomic int64_t wall_request_ns;
     struct idle_mark idle;

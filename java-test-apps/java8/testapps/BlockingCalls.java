@@ -20,6 +20,7 @@ import java.util.List;
  */
 public final class BlockingCalls {
   private static final int MILLIS = 1000;
+  private static final int SHORT_POLLS = 10;
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
   private static final String CHILD =
       "sleep 1; grep -E '^Sig(Blk|Ign|Pnd)' /proc/self/status; ls /proc/self/fd";
@@ -41,9 +42,20 @@ public final class BlockingCalls {
       threads.add(measure("sleep", () -> Thread.sleep(MILLIS)));
       threads.add(
           measure("poll", () -> Report.put("eintr", NativeWork.countPollInterruptions(MILLIS))));
+      threads.add(Tasks.start("short polls", BlockingCalls::pollBetweenWork));
       runChild();
       Tasks.join(threads);
     }
+  }
+
+  /** A profiler that signals each thread which has run since its last look interrupts them all. */
+  private static void pollBetweenWork() throws Exception {
+    int interruptions = 0;
+    for (int i = 0; i < SHORT_POLLS; i++) {
+      Tasks.repeatForCpuMillis(1, () -> {});
+      interruptions += NativeWork.isPollInterrupted(MILLIS / SHORT_POLLS) ? 1 : 0;
+    }
+    Report.put("short.eintr", interruptions);
   }
 
   private static Thread measure(String name, Tasks.Task call) {

@@ -44,6 +44,9 @@ public final class NativeWork {
   /** Waits in poll(2), and returns how often a signal interrupted the wait once under way. */
   static native int countPollInterruptions(int millis);
 
+  /** Waits in poll(2) once, and returns whether a signal cut the wait short. */
+  static native boolean isPollInterrupted(int millis);
+
   /** Replaces the code of a class through JVMTI, and returns the error code. */
   static native int redefine(Class<?> type, byte[] bytecode);
 

@@ -5,8 +5,11 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+import pytest
 
 COLLECTOR_FLAGS = {
     "Serial": ["-XX:+UseSerialGC"],
@@ -65,5 +68,38 @@ def installed() -> list[Jdk]:
 
 
 def nearest(version: int) -> Jdk:
-    """The JDK of this version, or else the closest one."""
+    """The JDK of this version, or else the closest one: for a test that any JDK will
+    do for. A case that is named after a version must use `exactly`."""
     return min(installed(), key=lambda jdk: abs(jdk.version - version))
+
+
+def exactly(version: int) -> Jdk:
+    """The JDK of this version. Without it, the calling test is skipped."""
+    jdk = nearest(version)
+    if jdk.version != version:
+        pytest.skip(f"JDK {version} is not in JVMPROF_JDKS")
+    return jdk
+
+
+def with_changed_libjvm(jdk: Jdk, home: Path, change: Callable[[Path], object]) -> Jdk:
+    """A JDK in `home` with a copy of libjvm.so, on which `change` is called. The other
+    files are links, but for the two from which a JDK finds its home."""
+
+    def link_or_copy(source: str, target: str) -> None:
+        name = Path(source).name
+        if name in ("libjvm.so", "java", "libjli.so"):
+            shutil.copy(source, target)
+        else:
+            os.symlink(source, target)
+        if name == "libjvm.so":
+            change(Path(target))
+
+    for part in ("bin", "lib", "jre", "conf"):
+        if (jdk.home / part).is_dir():
+            shutil.copytree(
+                jdk.home / part,
+                home / part,
+                copy_function=link_or_copy,
+                ignore_dangling_symlinks=True,
+            )
+    return Jdk(home, jdk.version)

@@ -1,0 +1,23 @@
+#include "agent/arch/arch.h"
+
+/* The frame pointer keeps the way back, also for debuggers. */
+__asm__(".pushsection .text\n"
+        ".globl arch_call_on_stack\n"
+        ".hidden arch_call_on_stack\n"
+        ".type arch_call_on_stack, @function\n"
+        "arch_call_on_stack:\n"
+        "    .cfi_startproc\n"
+        "    push %rbp\n"
+        "    .cfi_def_cfa_offset 16\n"
+        "    .cfi_offset %rbp, -16\n"
+        "    mov %rsp, %rbp\n"
+        "    .cfi_def_cfa_register %rbp\n"
+        "    mov %rdi, %rsp\n"
+        "    mov %rdx, %rdi\n"
+        "    call *%rsi\n"
+        "    leave\n"
+        "    .cfi_def_cfa %rsp, 8\n"
+        "    ret\n"
+        "    .cfi_endproc\n"
+        ".size arch_call_on_stack, . - arch_call_on_stack\n"
+        ".popsection\n");

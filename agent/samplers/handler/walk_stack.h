@@ -1,0 +1,27 @@
+/*
+ * Stacks for the signal handler to work on. The stack that a signal arrives on may be nearly full,
+ * or be a small alternate signal stack, and a walk needs tens of kilobytes.
+ */
+#ifndef AGENT_SAMPLERS_HANDLER_WALK_STACK_H
+#define AGENT_SAMPLERS_HANDLER_WALK_STACK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define WALK_STACK_COUNT 64
+#define WALK_STACK_BYTES ((size_t)256 << 10)
+
+/* `memory` holds WALK_STACK_COUNT stacks, and must stay mapped for good. */
+void walk_stacks_configure(uint8_t *memory);
+
+/*
+ * Runs work(argument) on a free stack, or returns false if there is none. `context` is the
+ * handler's ucontext_t. Every signal but the faults must be blocked.
+ */
+bool walk_stack_run(void (*work)(void *), void *argument, const void *context);
+
+/* Whether the thread that a signal interrupted at `context` has an alternate signal stack. */
+bool has_alternate_stack(const void *context);
+
+#endif

@@ -1,0 +1,56 @@
+#include "agent/samplers/wall_jvmti.h"
+
+#include "agent/hotspot/jvm.h"
+#include "agent/samplers/jvmti_stack.h"
+#include "agent/threads/threads.h"
+
+static jobject system_group;
+static JNIEnv *own_env;
+
+void wall_jvmti_prepare(JNIEnv *env)
+{
+    system_group = jvm_system_group(env);
+}
+
+bool wall_jvmti_attach(const char *thread_name)
+{
+    threads_declare_agent();
+    JavaVMAttachArgs arguments = {JNI_VERSION_1_6, (char *)thread_name, system_group};
+    return (*jvm.vm)->AttachCurrentThreadAsDaemon(jvm.vm, (void **)&own_env, &arguments) == JNI_OK;
+}
+
+void wall_jvmti_detach(void)
+{
+    (*jvm.vm)->DetachCurrentThread(jvm.vm);
+}
+
+bool wall_jvmti_read_state(const struct thread_slot *slot, enum java_state *state,
+                           bool *awaits_monitor)
+{
+    jthread thread = threads_object_of(own_env, slot);
+    if (thread == NULL) {
+        return false;
+    }
+    jint flags = 0;
+    (*jvm.jvmti)->GetThreadState(jvm.jvmti, thread, &flags);
+    (*own_env)->DeleteLocalRef(own_env, thread);
+    /* A service thread that waits inside the JVM is "runnable" too, so that says little. */
+    if ((flags & JVMTI_THREAD_STATE_IN_NATIVE) != 0) {
+        *state = JAVA_STATE_NATIVE;
+    } else {
+        *state = (flags & JVMTI_THREAD_STATE_RUNNABLE) != 0 ? JAVA_STATE_OTHER : JAVA_STATE_BLOCKED;
+    }
+    *awaits_monitor = (flags & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0;
+    return (flags & JVMTI_THREAD_STATE_ALIVE) != 0;
+}
+
+void wall_jvmti_read_stack(const struct thread_slot *slot, struct frame_list *list)
+{
+    jthread thread = threads_object_of(own_env, slot);
+    if (thread == NULL) {
+        frame_list_end(list, MARKER_BROKEN);
+        return;
+    }
+    jvmti_stack_capture(list, thread);
+    (*own_env)->DeleteLocalRef(own_env, thread);
+}
