@@ -1,7 +1,5 @@
 """Bytes per allocation site, against the JVM's counter and JFR's exact events."""
 
-import os
-import shutil
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
@@ -139,31 +137,13 @@ def test_exact_tlab_counts_every_outside_allocation(jdk, tmp_path):
     assert largest == pytest.approx(sites.truth["site8MB"], rel=0.1)
 
 
-def stripped_copy(jdk, home):
-    """Links to the JDK's files, but for the two from which it finds its home."""
-
-    def link_or_copy(source, target):
-        if Path(source).name == "libjvm.so":
-            subprocess.run(["strip", "-o", target, source], check=True)
-        elif Path(source).name in ("java", "libjli.so"):
-            shutil.copy(source, target)
-        else:
-            os.symlink(source, target)
-
-    for part in ("bin", "lib", "jre", "conf"):
-        if (jdk.home / part).is_dir():
-            shutil.copytree(
-                jdk.home / part,
-                home / part,
-                copy_function=link_or_copy,
-                ignore_dangling_symlinks=True,
-            )
-    return jdks.Jdk(home, jdk.version)
+def strip(library):
+    subprocess.run(["strip", library], check=True)
 
 
 @pytest.mark.parametrize("version", [8, 17])
 def test_a_stripped_libjvm_gets_a_message_and_the_rest_records(version, tmp_path):
-    jdk = stripped_copy(jdks.nearest(version), tmp_path / "jdk")
+    jdk = jdks.with_changed_libjvm(jdks.exactly(version), tmp_path / "jdk", strip)
     path, run = jvm.record(
         jdk, "Steady 0.5", tmp_path, "tlab=exact,cpu=1ms,wall=5ms", ["-Xmn8m"]
     )

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import errors, jvm, paths, pprof, stacks
+from harness import errors, jvm, paths, pprof, process_cpu, stacks
 from harness.recording import Recording
 
 
@@ -14,7 +14,7 @@ def profile_javac(jdk, folder, walker):
     options = f"cpu=1ms,walker={walker},depth=1000"
     path, run = jvm.record(jdk, f"Compile 2000 {sources}", folder, options, ["-Xmx96m"])
     return SimpleNamespace(
-        profile=pprof.read(path), java=Recording(path).java_methods, run=run
+        path=path, profile=pprof.read(path), java=Recording(path).java_methods, run=run
     )
 
 
@@ -42,7 +42,7 @@ def test_stacks_are_complete(javac, figure):
 
 
 def test_samples_sum_to_process_cpu(javac, figure):
-    error = errors.percent(javac.profile.total("cpu"), javac.run.report["process"])
+    error = process_cpu.error(javac.path, javac.profile, javac.run.report)
     figure("CPU of the process", error)
     assert abs(error) <= 5
 

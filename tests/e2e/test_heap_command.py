@@ -135,7 +135,7 @@ def test_paths(session):
 @pytest.mark.parametrize("version", [8, 17])
 def test_duplicates_show_contents_only_on_request(version, tmp_path):
     dump = tmp_path / "heap.hprof"
-    with heap_dumps.planted(jdks.nearest(version), tmp_path) as running:
+    with heap_dumps.planted(jdks.exactly(version), tmp_path) as running:
         words = ["--view", "duplicates", "--limit", 0]
         hidden = analyzer.run("heap", "-p", running.pid, "-o", dump, *words).stdout
         truth = running.finish().report

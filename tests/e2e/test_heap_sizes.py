@@ -95,9 +95,7 @@ def test_histogram_matches_jcmd(jdk, tmp_path):
     ],
 )
 def test_histogram_follows_the_layout(version, flags, tmp_path):
-    jdk = jdks.nearest(version)
-    if "Compact" in flags and jdk.version < 25:
-        pytest.skip("compact headers need JDK 25")
+    jdk = jdks.exactly(version)
     check_histogram(jdk, tmp_path, [flags])
 
 

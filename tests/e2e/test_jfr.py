@@ -156,7 +156,7 @@ def test_async_profiler_has_the_totals_that_the_jdk_reads(newest_jdk, tmp_path):
 
 @pytest.mark.parametrize("version", [11, 21])
 def test_the_repository_of_a_killed_jvm_is_recovered(version, tmp_path):
-    jdk = jdks.nearest(version)
+    jdk = jdks.exactly(version)
     repository = tmp_path / "repository"
     flags = [
         recording_flag(tmp_path, SETTINGS),

@@ -37,7 +37,7 @@ def test_endless_distinct_stacks_stay_under_the_limit_with_totals_intact(
 @pytest.mark.parametrize("version", [8, 21])
 def test_50000_generated_classes(version, tmp_path):
     """The last class is named, unless the recording says that a cap was reached."""
-    path, _ = jvm.record(jdks.nearest(version), "ClassChurn 50000", tmp_path)
+    path, _ = jvm.record(jdks.exactly(version), "ClassChurn 50000", tmp_path)
     recording = Recording(path)
     named = pprof.read(path).total("cpu", "testapps.Throwaway49999.applyAsInt")
     assert named > 200e6 or any("method" in text for text in recording.warnings)

@@ -65,7 +65,7 @@ def test_a_second_load_is_harmless(second, newest_jdk, tmp_path):
 
 @pytest.mark.parametrize("version", [8, 17, 25])
 def test_beside_jfr(version, tmp_path):
-    jdk = jdks.nearest(version)
+    jdk = jdks.exactly(version)
     flags = ["-XX:StartFlightRecording=filename=other.jfr,settings=profile"]
     program = "Hostile 2 redefined"  # always in Java code, as JFR samples only that
     path, run = jvm.record(jdk, program, tmp_path, "cpu=1ms,wall=1ms", flags)

@@ -124,4 +124,6 @@ def test_a_folder_of_every_format_version_reads_as_one(tmp_path):
     each = [analyzer.query("summary", path) for path in recordings]
     assert len(each) > 1
     for key in ["gc_pauses", "process_cpu_ns", "agent_cpu_ns"]:
-        assert whole[key] == pytest.approx(sum(part[key] for part in each), abs=0.6, rel=1e-9)
+        assert whole[key] == pytest.approx(
+            sum(part[key] for part in each), abs=0.6, rel=1e-9
+        )

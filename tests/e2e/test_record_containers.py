@@ -51,7 +51,7 @@ def record(pid, path, exit_code=0):
     [(8, USER, "rw"), (17, "0", "noexec"), (25, USER, "rw")],
 )
 def test_again_and_again_with_one_copy(version, user, tmp_options, tmp_path):
-    with start(jdks.nearest(version), tmp_path, user, tmp_options) as container:
+    with start(jdks.exactly(version), tmp_path, user, tmp_options) as container:
         pid = jvm_pid(container)
         (row,) = [row for row in analyzer.query("ps")["rows"] if row["pid"] == pid]
         assert (row["inner_pid"], row["command"]) == (1, "testapps.Steady")

@@ -45,9 +45,7 @@ def test_allocation_is_attributed_and_classified(virtual, site, tlab):
 
 def test_classes_that_are_loaded_while_parking_get_their_names(tmp_path):
     """JDK 21 loads its timer's classes then, and tells no agent."""
-    jdk = jdks.nearest(21)
-    if jdk.version < 21:
-        pytest.skip("virtual threads came with JDK 21")
+    jdk = jdks.exactly(21)
     path, _ = jvm.record(jdk, "Hostile 2 virtual", tmp_path, "cpu=250us", ["-Xmx128m"])
     late = analyzer.query("top", f"{path}@1.5s..", "--total", "--limit=0")["rows"]
     shares = {row["name"]: row["total_percent"] for row in late}

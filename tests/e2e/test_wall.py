@@ -64,7 +64,7 @@ def test_states(waits, state):
 def test_time_is_neither_lost_nor_piled_up_under_load(version, load, tmp_path):
     """Beside 2,000 idle threads, or with half of the run in GC."""
     flags = ["-Xmx128m", "-XX:+UseSerialGC"]
-    waits = record(jdks.nearest(version), tmp_path, f"1000 {load}", "wall=20ms", flags)
+    waits = record(jdks.exactly(version), tmp_path, f"1000 {load}", "wall=20ms", flags)
     assert errors.worst(method_errors(waits)) <= 10, method_errors(waits)
     assert errors.worst(thread_errors(waits)) <= 3, thread_errors(waits)
 

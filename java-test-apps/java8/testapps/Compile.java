@@ -8,7 +8,7 @@ import java.util.List;
 import javax.tools.ToolProvider;
 
 /**
- * Runs javac again and again on the thread "javac", and reports the CPU time of the process.
+ * Runs javac again and again on the thread "javac", and reports the process's CPU time around it.
  *
  * <p>Usage: {@code Compile CPU_MILLIS SOURCE_FOLDER}.
  */
@@ -21,8 +21,9 @@ public final class Compile {
       words.add(source.getPath());
     }
     long millis = Long.parseLong(args[0]);
+    Meter.reportProcessCpu("start");
     Tasks.start("javac", () -> Tasks.repeatForCpuMillis(millis, () -> compile(words))).join();
-    Report.put("process", Meter.processCpu());
+    Meter.reportProcessCpu("end");
   }
 
   private static void compile(List<String> words) throws IOException {

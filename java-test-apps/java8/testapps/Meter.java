@@ -26,4 +26,12 @@ public final class Meter {
     return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
         .getProcessCpuTime();
   }
+
+  /** Reports the process's CPU time as "process.NAME", and the time of day as "millis.NAME". */
+  public static void reportProcessCpu(String name) {
+    long cpu = processCpu();
+    long millis = System.currentTimeMillis();
+    Report.put("process." + name, cpu);
+    Report.put("millis." + name, millis);
+  }
 }

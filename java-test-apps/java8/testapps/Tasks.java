@@ -36,6 +36,12 @@ final class Tasks {
     }
   }
 
+  static void repeatForCount(int count, Task step) throws Exception {
+    for (int i = 0; i < count; i++) {
+      step.run();
+    }
+  }
+
   private static void runOrHalt(Task task) {
     try {
       task.run();

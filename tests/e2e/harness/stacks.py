@@ -14,6 +14,13 @@ def java_frames(sample: Sample, java_methods: set[str]) -> list[str]:
     return [name for name in sample.names if name in java_methods]
 
 
+def reaches_root(sample: Sample, java_methods: set[str]) -> bool:
+    """Whether its oldest Java frame is a thread's first method. A stack with no Java
+    frames does not, whatever native frames it has."""
+    frames = java_frames(sample, java_methods)
+    return bool(frames) and frames[-1] in THREAD_ROOTS
+
+
 def incomplete(
     samples: Sequence[Sample], java_methods: set[str]
 ) -> tuple[float, list[tuple[str, int]]]:
@@ -22,8 +29,7 @@ def incomplete(
     broken = [
         sample
         for sample in samples
-        if not sample.is_complete
-        or not THREAD_ROOTS.issuperset(java_frames(sample, java_methods)[-1:])
+        if not sample.is_complete or not reaches_root(sample, java_methods)
     ]
     examples: Counter[str] = Counter()
     for sample in broken:
