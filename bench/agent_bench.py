@@ -1,26 +1,27 @@
 """What the agent adds to a JVM, beside async-profiler and JFR with the same events."""
 
 import functools
+import gzip
 import statistics
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import measure
 import profilers
 import table
-from harness import jdks, jvm, paths
-from harness.recording import Recording
+from harness import analyzer, jdks, jvm, paths
 from measure import Usage
 from table import Row
 
 MAIN_JDK = 17
 CPU_INTERVAL_NS = 200_000
-AMPLIFIED_ALLOC_BYTES = 16 * 1024
+ALLOC_INTERVAL_BYTES = 512 * 1024
+ALLOC_MEGABYTES = 2000
 ALLOC_ROUNDS = 25
 DEMO_SECONDS = 20
 DEMO_ROUNDS = 3
-FULL_PACE = 100_000
+DEMO_HEAP = ["-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"]
+GZIP_LEVEL = 6
 SMALL_HEAP = [
     "-XX:+UseSerialGC",
     "-Xms64m",
@@ -76,13 +77,9 @@ def rows(
         yield Row(name, unit, costs["jvmprof"], "JFR", costs["JFR"])
 
 
-def self_reported_ns(recording: Recording) -> float:
-    return float(sum(recording.agent_cpu_ns))
-
-
 def cpu_sample(folder: Path) -> Iterator[Row]:
-    """The length of an interruption above that of an empty handler, plus the CPU of
-    the tool's own threads for each sample."""
+    """The length of an interruption, plus the CPU of the tool's own threads for each
+    sample. The kernel's part is the same for both tools; an empty handler shows it."""
     ours = f"cpu={CPU_INTERVAL_NS // 1000}us,walker="
     peer = f"event=cpu,interval={CPU_INTERVAL_NS},cstack="
     tools: dict[str, list[str]] = {
@@ -98,58 +95,63 @@ def cpu_sample(folder: Path) -> Iterator[Row]:
     others = measure.medians(runs, reported("others"))
     total = {name: handler[name] + others[name] / samples for name in tools}
 
-    def row(
-        title: str, costs: dict[str, float], walker: str, target: float | None
-    ) -> Row:
-        own, theirs = (
-            (costs[n] - costs["empty"]) / 1e3 for n in (walker, f"peer {walker}")
-        )
+    def row(title: str, walker: str, less_ns: float, target: float | None) -> Row:
+        own, theirs = ((total[n] - less_ns) / 1e3 for n in (walker, f"peer {walker}"))
         return Row(
             f"{title}, walker={walker}", "us", own, "async-profiler", theirs, target
         )
 
     for walker, target in [("vm", 0.5), ("asgct", 0.9)]:
-        yield row("CPU sample at 64 frames", total, walker, target)
-        yield row("of which in the handler", handler, walker, None)
-    yield Row("an empty handler", "us", handler["empty"] / 1e3)
+        yield row("CPU sample at 64 frames, with its signal", walker, 0, None)
+        yield row("the same above an empty handler", walker, total["empty"], target)
+    yield Row("an empty handler", "us", total["empty"] / 1e3)
 
     # The second second is the one that lies inside the program's measurement.
-    recording = Recording(folder / "asgct" / profilers.OURS_FILE)
-    second, spent_ns = recording.gauges[1], recording.agent_cpu_ns[1]
-    claimed = spent_ns * CPU_INTERVAL_NS / second.length_ns / 1e3
-    measured = (total["asgct"] - total["empty"]) / 1e3
+    summary = analyzer.query("summary", f"{folder}/asgct/{profilers.OURS_FILE}@1s..2s")
+    share = summary["agent_cpu_ns"] / summary["process_cpu_ns"]
+    claimed, measured = share * CPU_INTERVAL_NS / 1e3, total["asgct"] / 1e3
     yield Row(
         "CPU sample, as the agent reports it", "us", claimed, "measured", measured
     )
 
 
-def allocation_costs(
-    folder: Path, version: int, interval: int, megabytes: int, with_jfr: bool = False
-) -> dict[str, float]:
-    """In milliseconds of CPU for each gigabyte."""
+def allocation_runs(folder: Path, version: int, with_jfr: bool = False) -> Runs:
     tools: dict[str, list[str]] = {
         "none": [],
-        "jvmprof": profilers.jvmprof_only(f"alloc={interval // 1024}k"),
-        "async-profiler": profilers.async_profiler(f"alloc={interval}"),
+        "jvmprof": profilers.jvmprof_only(f"alloc={ALLOC_INTERVAL_BYTES // 1024}k"),
+        "async-profiler": profilers.async_profiler(f"alloc={ALLOC_INTERVAL_BYTES}"),
     }
     if with_jfr:
         tools["JFR"] = profilers.jfr()
     tools = {name: SMALL_HEAP + flags for name, flags in tools.items()}
-    runs = compare(folder, f"Cost alloc {megabytes}", tools, ALLOC_ROUNDS, version)
-    return added(runs, reported("thread", "others"), 1e6)
+    program = f"Cost alloc {ALLOC_MEGABYTES}"
+    return compare(folder, program, tools, ALLOC_ROUNDS, version)
+
+
+def allocation_samples(folder: Path) -> int:
+    """How many the tool really took in its last run: under a flood it takes fewer."""
+    (path,) = folder.iterdir()
+    metrics = analyzer.query("summary", path)["metrics"]
+    return int(next(each["samples"] for each in metrics if each["name"] == "alloc"))
 
 
 def alloc_sample(folder: Path) -> Iterator[Row]:
     version = jdks.installed()[-1].version
-    costs = allocation_costs(folder, version, AMPLIFIED_ALLOC_BYTES, 1000)
-    samples_per_gigabyte = 1e9 / AMPLIFIED_ALLOC_BYTES
-    each = {name: 1e3 * cost / samples_per_gigabyte for name, cost in costs.items()}
+    runs = allocation_runs(folder, version)
+    microseconds_per_gigabyte = added(runs, reported("thread", "others"), 1e3)
+    gigabytes = reported("allocated")(runs["none"][0]) / 1e9
+    each = {
+        name: cost * gigabytes / allocation_samples(folder / name)
+        for name, cost in microseconds_per_gigabyte.items()
+        if name != "none"
+    }
     yield from rows(f"allocation sample at 64 frames, JDK {version}", "us", each, None)
 
 
 def alloc_per_gigabyte(folder: Path) -> Iterator[Row]:
     for version in [jdk.version for jdk in jdks.installed() if jdk.version >= 11]:
-        costs = allocation_costs(folder, version, 512 * 1024, 2000, version == MAIN_JDK)
+        runs = allocation_runs(folder, version, version == MAIN_JDK)
+        costs = added(runs, reported("thread", "others"), 1e6)
         target = 0.5 if version >= 25 else 1.0
         yield from rows(f"allocation profiling, JDK {version}", "ms/GB", costs, target)
 
@@ -176,42 +178,27 @@ def memory(folder: Path) -> Iterator[Row]:
     yield from rows("CPU of an idle JVM", "ms/s", costs, None)
 
 
-def run_demo(folder: Path, flags: list[str], pace: int | None = None) -> Path:
-    """Returns the file that the tool wrote, in a new folder."""
-    own = Path(tempfile.mkdtemp(dir=folder))
-    program = f"-Xmx2g -jar {paths.APPS}/demo.jar {DEMO_SECONDS} {pace or ''}"
-    measure.command(jvm.command(jdks.nearest(MAIN_JDK), program, flags=flags), own)
-    return next(own.iterdir())
-
-
-def cost_percent(path: Path) -> float:
-    recording = Recording(path)
-    process: int = sum(recording.series("process.cpu_ns"))
-    return 100 * self_reported_ns(recording) / process
+def gzipped_bytes(data: bytes) -> int:
+    is_gzipped = data.startswith(b"\x1f\x8b")
+    return len(data if is_gzipped else gzip.compress(data, GZIP_LEVEL))
 
 
 def demo(folder: Path) -> Iterator[Row]:
-    tools = {
-        "defaults": profilers.jvmprof(),
-        "jvmprof": profilers.jvmprof("live=off"),  # which the peer does not record
-        "async-profiler": profilers.async_profiler(),
-    }
-    commands = {n: functools.partial(run_demo, folder, f) for n, f in tools.items()}
-    commands["full"] = functools.partial(run_demo, folder, tools["defaults"], FULL_PACE)
-    files = measure.interleave(commands, DEMO_ROUNDS)
-    sizes = measure.medians(files, lambda path: path.stat().st_size / 1e3)
-    sizes["JFR"] = run_demo(folder, profilers.jfr()).stat().st_size / 1e3
-    title = f"bytes on disk, {DEMO_SECONDS} s of the demo"
-    yield from rows(title, "kB", sizes, 0.3)
-    peer = sizes["async-profiler"]
-    yield Row(
-        "the same with the live heap", "kB", sizes["defaults"], "async-profiler", peer
-    )
+    """The heap is resident from the start, so that its growth is not the tool's."""
+    tools = {n: DEMO_HEAP + flags for n, flags in profilers.with_all_events().items()}
+    program = f"-jar {paths.APPS}/demo.jar {DEMO_SECONDS}"
+    runs = compare(folder, program, tools, DEMO_ROUNDS)
+    peak = added(runs, lambda usage: usage.peak_bytes, 1 << 20)
+    yield from rows("peak resident memory, demo under load", "MiB", peak, 0.5)
+    plain = [usage.peak_bytes / (1 << 20) for usage in runs["none"]]
+    yield Row("its spread between runs without a tool", "MiB", max(plain) - min(plain))
 
-    for name, pace in [("defaults", "its own pace"), ("full", "full pace")]:
-        share = statistics.median(map(cost_percent, files[name]))
-        title = f"whole cost on the demo at {pace}, as the agent reports it"
-        yield Row(title, "% of CPU", share, target=1)
+    files = {path.parent.name: path.read_bytes() for path in folder.glob("*/*")}
+    title = f"file of {DEMO_SECONDS} s of the demo"
+    gzipped = {name: gzipped_bytes(data) / 1e3 for name, data in files.items()}
+    yield from rows(f"{title}, all gzipped", "kB", gzipped, None)
+    written = {name: len(data) / 1e3 for name, data in files.items()}
+    yield from rows(f"{title}, as written", "kB", written, 0.3)
 
 
 if __name__ == "__main__":

@@ -63,16 +63,17 @@ def history(folder: Path) -> Iterator[table.Row]:
         raise RuntimeError(cold.stdout)
     runs = measure.interleave(tools, ROUNDS)
     times = measure.medians(runs, lambda usage: usage.wall_seconds * 1000)
+    files = f"{FILE_COUNT:,} copies of a {SOURCE_SECONDS} s recording"
     for name in ("self", "total"):
         yield table.Row(
-            f"warm history of {FILE_COUNT:,} files, by {name}",
+            f"warm history of {files}, by {name}",
             "ms",
             times[name],
             f"{PLAIN_READS} x top of one",
             PLAIN_READS * times["read"],
             target=1,
         )
-    yield table.Row("cold history", "s", cold.wall_seconds)
+    yield table.Row(f"cold history of {files}", "s", cold.wall_seconds)
     cache_bytes = sum(path.stat().st_size for path in folder.glob("cache/*/*"))
     yield table.Row("cache per file", "kB", cache_bytes / FILE_COUNT / 1000)
 

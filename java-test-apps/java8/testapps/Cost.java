@@ -18,7 +18,7 @@ public final class Cost {
   private static final int PIECES_PER_DESCENT = 100;
   private static final int ROUNDS_PER_PIECE = 4000;
   private static final int SHORTEST_INTERRUPTION_NANOS = 2000;
-  private static final int MOST_PIECES = 2_000_000;
+  private static final int MAX_PIECES = 2_000_000;
   private static final int OBJECT_BYTES = 256;
   private static final int BATCH_MEGABYTES = 50;
   private static final int WARM_UP_BATCHES = 10;
@@ -58,7 +58,7 @@ public final class Cost {
 
   /** Reports how much longer a piece of work takes when it is interrupted, and how often it is. */
   private static void measureInterruptions() throws Exception {
-    pieceNanos = new int[MOST_PIECES];
+    pieceNanos = new int[MAX_PIECES];
     Arrays.fill(pieceNanos, 1);
     Tasks.Task step = () -> descend(FRAMES - FRAMES_BESIDE_RECURSION, Cost::timePieces);
     Tasks.repeatForCpuMillis(SETTLE_MILLIS / 2, step);
@@ -80,7 +80,7 @@ public final class Cost {
 
   private static void timePieces() {
     long start = System.nanoTime();
-    for (int i = 0; i < PIECES_PER_DESCENT && pieces < MOST_PIECES; i++) {
+    for (int i = 0; i < PIECES_PER_DESCENT && pieces < MAX_PIECES; i++) {
       long state = number;
       for (int round = 0; round < ROUNDS_PER_PIECE; round++) {
         state = state * 31 + (state >>> 7);
@@ -109,6 +109,7 @@ public final class Cost {
     Report.put("others", (otherThreadsCpu() - others) * batchesPerGigabyte / batches);
     Arrays.sort(batchNanos);
     Report.put("thread", batchNanos[batches / 10] * batchesPerGigabyte);
+    Report.put("allocated", Meter.threadAllocated());
   }
 
   private static long timeBatch() throws Exception {
