@@ -23,7 +23,9 @@ from harness.jdks import Jdk
 from switches import Switch, Tool
 
 SETTLE_SECONDS = 1.0  # after a tool starts or stops, before measuring
+FIRST_START_SECONDS = 2.0  # more, as the JVM then compiles code anew
 POLL_SECONDS = 0.0005
+WARM_UP_POLL_SECONDS = 0.1
 MAX_WAIT_SECONDS = 60
 COUNT_BYTES = 8
 # A JVM that sees one core would choose the Serial collector and fewer threads.
@@ -44,7 +46,7 @@ JVM_FLAGS = [
 class Experiment:
     jdk: Jdk
     program: str  # as harness.jvm.command takes it
-    warm_up_seconds: float
+    warm_up_seconds: float  # of CPU time, for each JVM
     window_seconds: float
     rounds: int
     tool: Tool
@@ -60,7 +62,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Span:
-    """A time in which a tool was measured, in seconds from the start of its file."""
+    """A time in which a tool was measured, in seconds since the epoch."""
 
     file: Path
     start: float
@@ -108,7 +110,7 @@ class Worker:
     def read(self) -> Reading:
         process_clock = ~self.process.pid << 3 | 2  # what clock_getcpuclockid returns
         cpu_seconds = time.clock_gettime(process_clock)
-        return Reading(time.monotonic(), cpu_seconds, self.units())
+        return Reading(time.time(), cpu_seconds, self.units())
 
     def start(self, tool: Tool) -> None:
         self.switch = Switch(tool, self.folder)
@@ -149,9 +151,8 @@ def compare(
         cpu_seconds = end.cpu_seconds - start.cpu_seconds
         costs.append(cpu_seconds / (end.units - start.units))
         results.cores.append(cpu_seconds / (end.time - start.time))
-    if switch := subject.switch:
-        times = (reading.time - switch.start_time for reading in (starts[0], ends[0]))
-        results.spans.append(Span(switch.file, *times))
+    if subject.switch:
+        results.spans.append(Span(subject.switch.file, starts[0].time, ends[0].time))
     return costs[0] / costs[1]
 
 
@@ -168,6 +169,14 @@ def new_pair(
         ]
         read_between_units(workers)
         yield workers
+
+
+def warm_up(experiment: Experiment, workers: Sequence[Worker]) -> None:
+    while any(
+        reading.cpu_seconds < experiment.warm_up_seconds
+        for reading in read_between_units(workers)
+    ):
+        time.sleep(WARM_UP_POLL_SECONDS)
 
 
 def start_tools(experiment: Experiment, subject: Worker, control: Worker) -> None:
@@ -189,7 +198,7 @@ def swap(experiment: Experiment, folder: Path, core: int) -> Results:
         # A tool's first start loads and changes classes, which must warm up too.
         start_tools(experiment, control, subject)
         start_tools(experiment, subject, control)
-        time.sleep(experiment.warm_up_seconds)
+        warm_up(experiment, [subject, control])
         for _ in range(experiment.rounds):
             first = compare(subject, control, experiment.window_seconds, results)
             subject, control = control, subject
@@ -208,9 +217,10 @@ def fresh(experiment: Experiment, folder: Path, core: int) -> Results:
     seconds = experiment.window_seconds
     for _ in range(experiment.rounds):
         with new_pair(experiment, folder, core) as (subject, control):
-            time.sleep(experiment.warm_up_seconds)
+            warm_up(experiment, [subject, control])
             before = compare(subject, control, seconds, results)
             start_tools(experiment, subject, control)
+            time.sleep(FIRST_START_SECONDS)
             during = compare(subject, control, seconds, results)
             subject.stop()
             control.stop()
@@ -227,7 +237,7 @@ def launch(experiment: Experiment, folder: Path, core: int) -> Results:
     results = Results()
     for _ in range(experiment.rounds):
         with new_pair(experiment, folder, core, with_tools=True) as (subject, control):
-            time.sleep(experiment.warm_up_seconds)
+            warm_up(experiment, [subject, control])
             ratio = compare(subject, control, experiment.window_seconds, results)
             results.recording.append(ratio)
     return results

@@ -3,7 +3,6 @@
 import fcntl
 import itertools
 import socket
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -28,6 +27,11 @@ class Tool:
     @property
     def is_profiler(self) -> bool:
         return self.kind != NONE
+
+    def can_follow(self, other: "Tool") -> bool:
+        """Whether one JVM can run both in turn. An agent leaves its hooks behind."""
+        is_same_agent = (self.kind, self.library) == (other.kind, other.library)
+        return is_same_agent or NONE in (self.kind, other.kind)
 
 
 def tool(text: str) -> Tool:
@@ -65,7 +69,6 @@ class Switch:
     def __init__(self, tool: Tool, folder: Path) -> None:
         self.tool = tool
         self.file = folder / f"recording-{next(file_numbers)}"
-        self.start_time = time.monotonic()
         self.owner: IO[str] | None = None
 
     def _agent_options(self) -> str:
@@ -87,7 +90,6 @@ class Switch:
             attach(pid, "load", self.tool.library, "true", self._agent_options())
         elif self.tool.kind == JFR:
             attach(pid, "jcmd", "JFR.start name=bench settings=profile")
-        self.start_time = time.monotonic()
 
     def stop(self, pid: int) -> None:
         if self.owner:

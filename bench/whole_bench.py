@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from datetime import datetime, timezone
 from pathlib import Path
 
 import paired
@@ -46,11 +47,11 @@ class Workload:
 
 WORKLOADS = {
     "demo": Workload(
-        f"-jar {paths.APPS}/demo.jar {DEMO_SECONDS} {FULL_PACE}", 40, oldest_jdk=17
+        f"-jar {paths.APPS}/demo.jar {DEMO_SECONDS} {FULL_PACE}", 16, oldest_jdk=17
     ),
-    "javac": Workload(f"Endless javac {SOURCES}", 40),
-    "alloc": Workload("Endless alloc", 2, rounds=8),
-    "virtual": Workload("Endless virtual 100000", 2, "fresh", rounds=4, oldest_jdk=21),
+    "javac": Workload(f"Endless javac {SOURCES}", 20),
+    "alloc": Workload("Endless alloc", 3, rounds=8),
+    "virtual": Workload("Endless virtual 1000", 4, "fresh", rounds=4, oldest_jdk=21),
 }
 
 
@@ -61,12 +62,17 @@ class Case:
     experiment: Experiment
 
 
+def timestamp(epoch_seconds: float) -> str:
+    moment = datetime.fromtimestamp(epoch_seconds, timezone.utc)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
 def own_report(spans: Sequence[paired.Span]) -> str:
     """What `summary` says of the measured windows, as a share of the CPU time that is
     not the agent's, like the figure from outside."""
     agent_ns = process_ns = 0
     for span in spans:
-        window = f"{span.file}@{span.start:.2f}s..{span.end:.2f}s"
+        window = f"{span.file}@{timestamp(span.start)}..{timestamp(span.end)}"
         summary = analyzer.query("summary", window)
         agent_ns += summary["agent_cpu_ns"]
         process_ns += summary["process_cpu_ns"]
@@ -113,7 +119,12 @@ def make_parser() -> argparse.ArgumentParser:
     add("--method", choices=paired.METHODS, help="see docs/development.md")
     add("--rounds", type=int, help="four times as many halve the margin")
     add("--seconds", type=float, default=2, help="the length of a measured window")
-    add("--warm-up", type=float, metavar="SECONDS", help="before a pair is measured")
+    add(
+        "--warm-up",
+        type=float,
+        metavar="SECONDS",
+        help="CPU time of each JVM before it is measured",
+    )
     add("--jobs", type=int, help="pairs at a time; the default is one for each core")
     return parser
 
@@ -153,7 +164,13 @@ def cases(options: argparse.Namespace) -> Iterator[Case]:
                     tool,
                     options.baseline,
                 )
-                yield Case(row, options.method or workload.method, experiment)
+                method = options.method or workload.method
+                if method == "swap" and not tool.can_follow(options.baseline):
+                    raise ValueError(
+                        "two different agents cannot take turns in one JVM: give each "
+                        "as a --tool, or use --method fresh or launch"
+                    )
+                yield Case(row, method, experiment)
 
 
 def main() -> None:

@@ -25,6 +25,7 @@ public final class Endless {
   private static final int FRAMES = 60;
   private static final int ENTRIES_PER_MAP = 1000;
   private static final int YIELDS_PER_UNIT = 1000;
+  private static final int YIELDS_PER_THREAD = 100;
 
   private static final AtomicLong YIELDS = new AtomicLong();
   private static ByteBuffer progress;
@@ -91,16 +92,18 @@ public final class Endless {
     Executor executor =
         (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
     for (int i = 0; i < count; i++) {
-      executor.execute(Endless::yieldForever);
+      executor.execute(() -> yieldAndHandOver(executor));
     }
   }
 
-  private static void yieldForever() {
-    while (true) {
+  /** A thread that never ended would stay in whichever compiled code it had entered first. */
+  private static void yieldAndHandOver(Executor executor) {
+    for (int i = 0; i < YIELDS_PER_THREAD; i++) {
       Thread.yield();
       if (YIELDS.incrementAndGet() % YIELDS_PER_UNIT == 0) {
         countUnit();
       }
     }
+    executor.execute(() -> yieldAndHandOver(executor));
   }
 }
