@@ -28,6 +28,7 @@ POLL_SECONDS = 0.0005
 WARM_UP_POLL_SECONDS = 0.1
 MAX_WAIT_SECONDS = 60
 COUNT_BYTES = 8
+END_WITH_US = ["setpriv", "--pdeathsig", "TERM"]  # or a JVM would work for ever
 # A JVM that sees one core would choose the Serial collector and fewer threads.
 JVM_FLAGS = [
     "-XX:ActiveProcessorCount=2",
@@ -92,7 +93,7 @@ class Worker:
         command = jvm.command(experiment.jdk, experiment.program, flags=flags)
         with open(self.folder / "output", "wb") as output:
             self.process = subprocess.Popen(
-                ["taskset", "--cpu-list", str(core), *command],
+                [*END_WITH_US, "taskset", "--cpu-list", str(core), *command],
                 cwd=self.folder,
                 stdout=output,
                 stderr=output,

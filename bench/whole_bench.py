@@ -4,6 +4,7 @@ outside, beside async-profiler with all events and JFR with settings=profile."""
 import argparse
 import os
 import queue
+import signal
 import statistics
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -180,6 +181,7 @@ def main() -> None:
         chosen = list(cases(options))
     except ValueError as error:
         parser.error(str(error))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # do not wait for running pairs
     free_cores: queue.Queue[int] = queue.Queue()
     for core in sorted(os.sched_getaffinity(0))[: options.jobs]:
         free_cores.put(core)
