@@ -11,7 +11,7 @@
 #define CHUNK_CLASS "jdk/internal/vm/StackChunk"
 /* A jfieldID of an instance field is its offset, above two bits of tags. */
 #define FIELD_ID_TAG_BITS 2
-#define LARGEST_OFFSET 1024
+#define MAX_FIELD_OFFSET 1024
 
 static const struct {
     const char *class;
@@ -44,7 +44,7 @@ static int field_offset(jvmtiEnv *jvmti, jclass class, const char *wanted)
         (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
     }
     (*jvmti)->Deallocate(jvmti, (unsigned char *)ids);
-    return offset < LARGEST_OFFSET ? (int)offset : 0;
+    return offset < MAX_FIELD_OFFSET ? (int)offset : 0;
 }
 
 /* A chunk's stack follows its fields, some of which only the JVM can see. */

@@ -11,7 +11,7 @@
 
 /* The tables do not describe everything, so later JDKs are not assumed to be alike. */
 #define NEWEST_KNOWN_JDK 25
-#define LARGEST_THREAD_BYTES 16384
+#define MAX_THREAD_BYTES 16384
 
 struct method_check {
     uintptr_t id;
@@ -69,7 +69,7 @@ static bool locate_thread(JNIEnv *env, jobject current_thread)
     uintptr_t offset =
         (uintptr_t)env - (*env)->GetLongField(env, current_thread, thread_address_field);
     layout.thread.env = (int)offset;
-    return offset < LARGEST_THREAD_BYTES;
+    return offset < MAX_THREAD_BYTES;
 }
 
 static void learn_method_signature(void *argument)

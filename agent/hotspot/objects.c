@@ -72,15 +72,22 @@ static void find_klass(void *argument)
     search->klass = back == mirror ? klass : 0;
 }
 
-static uintptr_t klass_of(jclass class)
+uintptr_t class_klass(jclass class)
 {
     struct class_search search = {class, 0};
     return layout.knows_classes && fault_guard(find_klass, &search) ? search.klass : 0;
 }
 
+uintptr_t class_klass_unchecked(jclass class)
+{
+    uintptr_t field = load_word((uintptr_t) class, 0) + (uintptr_t)layout.class.in_mirror;
+    uintptr_t klass = 0;
+    return layout.knows_classes && fault_copy(&klass, field, sizeof klass) ? klass : 0;
+}
+
 bool class_copy_name(struct class_name *name, jclass class)
 {
-    uintptr_t klass = klass_of(class);
+    uintptr_t klass = class_klass(class);
     if (klass != 0) {
         klass_copy_name(name, klass);
     }

@@ -33,6 +33,12 @@ void tlab_restore_sample_point(JNIEnv *env, size_t bytes);
 /* Needs layout.knows_tlab. */
 struct tlab_usage thread_tlab_usage(uintptr_t thread);
 
+/* The JVM's Klass for a class, or 0 if it has none, or that cannot be proven. */
+uintptr_t class_klass(jclass class);
+
+/* The same without the proof: if a GC got in the way it is any number. Only for comparing. */
+uintptr_t class_klass_unchecked(jclass class);
+
 /* Copies the name of a Klass. Needs layout.knows_classes. */
 void klass_copy_name(struct class_name *name, uintptr_t klass);
 

@@ -4,7 +4,9 @@
 
 #include <jni.h>
 
-/* For the writer thread, when a sample had a method without id. It does less the more it is called.
+/*
+ * For the writer thread, when a sample had a method without id: gives ids to the classes that such
+ * samples were in. It returns at once if it has searched recently.
  */
 void method_ids_make_missing(JNIEnv *env);
 

@@ -1,5 +1,7 @@
 #include "agent/hotspot/handler/asgct.h"
 
+#include "agent/hotspot/handler/layout.h"
+
 #define FAILED_IN_GC (-2)
 #define FAILED_IN_DEOPTIMIZATION (-9)
 
@@ -32,6 +34,9 @@ enum marker asgct_add_frames(struct frame_list *list, JNIEnv *env, const void *c
     }
     int count = trace.frame_count > room ? room : trace.frame_count;
     for (int i = 0; i < count; i++) {
+        if (trace.frames[i].id == 0 && layout.knows_frames) {
+            return MARKER_NO_METHOD_ID; /* our walker can tell which class needs ids */
+        }
         trace.frames[i] = frame_java(trace.frames[i].id, trace.frames[i].detail);
     }
     list->count += count;

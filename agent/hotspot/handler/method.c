@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "agent/hotspot/handler/layout.h"
+#include "agent/hotspot/handler/unnamed_classes.h"
 
 #define WORD ((int)sizeof(uintptr_t))
 #define ID_CACHE_SIZE 4096
@@ -40,11 +41,10 @@ uintptr_t method_id(uintptr_t method)
     uintptr_t holder = load_word(constants_of(method), layout.method.holder);
     uintptr_t ids = load_word(holder, layout.class.method_ids);
     uintptr_t number = load_short(load_word(method, layout.method.body), layout.method.number);
-    if (ids == 0 || number >= load_word(ids, 0)) {
-        return 0;
-    }
-    id = load_word(ids, ((int)number + 1) * WORD);
-    if (id != 0 && load_word(id, 0) == method) {
+    id = ids != 0 && number < load_word(ids, 0) ? load_word(ids, ((int)number + 1) * WORD) : 0;
+    if (id == 0) {
+        unnamed_classes_note(holder);
+    } else if (load_word(id, 0) == method) {
         atomic_store_explicit(cached, id, memory_order_relaxed);
     }
     return id;

@@ -10,7 +10,7 @@
 /* The value that is the same for every Method, and differs for other objects. */
 uintptr_t method_signature(uintptr_t method);
 
-/* The method's jmethodID, or 0 if none was made. */
+/* The method's jmethodID, or 0 if none was made; its class is then noted in unnamed_classes. */
 uintptr_t method_id(uintptr_t method);
 
 bool method_has_name(uintptr_t method, const char *name);

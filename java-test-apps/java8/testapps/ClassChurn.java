@@ -22,7 +22,7 @@ public final class ClassChurn {
 
   private static volatile int sink;
 
-  private static final class Loader extends ClassLoader {
+  static final class Loader extends ClassLoader {
     IntUnaryOperator instantiate(int number) throws ReflectiveOperationException {
       String name = "Throwaway" + Integer.toString(100_000 + number).substring(1);
       String text = new String(BYTECODE, StandardCharsets.ISO_8859_1).replace(NAME, name);
@@ -62,7 +62,7 @@ public final class ClassChurn {
     Thread.sleep(20);
   }
 
-  private static void runHot(IntUnaryOperator code) {
+  static void runHot(IntUnaryOperator code) {
     sink += code.applyAsInt(HOT_ROUNDS);
   }
 
