@@ -9,6 +9,7 @@
 #include "agent/samplers/jdk11_sampler.h"
 #include "agent/samplers/own_stack.h"
 #include "agent/samplers/sampler.h"
+#include "agent/samplers/sampler_bias.h"
 #include "agent/samplers/tlab_misses.h"
 #include "agent/threads/threads.h"
 
@@ -19,12 +20,9 @@
  * that shrinks with its interval. So it gets a short one, and most of its samples are dropped here.
  */
 #define UNBIASED_INTERVAL_BYTES (32 * 1024)
-/* The bias stays where objects of up to two such intervals go outside TLABs: as much as they are.
- */
-#define DOUBTFUL_INTERVALS 2
-#define PICKS_PER_JUDGEMENT 1024
-#define MOST_DOUBTFUL_PICKS (PICKS_PER_JUDGEMENT / 8)
-#define MOST_PRESSURE 6
+/* Some bias remains where objects smaller than this many such intervals go outside TLABs. */
+#define SMALL_OBJECT_INTERVALS 2
+#define MAX_PRESSURE 6
 
 static const jvmtiCapabilities sampling = {.can_generate_sampled_object_alloc_events = 1};
 
@@ -49,22 +47,7 @@ static void publish(JNIEnv *env, struct thread_slot *slot, struct event *event, 
 static double interval_stretch(void)
 {
     int pressure = events_pressure();
-    return (double)(1 << 2 * (pressure < MOST_PRESSURE ? pressure : MOST_PRESSURE));
-}
-
-static void watch_for_bias(struct thread_slot *slot, enum tlab_side side, jlong size)
-{
-    slot->doubtful_picks +=
-        side == TLAB_OUTSIDE && (double)size * per_jvm_interval < DOUBTFUL_INTERVALS;
-    if (++slot->picks < PICKS_PER_JUDGEMENT) {
-        return;
-    }
-    if (slot->doubtful_picks > MOST_DOUBTFUL_PICKS && jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS) {
-        log_caveat("some threads have TLABs so small that JDK %d samples them with a bias, and a "
-                   "site's bytes may be off by a third; alloc=2k or JDK 25 avoids that",
-                   jvm.jdk_version);
-    }
-    slot->picks = slot->doubtful_picks = 0;
+    return (double)(1 << 2 * (pressure < MAX_PRESSURE ? pressure : MAX_PRESSURE));
 }
 
 /* The chance that the JVM's sampler had of picking this object. */
@@ -88,7 +71,10 @@ static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, 
         return;
     }
     own_cost_note_pick(slot, (uint64_t)size);
-    watch_for_bias(slot, side, size);
+    if (jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS) {
+        bool is_small = (double)size * per_jvm_interval < SMALL_OBJECT_INTERVALS;
+        sampler_bias_count(slot, is_small && side == TLAB_OUTSIDE);
+    }
     /* The two steps together keep an object as often as a sampler with the wanted interval. */
     double draw = chance_uniform(&slot->random) * chance_of_pick(slot, side, (uint64_t)size);
     double intervals = (double)size * per_wanted_interval; /* the chance is less than this */
@@ -118,9 +104,9 @@ static void add_callbacks(jvmtiEventCallbacks *callbacks)
 static void enable_sampler(const struct options *options)
 {
     int64_t interval = options->alloc_interval_bytes;
-    int64_t longest =
+    int64_t max_interval =
         jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS ? UNBIASED_INTERVAL_BYTES : INT32_MAX;
-    int64_t jvm_interval = interval < longest ? interval : longest;
+    int64_t jvm_interval = interval < max_interval ? interval : max_interval;
     if (has_sampler || interval == 0 || jvm.jdk_version < FIRST_JDK_WITH_SAMPLER ||
         !jvm_add_capabilities(sampling)) {
         return;
@@ -181,11 +167,18 @@ static void start(JNIEnv *env, struct options *options)
     }
 }
 
+static void tick(JNIEnv *env)
+{
+    (void)env;
+    sampler_bias_check(false);
+}
+
 /* Only one agent at a time may hold the sampler, so it is given back. */
 static void stop(JNIEnv *env)
 {
     (void)env;
     tlab_misses_stop();
+    sampler_bias_check(true);
     if (has_sampler) {
         jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, false);
         (*jvm.jvmti)->RelinquishCapabilities(jvm.jvmti, &sampling);
@@ -194,4 +187,4 @@ static void stop(JNIEnv *env)
 }
 
 const struct sampler alloc_sampler = {
-    .add_callbacks = add_callbacks, .prepare = prepare, .start = start, .stop = stop};
+    .add_callbacks = add_callbacks, .prepare = prepare, .start = start, .tick = tick, .stop = stop};

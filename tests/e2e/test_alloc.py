@@ -128,6 +128,16 @@ def test_small_tlabs_get_a_warning_whose_advice_helps(jdk, tmp_path):
     assert not has_warning
 
 
+@pytest.mark.parametrize("tlab, is_biased", [("64k", True), ("2m", False)])
+def test_a_short_run_is_judged_for_bias_too(tlab, is_biased, tmp_path):
+    jdk = next((j for j in jdks.installed() if 8 < j.version < 25), None)
+    if not jdk:
+        pytest.skip("only JDK 11 to 24 have the bias")
+    flags = ["-XX:+UseParallelGC", f"-XX:TLABSize={tlab}", "-XX:-ResizeTLAB"]
+    path, _ = jvm.record(jdk, "MediumObjects 4", tmp_path, flags=flags)
+    assert any("bias" in warning for warning in Recording(path).warnings) == is_biased
+
+
 def test_exact_tlab_counts_every_outside_allocation(jdk, tmp_path):
     sites = record(jdk, tmp_path, "random 200", "Serial", "tlab=exact")
     for kind, truth in [("alloc_objects", "objects"), ("alloc_space", "bytes")]:
