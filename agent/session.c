@@ -15,6 +15,7 @@
 #include "agent/hotspot/collector.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/sudden_exit.h"
 #include "agent/native/native.h"
 #include "agent/samplers/handler/capture.h"
 #include "agent/samplers/handler/native_walk.h"
@@ -27,8 +28,8 @@
 #define WRITER_NAME "jvmprof writer"
 #define TICK_NS (100 * MILLISECOND_NS)
 #define TICKS_PER_THOROUGH_SCAN 20
-#define LONGEST_EXIT_WAIT_NS (3 * SECOND_NS)
-#define LONGEST_CLOSING_WAIT_NS SECOND_NS
+#define MAX_EXIT_WAIT_NS (3 * SECOND_NS)
+#define MAX_CLOSING_WAIT_NS SECOND_NS
 #define MAX_EVENT_BUFFER_BYTES ((size_t)128 << 20)
 #define SHARED_BYTES (2 * MAX_EVENT_BUFFER_BYTES + CAPTURE_STORAGE_BYTES)
 
@@ -50,7 +51,7 @@ static uint8_t *shared;
 bool session_is_active(void)
 {
     /* A command that sees the file closed may attach again at once. */
-    int64_t deadline_ns = session.is_closing ? clock_now() + LONGEST_CLOSING_WAIT_NS : 0;
+    int64_t deadline_ns = session.is_closing ? clock_now() + MAX_CLOSING_WAIT_NS : 0;
     return session.has_begun && !alarm_wait(&session.done_alarm, deadline_ns);
 }
 
@@ -249,12 +250,21 @@ static bool start_writer_thread(void)
     return session.has_writer_thread;
 }
 
+static void on_sudden_exit(const char *flag)
+{
+    if (flag != NULL) {
+        log_caveat("the JVM ended on an OutOfMemoryError, as -XX:+%s asks", flag);
+    }
+    session_end();
+}
+
 bool session_start(JNIEnv *env)
 {
     jthread current = NULL;
     (*env)->PushLocalFrame(env, 32);
     (*jvm.jvmti)->GetCurrentThread(jvm.jvmti, &current);
     hotspot_learn(env, current, jvm.jdk_version);
+    sudden_exit_watch(on_sudden_exit);
     session.system_group = jvm_system_group(env);
     bool has_writer = start_writer_thread();
     if (!has_writer) {
@@ -270,8 +280,12 @@ bool session_start(JNIEnv *env)
 
 void session_end(void)
 {
+    /* An exit may come through here twice, and both calls share one deadline. */
+    static _Atomic int64_t deadline_ns;
+    bool is_first =
+        atomic_compare_exchange_strong(&deadline_ns, &(int64_t){0}, clock_now() + MAX_EXIT_WAIT_NS);
     alarm_ring(&session.stop_alarm);
-    if (session.has_begun && !alarm_wait(&session.done_alarm, clock_now() + LONGEST_EXIT_WAIT_NS)) {
+    if (session.has_begun && !alarm_wait(&session.done_alarm, deadline_ns) && is_first) {
         log_message("the JVM exits without the end of the recording, as writing it takes too long");
     }
 }

@@ -16,7 +16,8 @@ bool session_prepare(const struct options *options, bool is_attached);
 /* Starts the samplers and the writer thread, on a Java thread. Returns false as above. */
 bool session_start(JNIEnv *env);
 
-/* Ends the recording, and waits a bounded time for its file to close. */
+/* For the end of the process: ends the recording, and waits a bounded time for its file to close.
+ */
 void session_end(void);
 
 #endif
