@@ -1,57 +1,64 @@
 #include "base/units.h"
 
-#include "base/array.h"
+#include "base/quantity_reader.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <time.h>
 
 enum {
     GROUP_DIGITS = 3,
+    MAX_NUMBER_LENGTH = 31,
     BAR_WIDTH = 12
 };
 
 /* Keeps every parsed quantity, and the sum of two, inside an int64_t. */
 #define MAX_QUANTITY 4e18
-#define DIGITS "0123456789"
 
-struct suffix {
-    enum unit unit;
-    bool is_shown; /* chosen when formatting; these are in rising order */
-    const char *name;
-    double factor;
+#define NS_PER_MINUTE (60 * NS_PER_SECOND)
+#define NS_PER_HOUR (60 * NS_PER_MINUTE)
+
+/* In these two tables the suffixes that are printed come first, in rising order, up to "". */
+static const struct unit_suffix TIME_SUFFIXES[] = {
+    {"ns", 1},
+    {"us", NS_PER_MICROSECOND},
+    {"ms", NS_PER_MILLISECOND},
+    {"s", NS_PER_SECOND},
+    {"", NS_PER_SECOND},
+    {"m", NS_PER_MINUTE},
+    {"min", NS_PER_MINUTE},
+    {"h", NS_PER_HOUR},
+    {"d", 24 * NS_PER_HOUR},
+    {NULL, 0},
+};
+static const struct unit_suffix SIZE_SUFFIXES[] = {
+    {"B", 1}, {"kB", 1000},     {"MB", 1000000},  {"GB", 1000000000}, {"TB", 1000000000000},
+    {"", 1},  {"KiB", 1 << 10}, {"MiB", 1 << 20}, {"GiB", 1 << 30},   {NULL, 0},
 };
 
-static const struct suffix SUFFIXES[] = {
-    {UNIT_NANOSECONDS, true, "ns", 1},
-    {UNIT_NANOSECONDS, true, "us", 1e3},
-    {UNIT_NANOSECONDS, true, "ms", 1e6},
-    {UNIT_NANOSECONDS, true, "s", 1e9},
-    {UNIT_NANOSECONDS, false, "", 1e9},
-    {UNIT_NANOSECONDS, false, "m", 60e9},
-    {UNIT_NANOSECONDS, false, "min", 60e9},
-    {UNIT_NANOSECONDS, false, "h", 3600e9},
-    {UNIT_NANOSECONDS, false, "d", 86400e9},
-    {UNIT_BYTES, true, "B", 1},
-    {UNIT_BYTES, true, "kB", 1e3},
-    {UNIT_BYTES, true, "MB", 1e6},
-    {UNIT_BYTES, true, "GB", 1e9},
-    {UNIT_BYTES, true, "TB", 1e12},
-    {UNIT_BYTES, false, "", 1},
-    {UNIT_BYTES, false, "KiB", 0x1p10},
-    {UNIT_BYTES, false, "MiB", 0x1p20},
-    {UNIT_BYTES, false, "GiB", 0x1p30},
-    {UNIT_COUNT, false, "", 1},
-    {UNIT_COUNT, false, "k", 1e3},
-    {UNIT_COUNT, false, "M", 1e6},
-    {UNIT_PERCENT, false, "", 1},
-    {UNIT_PERCENT, false, "%", 1},
-    {UNIT_NUMBER, false, "", 1},
-    {UNIT_ID, false, "", 1},
-};
+static const struct unit_suffix *suffixes_of(enum unit unit)
+{
+    static const struct unit_suffix COUNT[] = {{"", 1}, {"k", 1000}, {"M", 1000000}, {NULL, 0}};
+    static const struct unit_suffix PERCENT[] = {{"", 1}, {"%", 1}, {NULL, 0}};
+    static const struct unit_suffix PLAIN[] = {{"", 1}, {NULL, 0}};
+    static const struct unit_suffix NOT_A_NUMBER[] = {{NULL, 0}};
+    switch (unit) {
+    case UNIT_NANOSECONDS:
+        return TIME_SUFFIXES;
+    case UNIT_BYTES:
+        return SIZE_SUFFIXES;
+    case UNIT_COUNT:
+        return COUNT;
+    case UNIT_PERCENT:
+        return PERCENT;
+    case UNIT_NUMBER:
+    case UNIT_ID:
+        return PLAIN;
+    default:
+        return NOT_A_NUMBER;
+    }
+}
 
 /* Three significant digits, or as many as the whole part has. */
 static int decimals_for(double value)
@@ -61,19 +68,15 @@ static int decimals_for(double value)
 
 static void format_scaled(struct quantity_text *out, double value, enum unit unit)
 {
-    const struct suffix *best = NULL;
-    for (size_t i = 0; i < COUNT_OF(SUFFIXES); i++) {
-        const struct suffix *suffix = &SUFFIXES[i];
-        if (suffix->unit == unit && suffix->is_shown &&
-            (!best || fabs(value) >= suffix->factor * 0.9995)) {
-            best = suffix;
-        }
+    const struct unit_suffix *best = suffixes_of(unit);
+    while (*best[1].name && fabs(value) >= (double)best[1].factor * 0.9995) {
+        best++;
     }
-    if (value == 0 || !best) {
+    if (value == 0) {
         snprintf(out->text, sizeof out->text, "0");
         return;
     }
-    double scaled = value / best->factor;
+    double scaled = value / (double)best->factor;
     int decimals = best->factor == 1 && fabs(value) >= 1 ? 0 : decimals_for(scaled);
     snprintf(out->text, sizeof out->text, "%.*f %s", decimals, scaled, best->name);
 }
@@ -144,39 +147,18 @@ struct quantity_text timestamp_format(int64_t epoch_ns)
     return out;
 }
 
-/* Reads digits with at most one decimal mark, and returns what follows them; NULL if it cannot. */
-static const char *parse_number(const char *text, double *number)
-{
-    size_t whole = strspn(text, DIGITS);
-    size_t length = whole;
-    bool has_mark = text[whole] == '.' || text[whole] == ',';
-    size_t decimals = has_mark ? strspn(text + whole + 1, DIGITS) : 0;
-    if (decimals > 0) {
-        length += 1 + decimals;
-    }
-    char copy[32] = "";
-    if (length == 0 || length >= sizeof copy || (text[whole] == ',' && decimals == GROUP_DIGITS)) {
-        return NULL;
-    }
-    memcpy(copy, text, length);
-    copy[whole] = '.';
-    *number = strtod(copy, NULL);
-    return text + length;
-}
-
 bool quantity_parse(const char *text, enum unit unit, double *value)
 {
-    double number;
-    const char *rest = parse_number(text + strspn(text, " "), &number);
-    if (!rest) {
+    struct written_quantity written;
+    if (!quantity_read(text + strspn(text, " "), suffixes_of(unit), &written)) {
         return false;
     }
-    rest += strspn(rest, " ");
-    for (size_t i = 0; i < COUNT_OF(SUFFIXES); i++) {
-        if (SUFFIXES[i].unit == unit && strcasecmp(rest, SUFFIXES[i].name) == 0) {
-            *value = number * SUFFIXES[i].factor;
-            return *value <= MAX_QUANTITY;
-        }
+    bool lacks_decimals = written.decimal_mark && written.decimal_count == 0;
+    bool may_mean_thousands = written.decimal_mark == ',' && written.decimal_count == GROUP_DIGITS;
+    if (written.factor == 0 || lacks_decimals || may_mean_thousands ||
+        written.number_length > MAX_NUMBER_LENGTH) {
+        return false;
     }
-    return false;
+    *value = (double)written.digits / (double)written.divisor * (double)written.factor;
+    return *value <= MAX_QUANTITY;
 }

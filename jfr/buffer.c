@@ -1,41 +1,15 @@
 #include "jfr/buffer.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "jfr/layout.h"
 
-static void put_bytes(struct jfr_buffer *buffer, const void *bytes, size_t size)
-{
-    if (buffer->failed || size == 0) {
-        return;
-    }
-    if (size > buffer->capacity - buffer->size) {
-        size_t capacity = 2 * (buffer->size + size);
-        uint8_t *grown = realloc(buffer->bytes, capacity);
-        if (!grown) {
-            buffer->failed = true;
-            return;
-        }
-        buffer->bytes = grown;
-        buffer->capacity = capacity;
-    }
-    memcpy(buffer->bytes + buffer->size, bytes, size);
-    buffer->size += size;
-}
-
-void jfr_buffer_append(struct jfr_buffer *buffer, const struct jfr_buffer *more)
-{
-    put_bytes(buffer, more->bytes, more->size);
-    buffer->failed |= more->failed;
-}
-
-void jfr_buffer_big_endian(struct jfr_buffer *buffer, uint64_t value, size_t size)
+void jfr_buffer_big_endian(struct buffer *buffer, uint64_t value, size_t size)
 {
     while (size-- > 0) {
         uint8_t byte = (uint8_t)(value >> (size * CHAR_BIT));
-        put_bytes(buffer, &byte, 1);
+        buffer_add(buffer, &byte, 1);
     }
 }
 
@@ -51,14 +25,14 @@ static size_t encode_integer(uint8_t *out, uint64_t value)
     return size;
 }
 
-void jfr_buffer_integer(struct jfr_buffer *buffer, uint64_t value)
+void jfr_buffer_integer(struct buffer *buffer, uint64_t value)
 {
     uint8_t bytes[JFR_INTEGER_MAX_SIZE];
 
-    put_bytes(buffer, bytes, encode_integer(bytes, value));
+    buffer_add(buffer, bytes, encode_integer(bytes, value));
 }
 
-void jfr_buffer_string(struct jfr_buffer *buffer, const char *text)
+void jfr_buffer_string(struct buffer *buffer, const char *text)
 {
     /* The JDK's reader can take an empty string in UTF-8 for null. */
     if (!text || text[0] == '\0') {
@@ -66,19 +40,19 @@ void jfr_buffer_string(struct jfr_buffer *buffer, const char *text)
     } else {
         jfr_buffer_integer(buffer, JFR_STRING_UTF8);
         jfr_buffer_integer(buffer, strlen(text));
-        put_bytes(buffer, text, strlen(text));
+        buffer_add(buffer, text, strlen(text));
     }
 }
 
-void jfr_buffer_record(struct jfr_buffer *buffer, const struct jfr_buffer *body)
+void jfr_buffer_record(struct buffer *buffer, const struct buffer *body)
 {
     uint8_t bytes[JFR_INTEGER_MAX_SIZE];
     size_t size_length = 1;
 
     /* The size counts its own bytes. */
-    while (encode_integer(bytes, body->size + size_length) > size_length) {
+    while (encode_integer(bytes, body->bytes.count + size_length) > size_length) {
         size_length++;
     }
-    put_bytes(buffer, bytes, size_length);
-    jfr_buffer_append(buffer, body);
+    buffer_add(buffer, bytes, size_length);
+    buffer_append(buffer, body);
 }

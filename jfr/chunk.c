@@ -110,7 +110,7 @@ static enum jfr_status set_clock(struct jfr_chunk *chunk, const struct jfr_heade
         header->duration_ns > JFR_MAX_SPAN_NS) {
         return JFR_NO_CLOCK;
     }
-    chunk->ticks_per_ns = (double)header->ticks_per_second / JFR_NS_PER_SECOND;
+    chunk->ticks_per_ns = (double)header->ticks_per_second / NS_PER_SECOND;
     return JFR_OK;
 }
 
@@ -166,11 +166,11 @@ enum jfr_status jfr_chunk_open(struct jfr_chunk *chunk, const struct jfr_header 
 void jfr_chunk_close(struct jfr_chunk *chunk)
 {
     for (size_t i = 0; chunk->pools && i < chunk->metadata.type_count; i++) {
-        jfr_pool_free(&chunk->pools[i]);
+        jfr_pool_release(&chunk->pools[i]);
     }
     free(chunk->pools);
     chunk->pools = NULL;
-    jfr_metadata_free(&chunk->metadata);
+    jfr_metadata_release(&chunk->metadata);
 }
 
 int64_t jfr_chunk_last_time_ns(const struct jfr_chunk *chunk)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "jfr/count_of.h"
+#include "base/array.h"
 #include "jfr/cursor.h"
 
 #define FIRST_BUILT_IN_ID 4
@@ -13,8 +13,8 @@
 struct declaration {
     const struct jfr_type_spec *types;
     size_t type_count;
-    struct jfr_buffer strings;
-    struct jfr_buffer tree;
+    struct buffer strings;
+    struct buffer tree;
     size_t string_count;
 };
 
@@ -82,13 +82,14 @@ static struct id_text id_of(const struct declaration *declaration, const char *n
 /* Returns the text's index, or the number of strings. There are a few hundred at most. */
 static size_t find_string(const struct declaration *declaration, const char *text)
 {
-    const struct jfr_buffer *strings = &declaration->strings;
+    const struct buffer *strings = &declaration->strings;
     size_t index = 0;
 
-    if (strings->size == 0) {
+    if (strings->bytes.count == 0) {
         return index;
     }
-    struct jfr_cursor cursor = {strings->bytes, strings->bytes + strings->size, false};
+    struct jfr_cursor cursor = {strings->bytes.items, strings->bytes.items + strings->bytes.count,
+                                false};
     for (; index < declaration->string_count; index++) {
         jfr_cursor_byte(&cursor); /* the tag */
         size_t length = jfr_cursor_count(&cursor);
@@ -200,11 +201,11 @@ static void put_type(struct declaration *declaration, const struct jfr_type_spec
     }
 }
 
-void jfr_declare(struct jfr_buffer *out, const struct jfr_type_spec *types, size_t type_count,
+void jfr_declare(struct buffer *out, const struct jfr_type_spec *types, size_t type_count,
                  uint64_t metadata_id)
 {
     struct declaration declaration = {.types = types, .type_count = type_count};
-    struct jfr_buffer body = {0};
+    struct buffer body = {0};
 
     put_element(&declaration, "root", 2, ATTRIBUTES(NULL));
     put_element(&declaration, "metadata", COUNT_OF(BUILT_INS) + type_count, ATTRIBUTES(NULL));
@@ -220,10 +221,10 @@ void jfr_declare(struct jfr_buffer *out, const struct jfr_type_spec *types, size
     for (size_t i = 0; i < COUNT_OF(start); i++) {
         jfr_buffer_integer(&body, start[i]);
     }
-    jfr_buffer_append(&body, &declaration.strings);
-    jfr_buffer_append(&body, &declaration.tree);
+    buffer_append(&body, &declaration.strings);
+    buffer_append(&body, &declaration.tree);
     jfr_buffer_record(out, &body);
-    free(declaration.strings.bytes);
-    free(declaration.tree.bytes);
-    free(body.bytes);
+    buffer_release(&declaration.strings);
+    buffer_release(&declaration.tree);
+    buffer_release(&body);
 }

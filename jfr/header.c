@@ -7,7 +7,7 @@
 #define NEWEST_MAJOR 2
 #define PLAUSIBLE_SIZE ((uint64_t)1 << 40)
 #define PLAUSIBLE_START_NS ((int64_t)1 << 60) /* in 2006 */
-#define MAX_GAP_NS JFR_NS_PER_SECOND
+#define MAX_GAP_NS NS_PER_SECOND
 
 static uint64_t field_at(const uint8_t *header, enum jfr_header_offset offset, size_t size)
 {

@@ -2,6 +2,8 @@
 #ifndef JFR_LAYOUT_H
 #define JFR_LAYOUT_H
 
+#include "base/units.h"
+
 #define JFR_MAGIC "FLR" /* with its NUL */
 #define JFR_HEADER_SIZE 68
 
@@ -37,7 +39,5 @@ enum jfr_string_tag {
 #define JFR_INTEGER_MORE 0x80u
 #define JFR_INTEGER_BITS 7
 #define JFR_INTEGER_MAX_SIZE 9
-
-#define JFR_NS_PER_SECOND 1000000000
 
 #endif

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "jfr/count_of.h"
+#include "base/array.h"
 
 #define DECIMAL 10
 
@@ -223,11 +223,9 @@ static void note_unit(struct jfr_field *field, const char *annotation_value)
         const char *name;
         int64_t ns;
     } units[] = {
-        {"NANOSECONDS", 1},
-        {"MICROSECONDS", 1000},
-        {"MILLISECONDS", 1000000},
-        {"MILLISECONDS_SINCE_EPOCH", 1000000},
-        {"SECONDS", JFR_NS_PER_SECOND},
+        {"NANOSECONDS", 1},         {"MICROSECONDS", 1000},
+        {"MILLISECONDS", 1000000},  {"MILLISECONDS_SINCE_EPOCH", 1000000},
+        {"SECONDS", NS_PER_SECOND},
     };
 
     for (size_t i = 0; i < COUNT_OF(units); i++) {
@@ -306,12 +304,12 @@ enum jfr_status jfr_metadata_read(struct jfr_metadata *metadata, struct jfr_curs
     }
     free(parser.strings);
     if (status != JFR_OK) {
-        jfr_metadata_free(metadata);
+        jfr_metadata_release(metadata);
     }
     return status;
 }
 
-void jfr_metadata_free(struct jfr_metadata *metadata)
+void jfr_metadata_release(struct jfr_metadata *metadata)
 {
     key_index_release(&metadata->type_ids);
     free(metadata->types);

@@ -46,10 +46,10 @@ struct jfr_metadata {
     char *names;
 };
 
-/* Reads the body of a metadata record. On success, release it with jfr_metadata_free. */
+/* Reads the body of a metadata record. On success, release it with jfr_metadata_release. */
 enum jfr_status jfr_metadata_read(struct jfr_metadata *metadata, struct jfr_cursor body);
 
-void jfr_metadata_free(struct jfr_metadata *metadata);
+void jfr_metadata_release(struct jfr_metadata *metadata);
 
 /* These return NULL if there is none. */
 const struct jfr_type *jfr_metadata_type(const struct jfr_metadata *metadata, const char *name);

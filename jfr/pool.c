@@ -4,23 +4,14 @@
 
 #include "jfr/skip.h"
 
-#define FIRST_CAPACITY 8
-
 static bool add_constant(struct jfr_pool *pool, uint64_t key, struct jfr_constant constant)
 {
-    size_t count = pool->keys.count;
-
-    if (count == pool->capacity) {
-        size_t capacity = count ? count * 2 : FIRST_CAPACITY;
-        struct jfr_constant *constants = realloc(pool->constants, capacity * sizeof(*constants));
-        if (!constants) {
-            return false;
-        }
-        pool->constants = constants;
-        pool->capacity = capacity;
+    if (!ARRAY_APPEND(&pool->constants, constant)) {
+        return false;
     }
-    pool->constants[count] = constant;
-    return key_index_add(&pool->keys, key) != NO_POSITION;
+    uint32_t position = key_index_add(&pool->keys, key);
+    pool->constants.count = pool->keys.count; /* a repeated key keeps its first value */
+    return position != NO_POSITION;
 }
 
 static bool add_pool(struct jfr_pool *pool, const struct jfr_type *type, struct jfr_cursor *body)
@@ -59,9 +50,9 @@ bool jfr_pools_add(struct jfr_pool *pools, const struct jfr_metadata *metadata,
     return true;
 }
 
-void jfr_pool_free(struct jfr_pool *pool)
+void jfr_pool_release(struct jfr_pool *pool)
 {
     key_index_release(&pool->keys);
-    free(pool->constants);
+    free(pool->constants.items);
     *pool = (struct jfr_pool){0};
 }

@@ -2,6 +2,7 @@
 #ifndef JFR_POOL_H
 #define JFR_POOL_H
 
+#include "base/array.h"
 #include "jfr/metadata.h"
 
 struct jfr_constant {
@@ -13,8 +14,7 @@ struct jfr_constant {
 /* All zeros is an empty pool. */
 struct jfr_pool {
     struct key_index keys;
-    struct jfr_constant *constants;
-    size_t capacity;
+    ARRAY(struct jfr_constant) constants; /* by the position of the key */
 };
 
 /*
@@ -31,9 +31,9 @@ static inline struct jfr_constant *jfr_pool_find(const struct jfr_pool *pool, ui
 {
     uint32_t position = key_index_find(&pool->keys, key);
 
-    return position == NO_POSITION ? NULL : &pool->constants[position];
+    return position == NO_POSITION ? NULL : &pool->constants.items[position];
 }
 
-void jfr_pool_free(struct jfr_pool *pool);
+void jfr_pool_release(struct jfr_pool *pool);
 
 #endif

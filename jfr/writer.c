@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "jfr/count_of.h"
+#include "base/array.h"
 #include "jfr/declare.h"
 #include "jfr/layout.h"
 
@@ -12,15 +12,15 @@
 #define METADATA_VERSION 0x6a766d70 /* unlike the JDK's, so that files can be joined */
 
 struct pool {
-    struct jfr_buffer constants;
+    struct buffer constants;
     size_t count;
 };
 
 struct jfr_writer {
     size_t type_count;
-    struct jfr_buffer records;
-    struct jfr_buffer event;   /* the one being written */
-    struct jfr_buffer *target; /* where fields go */
+    struct buffer records;
+    struct buffer event;   /* the one being written */
+    struct buffer *target; /* where fields go */
     struct pool pools[];
 };
 
@@ -38,9 +38,9 @@ struct jfr_writer *jfr_writer_create(const struct jfr_type_spec *types, size_t t
 
 static void end_event(struct jfr_writer *writer)
 {
-    if (writer->event.size > 0 || writer->event.failed) {
+    if (writer->event.bytes.count > 0 || writer->event.failed) {
         jfr_buffer_record(&writer->records, &writer->event);
-        writer->event.size = 0;
+        writer->event.bytes.count = 0;
     }
 }
 
@@ -89,7 +89,7 @@ static size_t add_checkpoint(struct jfr_writer *writer)
     int64_t pool_count = 0;
 
     start_record(writer, JFR_CHECKPOINT_ID);
-    size_t offset = JFR_HEADER_SIZE + writer->records.size;
+    size_t offset = JFR_HEADER_SIZE + writer->records.bytes.count;
     for (size_t i = 0; i < writer->type_count; i++) {
         pool_count += writer->pools[i].count > 0;
     }
@@ -98,9 +98,9 @@ static size_t add_checkpoint(struct jfr_writer *writer)
     for (size_t i = 0; i < writer->type_count; i++) {
         if (writer->pools[i].count > 0) {
             JFR_WRITE(writer, (int64_t)jfr_writer_type_id(i), (int64_t)writer->pools[i].count);
-            jfr_buffer_append(&writer->event, &writer->pools[i].constants);
+            buffer_append(&writer->event, &writer->pools[i].constants);
         }
-        free(writer->pools[i].constants.bytes);
+        buffer_release(&writer->pools[i].constants);
     }
     end_event(writer);
     return offset;
@@ -110,15 +110,15 @@ bool jfr_writer_finish(struct jfr_writer *writer, int64_t start_ns, int64_t dura
 {
     size_t checkpoint_offset = add_checkpoint(writer);
     const uint64_t fields[] = {
-        JFR_HEADER_SIZE + writer->records.size,
+        JFR_HEADER_SIZE + writer->records.bytes.count,
         checkpoint_offset,
         JFR_HEADER_SIZE, /* the metadata */
         (uint64_t)start_ns,
         (uint64_t)duration_ns,
         0, /* ticks at the start */
-        JFR_NS_PER_SECOND,
+        NS_PER_SECOND,
     };
-    struct jfr_buffer header = {0};
+    struct buffer header = {0};
 
     jfr_buffer_big_endian(&header, MAJOR_VERSION, sizeof(uint16_t));
     jfr_buffer_big_endian(&header, 0, sizeof(uint16_t));
@@ -129,12 +129,12 @@ bool jfr_writer_finish(struct jfr_writer *writer, int64_t start_ns, int64_t dura
     bool has_memory = !header.failed && !writer->records.failed;
     if (has_memory) {
         fwrite(JFR_MAGIC, 1, sizeof(JFR_MAGIC), out);
-        fwrite(header.bytes, 1, header.size, out);
-        fwrite(writer->records.bytes, 1, writer->records.size, out);
+        fwrite(header.bytes.items, 1, header.bytes.count, out);
+        fwrite(writer->records.bytes.items, 1, writer->records.bytes.count, out);
     }
-    free(header.bytes);
-    free(writer->records.bytes);
-    free(writer->event.bytes);
+    buffer_release(&header);
+    buffer_release(&writer->records);
+    buffer_release(&writer->event);
     free(writer);
     return has_memory;
 }

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "profile/batch_bytes.h"
+#include "base/buffer.h"
 #include "profile/profile.pb-c.h"
 
 /* Records of one type lie together, which compresses better. */
@@ -22,8 +22,7 @@ enum batch_section {
 
 /* Starts as all zeroes. */
 struct batch {
-    struct batch_bytes sections[BATCH_SECTION_COUNT];
-    bool is_out_of_memory;
+    struct buffer sections[BATCH_SECTION_COUNT];
 };
 
 /* Adds the fields that are set in `part`. A record is a Profile with that one record in it. */
@@ -33,8 +32,7 @@ void batch_add(struct batch *batch, enum batch_section section, const Pprof__Pro
  * Ends the batch with `duration_ns` and `end`, and joins its sections. The bytes belong to the
  * batch. Returns NULL if memory ran out at any point.
  */
-const struct batch_bytes *batch_finish(struct batch *batch, int64_t duration_ns,
-                                       Pprof__BatchEnd end);
+const struct buffer *batch_finish(struct batch *batch, int64_t duration_ns, Pprof__BatchEnd end);
 
 size_t batch_memory_bytes(const struct batch *batch);
 

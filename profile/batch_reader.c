@@ -59,17 +59,17 @@ bool batch_recognize(const uint8_t *bytes, size_t size)
 
 static bool read_more(struct batch_reader *reader)
 {
-    struct batch_bytes *buffer = &reader->buffer;
     if (reader->start > 0) {
-        buffer->size -= reader->start;
-        memmove(buffer->data, buffer->data + reader->start, buffer->size);
+        reader->buffer.count -= reader->start;
+        memmove(reader->buffer.items, reader->buffer.items + reader->start, reader->buffer.count);
         reader->start = 0;
     }
-    if (!batch_bytes_reserve(buffer, READ_SIZE)) {
+    if (!ARRAY_RESERVE(&reader->buffer, reader->buffer.count + READ_SIZE)) {
         return false;
     }
-    size_t count = reader->input(reader->context, buffer->data + buffer->size, READ_SIZE);
-    buffer->size += count;
+    uint8_t *room = reader->buffer.items + reader->buffer.count;
+    size_t count = reader->input(reader->context, room, READ_SIZE);
+    reader->buffer.count += count;
     reader->has_ended = count < READ_SIZE;
     return true;
 }
@@ -79,8 +79,8 @@ static enum batch_status read_field(struct batch_reader *reader, size_t *length,
                                     struct wire_field *field)
 {
     for (;;) {
-        const uint8_t *start = reader->buffer.data + reader->start;
-        struct wire wire = {start + *length, reader->buffer.data + reader->buffer.size};
+        const uint8_t *start = reader->buffer.items + reader->start;
+        struct wire wire = {start + *length, reader->buffer.items + reader->buffer.count};
         bool is_at_end = wire.next == wire.end;
         enum wire_status status = wire_field(&wire, field);
         if (status != WIRE_INCOMPLETE) {
@@ -101,13 +101,8 @@ static enum batch_status read_field(struct batch_reader *reader, size_t *length,
 
 static bool keep_field(struct batch_reader *reader, size_t offset, size_t end)
 {
-    struct batch_bytes *kept = &reader->other_fields;
-    if (!batch_bytes_reserve(kept, end - offset)) {
-        return false;
-    }
-    memcpy(kept->data + kept->size, reader->buffer.data + reader->start + offset, end - offset);
-    kept->size += end - offset;
-    return true;
+    buffer_add(&reader->other_fields, reader->buffer.items + reader->start + offset, end - offset);
+    return !reader->other_fields.failed;
 }
 
 /* Finds the batch's length, and copies all but its Samples to `other_fields`. */
@@ -143,7 +138,7 @@ enum batch_status batch_read(struct batch_reader *reader)
 {
     pprof__profile__free_unpacked(reader->profile, NULL);
     reader->profile = NULL;
-    reader->other_fields.size = 0;
+    reader->other_fields.bytes.count = 0;
     if (reader->buffer.capacity == 0 && !read_more(reader)) {
         return BATCH_NO_MEMORY;
     }
@@ -152,11 +147,11 @@ enum batch_status batch_read(struct batch_reader *reader)
     if (status != BATCH_READ) {
         return status;
     }
-    const uint8_t *start = reader->buffer.data + reader->start;
+    const uint8_t *start = reader->buffer.items + reader->start;
     reader->fields = (struct wire){start, start + length};
     reader->start += length;
-    reader->profile =
-        pprof__profile__unpack(NULL, reader->other_fields.size, reader->other_fields.data);
+    reader->profile = pprof__profile__unpack(NULL, reader->other_fields.bytes.count,
+                                             reader->other_fields.bytes.items);
     return reader->profile ? BATCH_READ : BATCH_INVALID;
 }
 
@@ -175,6 +170,6 @@ bool batch_next_sample(struct batch_reader *reader, struct wire *sample)
 void batch_reader_release(struct batch_reader *reader)
 {
     pprof__profile__free_unpacked(reader->profile, NULL);
-    free(reader->buffer.data);
-    free(reader->other_fields.data);
+    free(reader->buffer.items);
+    buffer_release(&reader->other_fields);
 }

@@ -2,7 +2,7 @@
 #ifndef PROFILE_BATCH_READER_H
 #define PROFILE_BATCH_READER_H
 
-#include "profile/batch_bytes.h"
+#include "base/buffer.h"
 #include "profile/profile.pb-c.h"
 #include "profile/wire.h"
 
@@ -32,8 +32,8 @@ struct batch_reader {
     Pprof__Profile *profile; /* all but its Samples */
     struct wire fields;      /* for batch_next_sample */
 
-    struct batch_bytes buffer;
-    struct batch_bytes other_fields;
+    ARRAY(uint8_t) buffer;
+    struct buffer other_fields;
     size_t start; /* of the next batch in `buffer` */
     bool has_ended;
 };

@@ -15,7 +15,7 @@
 #define MEMORY_LEVEL 8
 #define DEFLATE_STATE_BYTES ((size_t)268 * 1024)
 #define RESTING_CAPACITY ((size_t)64 * 1024)
-#define SMALLEST_ROOM 64
+#define MIN_ROOM 64
 
 /* Deflate, a comment, no time, Unix; then the comment with its NUL. */
 static const char header[] = "\x1f\x8b\x08\x10\0\0\0\0\0\x03"
@@ -62,7 +62,7 @@ static bool compress_into_backlog(struct gzip_appender *appender)
     z_stream *stream = &appender->stream;
     do {
         size_t capacity = appender->backlog_capacity;
-        if (capacity - appender->backlog_size < ENDING_SIZE + SMALLEST_ROOM &&
+        if (capacity - appender->backlog_size < ENDING_SIZE + MIN_ROOM &&
             !set_capacity(appender, capacity + capacity / 4)) {
             return false;
         }

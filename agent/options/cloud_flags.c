@@ -6,6 +6,7 @@
 
 #include "agent/options/settings.h"
 #include "agent/options/values.h"
+#include "base/edit_distance.h"
 
 #define TYPO_DISTANCE 2
 #define ENABLED_FLAG "cprof_enabled"
@@ -39,7 +40,7 @@ static const struct translation translations[] = {
 static const struct translation *find_translation(const char *name)
 {
     for (size_t i = 0; i < sizeof translations / sizeof translations[0]; i++) {
-        if (value_edit_distance(name, translations[i].flag) <= TYPO_DISTANCE) {
+        if (edit_distance(name, translations[i].flag) <= TYPO_DISTANCE) {
             return &translations[i];
         }
     }

@@ -8,6 +8,7 @@
 
 #include "agent/core/handler/clock.h"
 #include "agent/options/values.h"
+#include "base/edit_distance.h"
 
 #define HOUR_NS (3600 * SECOND_NS)
 #define TEN_YEARS_NS (HOUR_NS * 24 * 3650)
@@ -226,7 +227,7 @@ static const struct setting *nearest_setting(const char *typed)
     size_t least = SIZE_MAX;
     for (size_t i = 0; i < SETTING_COUNT; i++) {
         const char *name = settings[i].name;
-        size_t distance = value_edit_distance(typed, name);
+        size_t distance = edit_distance(typed, name);
         if (distance > 1 && strncasecmp(typed, name, strnlen(typed, strlen(name))) == 0) {
             distance = 1;
         }

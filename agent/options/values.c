@@ -4,9 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "agent/core/handler/clock.h"
-
-#define LONGEST_WORD 40
+#include "base/quantity_reader.h"
+#include "base/units.h"
 
 /* A table of these ends with a NULL name. */
 struct word {
@@ -19,27 +18,27 @@ static const struct word switches[] = {
     {"false", 0}, {"no", 0},   {"0", 0},   {"f", 0}, {"n", 0}, {NULL, 0},
 };
 
-static const struct word time_units[] = {
+static const struct unit_suffix time_units[] = {
     {"ns", 1},
-    {"us", MICROSECOND_NS},
-    {"\xc2\xb5s", MICROSECOND_NS},
-    {"ms", MILLISECOND_NS},
-    {"s", SECOND_NS},
-    {"sec", SECOND_NS},
-    {"m", 60 * SECOND_NS},
-    {"min", 60 * SECOND_NS},
-    {"h", 3600 * SECOND_NS},
-    {"d", 86400 * SECOND_NS},
+    {"us", NS_PER_MICROSECOND},
+    {"\xc2\xb5s", NS_PER_MICROSECOND},
+    {"ms", NS_PER_MILLISECOND},
+    {"s", NS_PER_SECOND},
+    {"sec", NS_PER_SECOND},
+    {"m", 60 * NS_PER_SECOND},
+    {"min", 60 * NS_PER_SECOND},
+    {"h", 3600 * NS_PER_SECOND},
+    {"d", 86400 * NS_PER_SECOND},
     {NULL, 0},
 };
 
-static const struct word size_units[] = {
+static const struct unit_suffix size_units[] = {
     {"", 1},      {"b", 1},        {"k", KIB},       {"kb", KIB},       {"kib", KIB},
     {"m", MIB},   {"mb", MIB},     {"mib", MIB},     {"g", GIB},        {"gb", GIB},
     {"gib", GIB}, {"t", KIB *GIB}, {"tb", KIB *GIB}, {"tib", KIB *GIB}, {NULL, 0},
 };
 
-static const struct word no_units[] = {{"", 1}, {NULL, 0}};
+static const struct unit_suffix no_units[] = {{"", 1}, {NULL, 0}};
 
 static const struct word spare_signals[] = {
     {"prof", SIGPROF}, {"vtalrm", SIGVTALRM}, {"alrm", SIGALRM},
@@ -58,29 +57,20 @@ static bool look_up(const struct word *table, const char *name, int64_t *out)
     return false;
 }
 
-static bool read_quantity(const char *text, const struct word *units, int64_t *out)
+/* A comma separates options, so it is no decimal mark. The smallest unit takes no fraction. */
+static bool read_quantity(const char *text, const struct unit_suffix *units, int64_t *out)
 {
-    long double number = 0;
-    long double divisor = 1;
-    bool has_digits = false;
-    bool has_point = false;
-    for (; (*text >= '0' && *text <= '9') || (*text == '.' && !has_point); text++) {
-        if (*text == '.') {
-            has_point = true;
-        } else {
-            has_digits = true;
-            number = number * 10 + (*text - '0');
-            divisor *= has_point ? 10 : 1;
-        }
-    }
-    text += strspn(text, " ");
-    int64_t unit = 1;
-    bool bare_zero = number == 0 && *text == '\0';
-    if (!has_digits || !(bare_zero || look_up(units, text, &unit)) || (has_point && unit == 1)) {
+    struct written_quantity written;
+    if (!quantity_read(text, units, &written) || written.decimal_mark == ',') {
         return false;
     }
-    long double rounded = number * (long double)unit / divisor + 0.5L;
-    if (!(rounded < (long double)INT64_MAX) || (number > 0 && rounded < 1)) {
+    bool is_bare_zero = written.digits == 0 && *written.suffix == '\0';
+    int64_t factor = is_bare_zero ? 1 : written.factor;
+    if (factor == 0 || (written.decimal_mark && factor == 1)) {
+        return false;
+    }
+    long double rounded = written.digits * (long double)factor / written.divisor + 0.5L;
+    if (!(rounded < (long double)INT64_MAX) || (written.digits > 0 && rounded < 1)) {
         return false;
     }
     *out = (int64_t)rounded;
@@ -146,36 +136,4 @@ bool value_signal(const char *text, int64_t *out)
     }
     *out = number;
     return true;
-}
-
-static bool same_letter(const char *first, const char *second)
-{
-    return strncasecmp(first, second, 1) == 0;
-}
-
-static size_t smaller(size_t first, size_t second)
-{
-    return first < second ? first : second;
-}
-
-size_t value_edit_distance(const char *typed, const char *name)
-{
-    size_t rows = strnlen(typed, LONGEST_WORD);
-    size_t columns = strnlen(name, LONGEST_WORD);
-    uint8_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
-    for (size_t i = 0; i <= rows; i++) {
-        for (size_t j = 0; j <= columns; j++) {
-            size_t best = i + j;
-            if (i > 0 && j > 0) {
-                best = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
-                               cost[i - 1][j - 1] + !same_letter(typed + i - 1, name + j - 1));
-            }
-            if (i > 1 && j > 1 && same_letter(typed + i - 1, name + j - 2) &&
-                same_letter(typed + i - 2, name + j - 1)) {
-                best = smaller(best, cost[i - 2][j - 2] + 1);
-            }
-            cost[i][j] = (uint8_t)best;
-        }
-    }
-    return cost[rows][columns];
 }

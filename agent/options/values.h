@@ -27,7 +27,4 @@ bool value_size(const char *text, int64_t *out);
 /* "SIGPROF", "rtmin+2" or "27", if it is a signal that the JVM can do without. */
 bool value_signal(const char *text, int64_t *out);
 
-/* How many insertions, deletions, changes and swaps turn `typed` into the short word `name`. */
-size_t value_edit_distance(const char *typed, const char *name);
-
 #endif

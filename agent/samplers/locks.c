@@ -14,19 +14,12 @@
 #include "agent/samplers/sampler.h"
 #include "agent/threads/threads.h"
 #include "profile/java_names.h"
+#include "profile/lock_classes.h"
 
 #define CLASS_LOCK_SUFFIX ".class"
 #define INITIALIZATION_LOCK "[class initialization]"
 /* Each binding leaves a little code in the JVM, and the other agent may bind again too. */
 #define MAX_PARK_REBINDS 4
-
-/* A park on anything else, such as a condition or a queue, is a thread with nothing to do. */
-static const char *const lock_classes[] = {
-    "java/util/concurrent/locks/ReentrantLock",
-    "java/util/concurrent/locks/ReentrantReadWriteLock",
-    "java/util/concurrent/locks/StampedLock",
-    "java/util/concurrent/Semaphore",
-};
 
 static _Atomic int64_t interval_ns;
 static int64_t started_ns;
@@ -125,15 +118,11 @@ static void JNICALL on_monitor_entered(jvmtiEnv *jvmti, JNIEnv *env, jthread thr
 /* Replaces the name of a lock's inner class by the lock's own. Returns false for other classes. */
 static bool name_lock(struct class_name *name)
 {
-    for (size_t i = 0; i < sizeof lock_classes / sizeof lock_classes[0]; i++) {
-        size_t length = strlen(lock_classes[i]);
-        if (memmem(name->text, name->length, lock_classes[i], length) != NULL) {
-            memcpy(name->text, lock_classes[i], length);
-            name->length = (uint16_t)length;
-            return true;
-        }
+    const char *lock = lock_class_of(name->text, name->length);
+    if (lock != NULL) {
+        name->length = (uint16_t)snprintf(name->text, sizeof name->text, "%s", lock);
     }
-    return false;
+    return lock != NULL;
 }
 
 static void JNICALL park(JNIEnv *env, jobject unsafe, jboolean is_absolute, jlong time)

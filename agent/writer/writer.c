@@ -83,12 +83,12 @@ static void append_batch(struct writer *writer, int64_t end_ns, Pprof__BatchEnd 
         DICTIONARY_ADD(dictionary, BATCH_REST, warning, dictionary_string(dictionary, text));
         writer->warnings_written++;
     }
-    const struct batch_bytes *bytes =
+    const struct buffer *batch =
         batch_finish(&dictionary->batch, end_ns - writer->recording.start_ns, end);
-    if (bytes == NULL) {
+    if (batch == NULL) {
         memory_abandon();
     }
-    output_append(writer->output, bytes->data, bytes->size);
+    output_append(writer->output, batch->bytes.items, batch->bytes.count);
     batch_clear(&dictionary->batch);
 }
 

@@ -26,19 +26,13 @@ static void compare_file(void *context, struct walked_file file)
     source_close(source);
 }
 
-static void ignore_skipped(void *context, const struct error *reason)
-{
-    (void)context;
-    (void)reason;
-}
-
 static bool is_an_input(const struct query *query, const struct stat *output)
 {
     struct search search = {.output = output};
     struct error ignored;
     for (size_t i = 0; i < query->input_paths.count && !search.is_found; i++) {
         walk_files(&query->input_paths.items[i], 1,
-                   (struct walk_visitor){&search, compare_file, ignore_skipped}, &ignored);
+                   (struct walk_visitor){&search, compare_file, NULL}, &ignored);
     }
     return search.is_found;
 }

@@ -38,9 +38,9 @@ bool fleet_history(const struct fleet_query *query, const struct history_options
 void fleet_split_conditions(struct fleet_query *query, struct fleet_filter *of_samples);
 
 /* Replaces the query's paths by those of the selected files, which live in the arena. Of files that
- * add up to more than `most_bytes` it keeps an even spread, and notes that; 0 keeps all. Fails if
+ * add up to more than `max_bytes` it keeps an even spread, and notes that; 0 keeps all. Fails if
  * none is selected, and says which condition left none. */
-bool fleet_narrow(struct fleet_query *query, double most_bytes, struct arena *arena,
+bool fleet_narrow(struct fleet_query *query, double max_bytes, struct arena *arena,
                   struct result *result, struct error *error);
 
 #endif

@@ -9,7 +9,7 @@
 #define GOLDEN_RATIO 1.6180339887498949
 
 struct narrowing {
-    double most_bytes;
+    double max_bytes;
     struct arena *arena;
     const char **paths;
     size_t count;
@@ -30,7 +30,7 @@ static bool choose_files(struct catalog *catalog, void *context, struct result *
     for (size_t i = 0; i < count; i++) {
         bytes += (double)catalog->entries.items[i].size_bytes;
     }
-    double share = narrowing->most_bytes > 0 ? narrowing->most_bytes / bytes : 1;
+    double share = narrowing->max_bytes > 0 ? narrowing->max_bytes / bytes : 1;
     narrowing->paths = ARENA_NEW(narrowing->arena, const char *, count);
     for (size_t i = 0; narrowing->paths && i < count; i++) {
         if (fmod((double)i * GOLDEN_RATIO, 1) < share) {
@@ -48,10 +48,10 @@ static bool choose_files(struct catalog *catalog, void *context, struct result *
     return !narrowing->arena->failed || error_out_of_memory(error);
 }
 
-bool fleet_narrow(struct fleet_query *query, double most_bytes, struct arena *arena,
+bool fleet_narrow(struct fleet_query *query, double max_bytes, struct arena *arena,
                   struct result *result, struct error *error)
 {
-    struct narrowing narrowing = {.most_bytes = most_bytes, .arena = arena};
+    struct narrowing narrowing = {.max_bytes = max_bytes, .arena = arena};
     if (!catalog_run(query, choose_files, &narrowing, result, error)) {
         return false;
     }

@@ -6,7 +6,7 @@
 
 #define HUGE_PAGE_SIZE ((size_t)2 << 20)
 
-void *heap_column_new(size_t count, size_t item_size)
+void *heap_column_allocate(size_t count, size_t item_size)
 {
     char *items = calloc(count + 1, item_size);
     if (items != NULL && count * item_size > 2 * HUGE_PAGE_SIZE) {
@@ -19,7 +19,7 @@ void *heap_column_new(size_t count, size_t item_size)
 
 uint32_t *heap_column_of_ids(size_t count)
 {
-    uint32_t *ids = heap_column_new(count, sizeof *ids);
+    uint32_t *ids = heap_column_allocate(count, sizeof *ids);
     if (ids != NULL) {
         heap_column_clear(ids, count);
     }

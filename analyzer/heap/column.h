@@ -11,9 +11,9 @@
 #define HEAP_PROGRESS_STRIDE (1U << 16)
 
 /* Returns `count` zeroed items, which the caller frees, or NULL if memory ran out. */
-void *heap_column_new(size_t count, size_t item_size);
+void *heap_column_allocate(size_t count, size_t item_size);
 
-/* As heap_column_new, for ids that all start as NO_ID. */
+/* As heap_column_allocate, for ids that all start as NO_ID. */
 uint32_t *heap_column_of_ids(size_t count);
 
 /* Sets ids to NO_ID. */

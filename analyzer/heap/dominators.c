@@ -196,14 +196,14 @@ static bool find_tree(struct heap_dominators *tree, const struct heap_graph *gra
     struct search search = {
         .graph = graph,
         .progress = progress,
-        .node = heap_column_new(nodes, sizeof(uint32_t)),
-        .ancestor = heap_column_new(nodes, sizeof(uint32_t)),
-        .semi = heap_column_new(nodes, sizeof(uint32_t)),
-        .first_late_edge = heap_column_new(nodes, sizeof(uint32_t)),
+        .node = heap_column_allocate(nodes, sizeof(uint32_t)),
+        .ancestor = heap_column_allocate(nodes, sizeof(uint32_t)),
+        .semi = heap_column_allocate(nodes, sizeof(uint32_t)),
+        .first_late_edge = heap_column_allocate(nodes, sizeof(uint32_t)),
         /* Only the part that gets used takes up memory. */
-        .late_edges = heap_column_new(graph->first_edge[nodes], sizeof(struct late_edge)),
-        .vertex_of = heap_column_new(nodes, sizeof(uint32_t)),
-        .next_edge = heap_column_new(nodes, sizeof(uint32_t)),
+        .late_edges = heap_column_allocate(graph->first_edge[nodes], sizeof(struct late_edge)),
+        .vertex_of = heap_column_allocate(nodes, sizeof(uint32_t)),
+        .next_edge = heap_column_allocate(nodes, sizeof(uint32_t)),
     };
     bool allocated = search.node && search.ancestor && search.semi && search.first_late_edge &&
                      search.late_edges && search.vertex_of && search.next_edge;
@@ -224,7 +224,7 @@ static bool find_tree(struct heap_dominators *tree, const struct heap_graph *gra
 
 static bool sum_retained(struct heap_dominators *tree, const struct heap_graph *graph)
 {
-    tree->retained = heap_column_new((size_t)graph->object_count + 1, sizeof(uint64_t));
+    tree->retained = heap_column_allocate((size_t)graph->object_count + 1, sizeof(uint64_t));
     if (tree->retained == NULL) {
         return false;
     }

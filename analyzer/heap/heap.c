@@ -50,8 +50,8 @@ static bool sum_up(struct heap *heap)
 
     struct weak_search search = {
         .heap = heap,
-        .is_seen = heap_column_new(graph->object_count, sizeof(bool)),
-        .stack = heap_column_new(graph->object_count, sizeof(uint32_t)),
+        .is_seen = heap_column_allocate(graph->object_count, sizeof(bool)),
+        .stack = heap_column_allocate(graph->object_count, sizeof(uint32_t)),
     };
     bool has_memory = search.is_seen && search.stack;
     if (has_memory) {

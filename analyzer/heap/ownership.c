@@ -274,15 +274,15 @@ bool heap_ownership_find(struct heap_ownership *ownership, const struct heap_dum
     *ownership = (struct heap_ownership){
         .holder = heap_column_of_ids(count),
         .sharer = heap_column_of_ids(count),
-        .previous = heap_column_new(count, sizeof(uint32_t)),
-        .marks = heap_column_new(count, sizeof(uint8_t)),
+        .previous = heap_column_allocate(count, sizeof(uint32_t)),
+        .marks = heap_column_allocate(count, sizeof(uint8_t)),
     };
     struct spread spread = {
         .ownership = ownership,
         .dump = dump,
         .tree = tree,
         .progress = progress,
-        .queue = heap_column_new(count, sizeof(uint32_t)),
+        .queue = heap_column_allocate(count, sizeof(uint32_t)),
     };
     spread.failed = !(ownership->holder && ownership->sharer && ownership->previous &&
                       ownership->marks && spread.queue);

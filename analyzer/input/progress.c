@@ -22,17 +22,17 @@ struct progress progress_start(const char *label, uint64_t total)
 {
     return (struct progress){.label = label,
                              .total = total,
-                             .next_draw_ns = clock_now_ns(CLOCK_MONOTONIC) + FIRST_DRAW_NS,
+                             .next_draw_ns = clock_read(CLOCK_MONOTONIC) + FIRST_DRAW_NS,
                              .is_enabled = isatty(STDERR_FILENO)};
 }
 
 void progress_update(struct progress *progress, uint64_t done)
 {
     if (!progress || !progress->is_enabled ||
-        clock_now_ns(CLOCK_MONOTONIC) < progress->next_draw_ns) {
+        clock_read(CLOCK_MONOTONIC) < progress->next_draw_ns) {
         return;
     }
-    progress->next_draw_ns = clock_now_ns(CLOCK_MONOTONIC) + REDRAW_NS;
+    progress->next_draw_ns = clock_read(CLOCK_MONOTONIC) + REDRAW_NS;
     progress->is_drawn = true;
     if (progress->total == 0) {
         fprintf(stderr, ERASE_LINE "%s...", progress->label);

@@ -46,7 +46,9 @@ static bool walk_path(const char *path, struct walk_visitor visitor, struct inte
             errno = entry->fts_errno ? entry->fts_errno : ENOENT;
             error_from_errno(error, entry->fts_path, "open it");
             is_listed = !is_named;
-            visitor.skipped(visitor.context, error);
+            if (visitor.skipped) {
+                visitor.skipped(visitor.context, error);
+            }
         }
     }
     fts_close(walk);

@@ -21,7 +21,7 @@ int64_t walked_modified_ns(struct walked_file file);
 struct walk_visitor {
     void *context;
     void (*found)(void *context, struct walked_file file);
-    void (*skipped)(void *context, const struct error *reason);
+    void (*skipped)(void *context, const struct error *reason); /* may be NULL */
 };
 
 /* Visits files, and the files in folders and their sub-folders, in the order of their names and

@@ -98,7 +98,7 @@ static void parse_stat(struct process *process, const char *stat)
     }
     int64_t start_ticks = field ? strtoll(field, NULL, 10) : 0;
     process->age_ns =
-        clock_now_ns(CLOCK_BOOTTIME) - start_ticks * (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+        clock_read(CLOCK_BOOTTIME) - start_ticks * (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
 }
 
 bool process_refresh(struct process *process)

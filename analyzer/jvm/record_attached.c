@@ -135,7 +135,7 @@ static bool start_agent(struct session *session, struct error *error)
 static int64_t sleep_briefly(void)
 {
     nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
-    return clock_now_ns(CLOCK_MONOTONIC);
+    return clock_read(CLOCK_MONOTONIC);
 }
 
 static void watch(const struct session *session)

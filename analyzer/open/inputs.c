@@ -72,10 +72,10 @@ static bool narrow(struct query *query, struct operands *operands,
         return true;
     }
     struct fleet_query selected = {operands->paths, operands->count, *filter};
-    double most_bytes = DEFAULT_MAX_READ_BYTES;
+    double max_bytes = DEFAULT_MAX_READ_BYTES;
     bool is_narrowed =
-        arguments_quantity(query->arguments, "max-read", UNIT_BYTES, &most_bytes, error) &&
-        fleet_narrow(&selected, most_bytes, &query->arena, &query->result, error);
+        arguments_quantity(query->arguments, "max-read", UNIT_BYTES, &max_bytes, error) &&
+        fleet_narrow(&selected, max_bytes, &query->arena, &query->result, error);
     operands->paths = selected.paths;
     operands->count = selected.path_count;
     return is_narrowed;

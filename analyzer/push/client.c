@@ -159,7 +159,7 @@ struct client *client_create(const struct client_options *options, struct error 
         error_out_of_memory(error);
         return NULL;
     }
-    int64_t seed = clock_now_ns(CLOCK_REALTIME);
+    int64_t seed = clock_read(CLOCK_REALTIME);
     memcpy(client->random_state, &seed, sizeof client->random_state);
     client->options = options;
     client->curl = curl_easy_init();
@@ -250,7 +250,7 @@ static double choose_delay(struct client *client, double usual_seconds)
 
 static double monotonic_seconds(void)
 {
-    return (double)clock_now_ns(CLOCK_MONOTONIC) / NS_PER_SECOND;
+    return (double)clock_read(CLOCK_MONOTONIC) / NS_PER_SECOND;
 }
 
 void client_sleep(double seconds)

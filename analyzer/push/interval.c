@@ -69,7 +69,7 @@ bool interval_add_batch(struct interval *interval, struct recording_stream *stre
     return stream->status == BATCH_READ;
 }
 
-void interval_clear(struct interval *interval)
+void interval_release(struct interval *interval)
 {
     for (int type = 0; type < push_type_count(); type++) {
         id_map_release(&interval->types[type].positions);

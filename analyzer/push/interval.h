@@ -24,6 +24,6 @@ struct interval {
 bool interval_add_batch(struct interval *interval, struct recording_stream *stream);
 
 /* Releases the sums, and leaves the interval zeroed. */
-void interval_clear(struct interval *interval);
+void interval_release(struct interval *interval);
 
 #endif

@@ -1,30 +1,16 @@
 #include "analyzer/push/part.h"
 
+#include "analyzer/formats/pprof/gzip_writer.h"
 #include "analyzer/formats/pprof/pprof_writer.h"
 #include "analyzer/push/push.pb-c.h"
-#include "base/buffer.h"
 #include "profile/format.h"
 
 #include <stdlib.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 enum {
     MAX_SAMPLES = 16000,
     FULL_PROFILE_SIZE = PROFILE_SIZE_LIMIT / 2, /* leaves room for the sample that passes it */
-    GZIP_WINDOW_BITS = MAX_WBITS + 16,
-    ZLIB_MEMORY_LEVEL = 8,
 };
-
-struct profile_buffer {
-    ProtobufCBuffer base; /* first, so that its callback can find the rest */
-    struct buffer written;
-};
-
-static void append(ProtobufCBuffer *base, size_t size, const uint8_t *bytes)
-{
-    buffer_add(&((struct profile_buffer *)base)->written, bytes, size);
-}
 
 static void put_header(struct pprof_writer *writer, const struct part *part)
 {
@@ -46,12 +32,12 @@ static void put_header(struct pprof_writer *writer, const struct part *part)
 }
 
 /* Takes sums from `first` on until the profile is full, and sets `end`. */
-static void write_profile(struct part *part, struct profile_buffer *buffer)
+static void write_profile(struct part *part, struct gzip_writer *gzip)
 {
     struct stack_sum *sums = part->interval->types[part->type].sums.items;
     size_t count = part->interval->types[part->type].sums.count;
     struct pprof_writer writer;
-    pprof_writer_start(&writer, part->model, &buffer->base);
+    pprof_writer_start(&writer, part->model, &gzip->input);
     put_header(&writer, part);
     do {
         Pprof__Sample sample = PPROF__SAMPLE__INIT;
@@ -59,21 +45,9 @@ static void write_profile(struct part *part, struct profile_buffer *buffer)
         sample.value = sums[part->end].values;
         pprof_put_sample(&writer, model_stack_at(part->model, sums[part->end].stack), sample);
     } while (++part->end < count && part->end - part->first < MAX_SAMPLES &&
-             buffer->written.bytes.count < FULL_PROFILE_SIZE);
-    part->profile_size = buffer->written.bytes.count;
-    part->arena.failed |= !pprof_writer_finish(&writer) || buffer->written.failed;
-}
-
-static ProtobufCBinaryData compress_profile(struct bytes profile, struct arena *arena)
-{
-    z_stream stream = {.next_in = profile.data, .avail_in = (uInt)profile.size};
-    arena->failed |= deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
-                                  ZLIB_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK;
-    stream.avail_out = (uInt)deflateBound(&stream, profile.size);
-    uint8_t *compressed = stream.next_out = ARENA_NEW(arena, uint8_t, stream.avail_out);
-    arena->failed |= deflate(&stream, Z_FINISH) != Z_STREAM_END;
-    deflateEnd(&stream);
-    return (ProtobufCBinaryData){stream.total_out, compressed};
+             gzip->input_size < FULL_PROFILE_SIZE);
+    part->profile_size = gzip->input_size;
+    part->arena.failed |= !pprof_writer_finish(&writer);
 }
 
 /* A UUID of version 8 that is the same whenever this part is sent, so that a proxy can tell a
@@ -132,10 +106,12 @@ bool part_next(struct part *part)
         return false;
     }
     part->first = part->end;
-    struct profile_buffer buffer = {.base = {append}};
-    write_profile(part, &buffer);
-    struct bytes profile = {buffer.written.bytes.items, buffer.written.bytes.count};
-    write_request(part, compress_profile(profile, &part->arena));
-    buffer_release(&buffer.written);
+    struct gzip_writer gzip;
+    gzip_writer_start(&gzip);
+    write_profile(part, &gzip);
+    struct buffer profile = gzip_writer_finish(&gzip);
+    part->arena.failed |= profile.failed;
+    write_request(part, (ProtobufCBinaryData){profile.bytes.count, profile.bytes.items});
+    buffer_release(&profile);
     return !part->arena.failed;
 }

@@ -90,7 +90,7 @@ static enum delivery send_interval(struct transfer *transfer, struct error *erro
         transfer->position.request_count = 0;
     }
     int64_t end_ns = transfer->interval.span.end_ns;
-    interval_clear(&transfer->interval);
+    interval_release(&transfer->interval);
     transfer->interval.span = (struct span){end_ns, end_ns};
     return delivery;
 }
@@ -183,7 +183,7 @@ enum delivery pusher_push_stream(struct pusher *pusher, struct recording_stream 
         delivery = send_rest(&transfer, error);
     }
     report_losses(&transfer);
-    interval_clear(&transfer.interval);
+    interval_release(&transfer.interval);
     arena_release(&transfer.arena);
     return delivery;
 }

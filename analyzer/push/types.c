@@ -1,16 +1,9 @@
 #include "analyzer/push/types.h"
 
 #include "profile/format.h"
+#include "profile/lock_classes.h"
 
 #include <string.h>
-
-/* The agent records a park only on a lock of java.util.concurrent, and under that lock's class. */
-static bool is_park(const char *class_name)
-{
-    static const char LOCKS[] = "java.util.concurrent.locks.";
-    return strncmp(class_name, LOCKS, strlen(LOCKS)) == 0 ||
-           strcmp(class_name, "java.util.concurrent.Semaphore") == 0;
-}
 
 static bool is_outside_tlab(const struct model *model, const struct context *context)
 {
@@ -18,9 +11,10 @@ static bool is_outside_tlab(const struct model *model, const struct context *con
     return context_tlab(context) == TLAB_OUTSIDE;
 }
 
+/* The agent records a park only on a lock of java.util.concurrent, and under that lock's class. */
 static bool is_wait_in_park(const struct model *model, const struct context *context)
 {
-    return is_park(model_text(model, context_label(context, KEY_CLASS)));
+    return is_lock_class(model_text(model, context_label(context, KEY_CLASS)));
 }
 
 /* A kind without a row here is sent under its metric's name, with its own columns. A kind with two

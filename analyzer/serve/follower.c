@@ -73,7 +73,7 @@ static bool read_again(struct follower *follower, struct name_list operands,
         return error_out_of_memory(error);
     }
     reading->query.arguments = follower->arguments;
-    int64_t start_ns = clock_now_ns(CLOCK_REALTIME_COARSE); /* the clock of files' times */
+    int64_t start_ns = clock_read(CLOCK_REALTIME_COARSE); /* the clock of files' times */
     if ((filter && !apply_filter(reading, filter, error)) || !fill(reading, operands, error)) {
         release(reading);
         return false;
@@ -128,7 +128,7 @@ static bool take_change(struct reading *reading)
 
 void follower_refresh(struct follower *follower)
 {
-    int64_t start_ns = clock_now_ns(CLOCK_MONOTONIC);
+    int64_t start_ns = clock_read(CLOCK_MONOTONIC);
     struct reading *old = follower->reading;
     if (!old || start_ns < follower->next_look_ns) {
         return;
@@ -138,7 +138,7 @@ void follower_refresh(struct follower *follower)
         follower->generation += read_again(follower, old->operands,
                                            old->filter.bytes.count ? &old->filter : NULL, &ignored);
     }
-    int64_t end_ns = clock_now_ns(CLOCK_MONOTONIC);
+    int64_t end_ns = clock_read(CLOCK_MONOTONIC);
     follower->next_look_ns = end_ns + REST_PER_WORK * (end_ns - start_ns);
 }
 

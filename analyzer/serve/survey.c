@@ -20,16 +20,10 @@ static void see_file(void *context, struct walked_file file)
     survey->has_pipe |= !S_ISREG(file.status->st_mode);
 }
 
-static void ignore(void *context, const struct error *reason)
-{
-    (void)context;
-    (void)reason;
-}
-
 struct survey survey_files(const char *const *paths, size_t path_count)
 {
     struct survey survey = {0};
     struct error ignored; /* reading the files reports it */
-    walk_files(paths, path_count, (struct walk_visitor){&survey, see_file, ignore}, &ignored);
+    walk_files(paths, path_count, (struct walk_visitor){&survey, see_file, NULL}, &ignored);
     return survey;
 }

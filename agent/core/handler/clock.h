@@ -6,16 +6,11 @@
 #include <sys/types.h>
 #include <time.h>
 
-#define MICROSECOND_NS INT64_C(1000)
-#define MILLISECOND_NS INT64_C(1000000)
-#define SECOND_NS INT64_C(1000000000)
+#include "base/clock.h"
 
-/* Returns -1 if there is no such clock, as for a thread that has exited. */
-static inline int64_t clock_read(clockid_t clock)
-{
-    struct timespec time;
-    return clock_gettime(clock, &time) == 0 ? time.tv_sec * SECOND_NS + time.tv_nsec : -1;
-}
+#define MICROSECOND_NS NS_PER_MICROSECOND
+#define MILLISECOND_NS NS_PER_MILLISECOND
+#define SECOND_NS NS_PER_SECOND
 
 /* The one clock of a recording. It does not jump with the system's time. */
 static inline int64_t clock_now(void)
@@ -28,11 +23,6 @@ static inline clockid_t clock_of_thread(pid_t tid)
 {
     const unsigned per_thread_scheduler_clock = 6;
     return (clockid_t)(~(unsigned)tid << 3 | per_thread_scheduler_clock);
-}
-
-static inline struct timespec clock_timespec(int64_t ns)
-{
-    return (struct timespec){.tv_sec = ns / SECOND_NS, .tv_nsec = ns % SECOND_NS};
 }
 
 #endif

@@ -34,7 +34,7 @@ static bool answer(struct query *query, struct error *error)
     if (is_table && (arguments_has(arguments, "output") || arguments_has(arguments, "svg"))) {
         return error_usage(error, "--output and --svg are for the drawing, not for its tables");
     }
-    struct call_tree_options options = {.limit = DEFAULT_CALLS, .most_depth = DEFAULT_DEPTH};
+    struct call_tree_options options = {.limit = DEFAULT_CALLS, .max_depth = DEFAULT_DEPTH};
     struct view view;
     if (!query_read_calls(query, &options, error) ||
         !query_open_method(query, &view, &options.walk.start, error)) {

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    FEWEST_JVM_THREADS = 4
+    MIN_JVM_THREADS = 4
 };
 
 static const struct column COLUMNS[] = {
@@ -57,7 +57,7 @@ static bool add_if_jvm(struct table *table, pid_t pid)
         return false;
     }
     struct jvm_facts facts = {.state = JVM_ABSENT};
-    if (process.thread_count >= FEWEST_JVM_THREADS) {
+    if (process.thread_count >= MIN_JVM_THREADS) {
         jvm_facts_read(&process, &facts);
     }
     bool is_jvm = facts.state == JVM_UNREADABLE ? strcmp(process.name, "java") == 0

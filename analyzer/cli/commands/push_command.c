@@ -49,16 +49,16 @@ static const char *setting(const struct arguments *arguments, const char *flag,
     return value && *value ? value : NULL;
 }
 
-static bool read_length(const struct arguments *arguments, const char *flag, int64_t least_ns,
+static bool read_length(const struct arguments *arguments, const char *flag, int64_t min_ns,
                         int64_t *length_ns, struct error *error)
 {
     double length = (double)*length_ns;
     if (!arguments_quantity(arguments, flag, UNIT_NANOSECONDS, &length, error)) {
         return false;
     }
-    if (length < (double)least_ns || length > MAX_TIME_NS) {
+    if (length < (double)min_ns || length > MAX_TIME_NS) {
         return error_usage(error, "--%s goes from %s to 1h", flag,
-                           quantity_format((double)least_ns, UNIT_OFFSET).text);
+                           quantity_format((double)min_ns, UNIT_OFFSET).text);
     }
     *length_ns = (int64_t)length;
     return true;

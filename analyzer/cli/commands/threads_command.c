@@ -21,7 +21,7 @@ static bool answer(struct query *query, struct error *error)
         return false;
     }
     describe_view(&view, &query->result);
-    threads_report(&view, options.limit, options.least_percent, &query->result);
+    threads_report(&view, options.limit, options.min_percent, &query->result);
     return true;
 }
 

@@ -16,18 +16,18 @@ bool call_tree_build(struct tree *tree, const struct view *view, const struct ca
 }
 
 struct tree_cut call_tree_cut(struct tree *tree, const struct call_tree_options *options,
-                              double least_weight)
+                              double min_weight)
 {
-    struct tree_cut cut = {.least_weight = least_weight, .most_depth = options->most_depth};
+    struct tree_cut cut = {.min_weight = min_weight, .max_depth = options->max_depth};
     double *weights = ARENA_NEW(&tree->arena, double, options->limit ? tree->nodes.count : 0);
     size_t count = 0;
     for (size_t id = 1; weights && options->limit && id < tree->nodes.count; id++) {
         weights[count] = tree->nodes.items[id].weight;
-        count += !cut.most_depth || tree->nodes.items[id].depth <= cut.most_depth;
+        count += !cut.max_depth || tree->nodes.items[id].depth <= cut.max_depth;
     }
     if (count > options->limit) {
         array_sort(weights, count, sizeof *weights, compare_doubles);
-        cut.least_weight = fmax(least_weight, weights[count - options->limit]);
+        cut.min_weight = fmax(min_weight, weights[count - options->limit]);
     }
     return cut;
 }
@@ -58,7 +58,7 @@ static void add_rows(struct tree *tree, const struct view *view,
     }
     size_t count;
     const struct tree_row *rows =
-        tree_rows(tree, call_tree_cut(tree, options, shown * options->walk.least_share), &count);
+        tree_rows(tree, call_tree_cut(tree, options, shown * options->walk.min_share), &count);
     for (const struct tree_row *row = rows; row < rows + count; row++) {
         table_row(table, row->depth);
         table_number(table, row->total->value);

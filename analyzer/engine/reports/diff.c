@@ -107,8 +107,8 @@ static struct change change_of(const struct diff *diff, const struct tally *self
     return tally_compare(&sides[SIDE_BEFORE], &sides[SIDE_AFTER], diff->comparison->exposure);
 }
 
-/* Weighs nodes by their change, and finds the threshold for those down to `most_depth`. */
-static void weigh(struct diff *diff, size_t most_depth)
+/* Weighs nodes by their change, and finds the threshold for those down to `max_depth`. */
+static void weigh(struct diff *diff, size_t max_depth)
 {
     struct tree *tree = &diff->tree;
     double *p_values = ARENA_NEW(&tree->arena, double, tree->nodes.count);
@@ -119,7 +119,7 @@ static void weigh(struct diff *diff, size_t most_depth)
         bool has_samples = change.before > 0 || change.after > 0;
         node->weight = has_samples ? fmax(fabs(change.difference), 0x1p-100) : 0;
         p_values[count] = change.p_value;
-        count += has_samples && node->depth <= most_depth;
+        count += has_samples && node->depth <= max_depth;
     }
     diff->threshold = significance_threshold(p_values, count);
 }
@@ -193,9 +193,9 @@ void diff_table(const struct comparison *comparison, const struct row_options *o
     size_t count = 0;
     if (add_groups(&diff, &grouping)) {
         weigh(&diff, options->level_count);
-        struct tree_cut cut = {scale_of(&diff) * options->least_percent / 100, options->limit,
+        struct tree_cut cut = {scale_of(&diff) * options->min_percent / 100, options->limit,
                                options->level_count};
-        rows = tree_sort(&diff.tree, cut.least_weight) ? tree_rows(&diff.tree, cut, &count) : NULL;
+        rows = tree_sort(&diff.tree, cut.min_weight) ? tree_rows(&diff.tree, cut, &count) : NULL;
     }
     struct table *table =
         result_table(result, is_nested ? TABLE_TREE : TABLE_ROWS, options->key, options->title);
@@ -235,8 +235,8 @@ void diff_call_tree(const struct comparison *comparison, const struct call_tree_
         weigh(&diff, SIZE_MAX);
         lift_weights(tree);
         struct tree_cut cut =
-            call_tree_cut(tree, options, scale_of(&diff) * options->walk.least_share);
-        rows = tree_sort(tree, cut.least_weight) ? tree_rows(tree, cut, &count) : NULL;
+            call_tree_cut(tree, options, scale_of(&diff) * options->walk.min_share);
+        rows = tree_sort(tree, cut.min_weight) ? tree_rows(tree, cut, &count) : NULL;
     }
     struct table *table = result_table(result, TABLE_TREE, "rows", NULL);
     add_columns(table, comparison);

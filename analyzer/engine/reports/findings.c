@@ -67,7 +67,7 @@ static struct finding find_gc_overhead(const struct inquiry *inquiry)
         percent / GC_OVERHEAD_PERCENT,
         arena_format(inquiry->arena, "GC pauses take %.1f%% of the time", percent),
         arena_format(inquiry->arena, "%.0f pauses add up to %s; the longest is %s.", pauses->count,
-                     as_time(pauses->total).text, as_time(pauses->most).text),
+                     as_time(pauses->total).text, as_time(pauses->max).text),
         "gc",
         ""};
 }
@@ -75,13 +75,13 @@ static struct finding find_gc_overhead(const struct inquiry *inquiry)
 static struct finding find_long_pause(const struct inquiry *inquiry)
 {
     const struct pause_figures *pauses = &inquiry->gc->pauses;
-    if (!(pauses->most >= LONG_PAUSE_NS)) {
+    if (!(pauses->max >= LONG_PAUSE_NS)) {
         return NOTHING;
     }
     return (struct finding){
         "long_pause",
-        pauses->most / LONG_PAUSE_NS,
-        arena_format(inquiry->arena, "A GC pause lasts %s", as_time(pauses->most).text),
+        pauses->max / LONG_PAUSE_NS,
+        arena_format(inquiry->arena, "A GC pause lasts %s", as_time(pauses->max).text),
         arena_format(inquiry->arena, "The median pause is %s.", as_time(pauses->p50).text),
         "gc",
         " --explain longest"};

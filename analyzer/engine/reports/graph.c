@@ -40,7 +40,7 @@ static void add_frame(struct builder *builder, struct stack stack, size_t index,
 static void add_stack(struct builder *builder, struct stack stack, const struct tally *tally)
 {
     const struct model *model = builder->namer.view->model;
-    size_t reach = builder->options->most_depth ? builder->options->most_depth : stack.depth;
+    size_t reach = builder->options->max_depth ? builder->options->max_depth : stack.depth;
     size_t next = 0; /* the frames below this one are done */
     builder->tree.visits++;
     for (size_t focus = 0; focus < stack.depth; focus++) {
@@ -84,7 +84,7 @@ static void fill_tables(struct builder *builder, struct graph graph)
     }
     struct call_tree_options limits = {.limit = builder->options->limit};
     double least =
-        call_tree_cut(tree, &limits, whole * builder->options->walk.least_share).least_weight;
+        call_tree_cut(tree, &limits, whole * builder->options->walk.min_share).min_weight;
     uint32_t *rows = ARENA_NEW(&tree->arena, uint32_t, tree->names.keys.count);
     for (size_t id = 1; rows && id < tree->nodes.count; id++) {
         struct node node = tree->nodes.items[id];

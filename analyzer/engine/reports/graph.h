@@ -26,7 +26,7 @@ struct graph {
     struct table *edges;
 };
 
-/* Adds the tables "nodes" and "edges" of the calls up to `most_depth` above and below the functions
+/* Adds the tables "nodes" and "edges" of the calls up to `max_depth` above and below the functions
  * in `walk.start`. Only samples that pass through those count, and shares are of them. */
 struct graph graph_tables(const struct view *view, const struct call_tree_options *options,
                           struct result *result);

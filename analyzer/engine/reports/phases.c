@@ -7,11 +7,11 @@
 
 #include <math.h>
 
-#define SHORTEST_STEP_NS (100 * NS_PER_MILLISECOND)
+#define MIN_STEP_NS (100 * NS_PER_MILLISECOND)
 
 enum {
     MAX_STEPS = 4000,
-    SHORTEST_PHASE_STEPS = 10,
+    MIN_PHASE_STEPS = 10,
     SIGNALS_PER_METRIC = 2,
     MAX_SEARCHED_METRICS = MAX_SIGNALS / SIGNALS_PER_METRIC,
 };
@@ -41,7 +41,7 @@ static void choose_views(struct search *search, const struct view *view)
 
 static void choose_steps(struct search *search, const struct view *view, struct arena *arena)
 {
-    struct steps steps = steps_of(view, MAX_STEPS, SHORTEST_STEP_NS);
+    struct steps steps = steps_of(view, MAX_STEPS, MIN_STEP_NS);
     search->steps = ARENA_NEW(arena, struct span, steps.count);
     for (size_t i = 0; search->steps && i < steps.count; i++) {
         struct span span = steps_span(&steps, i);
@@ -233,7 +233,7 @@ static void add_phases(const struct search *search, struct result *result)
 static void find_phases(struct search *search, size_t limit, struct arena *arena)
 {
     struct signals signals = {search->signals, search->view_count * SIGNALS_PER_METRIC,
-                              search->step_count, SHORTEST_PHASE_STEPS};
+                              search->step_count, MIN_PHASE_STEPS};
     for (size_t i = 0; i < signals.count; i++) {
         if (!build_signal(search, i, arena)) {
             return;
@@ -250,7 +250,7 @@ void phases_report(const struct view *view, size_t limit, const char *selection_
     choose_steps(&search, view, &result->arena);
     if (search.view_count == 0) {
         describe_emptiness(view, result);
-    } else if (search.step_count < (size_t)2 * SHORTEST_PHASE_STEPS) {
+    } else if (search.step_count < (size_t)2 * MIN_PHASE_STEPS) {
         result_note(result, "Finding phases takes at least 2 s of samples with their times.");
     } else {
         find_phases(&search, limit, &result->arena);

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define DEFAULT_LEAST_PERCENT 0.1
+#define DEFAULT_MIN_PERCENT 0.1
 
 const struct flag SELECTION_FLAGS[] = {
     {"metric", "METRIC", "cpu (default), wall, alloc, alloc-objects, live, lock", 'm'},
@@ -222,9 +222,9 @@ bool query_read_rows(struct query *query, struct row_options *options, struct er
         return false;
     }
     bool shows_all = arguments_has(arguments, "limit") && options->limit == 0;
-    options->least_percent = shows_all ? 0 : DEFAULT_LEAST_PERCENT;
+    options->min_percent = shows_all ? 0 : DEFAULT_MIN_PERCENT;
     options->key = "rows";
-    return arguments_quantity(arguments, "min", UNIT_PERCENT, &options->least_percent, error);
+    return arguments_quantity(arguments, "min", UNIT_PERCENT, &options->min_percent, error);
 }
 
 bool query_read_calls(struct query *query, struct call_tree_options *options, struct error *error)
@@ -238,9 +238,9 @@ bool query_read_calls(struct query *query, struct call_tree_options *options, st
                            "calls go --by method or line; 'jvmprof top --by' takes the rest");
     }
     options->walk.dimension = rows.levels[0];
-    options->walk.least_share = rows.least_percent / 100;
+    options->walk.min_share = rows.min_percent / 100;
     options->limit = rows.limit;
-    return arguments_count(query->arguments, "depth", &options->most_depth, error);
+    return arguments_count(query->arguments, "depth", &options->max_depth, error);
 }
 
 bool query_read_per(struct query *query, size_t count, const double **requests, struct error *error)

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-#define LEAST_ROW_PERCENT 1.0
+#define MIN_ROW_PERCENT 1.0
 
 /* A line of the summary, put together from the parts that are known. */
 struct line {
@@ -121,11 +121,11 @@ static void describe_gc(const struct view *view, const struct gc_figures *gc, st
     bool is_recorded = gc_is_recorded(view->model);
     add_number(line, "", is_recorded ? gc->pauses.count : NAN, UNIT_COUNT, " pauses");
     add_number(line, "", 100 - gc->throughput_percent, UNIT_PERCENT, " of the time");
-    add_number(line, "longest ", gc->pauses.most, UNIT_NANOSECONDS, "");
-    add_number(line, "peak heap ", gc->heap.most_before, UNIT_BYTES, "");
+    add_number(line, "longest ", gc->pauses.max, UNIT_NANOSECONDS, "");
+    add_number(line, "peak heap ", gc->heap.max_before, UNIT_BYTES, "");
     end_line(line, record, "GC");
     add_data(record, "gc_pauses", is_recorded ? gc->pauses.count : NAN);
-    add_data(record, "gc_max_pause_ns", gc->pauses.most);
+    add_data(record, "gc_max_pause_ns", gc->pauses.max);
     add_data(record, "throughput_percent", gc->throughput_percent);
 }
 
@@ -236,7 +236,7 @@ static void add_rankings(const struct view *view, size_t limit, struct result *r
         struct row_options options = {{rankings[i].dimension},
                                       1,
                                       .limit = limit,
-                                      .least_percent = limit ? LEAST_ROW_PERCENT : 0,
+                                      .min_percent = limit ? MIN_ROW_PERCENT : 0,
                                       .is_brief = true,
                                       .key = rankings[i].key,
                                       .title = rankings[i].title};

@@ -39,7 +39,7 @@ struct report {
     const struct view *view;
     struct steps steps;
     size_t limit;
-    double least_percent;
+    double min_percent;
     struct result *result;
     struct table *load_table;
 };
@@ -224,14 +224,14 @@ static struct table *add_table(const struct report *report, struct workers worke
     struct table *table = start_table(report, is_of_pools);
     array_sort(workers.items, workers.count, sizeof *workers.items, compare_workers);
     double scale = highest_rate(report, workers);
-    double least_blocked_ns = (double)model_covered_ns(report->view->model, report->view->window) *
-                              report->least_percent / 100;
+    double min_blocked_ns = (double)model_covered_ns(report->view->model, report->view->window) *
+                            report->min_percent / 100;
     struct worker folds[2] = {{0}}; /* the busy past the limit, and the idle */
     size_t shown = 0;
     for (size_t i = 0; i < workers.count; i++) {
         const struct worker *worker = &workers.items[i];
-        bool is_idle = worker->load < whole_load * report->least_percent / 100 &&
-                       worker->state_ns[STATE_BLOCKED] <= least_blocked_ns;
+        bool is_idle = worker->load < whole_load * report->min_percent / 100 &&
+                       worker->state_ns[STATE_BLOCKED] <= min_blocked_ns;
         if (is_idle || (report->limit && shown == report->limit)) {
             add_worker(&folds[is_idle], worker);
         } else {
@@ -250,11 +250,11 @@ static struct table *add_table(const struct report *report, struct workers worke
     return table;
 }
 
-void threads_report(const struct view *view, size_t limit, double least_percent,
+void threads_report(const struct view *view, size_t limit, double min_percent,
                     struct result *result)
 {
     struct report report = {view,   steps_of(view, MAX_STEPS, NS_PER_MILLISECOND),
-                            limit,  least_percent,
+                            limit,  min_percent,
                             result, result_table(result, TABLE_ROWS, "load", NULL)};
     const struct column columns[] = {{.key = "table"},
                                      {.key = "name"},

@@ -7,8 +7,8 @@
 
 /* Adds the tables "pools", "rows" and "load", without a headline. Load is the view's metric.
  * Threads past `limit` (0 for none), and idle ones, which are neither loaded nor blocked for
- * `least_percent`, are folded. */
-void threads_report(const struct view *view, size_t limit, double least_percent,
+ * `min_percent`, are folded. */
+void threads_report(const struct view *view, size_t limit, double min_percent,
                     struct result *result);
 
 #endif

@@ -144,11 +144,11 @@ static void add_rows(struct tree *tree, const struct view *view, const struct ro
     add_columns(table, view, options);
     origin_columns(table, options, grouping);
 
-    struct tree_cut cut = {whole * options->least_percent / 100, options->limit,
+    struct tree_cut cut = {whole * options->min_percent / 100, options->limit,
                            options->level_count};
     size_t count = 0;
     const struct tree_row *rows =
-        tree_sort(tree, cut.least_weight) ? tree_rows(tree, cut, &count) : NULL;
+        tree_sort(tree, cut.min_weight) ? tree_rows(tree, cut, &count) : NULL;
     for (size_t i = 0; i < count; i++) {
         const struct tree_row *row = &rows[i];
         if (!row->folded_count || (is_nested && row->self->value > 0)) {
@@ -166,7 +166,7 @@ void top_table(const struct view *view, const struct row_options *options, struc
     struct grouping grouping = grouping_with_origins(options, view->metric);
     /* Most of a drill-down is folded. A flat list tells how many rows --limit 0 would add. */
     if (options->level_count > 1 && !options->uses_totals) {
-        grouping.least_share = options->least_percent / 100;
+        grouping.min_share = options->min_percent / 100;
     }
     struct tree tree;
     if (tree_start(&tree) && tree_add_groups(&tree, view, SIDE_BEFORE, &grouping)) {

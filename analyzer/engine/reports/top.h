@@ -14,12 +14,12 @@ enum {
 struct row_options {
     const struct dimension *levels[MAX_SHOWN_LEVELS];
     size_t level_count;
-    size_t limit;         /* rows under one parent; 0 for all */
-    double least_percent; /* of the view; smaller rows are folded */
-    bool uses_totals;     /* ranks by total, and not by self */
-    bool is_brief;        /* part of a larger result: fewer columns, and no word on folded rows */
-    const char *key;      /* the table's, in JSON */
-    const char *title;    /* or NULL */
+    size_t limit;       /* rows under one parent; 0 for all */
+    double min_percent; /* of the view; smaller rows are folded */
+    bool uses_totals;   /* ranks by total, and not by self */
+    bool is_brief;      /* part of a larger result: fewer columns, and no word on folded rows */
+    const char *key;    /* the table's, in JSON */
+    const char *title;  /* or NULL */
 };
 
 /* Adds one table of the view, without a headline. */

@@ -84,7 +84,7 @@ bool tree_add_calls(struct tree *tree, const struct view *views, size_t view_cou
     }
     double least[SIDE_COUNT] = {0};
     for (size_t i = 0; i < count; i++) {
-        least[paths[i].side] += paths[i].tally->value * walk->least_share;
+        least[paths[i].side] += paths[i].tally->value * walk->min_share;
     }
     while (count > 0 && !tree->arena.failed) {
         for (size_t i = 0; i < count; i++) {

@@ -10,11 +10,11 @@
 #define LOWEST_BAR 10.0
 
 /* Smaller changes are what a steady program shows on a shared machine. */
-#define LEAST_RATE_RATIO 1.5
-#define LEAST_MOVED_SHARE 0.25
+#define MIN_RATE_RATIO 1.5
+#define MIN_MOVED_SHARE 0.25
 
 /* Keeps a signal without noise from scoring infinitely, as a share of its level. */
-#define LEAST_NOISE 1e-4
+#define MIN_NOISE 1e-4
 
 /* Less than a phase, so that a misplaced edge does not keep the true one out. */
 enum {
@@ -81,7 +81,7 @@ static double bar_of(const struct signal *signal, size_t start, size_t end)
         largest = fmax(largest, noise);
     }
     double bar = sum + 2 * sqrt(squares * RARITY) + 2 * largest * RARITY;
-    bar = fmax(bar, LOWEST_BAR * fmax(sum, LEAST_NOISE * level_of(signal, start, end)));
+    bar = fmax(bar, LOWEST_BAR * fmax(sum, MIN_NOISE * level_of(signal, start, end)));
     return bar > 0 ? bar : INFINITY;
 }
 
@@ -97,8 +97,8 @@ struct shift signal_shift(const struct signal *signal, size_t start, size_t midd
                        2;
     }
     if (shift.score >= 1) {
-        shift.changes_rate = fmax(before, after) >= LEAST_RATE_RATIO * fmin(before, after);
-        shift.changes_mix = shift.moved >= LEAST_MOVED_SHARE;
+        shift.changes_rate = fmax(before, after) >= MIN_RATE_RATIO * fmin(before, after);
+        shift.changes_mix = shift.moved >= MIN_MOVED_SHARE;
     }
     return shift;
 }
@@ -172,7 +172,7 @@ static void settle(const struct signals *signals, size_t *edge)
     *edge = step ? step : *edge;
 }
 
-size_t change_points_find(const struct signals *signals, size_t most, size_t *edges)
+size_t change_points_find(const struct signals *signals, size_t max_count, size_t *edges)
 {
     size_t phases = propose(signals, edges);
     while (phases > 1) {
@@ -183,7 +183,7 @@ size_t change_points_find(const struct signals *signals, size_t most, size_t *ed
             weakest = strength < least ? i : weakest;
             least = fmin(least, strength);
         }
-        if (least >= 1 && phases - 1 <= most) {
+        if (least >= 1 && phases - 1 <= max_count) {
             break;
         }
         memmove(edges + weakest, edges + weakest + 1, (phases - weakest) * sizeof *edges);

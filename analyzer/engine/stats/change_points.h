@@ -48,8 +48,8 @@ bool signal_start(struct signal *signal, const struct signal_row *rows, size_t s
 /* Compares the steps [start, middle) with [middle, end). */
 struct shift signal_shift(const struct signal *signal, size_t start, size_t middle, size_t end);
 
-/* Fills `edges` with 0, at most `most` steps at which a phase starts, and the step count. Returns
- * the number of phases. `edges` has room for MAX_CHANGE_POINTS + 2. */
-size_t change_points_find(const struct signals *signals, size_t most, size_t *edges);
+/* Fills `edges` with 0, at most `max_count` steps at which a phase starts, and the step count.
+ * Returns the number of phases. `edges` has room for MAX_CHANGE_POINTS + 2. */
+size_t change_points_find(const struct signals *signals, size_t max_count, size_t *edges);
 
 #endif

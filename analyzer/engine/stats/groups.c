@@ -55,8 +55,8 @@ static uint32_t child_for(struct grouper *grouper, uint32_t parent, uint32_t fra
 {
     struct tree *tree = grouper->tree;
     uint32_t name = namer_frame(&grouper->namers[tree->nodes.items[parent].depth], frame);
-    return grouper->grouping->least_share > 0 ? tree_find_child(tree, parent, name)
-                                              : tree_child(tree, parent, name);
+    return grouper->grouping->min_share > 0 ? tree_find_child(tree, parent, name)
+                                            : tree_child(tree, parent, name);
 }
 
 /* A name that occurs twice in a stack, as in recursion, is counted once. */
@@ -86,7 +86,7 @@ static const bool *find_shown_parents(const struct grouper *grouper)
     struct tree *tree = grouper->tree;
     const struct node *nodes = tree->nodes.items;
     /* Less 1, which is more than a query adds to a weight to break ties. */
-    double least = nodes[ROOT_NODE].total[grouper->side].value * grouper->grouping->least_share - 1;
+    double least = nodes[ROOT_NODE].total[grouper->side].value * grouper->grouping->min_share - 1;
     bool *shows_a_child = ARENA_NEW(&tree->arena, bool, tree->nodes.count);
     for (size_t id = 1; shows_a_child && id < tree->nodes.count; id++) {
         shows_a_child[nodes[id].parent] |= nodes[id].self[grouper->side].value >= least;

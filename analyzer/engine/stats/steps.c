@@ -12,12 +12,12 @@ static int64_t round_length(int64_t needed_ns)
     return unit_ns ? (needed_ns + unit_ns - 1) / unit_ns * unit_ns : 1;
 }
 
-struct steps steps_of(const struct view *view, size_t most, int64_t shortest_ns)
+struct steps steps_of(const struct view *view, size_t max_count, int64_t min_step_ns)
 {
     int64_t whole_ns = view->window.end_ns - view->window.start_ns;
-    int64_t needed_ns = (whole_ns + (int64_t)most - 1) / (int64_t)most;
+    int64_t needed_ns = (whole_ns + (int64_t)max_count - 1) / (int64_t)max_count;
     struct steps steps = {view->window,
-                          round_length(needed_ns > shortest_ns ? needed_ns : shortest_ns), 0};
+                          round_length(needed_ns > min_step_ns ? needed_ns : min_step_ns), 0};
     if (!view->model->is_untimed && whole_ns > 0) {
         steps.count = (size_t)((whole_ns - 1) / steps.length_ns + 1);
     }

@@ -11,8 +11,8 @@ struct steps {
     size_t count; /* 0 if the input has no times */
 };
 
-/* At most `most` steps of a round length, which is at least `shortest_ns`. */
-struct steps steps_of(const struct view *view, size_t most, int64_t shortest_ns);
+/* At most `max_count` steps of a round length, which is at least `min_step_ns`. */
+struct steps steps_of(const struct view *view, size_t max_count, int64_t min_step_ns);
 
 /* The step that holds a time; the nearest one for a time outside the window. */
 size_t steps_index(const struct steps *steps, int64_t time_ns);

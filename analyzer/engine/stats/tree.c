@@ -94,11 +94,11 @@ static void swap_rankings(struct ranking *left, struct ranking *right)
     *right = kept;
 }
 
-static void rank_siblings(struct ranking *siblings, size_t count, double least_weight)
+static void rank_siblings(struct ranking *siblings, size_t count, double min_weight)
 {
     size_t heavy = 0;
     for (size_t i = 0; i < count; i++) {
-        if (siblings[i].weight >= least_weight) {
+        if (siblings[i].weight >= min_weight) {
             swap_rankings(&siblings[heavy++], &siblings[i]);
         }
     }
@@ -110,7 +110,7 @@ static void rank_siblings(struct ranking *siblings, size_t count, double least_w
     }
 }
 
-bool tree_sort(struct tree *tree, double least_weight)
+bool tree_sort(struct tree *tree, double min_weight)
 {
     struct node *nodes = tree->nodes.items;
     struct ranking *rankings = ARENA_NEW(&tree->arena, struct ranking, tree->nodes.count);
@@ -126,11 +126,11 @@ bool tree_sort(struct tree *tree, double least_weight)
     }
     for (uint32_t id = end; id > ROOT_NODE; id--) {
         struct node *node = &nodes[id];
-        rank_siblings(rankings + node->first_child, node->child_count, least_weight);
+        rank_siblings(rankings + node->first_child, node->child_count, min_weight);
         rankings[--nodes[node->parent].first_child] =
             (struct ranking){id, node->weight, tree_name(tree, node)};
     }
-    rank_siblings(rankings, nodes[ROOT_NODE].child_count, least_weight);
+    rank_siblings(rankings, nodes[ROOT_NODE].child_count, min_weight);
     for (size_t i = 0; i < end; i++) {
         tree->order[i] = rankings[i].node;
     }
@@ -169,10 +169,10 @@ const struct tree_row *tree_rows(struct tree *tree, struct tree_cut cut, size_t 
     *count = 0;
     for (const struct node *node = tree->nodes.items; !tree->arena.failed;) {
         size_t rank = ranks[node->depth]++;
-        bool is_open = !cut.most_depth || node->depth < cut.most_depth;
+        bool is_open = !cut.max_depth || node->depth < cut.max_depth;
         const struct node *child = is_open ? tree_child_at(tree, node, rank) : NULL;
-        if (child && child->weight > 0 && child->weight >= cut.least_weight &&
-            (!cut.most_children || rank < cut.most_children)) {
+        if (child && child->weight > 0 && child->weight >= cut.min_weight &&
+            (!cut.max_children || rank < cut.max_children)) {
             rows[*count] = (struct tree_row){.node = child, .depth = node->depth};
             add_to_row(&rows[(*count)++], child);
             ranks[child->depth] = 0;

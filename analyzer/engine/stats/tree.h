@@ -51,9 +51,9 @@ struct tree_row {
 };
 
 struct tree_cut {
-    double least_weight; /* a node needs more than 0, and at least this */
-    size_t most_children;
-    size_t most_depth;
+    double min_weight; /* a node needs more than 0, and at least this */
+    size_t max_children;
+    size_t max_depth;
 };
 
 /* False if memory ran out. The tree must be released either way. */
@@ -74,9 +74,9 @@ void tree_note_frames(struct tree *tree, const struct namer *namer);
 /* A frame that has the node's name, or none. */
 struct frame_reference tree_frame(const struct tree *tree, const struct node *node);
 
-/* Orders each node's children by falling weight, and then by name. Of those under `least_weight`,
+/* Orders each node's children by falling weight, and then by name. Of those under `min_weight`,
  * only the first gets its rank, and the rest follow it in any order. False if memory ran out. */
-bool tree_sort(struct tree *tree, double least_weight);
+bool tree_sort(struct tree *tree, double min_weight);
 
 /* A sorted tree's child of this rank, or NULL. */
 const struct node *tree_child_at(const struct tree *tree, const struct node *node, size_t rank);
@@ -90,7 +90,7 @@ struct grouping {
     size_t levels_with_totals; /* the first ones; the others get their self as their total */
     /* If above 0, nodes whose self is a smaller share of the view are to be folded. They may then
      * lack their totals, and a name that only calls others gets no node. */
-    double least_share;
+    double min_share;
 };
 
 /* Adds a view, with one level for each dimension. Each level breaks down the self time of the row
@@ -107,7 +107,7 @@ struct call_walk {
     bool is_inverted;                  /* from callees to callers */
     const bool *start; /* inverted: by function, where paths start; NULL for the leaf */
     bool starts_at_leaf_only;
-    double least_share; /* 0 to 1: nodes that have less on every side are not expanded */
+    double min_share; /* 0 to 1: nodes that have less on every side are not expanded */
 };
 
 /* Adds the call paths of one view, or of one for each side. */

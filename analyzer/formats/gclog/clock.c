@@ -5,10 +5,10 @@
 #include "analyzer/formats/gclog/parser.h"
 
 /* Threads write their lines slightly out of order. */
-#define MAX_DISORDER_NS (2 * (int64_t)SCAN_NS_PER_SECOND)
+#define MAX_DISORDER_NS (2 * NS_PER_SECOND)
 
 /* Later than this, a header is that of a rotated file, not of the JVM's start. */
-#define MAX_START_UP_NS (60 * (int64_t)SCAN_NS_PER_SECOND)
+#define MAX_START_UP_NS (60 * NS_PER_SECOND)
 
 #define LATEST_NS ((int64_t)1 << 62)
 

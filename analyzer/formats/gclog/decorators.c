@@ -64,11 +64,11 @@ static void read_time(struct scan decorator, struct gclog_stamp *stamp)
         return;
     }
     if (scan_starts(rest, "ms") && value >= FIRST_EPOCH_MS) {
-        stamp->epoch_ns = value < LAST_EPOCH_MS ? value * SCAN_NS_PER_MS : GCLOG_UNKNOWN;
+        stamp->epoch_ns = value < LAST_EPOCH_MS ? value * NS_PER_MILLISECOND : GCLOG_UNKNOWN;
     } else if (scan_duration(&decorator, &value) &&
                (scan_peek(decorator) == ']' || scan_peek(decorator) == ' ')) {
         bool is_nano_time =
-            stamp->uptime_ns != GCLOG_UNKNOWN && value > stamp->uptime_ns + SCAN_NS_PER_SECOND;
+            stamp->uptime_ns != GCLOG_UNKNOWN && value > stamp->uptime_ns + NS_PER_SECOND;
         stamp->uptime_ns = is_nano_time ? stamp->uptime_ns : value;
     }
 }

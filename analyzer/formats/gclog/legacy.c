@@ -17,7 +17,7 @@ static bool read_stamp(struct gclog_parser *parser, struct scan *text)
 
     if (scan_date(&rest, &value)) {
         parser->stamp.epoch_ns = value;
-    } else if (scan_number(&rest, SCAN_NS_PER_SECOND, &value) && scan_starts(rest, ": ") &&
+    } else if (scan_number(&rest, NS_PER_SECOND, &value) && scan_starts(rest, ": ") &&
                (size_t)(rest.next - text->next) > fraction_length &&
                !scan_is_digit(*(rest.next - fraction_length))) {
         parser->stamp.uptime_ns = value;

@@ -92,13 +92,13 @@ bool scan_duration(struct scan *scan, int64_t *ns)
     }
     scan_word(&rest, " ");
     if (scan_word(&rest, "ms")) {
-        return multiply(scan, rest, decimal, SCAN_NS_PER_MS, ns);
+        return multiply(scan, rest, decimal, NS_PER_MILLISECOND, ns);
     }
     if (scan_word(&rest, "ns")) {
         return multiply(scan, rest, decimal, 1, ns);
     }
     return (scan_word(&rest, "seconds") || scan_word(&rest, "secs") || scan_word(&rest, "s")) &&
-           multiply(scan, rest, decimal, SCAN_NS_PER_SECOND, ns);
+           multiply(scan, rest, decimal, NS_PER_SECOND, ns);
 }
 
 bool scan_size(struct scan *scan, int64_t *bytes)
@@ -208,14 +208,14 @@ bool scan_date(struct scan *scan, int64_t *epoch_ns)
     if (!read_digits(&rest, 4, "-", &date.tm_year) || !read_digits(&rest, 2, "-", &date.tm_mon) ||
         !read_digits(&rest, 2, "T", &date.tm_mday) || !read_digits(&rest, 2, ":", &date.tm_hour) ||
         !read_digits(&rest, 2, ":", &date.tm_min) ||
-        !scan_number(&rest, SCAN_NS_PER_SECOND, &second_ns) || !read_zone(&rest, &offset_seconds) ||
+        !scan_number(&rest, NS_PER_SECOND, &second_ns) || !read_zone(&rest, &offset_seconds) ||
         date.tm_year < FIRST_YEAR || date.tm_year > LAST_YEAR) {
         return false;
     }
     int64_t seconds = midnight_seconds(date.tm_year, date.tm_mon, date.tm_mday) +
                       (int64_t)date.tm_hour * SECONDS_PER_HOUR +
                       (int64_t)date.tm_min * SECONDS_PER_MINUTE - offset_seconds;
-    *epoch_ns = seconds * SCAN_NS_PER_SECOND + second_ns;
+    *epoch_ns = seconds * NS_PER_SECOND + second_ns;
     scan->next = rest.next;
     return true;
 }

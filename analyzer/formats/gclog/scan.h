@@ -8,9 +8,7 @@
 #include <string.h>
 
 #include "analyzer/formats/gclog/gclog.h"
-
-#define SCAN_NS_PER_MS 1000000
-#define SCAN_NS_PER_SECOND 1000000000
+#include "base/units.h"
 
 /* No size or time span is larger, so that sums of a few cannot overflow. It is 9 years. */
 #define SCAN_MAX_AMOUNT ((int64_t)1 << 58)

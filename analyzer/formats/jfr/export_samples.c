@@ -9,6 +9,7 @@
 #include "analyzer/engine/select/cursor.h"
 #include "analyzer/formats/jfr/export.h"
 #include "profile/format.h"
+#include "profile/lock_classes.h"
 
 #define DEFAULT_INTERVAL_NS (10 * NS_PER_MILLISECOND)
 
@@ -115,8 +116,7 @@ static void add_live(struct jfr_output *output, const struct item *item)
 static void add_lock(struct jfr_output *output, const struct item *item)
 {
     const char *class_name = model_text(output->model, context_label(item->context, KEY_CLASS));
-    bool is_park = strstr(class_name, "java.util.concurrent.") == class_name &&
-                   (strstr(class_name, ".locks.") || strstr(class_name, "Sync"));
+    bool is_park = is_lock_class(class_name);
 
     if (item->count != 1) {
         add_weight(output, item, item->value);

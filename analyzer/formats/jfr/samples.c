@@ -4,6 +4,7 @@
 
 #include "analyzer/formats/jfr/sample_types.h"
 #include "profile/format.h"
+#include "profile/lock_classes.h"
 
 static enum thread_state state_named(const char *name)
 {
@@ -31,13 +32,6 @@ static enum thread_state state_named(const char *name)
         }
     }
     return STATE_UNKNOWN;
-}
-
-/* A wait on a condition is not contention. */
-static bool is_lock_class(const char *name)
-{
-    return (strstr(name, "java.util.concurrent.locks.") == name && !strstr(name, "Condition")) ||
-           strstr(name, "java.util.concurrent.Semaphore$") == name;
 }
 
 static struct labels convert_labels(struct merge *merge, const struct raw_labels *raw)

@@ -1,30 +1,22 @@
 /* A plain pprof file, with none of a recording's extensions. */
 #include "analyzer/engine/stats/tally.h"
 #include "analyzer/formats/export_format.h"
+#include "analyzer/formats/pprof/gzip_writer.h"
 #include "analyzer/formats/pprof/pprof_writer.h"
 #include "profile/format.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
-#include <zlib.h>
 
 enum {
     MAX_TYPES = MAX_EVENT_COLUMNS + 1
 };
 
 struct writer {
-    ProtobufCBuffer buffer; /* first, so that its callback can find the writer */
-    gzFile stream;
     struct pprof_writer pprof;
     size_t value_columns[MAX_METRICS]; /* a metric's count comes just before its value */
     bool has_sample_counts;            /* in column 0, when there is only one metric */
 };
-
-static void append(ProtobufCBuffer *buffer, size_t size, const uint8_t *bytes)
-{
-    gzfwrite(bytes, 1, size, ((struct writer *)buffer)->stream);
-}
 
 static bool is_exported(const struct view *view, enum metric metric)
 {
@@ -145,11 +137,10 @@ static void put_samples(struct writer *writer, const struct view *view)
 
 static bool write_pprof(const struct view *view, FILE *out, struct error *error)
 {
-    struct writer writer = {.buffer = {append}, .stream = gzdopen(dup(fileno(out)), "wb")};
-    if (!writer.stream) {
-        return error_from_errno(error, NULL, "write the profile");
-    }
-    pprof_writer_start(&writer.pprof, view->model, &writer.buffer);
+    struct writer writer = {0};
+    struct gzip_writer gzip;
+    gzip_writer_start(&gzip);
+    pprof_writer_start(&writer.pprof, view->model, &gzip.input);
     put_header(&writer, view);
     for (int metric = 0; metric < metric_count(); metric++) {
         struct view each = view_with_metric(view, metric);
@@ -158,9 +149,12 @@ static bool write_pprof(const struct view *view, FILE *out, struct error *error)
         }
     }
     bool has_memory = pprof_writer_finish(&writer.pprof);
-    if (gzclose(writer.stream) != Z_OK) {
-        return error_from_errno(error, NULL, "write the profile");
+    struct buffer file = gzip_writer_finish(&gzip);
+    has_memory &= !file.failed;
+    if (has_memory) {
+        fwrite(file.bytes.items, 1, file.bytes.count, out);
     }
+    buffer_release(&file);
     return has_memory || error_out_of_memory(error);
 }
 

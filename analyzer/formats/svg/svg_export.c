@@ -20,7 +20,7 @@ enum {
     ROW_HEIGHT = 16,
     BASELINE = 11,
     TEXT_INSET = 3,
-    FEWEST_LETTERS = 4,
+    MIN_LETTERS = 4,
     LEGEND_STEP = 150,
 };
 
@@ -109,7 +109,7 @@ static void put_box(struct flames *flames, const struct node *node, double left,
             "fill=\"%s\" stroke=\"#fff\" stroke-width=\"0.4\"/>",
             quantity_format(node->total->value, unit).text, percent_of(width, GRAPH_WIDTH), left,
             top, width, ROW_HEIGHT - 1, FILLS[flames->fills[node->name]].colour);
-    if (width - TEXT_INSET >= FEWEST_LETTERS * LETTER_WIDTH) {
+    if (width - TEXT_INSET >= MIN_LETTERS * LETTER_WIDTH) {
         size_t letters = (size_t)((width - TEXT_INSET) / LETTER_WIDTH);
         const char *label = strlen(name) > letters ? name_without_package(name) : name;
         fprintf(flames->out, "<text x=\"%.2f\" y=\"%zu\">", left + TEXT_INSET, top + BASELINE);
@@ -125,7 +125,7 @@ static void put_graph(struct flames *flames)
     double whole = tree->nodes.items->total->value;
     size_t count;
     const struct tree_row *rows = tree_rows(
-        tree, (struct tree_cut){.least_weight = whole * NARROWEST_BOX / GRAPH_WIDTH}, &count);
+        tree, (struct tree_cut){.min_weight = whole * NARROWEST_BOX / GRAPH_WIDTH}, &count);
     size_t depth = 0;
     for (size_t i = 0; i < count; i++) {
         depth = rows[i].depth >= depth ? rows[i].depth + 1 : depth;
@@ -148,7 +148,7 @@ static void put_graph(struct flames *flames)
 static bool write_svg(const struct view *view, FILE *out, struct error *error)
 {
     struct flames flames = {.view = view, .out = out};
-    struct call_walk walk = {.dimension = &BY_METHOD, .least_share = NARROWEST_BOX / GRAPH_WIDTH};
+    struct call_walk walk = {.dimension = &BY_METHOD, .min_share = NARROWEST_BOX / GRAPH_WIDTH};
     if (call_tree_build(&flames.tree, view, &walk) && choose_fills(&flames)) {
         put_graph(&flames);
     }

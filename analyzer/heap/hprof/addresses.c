@@ -66,8 +66,8 @@ bool hprof_addresses_index(struct hprof_addresses *index, const uint64_t *ids, u
 {
     *index = (struct hprof_addresses){.ids = ids, .count = count};
     choose_ranges(index);
-    index->sorted = heap_column_new(count, sizeof(uint32_t));
-    index->range_start = heap_column_new(index->range_count + 1, sizeof(uint32_t));
+    index->sorted = heap_column_allocate(count, sizeof(uint32_t));
+    index->range_start = heap_column_allocate(index->range_count + 1, sizeof(uint32_t));
     if (index->sorted == NULL || index->range_start == NULL) {
         return false;
     }

@@ -177,10 +177,10 @@ uint32_t draft_find_class(const struct draft *draft, uint64_t id)
 }
 
 size_t draft_hierarchy(const struct draft *draft, uint32_t class,
-                       uint32_t hierarchy[DRAFT_DEEPEST_HIERARCHY])
+                       uint32_t hierarchy[DRAFT_MAX_HIERARCHY_DEPTH])
 {
     size_t depth = 0;
-    while (class != DRAFT_UNKNOWN_CLASS && depth < DRAFT_DEEPEST_HIERARCHY) {
+    while (class != DRAFT_UNKNOWN_CLASS && depth < DRAFT_MAX_HIERARCHY_DEPTH) {
         hierarchy[depth++] = class;
         uint64_t super_id = draft->classes.items[class].super_id;
         if (super_id == 0) {

@@ -17,7 +17,7 @@
  */
 #define DRAFT_UNKNOWN_CLASS 0
 /* Deeper hierarchies, which no compiler's output has, count as not described. */
-#define DRAFT_DEEPEST_HIERARCHY 256
+#define DRAFT_MAX_HIERARCHY_DEPTH 256
 
 /* The two fields of an array class. */
 enum {
@@ -112,7 +112,7 @@ bool draft_add_class(struct draft *draft, const struct hprof_record *record);
 uint32_t draft_find_class(const struct draft *draft, uint64_t id);
 /* Lists a class and its superclasses, and returns how many; 0 if one is not described. */
 size_t draft_hierarchy(const struct draft *draft, uint32_t class,
-                       uint32_t hierarchy[DRAFT_DEEPEST_HIERARCHY]);
+                       uint32_t hierarchy[DRAFT_MAX_HIERARCHY_DEPTH]);
 
 /* objects.c: add an instance or an array, with its references. */
 bool draft_add_instance(struct draft *draft, const struct hprof_record *record);

@@ -90,7 +90,7 @@ static uint64_t fixed_size(const struct draft *draft, uint32_t index)
     }
     uint64_t size = layout->header_size;
     if (class->is_prepared && class->values_size != NO_ID) {
-        uint32_t hierarchy[DRAFT_DEEPEST_HIERARCHY];
+        uint32_t hierarchy[DRAFT_MAX_HIERARCHY_DEPTH];
         for (size_t level = draft_hierarchy(draft, index, hierarchy); level-- > 0;) {
             size = end_of_fields(draft, hierarchy[level], size);
         }
@@ -125,11 +125,11 @@ static uint64_t variable_size(const struct draft *draft, uint32_t index, uint64_
  * Hidden fields differ between releases and flags. They show in the addresses: an instance is no
  * larger than the distance to the next object, and in a compacted heap it is just as large.
  */
-static void measure_hidden_fields(const struct draft *draft, uint64_t *fixed, uint64_t *least_room)
+static void measure_hidden_fields(const struct draft *draft, uint64_t *fixed, uint64_t *min_room)
 {
     const struct hprof_addresses *addresses = &draft->addresses;
     for (size_t index = 0; index < draft->classes.count; index++) {
-        least_room[index] = UINT64_MAX;
+        min_room[index] = UINT64_MAX;
     }
     for (uint32_t i = 0; i + 1 < addresses->count; i++) {
         uint32_t object = addresses->sorted[i];
@@ -137,13 +137,12 @@ static void measure_hidden_fields(const struct draft *draft, uint64_t *fixed, ui
         if (!(index & HEAP_MIRROR_BIT) && draft->classes.items[index].has_hidden_fields) {
             uint64_t room = addresses->ids[addresses->sorted[i + 1]] - addresses->ids[object] -
                             variable_size(draft, index, draft->lengths.items[object]);
-            least_room[index] = room < least_room[index] ? room : least_room[index];
+            min_room[index] = room < min_room[index] ? room : min_room[index];
         }
     }
     for (size_t index = 0; index < draft->classes.count; index++) {
-        if (least_room[index] > fixed[index] &&
-            least_room[index] <= fixed[index] + MAX_HIDDEN_BYTES) {
-            fixed[index] = least_room[index];
+        if (min_room[index] > fixed[index] && min_room[index] <= fixed[index] + MAX_HIDDEN_BYTES) {
+            fixed[index] = min_room[index];
         }
     }
 }
@@ -194,16 +193,16 @@ static void store_sizes(struct draft *draft, const uint64_t *fixed)
 bool draft_measure(struct draft *draft)
 {
     uint64_t *fixed = calloc(draft->classes.count, sizeof *fixed);
-    uint64_t *least_room = calloc(draft->classes.count, sizeof *least_room);
-    bool has_memory = fixed && least_room && settle_layout(draft);
+    uint64_t *min_room = calloc(draft->classes.count, sizeof *min_room);
+    bool has_memory = fixed && min_room && settle_layout(draft);
     if (has_memory) {
         for (uint32_t index = 0; index < draft->classes.count; index++) {
             fixed[index] = fixed_size(draft, index);
         }
-        measure_hidden_fields(draft, fixed, least_room);
+        measure_hidden_fields(draft, fixed, min_room);
         store_sizes(draft, fixed);
     }
     free(fixed);
-    free(least_room);
+    free(min_room);
     return has_memory;
 }

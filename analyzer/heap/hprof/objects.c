@@ -97,7 +97,7 @@ static bool prepare(struct draft *draft, uint32_t index, uint32_t values_size)
 {
     struct heap_dump *dump = draft->dump;
     struct draft_class *class = &draft->classes.items[index];
-    uint32_t hierarchy[DRAFT_DEEPEST_HIERARCHY];
+    uint32_t hierarchy[DRAFT_MAX_HIERARCHY_DEPTH];
     size_t depth = class->is_array ? 0 : draft_hierarchy(draft, index, hierarchy);
     const struct known_class *known = known_class(draft, hierarchy, depth);
     uint32_t first_field = (uint32_t)dump->field_names.count;

@@ -160,7 +160,7 @@ static bool add_orphans(struct draft *draft)
     const struct heap_graph *graph = &dump->graph;
     struct heap_root root = {0, draft_name(draft, "[holder missing from the file]"), NO_ID,
                              HEAP_ROOT_OTHER};
-    bool *is_held = heap_column_new(graph->object_count, sizeof *is_held);
+    bool *is_held = heap_column_allocate(graph->object_count, sizeof *is_held);
     if (is_held == NULL) {
         return false;
     }

@@ -51,7 +51,7 @@ static bool add_retained(const struct heap *heap, struct heap_class_total *total
     size_t nodes = (size_t)heap->dump.graph.object_count + 1;
     struct walk walk = {
         .next_child = heap_column_of_ids(nodes),
-        .next_sibling = heap_column_new(nodes, sizeof(uint32_t)),
+        .next_sibling = heap_column_allocate(nodes, sizeof(uint32_t)),
         .open_count = calloc(heap->dump.names.keys.count, sizeof(uint32_t)),
     };
     bool has_memory = walk.next_child && walk.next_sibling && walk.open_count;

@@ -55,7 +55,8 @@ static bool add_instance(struct query *query, uint32_t object)
 static bool group_instances(struct query *query)
 {
     const struct heap *heap = query->heap;
-    query->is_covered = heap_column_new((size_t)heap->dump.graph.object_count + 1, sizeof(bool));
+    query->is_covered =
+        heap_column_allocate((size_t)heap->dump.graph.object_count + 1, sizeof(bool));
     if (query->is_covered == NULL) {
         return false;
     }

@@ -6,7 +6,7 @@
 
 #define ROOT_GROUP 0
 /* Under a limit, a row with less of the heap than this is left out. */
-#define LEAST_PERCENT 0.5
+#define MIN_PERCENT 0.5
 
 static const struct column COLUMNS[] = {
     {"retained_bytes", "Retained", UNIT_BYTES, 0},
@@ -141,10 +141,10 @@ static void add_row(struct query *query, const struct group *group, const char *
 static bool is_notable(const struct query *query, const struct group *group)
 {
     return query->limit == 0 ||
-           heap_percent(group->retained_bytes, query->heap->reachable_bytes) >= LEAST_PERCENT;
+           heap_percent(group->retained_bytes, query->heap->reachable_bytes) >= MIN_PERCENT;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): at most HEAP_DEEPEST_TREE deep */
+/* NOLINTNEXTLINE(misc-no-recursion): at most HEAP_MAX_TREE_DEPTH deep */
 static void add_children(struct query *query, uint32_t parent, struct table *table)
 {
     size_t first = query->first_child[parent];
@@ -172,11 +172,11 @@ static void add_children(struct query *query, uint32_t parent, struct table *tab
 bool heap_tree(const struct heap *heap, const struct heap_options *options, struct result *result,
                struct error *error)
 {
-    bool is_shallower = options->depth > 0 && options->depth < HEAP_DEEPEST_TREE;
+    bool is_shallower = options->depth > 0 && options->depth < HEAP_MAX_TREE_DEPTH;
     struct query query = {
         .heap = heap,
         .limit = options->limit,
-        .depth = is_shallower ? options->depth : HEAP_DEEPEST_TREE,
+        .depth = is_shallower ? options->depth : HEAP_MAX_TREE_DEPTH,
     };
     bool has_memory = find_groups(&query);
     if (has_memory) {
@@ -184,7 +184,7 @@ bool heap_tree(const struct heap *heap, const struct heap_options *options, stru
                      heap_rows_begin(heap, result, TABLE_TREE, COLUMNS, COUNT_OF(COLUMNS)));
     }
     if (options->limit > 0) {
-        result_say(result, "Rows under %g%% are left out; --limit 0 shows all.", LEAST_PERCENT);
+        result_say(result, "Rows under %g%% are left out; --limit 0 shows all.", MIN_PERCENT);
     }
     has_memory = has_memory && !query.scratch.failed;
     free(query.group_of);

@@ -16,7 +16,7 @@ struct heap_site {
 /* Zeroed, it asks for everything. */
 struct heap_options {
     size_t limit;               /* rows, or in a tree the children of a row; 0 is all */
-    size_t depth;               /* of a tree; 0 is HEAP_DEEPEST_TREE */
+    size_t depth;               /* of a tree; 0 is HEAP_MAX_TREE_DEPTH */
     const char *const *classes; /* names, with or without their package; or packages */
     size_t class_count;
     const struct heap_site *sites;
@@ -25,7 +25,7 @@ struct heap_options {
     bool shows_contents;
 };
 
-#define HEAP_DEEPEST_TREE 100
+#define HEAP_MAX_TREE_DEPTH 100
 
 typedef bool heap_view(const struct heap *heap, const struct heap_options *options,
                        struct result *result, struct error *error);

@@ -39,20 +39,20 @@ static void add_samples(struct simulation *run)
     }
 }
 
-static void assert_ranked(const struct tree *tree, const struct node *parent, double least_weight)
+static void assert_ranked(const struct tree *tree, const struct node *parent, double min_weight)
 {
     const struct node *last_ranked = tree_child_at(tree, parent, 0);
     for (size_t rank = 1; rank < parent->child_count; rank++) {
         const struct node *node = tree_child_at(tree, parent, rank);
         assert_true(node->weight <= last_ranked->weight);
-        last_ranked = last_ranked->weight >= least_weight ? node : last_ranked;
+        last_ranked = last_ranked->weight >= min_weight ? node : last_ranked;
     }
 }
 
 static void every_pair_gets_its_sum_and_its_rank(void **state)
 {
     (void)state;
-    const double least_weight = 250;
+    const double min_weight = 250;
     const struct grouping grouping = {{&BY_THREAD, &BY_METHOD}, 2, .levels_with_totals = 2};
     struct simulation run = simulation_start(1, 1);
     add_samples(&run);
@@ -71,12 +71,12 @@ static void every_pair_gets_its_sum_and_its_rank(void **state)
         }
     }
     assert_int_equal(sum, tally_view(&view).value);
-    assert_true(tree_sort(&tree, least_weight));
+    assert_true(tree_sort(&tree, min_weight));
     for (size_t id = 0; id < tree.nodes.count; id++) {
-        assert_ranked(&tree, &tree.nodes.items[id], least_weight);
+        assert_ranked(&tree, &tree.nodes.items[id], min_weight);
     }
     tree_release(&tree);
-    simulation_end(&run);
+    simulation_release(&run);
 }
 
 int main(void)

@@ -62,7 +62,7 @@ struct view view_between(const struct view *view, double start_seconds, double e
         view, (struct span){nanoseconds_of(start_seconds), nanoseconds_of(end_seconds)});
 }
 
-void simulation_end(struct simulation *simulation)
+void simulation_release(struct simulation *simulation)
 {
     model_destroy(simulation->model);
     arena_release(&simulation->arena);

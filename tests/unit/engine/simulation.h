@@ -41,6 +41,6 @@ struct view simulation_view(struct simulation *simulation, enum metric metric);
 
 struct view view_between(const struct view *view, double start_seconds, double end_seconds);
 
-void simulation_end(struct simulation *simulation);
+void simulation_release(struct simulation *simulation);
 
 #endif

@@ -39,7 +39,7 @@ static struct result diff_at(struct simulation *simulation, double middle, doubl
     struct row_options options = {{&BY_SITE}, 1, .key = "rows"};
     struct result result = {0};
     diff_table(&comparison, &options, &result);
-    simulation_end(simulation);
+    simulation_release(simulation);
     return result;
 }
 
@@ -127,7 +127,7 @@ static void expect_changes(unsigned seed, const struct allocator *allocators, si
         assert_true(fabs(number_at(rows, i, "time_ns") / NS_PER_SECOND - seconds[i]) <= 1);
     }
     result_release(&result);
-    simulation_end(&run);
+    simulation_release(&run);
 }
 
 static void phases_finds_steps_swaps_and_bursts_and_nothing_else(void **state)

@@ -27,7 +27,7 @@ static void sorting_keeps_each_event_whole_and_is_stable(void **state)
             assert_true(order > 0 || (order == 0 && events->value[i] > events->value[i - 1]));
             assert_int_equal(events->count[i], events->time_ns[i] + events->value[i]);
         }
-        simulation_end(&run);
+        simulation_release(&run);
     }
 }
 
@@ -43,7 +43,7 @@ static void a_wall_span_is_split_at_the_edges_of_a_window(void **state)
     assert_int_equal(total_between(&view, 4, 5), NS_PER_SECOND);
     assert_int_equal(total_between(&view, 7, 10), NS_PER_SECOND);
     assert_int_equal(total_between(&view, 8, 10), 0);
-    simulation_end(&run);
+    simulation_release(&run);
 }
 
 static void neighbouring_windows_add_up_to_the_whole(void **state)
@@ -58,7 +58,7 @@ static void neighbouring_windows_add_up_to_the_whole(void **state)
     assert_int_equal(total_between(&view, 0, 1), 2);
     assert_int_equal(total_between(&view, 1, 2), 4);
     assert_int_equal(total_between(&view, 0, 2), 6);
-    simulation_end(&run);
+    simulation_release(&run);
 }
 
 static void add_process(struct model *model, const char *name, int64_t start, int64_t end,
@@ -88,7 +88,7 @@ static void the_live_heap_adds_replicas_and_forgets_a_restarted_process(void **s
     assert_int_equal(total_between(&view, 0, 10), 1010);
     assert_int_equal(total_between(&view, 0, 30), 100000);
     assert_int_equal((int)view_seconds(&view), 20);
-    simulation_end(&run);
+    simulation_release(&run);
 }
 
 static void pauses_of_replicas_add_up_even_where_they_overlap(void **state)
@@ -103,8 +103,8 @@ static void pauses_of_replicas_add_up_even_where_they_overlap(void **state)
     struct view view = simulation_view(&run, METRIC_CPU);
     struct gc_figures figures = gc_measure(&view, &run.arena);
     assert_float_equal(figures.throughput_percent, 90, 1e-6);
-    assert_true(isnan(figures.pauses.least_interval));
-    simulation_end(&run);
+    assert_true(isnan(figures.pauses.min_interval));
+    simulation_release(&run);
 }
 
 int main(void)

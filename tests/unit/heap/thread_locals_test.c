@@ -72,12 +72,12 @@ static void add_objects(struct heap_dump *dump)
 {
     dump->graph = (struct heap_graph){
         .object_count = OBJECT_COUNT,
-        .words = heap_column_new(OBJECT_COUNT, sizeof(uint32_t)),
-        .first_edge = heap_column_new(NODE_COUNT + 1, sizeof(uint32_t)),
-        .targets = heap_column_new(COUNT_OF(EDGES), sizeof(uint32_t)),
+        .words = heap_column_allocate(OBJECT_COUNT, sizeof(uint32_t)),
+        .first_edge = heap_column_allocate(NODE_COUNT + 1, sizeof(uint32_t)),
+        .targets = heap_column_allocate(COUNT_OF(EDGES), sizeof(uint32_t)),
     };
-    dump->class_of = heap_column_new(OBJECT_COUNT, sizeof(uint32_t));
-    dump->edge_field = heap_column_new(COUNT_OF(EDGES), sizeof(uint16_t));
+    dump->class_of = heap_column_allocate(OBJECT_COUNT, sizeof(uint32_t));
+    dump->edge_field = heap_column_allocate(COUNT_OF(EDGES), sizeof(uint16_t));
     assert_true(ARRAY_APPEND(&dump->field_names, name_of("value")));
 
     uint32_t edge = 0;

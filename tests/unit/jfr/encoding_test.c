@@ -35,7 +35,7 @@ static void skipping_lands_where_reading_does(void **state)
 
     (void)state;
     for (size_t round = 0; round < 2000; round++) {
-        struct jfr_buffer buffer = {0};
+        struct buffer buffer = {0};
         uint64_t values[COUNT];
         for (size_t i = 0; i < COUNT; i++) {
             random = random * 6364136223846793005U + 1442695040888963407U;
@@ -43,36 +43,38 @@ static void skipping_lands_where_reading_does(void **state)
             values[i] >>= round % 3 == 0 ? 56 : 0;
             jfr_buffer_integer(&buffer, values[i]);
         }
-        struct jfr_cursor cursor = {buffer.bytes, buffer.bytes + buffer.size, false};
+        struct jfr_cursor cursor = {buffer.bytes.items, buffer.bytes.items + buffer.bytes.count,
+                                    false};
         jfr_cursor_skip_integers(&cursor, round % COUNT);
         for (size_t i = round % COUNT; i < COUNT; i++) {
             assert_int_equal(jfr_cursor_integer(&cursor), values[i]);
         }
         assert_int_equal(jfr_cursor_left(&cursor), 0);
         assert_false(cursor.failed);
-        free(buffer.bytes);
+        buffer_release(&buffer);
     }
 }
 
 static void a_record_of_any_size_counts_its_own_size(void **state)
 {
-    struct jfr_buffer body = {0};
+    struct buffer body = {0};
 
     (void)state;
     for (size_t size = 1; size < 17000; size++) {
-        struct jfr_buffer record = {0};
+        struct buffer record = {0};
         struct jfr_cursor found;
         uint64_t id = 0;
         jfr_buffer_integer(&body, 42);
         jfr_buffer_record(&record, &body);
-        struct jfr_cursor cursor = {record.bytes, record.bytes + record.size, false};
+        struct jfr_cursor cursor = {record.bytes.items, record.bytes.items + record.bytes.count,
+                                    false};
         assert_true(jfr_cursor_record(&cursor, &id, &found));
         assert_int_equal(id, 42);
         assert_int_equal(jfr_cursor_left(&found), size - 1);
         assert_int_equal(jfr_cursor_left(&cursor), 0);
-        free(record.bytes);
+        buffer_release(&record);
     }
-    free(body.bytes);
+    buffer_release(&body);
 }
 
 static void a_record_of_size_zero_ends_the_scan(void **state)

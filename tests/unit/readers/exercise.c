@@ -22,7 +22,7 @@ static double query(const struct model *model)
     threads_report(&view, 0, 0, &result);
     gc_report(&view, &result);
     call_tree_table(&view,
-                    &(struct call_tree_options){.walk.dimension = &BY_METHOD, .most_depth = 100},
+                    &(struct call_tree_options){.walk.dimension = &BY_METHOD, .max_depth = 100},
                     &result);
     if (!render_text(&result, (struct terminal){.width = 80}, out) || !render_json(&result, out)) {
         abort();

@@ -45,7 +45,7 @@ static void add_group_row(struct table *table, const struct group *group, struct
     table_number(table, figures.mean);
     table_number(table, figures.p50);
     table_number(table, figures.p99);
-    table_number(table, figures.most);
+    table_number(table, figures.max);
     table_number(table, gc_measure_heap(pauses, ALL_PAUSE_KINDS).freed);
     table_text(table, group->name);
 }

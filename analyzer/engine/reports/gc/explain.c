@@ -117,7 +117,7 @@ static void add_allocation(const struct view *filling, struct result *result)
     }
     describe_view(filling, result);
     struct row_options options = {{&BY_PLACEMENT, &BY_SITE}, 2,
-                                  .limit = SHOWN_ROWS,       .least_percent = 1,
+                                  .limit = SHOWN_ROWS,       .min_percent = 1,
                                   .is_brief = true,          .key = "sites"};
     top_table(filling, &options, result);
     options.levels[0] = &BY_CLASS;

@@ -13,15 +13,15 @@
 struct moments {
     double count;
     double sum;
-    double least;
-    double most;
+    double min;
+    double max;
     double squares;
     double mean_time;
     double time_squares;
     double products;
 };
 
-static const struct moments NO_MOMENTS = {.least = NAN, .most = NAN};
+static const struct moments NO_MOMENTS = {.min = NAN, .max = NAN};
 
 static double mean_of(const struct moments *moments)
 {
@@ -39,8 +39,8 @@ static void observe_at(struct moments *moments, double value, double seconds)
     double time_step = seconds - moments->mean_time;
     moments->count++;
     moments->sum += value;
-    moments->least = fmin(moments->least, value);
-    moments->most = fmax(moments->most, value);
+    moments->min = fmin(moments->min, value);
+    moments->max = fmax(moments->max, value);
     moments->mean_time += time_step / moments->count;
     moments->squares += step * (value - mean_of(moments));
     moments->time_squares += time_step * (seconds - moments->mean_time);
@@ -121,18 +121,18 @@ struct pause_figures gc_measure_pauses(struct pause_list pauses, struct arena *a
     return (struct pause_figures){
         .count = lengths.count,
         .total = lengths.sum,
-        .least = lengths.least,
+        .min = lengths.min,
         .mean = round(mean_of(&lengths)),
         .deviation = lengths.count > 1 ? round(sqrt(lengths.squares / (lengths.count - 1))) : NAN,
         .p50 = percentile_of(sorted, pauses.count, 50),
         .p90 = percentile_of(sorted, pauses.count, 90),
         .p95 = percentile_of(sorted, pauses.count, 95),
         .p99 = percentile_of(sorted, pauses.count, 99),
-        .most = lengths.most,
+        .max = lengths.max,
         .mean_interval = round(mean_of(&intervals)),
-        .least_interval = intervals.least,
-        .most_interval = intervals.most,
-        .most_time_to_safepoint = waits.most,
+        .min_interval = intervals.min,
+        .max_interval = intervals.max,
+        .max_time_to_safepoint = waits.max,
     };
 }
 
@@ -153,8 +153,8 @@ static void raise_peaks(double *used, double *committed, const struct heap_chang
 struct heap_figures gc_measure_heap(struct pause_list pauses, unsigned kinds)
 {
     struct heap_figures figures;
-    figures.most_before = figures.most_young = figures.most_old = NAN;
-    figures.most_committed = figures.most_young_committed = figures.most_old_committed = NAN;
+    figures.max_before = figures.max_young = figures.max_old = NAN;
+    figures.max_committed = figures.max_young_committed = figures.max_old_committed = NAN;
     struct moments freed = NO_MOMENTS;
     struct moments promoted = NO_MOMENTS;
     struct moments after = NO_MOMENTS;
@@ -176,9 +176,9 @@ struct heap_figures gc_measure_heap(struct pause_list pauses, unsigned kinds)
         if (previous) {
             observe(&increase, (double)(pause->heap.after_bytes - previous->heap.after_bytes));
         }
-        raise_peaks(&figures.most_before, &figures.most_committed, &pause->heap);
-        raise_peaks(&figures.most_young, &figures.most_young_committed, &pause->young);
-        raise_peaks(&figures.most_old, &figures.most_old_committed, &pause->old);
+        raise_peaks(&figures.max_before, &figures.max_committed, &pause->heap);
+        raise_peaks(&figures.max_young, &figures.max_young_committed, &pause->young);
+        raise_peaks(&figures.max_old, &figures.max_old_committed, &pause->old);
         previous = pause;
     }
     figures.freed = sum_of(&freed);
@@ -187,7 +187,7 @@ struct heap_figures gc_measure_heap(struct pause_list pauses, unsigned kinds)
     figures.promoted = sum_of(&promoted);
     figures.mean_promoted = round(mean_of(&promoted));
     figures.mean_after = round(mean_of(&after));
-    figures.most_after = after.most;
+    figures.max_after = after.max;
     figures.after_slope = after.time_squares > 0 ? after.products / after.time_squares : NAN;
     figures.mean_increase = round(mean_of(&increase));
     return figures;
@@ -251,7 +251,7 @@ static void measure_marking(const struct model *model, struct pause_list pauses,
         figures->full_time += pause->kind == PAUSE_FULL ? (double)pause->length_ns : 0;
     }
     figures->mean_initiating_percent = mean_of(&occupancy);
-    figures->most_initiating_percent = occupancy.most;
+    figures->max_initiating_percent = occupancy.max;
 }
 
 /* Adds the part of a span that lies in `*uncounted`, and moves that past it. Spans may nest. */
@@ -263,16 +263,17 @@ static double count_once(struct span *uncounted, int64_t start_ns, int64_t lengt
     return (double)overlap;
 }
 
-static void measure_time(const struct view *view, struct gc_figures *figures)
+static void measure_time(const struct view *view, bool has_replicas, struct gc_figures *figures)
 {
     const struct model *model = view->model;
-    bool has_replicas = model_has_replicas(model, view->window);
     double paused = 0;
     struct span uncounted = view->window;
     for (size_t i = 0; i < model->pauses.count; i++) {
         const struct gc_pause *pause = &model->pauses.items[i];
-        paused += count_once(&uncounted, pause->start_ns, pause->length_ns);
-        uncounted = has_replicas ? view->window : uncounted; /* each stops on its own */
+        struct span span = {pause->start_ns, pause->start_ns + pause->length_ns};
+        /* Pauses of replicas all count, even if they overlap, as each stops another JVM. */
+        paused += has_replicas ? (double)span_overlap(span, view->window)
+                               : count_once(&uncounted, pause->start_ns, pause->length_ns);
     }
     figures->throughput_percent =
         gc_is_recorded(model) ? 100 - percent_of(paused, figures->duration) : NAN;
@@ -315,15 +316,15 @@ struct gc_figures gc_measure(const struct view *view, struct arena *arena)
         figures.full.mean_increase = figures.other.mean_increase = NAN;
     }
     if (!is_timed || has_replicas) {
-        figures.pauses.mean_interval = figures.pauses.least_interval = NAN;
-        figures.pauses.most_interval = figures.full.after_slope = figures.other.after_slope = NAN;
+        figures.pauses.mean_interval = figures.pauses.min_interval = NAN;
+        figures.pauses.max_interval = figures.full.after_slope = figures.other.after_slope = NAN;
     }
     figures.promoted_per_second = figures.heap.promoted / figures.duration * NS_PER_SECOND;
     figures.freed_per_second = figures.heap.freed / figures.duration * NS_PER_SECOND;
-    figures.heap.most_before = fmax(figures.heap.most_before, gauge_peak(view, GAUGE_HEAP_USED));
-    figures.heap.most_committed =
-        fmax(figures.heap.most_committed, gauge_peak(view, GAUGE_HEAP_COMMITTED));
+    figures.heap.max_before = fmax(figures.heap.max_before, gauge_peak(view, GAUGE_HEAP_USED));
+    figures.heap.max_committed =
+        fmax(figures.heap.max_committed, gauge_peak(view, GAUGE_HEAP_COMMITTED));
     measure_marking(view->model, pauses, &figures);
-    measure_time(view, &figures);
+    measure_time(view, has_replicas, &figures);
     return figures;
 }

@@ -16,18 +16,18 @@ struct pause_list {
 struct pause_figures {
     double count;
     double total;
-    double least;
+    double min;
     double mean;
     double deviation;
     double p50;
     double p90;
     double p95;
     double p99;
-    double most;
+    double max;
     double mean_interval;
-    double least_interval;
-    double most_interval;
-    double most_time_to_safepoint;
+    double min_interval;
+    double max_interval;
+    double max_time_to_safepoint;
 };
 
 struct heap_figures {
@@ -37,15 +37,15 @@ struct heap_figures {
     double promoted;
     double mean_promoted;
     double mean_after;
-    double most_after;
+    double max_after;
     double after_slope;   /* per second */
     double mean_increase; /* of the heap in use, from after one collection to after the next */
-    double most_before;
-    double most_young;
-    double most_old;
-    double most_committed;
-    double most_young_committed;
-    double most_old_committed;
+    double max_before;
+    double max_young;
+    double max_old;
+    double max_committed;
+    double max_young_committed;
+    double max_old_committed;
 };
 
 struct gc_figures {
@@ -62,7 +62,7 @@ struct gc_figures {
     double promoted_per_second;
     double freed_per_second;
     double mean_initiating_percent; /* of the old generation or heap, when a marking cycle starts */
-    double most_initiating_percent;
+    double max_initiating_percent;
     double concurrent_time;
     double safepoint_count;
     double safepoint_time;

@@ -14,14 +14,14 @@ struct step {
     double count;
     double paused_ns;
     double longest_ns;
-    double least_heap;
-    double most_heap;
+    double min_heap;
+    double max_heap;
 };
 
 static void see_heap(struct step *step, int64_t bytes)
 {
-    step->least_heap = fmin(step->least_heap, (double)bytes);
-    step->most_heap = fmax(step->most_heap, (double)bytes);
+    step->min_heap = fmin(step->min_heap, (double)bytes);
+    step->max_heap = fmax(step->max_heap, (double)bytes);
 }
 
 static void fill_steps(const struct view *view, const struct steps *steps, struct step *rows)
@@ -73,11 +73,11 @@ void gc_timeline(const struct view *view, struct result *result)
     }
     struct step rows[MAX_ROWS];
     fill_steps(view, &steps, rows);
-    double most_paused = 1;
-    double most_heap = 1;
+    double max_paused = 1;
+    double max_heap = 1;
     for (size_t i = 0; i < steps.count; i++) {
-        most_paused = fmax(most_paused, rows[i].paused_ns);
-        most_heap = fmax(most_heap, rows[i].most_heap);
+        max_paused = fmax(max_paused, rows[i].paused_ns);
+        max_heap = fmax(max_heap, rows[i].max_heap);
     }
     for (size_t i = 0; i < steps.count; i++) {
         table_row(table, 0);
@@ -85,9 +85,9 @@ void gc_timeline(const struct view *view, struct result *result)
         table_number(table, rows[i].count);
         table_number(table, rows[i].longest_ns);
         table_number(table, rows[i].paused_ns);
-        table_number(table, rows[i].paused_ns / most_paused);
-        table_number(table, rows[i].least_heap);
-        table_number(table, rows[i].most_heap);
-        table_number(table, fmax(0, rows[i].most_heap) / most_heap);
+        table_number(table, rows[i].paused_ns / max_paused);
+        table_number(table, rows[i].min_heap);
+        table_number(table, rows[i].max_heap);
+        table_number(table, fmax(0, rows[i].max_heap) / max_heap);
     }
 }

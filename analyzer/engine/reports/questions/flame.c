@@ -104,7 +104,7 @@ static void add_frame(const struct flame *flame, const struct node *node, struct
     }
 }
 
-static void add_frames(struct flame *flame, double least_share, struct result *result)
+static void add_frames(struct flame *flame, double min_share, struct result *result)
 {
     enum unit unit = metric_unit(flame->views->model, flame->views->metric);
     bool is_rate = flame->comparison && flame->comparison->basis == BASIS_SECOND;
@@ -131,7 +131,7 @@ static void add_frames(struct flame *flame, double least_share, struct result *r
     }
     size_t count;
     const struct tree_row *rows =
-        tree_rows(tree, (struct tree_cut){.least_weight = shown * least_share}, &count);
+        tree_rows(tree, (struct tree_cut){.min_weight = shown * min_share}, &count);
     add_frame(flame, root, table);
     for (size_t i = 0; i < count; i++) {
         if (!rows[i].folded_count) {
@@ -181,7 +181,7 @@ void flame_tables(const struct view *view, const struct comparison *comparison,
             tree->nodes.items[id].weight = width_of(&flame, &tree->nodes.items[id]);
         }
         if (tree_sort(tree, 0)) {
-            add_frames(&flame, walk->least_share, result);
+            add_frames(&flame, walk->min_share, result);
             add_names(&flame, result);
         }
     }

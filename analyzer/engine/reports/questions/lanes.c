@@ -10,7 +10,7 @@ enum {
     MAX_STEPS = 200
 };
 
-#define SHORTEST_STEP_NS (50 * NS_PER_MILLISECOND)
+#define MIN_STEP_NS (50 * NS_PER_MILLISECOND)
 
 struct cell_sums {
     double load;
@@ -130,7 +130,7 @@ static void add_cells(const struct lanes *lanes, const uint32_t *names, size_t c
 void chart_lanes(const struct view *view, size_t limit, const char *search, struct result *result)
 {
     struct lanes lanes = {.views = {*view, view_with_metric(view, METRIC_WALL)},
-                          .steps = steps_of(view, MAX_STEPS, SHORTEST_STEP_NS)};
+                          .steps = steps_of(view, MAX_STEPS, MIN_STEP_NS)};
     if (lanes.steps.count > 0 && rank_threads(&lanes)) {
         size_t count = 0;
         const uint32_t *names = choose_lanes(&lanes, limit, search, &count, result);

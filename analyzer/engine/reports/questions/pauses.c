@@ -10,7 +10,7 @@ enum {
     MAX_STEPS = 1000
 };
 
-#define SHORTEST_BIN_NS 1e4
+#define MIN_BIN_NS 1e4
 
 struct level {
     int64_t time_ns;
@@ -125,7 +125,7 @@ static double bin_end(size_t bin)
 {
     static const double LEADS[] = {1, 2, 5};
     size_t decade = bin / COUNT_OF(LEADS);
-    return SHORTEST_BIN_NS * LEADS[bin % COUNT_OF(LEADS)] * pow(10, (double)decade);
+    return MIN_BIN_NS * LEADS[bin % COUNT_OF(LEADS)] * pow(10, (double)decade);
 }
 
 static void add_histogram(struct pause_list pauses, struct result *result)

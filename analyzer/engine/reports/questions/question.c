@@ -120,7 +120,7 @@ static void answer_graph(struct question *question)
 
 static void answer_threads(struct question *question)
 {
-    threads_report(&question->view, question->rows.limit, question->rows.least_percent,
+    threads_report(&question->view, question->rows.limit, question->rows.min_percent,
                    question->result);
 }
 

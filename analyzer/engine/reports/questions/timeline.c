@@ -11,7 +11,7 @@ enum {
 };
 
 /* Shorter steps would show little but the noise of sampling. */
-#define SHORTEST_STEP_NS (100 * NS_PER_MILLISECOND)
+#define MIN_STEP_NS (100 * NS_PER_MILLISECOND)
 
 struct step {
     double cpu_ns;
@@ -82,7 +82,7 @@ void chart_timeline(const struct view *view, struct result *result)
     };
     struct table *table = result_table(result, TABLE_ROWS, "steps", NULL);
     table_columns(table, columns, COUNT_OF(columns));
-    struct steps steps = steps_of(view, MAX_STEPS, SHORTEST_STEP_NS);
+    struct steps steps = steps_of(view, MAX_STEPS, MIN_STEP_NS);
     struct step *rows = ARENA_NEW(&result->arena, struct step, steps.count);
     if (rows && steps.count > 0) {
         fill_steps(view, &steps, rows);
