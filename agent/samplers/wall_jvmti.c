@@ -1,5 +1,8 @@
 #include "agent/samplers/wall_jvmti.h"
 
+#include "agent/core/handler/fault.h"
+#include "agent/hotspot/handler/layout.h"
+#include "agent/hotspot/handler/monitors.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/samplers/jvmti_stack.h"
 #include "agent/threads/threads.h"
@@ -44,6 +47,11 @@ bool wall_jvmti_read_state(const struct thread_slot *slot, enum java_state *stat
     return (flags & JVMTI_THREAD_STATE_ALIVE) != 0;
 }
 
+static void rewind_top_frame(void *frame)
+{
+    frame_rewind_to_monitor_enter(frame);
+}
+
 void wall_jvmti_read_stack(const struct thread_slot *slot, struct frame_list *list)
 {
     jthread thread = threads_object_of(own_env, slot);
@@ -52,5 +60,11 @@ void wall_jvmti_read_stack(const struct thread_slot *slot, struct frame_list *li
         return;
     }
     jvmti_stack_capture(list, thread);
+    jint flags = 0;
+    (*jvm.jvmti)->GetThreadState(jvm.jvmti, thread, &flags);
+    if ((flags & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0 && layout.knows_methods &&
+        list->count > 0) {
+        fault_guard(rewind_top_frame, &list->frames[0]);
+    }
     (*own_env)->DeleteLocalRef(own_env, thread);
 }
