@@ -98,10 +98,10 @@ bool session_prepare(const struct options *options, bool is_attached)
 
 static void start_sampling(JNIEnv *env)
 {
-    struct options *options = &session.options;
-    if (!native_unwinder_load() && options->native_frames) {
+    const struct options *options = &session.options;
+    bool has_unwinder = native_unwinder_load();
+    if (!has_unwinder && options->native_frames) {
         log_warning("native frames are off, as libunwind is not installed");
-        options->native_frames = false;
     }
     native_modules_refresh();
     native_walk_report_to(&session.stop_alarm);
@@ -112,7 +112,7 @@ static void start_sampling(JNIEnv *env)
             "has only objects allocated since");
     }
     size_t buffer_bytes = (size_t)options->memory_limit_bytes / SHARE_OF_EVENT_BUFFER;
-    capture_configure((struct frame *)(shared + 2 * MAX_EVENT_BUFFER_BYTES), options);
+    capture_configure((struct frame *)(shared + 2 * MAX_EVENT_BUFFER_BYTES), options, has_unwinder);
     events_open(shared, shared + MAX_EVENT_BUFFER_BYTES,
                 buffer_bytes < MAX_EVENT_BUFFER_BYTES ? buffer_bytes : MAX_EVENT_BUFFER_BYTES);
     session.start.time_ns = clock_now();

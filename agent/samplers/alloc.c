@@ -8,6 +8,7 @@
 #include "agent/samplers/handler/own_cost.h"
 #include "agent/samplers/jdk11_sampler.h"
 #include "agent/samplers/own_stack.h"
+#include "agent/samplers/running.h"
 #include "agent/samplers/sampler.h"
 #include "agent/samplers/sampler_bias.h"
 #include "agent/samplers/tlab_misses.h"
@@ -120,7 +121,7 @@ static void enable_sampler(const struct options *options)
 }
 
 /* A TLAB that a thread got before the sampler was on is not sampled, so it goes on early. */
-static void prepare(struct options *options)
+static void prepare(const struct options *options)
 {
     if (options->delay_ns == 0) {
         enable_sampler(options);
@@ -130,7 +131,7 @@ static void prepare(struct options *options)
     }
 }
 
-static void start_without_sampler(struct options *options)
+static void start_without_sampler(const struct options *options)
 {
     const char *failure = tlab_misses_start(options, true);
     const char *reason = jvm.jdk_version < FIRST_JDK_WITH_SAMPLER
@@ -138,7 +139,7 @@ static void start_without_sampler(struct options *options)
                              : "another agent holds the JVM's allocation sampler";
     if (failure != NULL) {
         log_warning("allocation is off: %s, and %s", reason, failure);
-        options->alloc_interval_bytes = 0;
+        running.alloc_interval_bytes = 0;
     } else {
         log_caveat(
             "%s: there is no live heap, and bytes inside TLABs get one sample per TLAB, so a "
@@ -147,11 +148,11 @@ static void start_without_sampler(struct options *options)
     }
 }
 
-static void start(JNIEnv *env, struct options *options)
+static void start(JNIEnv *env, const struct options *options)
 {
     (void)env;
     enable_sampler(options);
-    if (options->alloc_interval_bytes > 0 && !has_sampler) {
+    if (running.alloc_interval_bytes > 0 && !has_sampler) {
         start_without_sampler(options);
     } else if (has_sampler && options->exact_tlab) {
         const char *failure = tlab_misses_start(options, false);
@@ -160,9 +161,9 @@ static void start(JNIEnv *env, struct options *options)
             log_warning("tlab=exact is off, and allocation is sampled as usual: %s", failure);
         }
     }
-    options->live = options->live && has_sampler;
+    running.live = running.live && has_sampler;
     const bool *uses_tlabs = vm_flag("UseTLAB");
-    if (options->alloc_interval_bytes > 0 && uses_tlabs != NULL && !*uses_tlabs) {
+    if (running.alloc_interval_bytes > 0 && uses_tlabs != NULL && !*uses_tlabs) {
         log_warning("with -XX:-UseTLAB the JVM may hide most allocation from the agent");
     }
 }

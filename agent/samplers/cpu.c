@@ -13,6 +13,7 @@
 #include "agent/core/log.h"
 #include "agent/native/thread_stack.h"
 #include "agent/samplers/handler/on_signal.h"
+#include "agent/samplers/running.h"
 #include "agent/samplers/sampler.h"
 #include "agent/samplers/signals.h"
 #include "agent/threads/threads.h"
@@ -269,12 +270,12 @@ static void choose_perf_events(void)
         files.rlim_cur / 2 < MAX_PERF_FILE ? (int)(files.rlim_cur / 2) : MAX_PERF_FILE;
 }
 
-static void start(JNIEnv *env, struct options *options)
+static void start(JNIEnv *env, const struct options *options)
 {
-    (void)env;
+    (void)env, (void)options;
     static struct thread_listener listener = {.on_start = on_thread_start, .on_end = on_thread_end};
     threads_listen(&listener);
-    cpu_interval_ns = options->cpu_interval_ns;
+    cpu_interval_ns = running.cpu_interval_ns;
     struct timespec tick = {0};
     clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
     uses_perf_events = false;

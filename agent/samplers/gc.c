@@ -8,6 +8,7 @@
 #include "agent/core/log.h"
 #include "agent/hotspot/collector.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/samplers/running.h"
 #include "agent/samplers/sampler.h"
 
 static struct pause pause;
@@ -50,11 +51,11 @@ static bool set_events(bool is_on)
            jvm_set_event(JVMTI_EVENT_GARBAGE_COLLECTION_START, is_on);
 }
 
-static void start(JNIEnv *env, struct options *options)
+static void start(JNIEnv *env, const struct options *options)
 {
-    (void)env;
+    (void)env, (void)options;
     bool has_counters = collector_open();
-    if (!options->gc && !options->live) {
+    if (!running.gc && !running.live) {
         return;
     }
     pause.start_ns = 0;
@@ -62,9 +63,9 @@ static void start(JNIEnv *env, struct options *options)
     if (!jvm_add_capabilities((jvmtiCapabilities){.can_generate_garbage_collection_events = 1}) ||
         !set_events(true)) {
         log_warning("GC pauses and the live heap are off, as the JVM does not report its pauses");
-        options->gc = false;
-        options->live = false;
-    } else if (options->gc && !has_counters) {
+        running.gc = false;
+        running.live = false;
+    } else if (running.gc && !has_counters) {
         log_caveat(
             "GC pauses have no kind, cause or heap sizes, as the JVM runs with -XX:-UsePerfData");
     }

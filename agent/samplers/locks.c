@@ -158,7 +158,7 @@ static bool set_monitor_events(bool is_on)
            jvm_set_event(JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, is_on);
 }
 
-static void start(JNIEnv *env, struct options *options)
+static void start(JNIEnv *env, const struct options *options)
 {
     if (options->lock_interval_ns == 0) {
         return;

@@ -188,7 +188,7 @@ static void add_callbacks(jvmtiEventCallbacks *callbacks)
     callbacks->ClassPrepare = on_class_prepare;
 }
 
-static void start(JNIEnv *env, struct options *options)
+static void start(JNIEnv *env, const struct options *options)
 {
     int64_t limit = options->memory_limit_bytes / MEMORY_LIMIT_BYTES_PER_ID;
     atomic_store(&ids_left, limit);

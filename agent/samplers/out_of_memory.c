@@ -10,7 +10,7 @@
 
 static bool is_watching;
 
-static void start(JNIEnv *env, struct options *options)
+static void start(JNIEnv *env, const struct options *options)
 {
     (void)env, (void)options;
     is_watching = !jvm_has_run_out_of_memory();

@@ -11,9 +11,9 @@ struct sampler {
     /* Fills in the JVMTI callbacks that it may enable later. */
     void (*add_callbacks)(jvmtiEventCallbacks *callbacks);
     /* Runs before `start`, and at launch before the JVM has any Java thread. */
-    void (*prepare)(struct options *options);
-    /* A sampler that cannot start logs why, and switches itself off in `options`. */
-    void (*start)(JNIEnv *env, struct options *options);
+    void (*prepare)(const struct options *options);
+    /* A sampler that cannot start logs why, and clears its field in `running` (running.h). */
+    void (*start)(JNIEnv *env, const struct options *options);
     /* Runs ten times a second, on the writer thread. */
     void (*tick)(JNIEnv *env);
     /* Also runs after a start that failed. */
@@ -25,8 +25,8 @@ extern const struct sampler method_id_sampler, signal_sampler, cpu_sampler, thre
 
 /* These call the member of that name in every sampler. */
 void samplers_add_callbacks(jvmtiEventCallbacks *callbacks);
-void samplers_prepare(struct options *options);
-void samplers_start(JNIEnv *env, struct options *options);
+void samplers_prepare(const struct options *options);
+void samplers_start(JNIEnv *env, const struct options *options);
 void samplers_tick(JNIEnv *env);
 void samplers_stop(JNIEnv *env);
 

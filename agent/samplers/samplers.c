@@ -1,4 +1,7 @@
+#include "agent/samplers/running.h"
 #include "agent/samplers/sampler.h"
+
+struct running running;
 
 /* In the order of starting. They stop in reverse. */
 static const struct sampler *const samplers[] = {
@@ -17,7 +20,7 @@ void samplers_add_callbacks(jvmtiEventCallbacks *callbacks)
     }
 }
 
-void samplers_prepare(struct options *options)
+void samplers_prepare(const struct options *options)
 {
     for (size_t i = 0; i < SAMPLER_COUNT; i++) {
         if (samplers[i]->prepare != NULL) {
@@ -26,8 +29,15 @@ void samplers_prepare(struct options *options)
     }
 }
 
-void samplers_start(JNIEnv *env, struct options *options)
+void samplers_start(JNIEnv *env, const struct options *options)
 {
+    running = (struct running){
+        .cpu_interval_ns = options->cpu_interval_ns,
+        .wall_interval_ns = options->wall_interval_ns,
+        .alloc_interval_bytes = options->alloc_interval_bytes,
+        .live = options->live,
+        .gc = options->gc,
+    };
     for (size_t i = 0; i < SAMPLER_COUNT; i++) {
         if (samplers[i]->start != NULL) {
             samplers[i]->start(env, options);

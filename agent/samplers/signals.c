@@ -9,6 +9,7 @@
 #include "agent/core/log.h"
 #include "agent/samplers/handler/on_signal.h"
 #include "agent/samplers/handler/walk_stack.h"
+#include "agent/samplers/running.h"
 #include "agent/samplers/sampler.h"
 
 static atomic_int number;
@@ -109,18 +110,18 @@ static bool map_walk_stacks(void)
     return true;
 }
 
-static void start(JNIEnv *env, struct options *options)
+static void start(JNIEnv *env, const struct options *options)
 {
     (void)env;
-    bool is_needed = options->cpu_interval_ns > 0 || options->wall_interval_ns > 0;
+    bool is_needed = running.cpu_interval_ns > 0 || running.wall_interval_ns > 0;
     bool has_stacks = is_needed && map_walk_stacks();
     atomic_store(&number, has_stacks ? choose(options->signal) : 0);
     if (has_stacks && signal_number() == 0) {
         log_warning("CPU and wall time are off, as no signal is free; name one with signal=");
     }
     if (signal_number() == 0) {
-        options->cpu_interval_ns = 0;
-        options->wall_interval_ns = 0;
+        running.cpu_interval_ns = 0;
+        running.wall_interval_ns = 0;
     }
 }
 

@@ -106,13 +106,13 @@ static void set_accepting(bool value)
     jvm_set_event(JVMTI_EVENT_THREAD_START, value);
 }
 
-static void prepare(struct options *options)
+static void prepare(const struct options *options)
 {
     (void)options;
     threads_prepare();
 }
 
-static void start(JNIEnv *env, struct options *options)
+static void start(JNIEnv *env, const struct options *options)
 {
     (void)options;
     set_accepting(true);

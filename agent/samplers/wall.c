@@ -18,6 +18,7 @@
 #include "agent/core/log.h"
 #include "agent/hotspot/handler/layout.h"
 #include "agent/samplers/handler/capture.h"
+#include "agent/samplers/running.h"
 #include "agent/samplers/sampler.h"
 #include "agent/samplers/signals.h"
 #include "agent/samplers/wall_jvmti.h"
@@ -215,17 +216,18 @@ static void *run(void *unused)
     return unused;
 }
 
-static void start(JNIEnv *env, struct options *options)
+static void start(JNIEnv *env, const struct options *options)
 {
+    (void)options;
     wall_jvmti_prepare(env);
-    interval_ns = options->wall_interval_ns;
+    interval_ns = running.wall_interval_ns;
     atomic_store(&used_cpu_ns, 0);
     alarm_reset(&stop_alarm);
     int error = interval_ns > 0 ? pthread_create(&sampler_thread, NULL, run, NULL) : 0;
     is_running = interval_ns > 0 && error == 0;
     if (error != 0) {
         log_warning("wall time is off, as its thread did not start: %s", strerror(error));
-        options->wall_interval_ns = 0;
+        running.wall_interval_ns = 0;
     }
 }
 

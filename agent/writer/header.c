@@ -11,6 +11,7 @@
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/perf_counters.h"
 #include "agent/samplers/cpu.h"
+#include "agent/samplers/running.h"
 #include "profile/format.h"
 
 static Pprof__ValueType value_type(struct dictionary *dictionary, const char *name, enum unit unit)
@@ -43,7 +44,7 @@ static void write_types(struct recording *recording, int64_t epoch_ns)
     part.n_sample_type = columns.count;
     part.period_type = &types[columns.of_value[EVENT_CPU]];
     part.default_sample_type = part.period_type->type;
-    part.period = recording->options->cpu_interval_ns;
+    part.period = running.cpu_interval_ns;
     part.time_nanos = epoch_ns;
     part.format_version = FORMAT_VERSION;
     /* Early in the file, so that a reader can refuse a newer version at once. */
@@ -131,13 +132,13 @@ static void write_options(struct dictionary *dictionary, const struct options *o
         snprintf(key, sizeof key, FACT_LABEL_PREFIX "%s", options->labels[i].key);
         write_text(dictionary, key, options->labels[i].value);
     }
-    write_number(dictionary, FACT_CPU_INTERVAL, options->cpu_interval_ns);
+    write_number(dictionary, FACT_CPU_INTERVAL, running.cpu_interval_ns);
     write_text(dictionary, FACT_CPU_TIMER, cpu_uses_perf_events() ? "perf" : "posix");
-    write_number(dictionary, FACT_WALL_INTERVAL, options->wall_interval_ns);
-    write_number(dictionary, FACT_ALLOC_INTERVAL, options->alloc_interval_bytes);
+    write_number(dictionary, FACT_WALL_INTERVAL, running.wall_interval_ns);
+    write_number(dictionary, FACT_ALLOC_INTERVAL, running.alloc_interval_bytes);
     write_number(dictionary, FACT_LOCK_INTERVAL, options->lock_interval_ns);
-    write_text(dictionary, FACT_LIVE, options->live ? "on" : "off");
-    write_text(dictionary, FACT_GC, options->gc ? "on" : "off");
+    write_text(dictionary, FACT_LIVE, running.live ? "on" : "off");
+    write_text(dictionary, FACT_GC, running.gc ? "on" : "off");
     write_text(dictionary, FACT_WALKER,
                options->walker == WALKER_VM && layout.knows_frames ? "vm" : "asgct");
 }

@@ -2,6 +2,7 @@
 
 #include "agent/core/handler/clock.h"
 #include "agent/samplers/method_ids.h"
+#include "agent/samplers/running.h"
 #include "agent/threads/threads.h"
 #include "agent/writer/pauses.h"
 
@@ -87,9 +88,9 @@ static void take_overflow(struct intake *intake, int index)
 static void take_pause(struct intake *intake, const struct pause *pause)
 {
     live_note_pause(intake->live, pause);
-    if (intake->recording->options->gc && intake->recording->is_stalled) {
+    if (running.gc && intake->recording->is_stalled) {
         intake->lost_pauses++;
-    } else if (intake->recording->options->gc) {
+    } else if (running.gc) {
         pause_write(intake->recording, pause);
     }
 }

@@ -5,6 +5,7 @@
 #include "agent/core/chance.h"
 #include "agent/core/handler/clock.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/samplers/running.h"
 
 #define FIRST_CAPACITY 256
 #define MAX_THINNING 40
@@ -160,7 +161,7 @@ void live_note_pause(struct live *live, const struct pause *pause)
 
 void live_tend(struct live *live)
 {
-    if (live->probed_pause_count > live->pause_count || !live->recording->options->live ||
+    if (live->probed_pause_count > live->pause_count || !running.live ||
         collector_tells_collections()) {
         return;
     }
@@ -202,8 +203,7 @@ void live_write(struct live *live, int64_t time_ns, bool ends_file)
     bool is_due =
         live->snapshot_pause_count != live->pause_count && time_ns >= live->next_snapshot_ns;
     bool is_first = live->snapshot_file_number != recording->dictionary.file_number;
-    if (live->collected_before_ns == 0 || !recording->options->live ||
-        !(is_due || is_first || ends_file)) {
+    if (live->collected_before_ns == 0 || !running.live || !(is_due || is_first || ends_file)) {
         return;
     }
     sum_survivors(live, time_ns);

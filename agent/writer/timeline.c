@@ -5,6 +5,7 @@
 
 #include "agent/core/handler/clock.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/samplers/running.h"
 #include "agent/threads/threads.h"
 #include "agent/writer/thread_names.h"
 
@@ -13,10 +14,9 @@ static struct thread_slot *slot_of(const struct timeline *timeline, const struct
     return &thread_slots[track - timeline->tracks];
 }
 
-static bool has_wall_time(const struct timeline *timeline, const struct thread_slot *slot)
+static bool has_wall_time(const struct thread_slot *slot)
 {
-    return timeline->recording->options->wall_interval_ns > 0 && slot->thread_object != NULL &&
-           !slot->is_agent;
+    return running.wall_interval_ns > 0 && slot->thread_object != NULL && !slot->is_agent;
 }
 
 static void set_name(struct timeline *timeline, struct track *track, const char *name)
@@ -217,7 +217,7 @@ void timeline_close_ended(struct timeline *timeline)
         if (!track->is_ending) {
             continue;
         }
-        if (has_wall_time(timeline, slot)) {
+        if (has_wall_time(slot)) {
             cut_span(timeline, track, slot->end_ns);
         }
         if (is_in_file(timeline, track) && track->name_string != 0 && !recording->is_stalled) {
@@ -236,7 +236,7 @@ void timeline_cut(struct timeline *timeline, int64_t time_ns, enum cut cut)
     for (int i = 0; i < threads_slot_limit(); i++) {
         const struct thread_slot *slot = &thread_slots[i];
         int state = atomic_load(&slot->state);
-        if (state == SLOT_FREE || !has_wall_time(timeline, slot)) {
+        if (state == SLOT_FREE || !has_wall_time(slot)) {
             continue;
         }
         struct track *track = timeline_track_of_slot(timeline, i);

@@ -28,12 +28,12 @@ static int depth_limit;
 static enum walker_choice walker;
 static bool keeps_native_frames;
 
-void capture_configure(struct frame *storage, const struct options *options)
+void capture_configure(struct frame *storage, const struct options *options, bool has_unwinder)
 {
     list_storage = storage;
     depth_limit = options->depth;
     walker = options->walker;
-    keeps_native_frames = options->native_frames;
+    keeps_native_frames = options->native_frames && has_unwinder;
     atomic_store(&capture_counters.spent_ns, 0);
     atomic_store(&capture_counters.walkers_agreed, 0);
     atomic_store(&capture_counters.walkers_differed, 0);

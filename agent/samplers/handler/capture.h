@@ -23,7 +23,7 @@ struct capture_counters {
 extern struct capture_counters capture_counters;
 
 /* `storage` has CAPTURE_STORAGE_BYTES, and must stay mapped for good. */
-void capture_configure(struct frame *storage, const struct options *options);
+void capture_configure(struct frame *storage, const struct options *options, bool has_unwinder);
 
 /* Borrows an empty list, as a thread's own stack may be too small for one. False if all are out. */
 bool capture_begin(struct frame_list *list);
