@@ -35,8 +35,8 @@ foreach(source IN LISTS libraries)
 endforeach()
 
 # The demo service, on the distribution's libraries. Without them it is left out.
-set(demo_jars jetty9-server jetty9-http jetty9-io jetty9-util servlet-api jackson-annotations
-              jackson-core jackson-databind h2)
+set(demo_jars jetty9-server jetty9-servlet jetty9-security jetty9-http jetty9-io jetty9-util
+              jetty9-util-ajax servlet-api jackson-annotations jackson-core jackson-databind h2)
 list(TRANSFORM demo_jars REPLACE ".+" "/usr/share/java/\\0.jar")
 foreach(jar IN LISTS demo_jars)
   if(NOT EXISTS ${jar})

@@ -151,8 +151,8 @@ def test_flame_graph_widths_are_shares(run, tmp_path):
     for title, box, *_ in svg.iterfind("{*}g"):
         widths[title.text.rsplit(" (", 1)[0]] += float(box.get("width"))
     rows = top(run, "--metric", "alloc")
-    share = rows["demo.OrderHandler.handle"][1] / sum(self for self, _ in rows.values())
-    assert widths["demo.OrderHandler.handle"] == pytest.approx(1180 * share, abs=0.5)
+    share = rows["demo.OrderHandler.doPost"][1] / sum(self for self, _ in rows.values())
+    assert widths["demo.OrderHandler.doPost"] == pytest.approx(1180 * share, abs=0.5)
 
 
 def test_a_recording_is_read_while_it_grows(tmp_path):

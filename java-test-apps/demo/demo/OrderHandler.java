@@ -1,22 +1,22 @@
 package demo;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.sql.SQLException;
 import javax.servlet.ServletException;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
-import org.eclipse.jetty.server.Request;
-import org.eclipse.jetty.server.handler.AbstractHandler;
 
-/** POST /orders takes an order, and GET /orders?customer=N lists that customer's latest. */
-final class OrderHandler extends AbstractHandler {
+/**
+ * POST /orders takes an order, GET /orders/ID shows one, and GET /orders?customer=N lists that
+ * customer's latest.
+ */
+@SuppressWarnings("serial")
+final class OrderHandler extends JsonServlet {
   private static final int BULK_ORDER_BYTES = 64 * 1024;
-  private static final int LARGEST_ORDER_BYTES = 4 * 1024 * 1024;
+  private static final int MAX_ORDER_BYTES = 4 * 1024 * 1024;
 
-  private final ObjectMapper json = new ObjectMapper();
   private final OrderStore store;
   private final OrderCache cache;
 
@@ -26,30 +26,33 @@ final class OrderHandler extends AbstractHandler {
   }
 
   @Override
-  public void handle(
-      String path, Request base, HttpServletRequest request, HttpServletResponse response)
+  protected void doGet(HttpServletRequest request, HttpServletResponse response)
       throws IOException, ServletException {
-    base.setHandled(true);
-    if (request.getContentLengthLong() > LARGEST_ORDER_BYTES) {
-      response.sendError(HttpServletResponse.SC_REQUEST_ENTITY_TOO_LARGE);
-      return;
-    }
     try {
-      response.setContentType("application/json");
-      json.writeValue(response.getOutputStream(), answer(request));
+      if (request.getPathInfo() == null) {
+        answer(response, store.latestOrders(Integer.parseInt(request.getParameter("customer"))));
+      } else {
+        answer(response, store.order(idOf(request)));
+      }
     } catch (SQLException e) {
       throw new ServletException(e);
     }
   }
 
-  private Object answer(HttpServletRequest request) throws IOException, SQLException {
-    if (request.getMethod().equals("GET")) {
-      return store.latestOrders(Integer.parseInt(request.getParameter("customer")));
+  @Override
+  protected void doPost(HttpServletRequest request, HttpServletResponse response)
+      throws IOException, ServletException {
+    try {
+      if (request.getContentLengthLong() > MAX_ORDER_BYTES) {
+        response.sendError(HttpServletResponse.SC_REQUEST_ENTITY_TOO_LARGE);
+      } else if (request.getContentLength() >= BULK_ORDER_BYTES) {
+        answer(response, acceptBulkOrder(request));
+      } else {
+        answer(response, acceptOrder(JSON.readTree(request.getInputStream())));
+      }
+    } catch (SQLException e) {
+      throw new ServletException(e);
     }
-    if (request.getContentLength() >= BULK_ORDER_BYTES) {
-      return acceptBulkOrder(request);
-    }
-    return acceptOrder(json.readTree(request.getInputStream()));
   }
 
   private long acceptOrder(JsonNode order) throws SQLException {
@@ -64,7 +67,7 @@ final class OrderHandler extends AbstractHandler {
   private long acceptBulkOrder(HttpServletRequest request) throws IOException, SQLException {
     byte[] body = new byte[request.getContentLength()];
     new DataInputStream(request.getInputStream()).readFully(body);
-    JsonNode order = json.readTree(body);
+    JsonNode order = JSON.readTree(body);
     long id = acceptOrder(order);
     store.addDocument(id, body);
     cache.put(id, order);

@@ -51,6 +51,23 @@ final class OrderStore {
     }
   }
 
+  /** Returns the order's fields by name, or none if it is not among the latest. */
+  synchronized Map<String, Long> order(long id) throws SQLException {
+    Map<String, Long> fields = new LinkedHashMap<>();
+    try (PreparedStatement query =
+        database.prepareStatement("select customer, cents from orders where slot = ? and id = ?")) {
+      query.setLong(1, id % ORDER_SLOTS);
+      query.setLong(2, id);
+      try (ResultSet rows = query.executeQuery()) {
+        if (rows.next()) {
+          fields.put("customer", rows.getLong(1));
+          fields.put("cents", rows.getLong(2));
+        }
+      }
+    }
+    return fields;
+  }
+
   /** Returns the totals in cents, by order id. */
   synchronized Map<Long, Long> latestOrders(int customer) throws SQLException {
     Map<Long, Long> totals = new LinkedHashMap<>();
