@@ -3,6 +3,7 @@ add_custom_target(test_apps ALL)
 
 # The folder javaN/ holds the programs that need the API of Java N. All share one class folder.
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
+set(api_jar ${PROJECT_BINARY_DIR}/jvmprof-api.jar)
 set(earlier_stamps)
 foreach(release 8 11)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS java${release}/*.java)
@@ -10,9 +11,9 @@ foreach(release 8 11)
     add_custom_command(
       OUTPUT java${release}.stamp
       COMMAND ${JAVAC} --release ${release} -g -encoding UTF-8 -Xlint:all,-options,-path -Werror
-              -cp ${classes} -d ${classes} ${sources}
+              -cp ${classes}:${api_jar} -d ${classes} ${sources}
       COMMAND ${CMAKE_COMMAND} -E touch java${release}.stamp
-      DEPENDS ${sources} ${earlier_stamps}
+      DEPENDS ${sources} ${earlier_stamps} api_jar
       COMMENT "Compiling the Java ${release} test programs"
       VERBATIM)
     list(APPEND earlier_stamps java${release}.stamp)
@@ -20,6 +21,8 @@ foreach(release 8 11)
 endforeach()
 add_custom_target(test_classes DEPENDS ${earlier_stamps})
 add_dependencies(test_apps test_classes)
+
+add_subdirectory(servers)
 
 # Each jni/NAME.c becomes libNAME.so. A JVM loads them, so they are never sanitized.
 file(GLOB libraries CONFIGURE_DEPENDS jni/*.c)
@@ -45,7 +48,6 @@ foreach(jar IN LISTS demo_jars)
   endif()
 endforeach()
 
-find_program(JAR jar HINTS ENV JAVA_HOME PATH_SUFFIXES bin REQUIRED)
 list(JOIN demo_jars ":" class_path)
 list(JOIN demo_jars "\n  " manifest_path)
 file(CONFIGURE OUTPUT demo.mf CONTENT "Main-Class: demo.Service\nClass-Path: ${manifest_path}\n")

@@ -4,6 +4,7 @@ include(GNUInstallDirs)
 # The command looks for the agent in ../lib/jvmprof, so a prefix can be moved as a whole.
 install(TARGETS jvmprof DESTINATION bin)
 install(TARGETS agent DESTINATION lib/jvmprof)
+install(FILES ${PROJECT_BINARY_DIR}/jvmprof-api.jar DESTINATION ${CMAKE_INSTALL_DATADIR}/java)
 
 # The manual page is made of the commands' own help. A sanitized build is never installed.
 set(manual ${CMAKE_CURRENT_BINARY_DIR}/jvmprof.1.gz)
@@ -25,9 +26,9 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/ARCHITECTURE
               ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
-# The licences of the code that is linked in statically or embedded in the page.
+# The licences of the code that is linked in statically or embedded in the agent or the page.
 set(licences ${CMAKE_INSTALL_DOCDIR}/licences)
-foreach(library libprotobuf-c-dev zlib1g-dev libiberty-dev wasi-libc)
+foreach(library libprotobuf-c-dev zlib1g-dev libiberty-dev libasm-java wasi-libc)
   install(FILES /usr/share/doc/${library}/copyright RENAME ${library}
           DESTINATION ${licences} OPTIONAL)
 endforeach()

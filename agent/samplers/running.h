@@ -13,9 +13,10 @@ struct running {
     int64_t alloc_interval_bytes;
     bool live;
     bool gc;
+    bool requests;
 };
 
-/* samplers_start fills it from the options. A sampler's `start` may clear a field; nothing else
+/* samplers_start fills it from the options. A sampler's `start` may change a field; nothing else
  * may. */
 extern struct running running;
 

@@ -100,6 +100,7 @@ static bool sample_from_here(struct thread_slot *slot, const struct glance *befo
     if (!capture_begin(&list)) {
         return false;
     }
+    uint64_t context = thread_slot_sample_context(slot);
     if (layout.knows_frames) {
         capture_outside_java(&list, &before->thread);
     } else {
@@ -114,12 +115,12 @@ static bool sample_from_here(struct thread_slot *slot, const struct glance *befo
         stood_still || (is_in_same_call && after.state == JAVA_STATE_NATIVE &&
                         (list.count == 0 || list.frames[list.count - 1].kind != FRAME_MARKER));
     if (is_valid) {
-        struct event event = {.kind = EVENT_WALL, .time_ns = now, .count = 1};
+        struct event event = {.kind = EVENT_WALL, .context = context, .time_ns = now, .count = 1};
         event.detail = stood_still ? activity_of(slot, &after) : ACTIVITY_RUNNING;
         atomic_store(&slot->wall_request_ns, 0);
-        bool is_published = thread_slot_publish(slot, &event, &list, NULL);
-        slot->idle = (struct idle_mark){stood_still && is_published, after.state, after.java_sp,
-                                        cpu_ns, now};
+        bool is_published = thread_slot_publish_other(slot, &event, &list, NULL);
+        slot->idle = (struct idle_mark){
+            stood_still && is_published, after.state, after.java_sp, cpu_ns, now, context};
     }
     capture_end(&list, 0);
     return is_valid;
@@ -152,8 +153,9 @@ static bool visit(struct thread_slot *slot, int64_t now, bool is_its_turn)
         return true;
     }
     struct idle_mark *idle = &slot->idle;
-    bool looks_idle =
-        idle->is_idle && (int)glance.state == idle->java_state && glance.java_sp == idle->java_sp;
+    bool looks_idle = idle->is_idle && (int)glance.state == idle->java_state &&
+                      glance.java_sp == idle->java_sp &&
+                      atomic_load(&slot->context) == idle->context;
     if (looks_idle && !is_its_turn && now - idle->since_ns > LONG_IDLE_NS) {
         return true;
     }

@@ -5,6 +5,12 @@
 #include "profile/format.h"
 #include "profile/java_names.h"
 
+const char *const LABEL_KEY_NAMES[LABEL_KEY_COUNT] = {
+    [LABEL_THREAD] = FORMAT_LABEL_THREAD,   [LABEL_STATE] = FORMAT_LABEL_STATE,
+    [LABEL_CLASS] = FORMAT_LABEL_CLASS,     [LABEL_TLAB] = FORMAT_LABEL_TLAB,
+    [LABEL_REQUEST] = FORMAT_LABEL_REQUEST,
+};
+
 /* Sets `id`, which counts from 1, and returns whether the key is new. */
 static bool number(struct numbering *numbering, const void *key, size_t key_size, uint32_t *id)
 {
@@ -37,13 +43,8 @@ void dictionary_begin_file(struct dictionary *dictionary)
     batch_clear(&dictionary->batch);
     *dictionary = (struct dictionary){.file_number = dictionary->file_number + 1};
     add_string(dictionary, "", 0);
-    static const char *const keys[LABEL_KEY_COUNT] = {
-        [LABEL_THREAD] = FORMAT_LABEL_THREAD,   [LABEL_STATE] = FORMAT_LABEL_STATE,
-        [LABEL_CLASS] = FORMAT_LABEL_CLASS,     [LABEL_TLAB] = FORMAT_LABEL_TLAB,
-        [LABEL_REQUEST] = FORMAT_LABEL_REQUEST,
-    };
     for (int key = 0; key < LABEL_KEY_COUNT; key++) {
-        dictionary->label_keys[key] = dictionary_string(dictionary, keys[key]);
+        dictionary->label_keys[key] = dictionary_string(dictionary, LABEL_KEY_NAMES[key]);
     }
 }
 

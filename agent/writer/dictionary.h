@@ -28,6 +28,8 @@ enum label_key {
     LABEL_KEY_COUNT,
 };
 
+extern const char *const LABEL_KEY_NAMES[LABEL_KEY_COUNT];
+
 /* Starts as all zeroes. */
 struct dictionary {
     struct batch batch;

@@ -139,6 +139,7 @@ static void write_options(struct dictionary *dictionary, const struct options *o
     write_number(dictionary, FACT_LOCK_INTERVAL, options->lock_interval_ns);
     write_text(dictionary, FACT_LIVE, running.live ? "on" : "off");
     write_text(dictionary, FACT_GC, running.gc ? "on" : "off");
+    write_text(dictionary, FACT_REQUESTS, running.requests ? "on" : "off");
     write_text(dictionary, FACT_WALKER,
                options->walker == WALKER_VM && layout.knows_frames ? "vm" : "asgct");
 }

@@ -46,6 +46,8 @@ static void stall_sample(void *context, enum event_kind kind, struct sample_even
 
 void intake_stall_samples(struct intake *intake)
 {
+    request_records_clear(&intake->request_records);
+    request_samples_release_all(intake->request_samples);
     samples_take(&intake->recording->samples, stall_sample, intake);
 }
 
@@ -75,7 +77,7 @@ static void take_overflow(struct intake *intake, int index)
         if (kind == EVENT_WALL) {
             struct wall_state state = {slot->wall_overflow_activity, slot->wall_overflow_method};
             timeline_start_span(intake->timeline, track,
-                                stacks_marker(&recording->stacks, MARKER_BUFFER_FULL), state,
+                                stacks_marker(&recording->stacks, MARKER_BUFFER_FULL), state, 0,
                                 atomic_exchange(&slot->wall_overflow_ns, 0));
         } else if (recording->is_stalled) {
             keep_stalled(intake, kind, weight);
@@ -92,6 +94,14 @@ static void take_pause(struct intake *intake, const struct pause *pause)
         intake->lost_pauses++;
     } else if (running.gc) {
         pause_write(intake->recording, pause);
+    }
+}
+
+static void take_request_end(struct intake *intake, const struct finished_request *request)
+{
+    request_samples_note(intake->request_samples, request->context, true);
+    if (!intake->recording->is_stalled) {
+        request_records_keep(&intake->request_records, intake->timeline, request);
     }
 }
 
@@ -113,9 +123,9 @@ static void write_event(struct intake *intake, const struct event *event, struct
         sample_labels_add(&labels, dictionary->label_keys[LABEL_TLAB],
                           dictionary_string(dictionary, side));
     }
-    recording_add(recording, &labels, stack,
-                  (struct sample_event){recording_ms(recording, event->time_ns), event->amount,
-                                        event->count, 0});
+    request_samples_add(intake->request_samples, event->context, &labels, stack,
+                        (struct sample_event){recording_ms(recording, event->time_ns),
+                                              event->amount, event->count, 0});
 }
 
 static void take_sample(struct intake *intake, const struct event *event)
@@ -131,13 +141,15 @@ static void take_sample(struct intake *intake, const struct event *event)
     if ((stack->markers & UINT32_C(1) << MARKER_NO_METHOD_ID) != 0) {
         method_ids_make_missing(recording->env);
     }
+    request_samples_note(intake->request_samples, event->context, false);
     if (event->object != NULL) {
         live_track(intake->live, event, stack, track != NULL ? track->name : "");
     }
     if (event->kind == EVENT_WALL) {
         if (track != NULL) {
             timeline_start_span(intake->timeline, track, stack,
-                                wall_state_of(event, event_frames(event)), event->time_ns);
+                                wall_state_of(event, event_frames(event)), event->context,
+                                event->time_ns);
         }
     } else if (is_counted && recording->is_stalled) {
         keep_stalled(intake, event->kind,
@@ -148,9 +160,11 @@ static void take_sample(struct intake *intake, const struct event *event)
     }
 }
 
-static bool is_batch_full(const struct recording *recording)
+static bool is_batch_full(const struct intake *intake)
 {
-    size_t bytes = samples_memory_bytes(&recording->samples) +
+    const struct recording *recording = intake->recording;
+    size_t bytes = intake->request_samples->account.bytes + intake->request_records.account.bytes +
+                   samples_memory_bytes(&recording->samples) +
                    batch_memory_bytes(&recording->dictionary.batch);
     return !recording->is_stalled &&
            bytes > (size_t)recording->options->memory_limit_bytes / SHARE_OF_SAMPLES;
@@ -171,10 +185,12 @@ enum intake_result intake_drain(struct intake *intake)
     for (const struct event *event; (event = event_run_next(&intake->run)) != NULL;) {
         if (event->kind == EVENT_GC_PAUSE) {
             take_pause(intake, event_extra(event));
+        } else if (event->kind == EVENT_REQUEST_END) {
+            take_request_end(intake, event_extra(event));
         } else {
             take_sample(intake, event);
         }
-        if (intake->run.next != intake->run.end && is_batch_full(intake->recording)) {
+        if (intake->run.next != intake->run.end && is_batch_full(intake)) {
             return INTAKE_BATCH_FULL;
         }
     }
@@ -185,6 +201,7 @@ enum intake_result intake_drain(struct intake *intake)
         }
     }
     timeline_close_ended(intake->timeline);
+    request_samples_release_ended(intake->request_samples);
     live_tend(intake->live);
     return INTAKE_DONE;
 }
@@ -192,6 +209,7 @@ enum intake_result intake_drain(struct intake *intake)
 void intake_discard(struct intake *intake)
 {
     JNIEnv *env = intake->recording->env;
+    request_records_clear(&intake->request_records);
     for (int buffers_left = 2; buffers_left >= 0; buffers_left--) {
         for (const struct event *event; (event = event_run_next(&intake->run)) != NULL;) {
             if (event->object != NULL) {

@@ -3,6 +3,7 @@
 #define AGENT_WRITER_INTAKE_H
 
 #include "agent/writer/live.h"
+#include "agent/writer/request_records.h"
 #include "agent/writer/timeline.h"
 
 struct weight {
@@ -10,11 +11,13 @@ struct weight {
     uint64_t count;
 };
 
-/* Starts as all zeroes, but for the three parts. */
+/* Starts as all zeroes, but for the four parts. */
 struct intake {
     struct recording *recording;
     struct timeline *timeline;
     struct live *live;
+    struct request_samples *request_samples;
+    struct request_records request_records;
     struct event_run run;
     size_t max_run_bytes;
     uint64_t lost_pauses;

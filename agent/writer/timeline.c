@@ -162,20 +162,23 @@ static void write_span(struct timeline *timeline, struct track *track, struct st
     sample_labels_add(&labels, recording->dictionary.label_keys[LABEL_STATE],
                       dictionary_string(&recording->dictionary,
                                         state_name(track->span_activity, track->span_wait)));
-    recording_add(recording, &labels, stack,
-                  (struct sample_event){end_ms, (uint64_t)(length_ms * MILLISECOND_NS), 1, 0});
+    uint64_t context = stack == track->span_stack ? track->span_context : 0;
+    request_samples_add(
+        timeline->request_samples, context, &labels, stack,
+        (struct sample_event){end_ms, (uint64_t)(length_ms * MILLISECOND_NS), 1, 0});
     track->span_start_ns = time_ns;
 }
 
 /* A thread's first sample also stands for the time before it. */
 void timeline_start_span(struct timeline *timeline, struct track *track, struct stack *stack,
-                         struct wall_state state, int64_t time_ns)
+                         struct wall_state state, uint64_t context, int64_t time_ns)
 {
     if (track->span_stack != NULL) {
         write_span(timeline, track, track->span_stack, time_ns);
         track->span_stack->holders--;
     }
     track->span_stack = stack;
+    track->span_context = context;
     track->span_activity = state.activity;
     track->span_wait = wait_kind_of(timeline, state);
     stack->holders++;

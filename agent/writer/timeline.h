@@ -6,7 +6,7 @@
 #define AGENT_WRITER_TIMELINE_H
 
 #include "agent/threads/handler/thread_slot.h"
-#include "agent/writer/recording.h"
+#include "agent/writer/request_samples.h"
 
 struct track {
     uint64_t serial; /* of the thread in the slot of the same index, or 0 */
@@ -23,12 +23,14 @@ struct track {
     struct stack *span_stack;
     enum activity span_activity;
     enum wait_kind span_wait;
+    uint64_t span_context;
     int64_t span_start_ns;
 };
 
-/* Starts as all zeroes, but for `recording`. */
+/* Starts as all zeroes, but for the two parts. */
 struct timeline {
     struct recording *recording;
+    struct request_samples *request_samples;
     struct account account;
     uint32_t batch_number;
     uint32_t last_id;
@@ -44,9 +46,11 @@ struct track *timeline_track_of_slot(struct timeline *timeline, int index);
 /* Fills in the labels' thread, which it first adds to the file if need be. */
 void timeline_label(struct timeline *timeline, struct track *track, struct sample_labels *labels);
 
-/* Ends the thread's open span at `time_ns`, and starts one with this stack and state. */
+/* Ends the thread's open span at `time_ns`, and starts one with this stack, state and context. Like
+ * the stack, the request stands for the whole span: that the span may outlast it makes up for the
+ * requests that no sample fell in. */
 void timeline_start_span(struct timeline *timeline, struct track *track, struct stack *stack,
-                         struct wall_state state, int64_t time_ns);
+                         struct wall_state state, uint64_t context, int64_t time_ns);
 
 /* Notes which threads have ended. Their events are all in the buffer that is collected next. */
 void timeline_note_ended(struct timeline *timeline);

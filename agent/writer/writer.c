@@ -11,6 +11,7 @@
 #include "agent/writer/gauges.h"
 #include "agent/writer/header.h"
 #include "agent/writer/intake.h"
+#include "agent/writer/request_stats.h"
 
 #define LAST_DRAIN_ATTEMPTS 100
 
@@ -24,6 +25,7 @@ struct writer {
     int64_t next_batch_ns;
     struct intake intake;
     struct live live;
+    struct request_samples request_samples;
     struct recording recording;
     struct timeline timeline;
 };
@@ -52,11 +54,15 @@ struct writer *writer_create(JNIEnv *env, const struct options *options, struct 
     writer->file.is_attached = start->is_attached;
     writer->last_batch = (struct meter_reading){start->time_ns, start->process_cpu_ns, 0, 0};
     writer->next_batch_ns = start->time_ns + SECOND_NS;
+    writer->request_samples.recording = recording;
     writer->timeline.recording = recording;
+    writer->timeline.request_samples = &writer->request_samples;
     writer->live.recording = recording;
     writer->live.random = chance_seed(writer->file.recording_id);
-    writer->intake = (struct intake){
-        .recording = recording, .timeline = &writer->timeline, .live = &writer->live};
+    writer->intake = (struct intake){.recording = recording,
+                                     .timeline = &writer->timeline,
+                                     .live = &writer->live,
+                                     .request_samples = &writer->request_samples};
     return writer;
 }
 
@@ -73,6 +79,8 @@ static size_t memory_bytes(const struct writer *writer)
            batch_memory_bytes(&recording->dictionary.batch) +
            recording->stacks.table.account.bytes + samples_memory_bytes(&recording->samples) +
            live_memory_bytes(&writer->live) + writer->timeline.account.bytes +
+           request_samples_memory_bytes(&writer->request_samples) +
+           writer->intake.request_records.account.bytes + request_stats_memory_bytes() +
            output_memory_bytes(writer->output) + native_memory_bytes();
 }
 
@@ -167,14 +175,22 @@ static void tidy(struct writer *writer)
     }
 }
 
+static void write_samples(struct writer *writer)
+{
+    struct recording *recording = &writer->recording;
+    request_samples_release_all(&writer->request_samples);
+    request_records_write(&writer->intake.request_records, recording);
+    samples_write(&recording->samples, &recording->dictionary,
+                  recording_ms(recording, writer->last_batch.time_ns));
+}
+
 /* Gets samples out of memory before the second is over. Spans and gauges wait for its end. */
 static void write_early_batch(struct writer *writer)
 {
     struct recording *recording = &writer->recording;
     check_output(writer);
     if (!recording->is_stalled) {
-        samples_write(&recording->samples, &recording->dictionary,
-                      recording_ms(recording, writer->last_batch.time_ns));
+        write_samples(writer);
         append_batch(writer, batch_end_ns(writer), PPROF__BATCH_END__BATCH_END_MORE);
         tidy(writer);
     }
@@ -190,8 +206,9 @@ static void write_batch(struct writer *writer, bool ends_file)
     timeline_cut(&writer->timeline, now.time_ns, ends_file ? CUT_FILE : CUT_BATCH);
     live_write(&writer->live, now.time_ns, ends_file);
     size_t used_bytes = memory_bytes(writer);
-    samples_write(&recording->samples, &recording->dictionary,
-                  recording_ms(recording, writer->last_batch.time_ns));
+    request_stats_write(&writer->timeline, &writer->intake.request_records,
+                        writer->last_batch.time_ns, now.time_ns);
+    write_samples(writer);
     gauges_write(recording, &writer->last_batch, now, used_bytes,
                  writer->intake.lost_pauses + gc_take_lost_pauses());
     writer->intake.lost_pauses = 0;
@@ -259,6 +276,8 @@ void writer_destroy(struct writer *writer)
     intake_discard(&writer->intake);
     live_clear(&writer->live);
     timeline_clear(&writer->timeline);
+    request_samples_clear(&writer->request_samples);
     recording_clear(&writer->recording);
+    request_stats_clear();
     munmap(writer, sizeof *writer);
 }

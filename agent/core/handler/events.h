@@ -13,6 +13,9 @@
 #include "agent/core/handler/frames.h"
 #include "profile/event_kinds.h"
 
+/* An event that is no sample: a sampled request has ended. Its extra is a finished_request. */
+#define EVENT_REQUEST_END EVENT_KIND_COUNT
+
 /* Event.detail of EVENT_ALLOC. */
 enum tlab_side {
     TLAB_UNKNOWN,
@@ -40,6 +43,7 @@ struct event {
     uint16_t extra_size;
     uint16_t thread_index;
     uint64_t thread_serial;
+    uint64_t context; /* see request_context.h */
     int64_t time_ns;
     uint64_t amount;
     uint64_t count;

@@ -1,9 +1,27 @@
 #include "agent/threads/handler/thread_slot.h"
 
+#include "agent/core/handler/request_context.h"
+
 struct thread_slot thread_slots[MAX_THREADS];
+
+uint64_t thread_slot_sample_context(struct thread_slot *slot)
+{
+    uint64_t context = atomic_load_explicit(&slot->context, memory_order_relaxed);
+    if (context != 0) {
+        atomic_store(&slot->sampled_request, context_request(context));
+    }
+    return context;
+}
 
 bool thread_slot_publish(struct thread_slot *slot, struct event *event,
                          const struct frame_list *frames, const void *extra)
+{
+    event->context = thread_slot_sample_context(slot);
+    return thread_slot_publish_other(slot, event, frames, extra);
+}
+
+bool thread_slot_publish_other(struct thread_slot *slot, struct event *event,
+                               const struct frame_list *frames, const void *extra)
 {
     event->thread_index = (uint16_t)(slot - thread_slots);
     event->thread_serial = slot->serial;

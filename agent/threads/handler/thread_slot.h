@@ -40,6 +40,7 @@ struct idle_mark {
     uintptr_t java_sp;
     int64_t cpu_ns;
     int64_t since_ns;
+    uint64_t context;
 };
 
 /* Where the allocator hook last gave out the bytes that a thread put inside its TLABs. */
@@ -67,6 +68,15 @@ struct cost_mark {
     volatile bool is_timed; /* the callback is in the part that a clock covers */
 };
 
+/* The state of requests/meter.c. */
+struct request_meter {
+    int64_t time_ns, cpu_ns; /* the thread's CPU time at one moment */
+    int64_t clock_read_ns;   /* when its CPU clock was last read */
+    int64_t start_ns;        /* 0 while the meter is stopped */
+    int64_t start_cpu_ns;
+    uint64_t start_bytes, bytes_memo;
+};
+
 struct thread_slot {
     _Atomic int state;
     pid_t tid;
@@ -85,7 +95,11 @@ struct thread_slot {
     _Atomic int64_t wall_request_ns;
     struct idle_mark idle;
 
+    _Atomic uint64_t context;         /* what it works for: see request_context.h */
+    _Atomic uint64_t sampled_request; /* the id of the last request that a sample fell in */
+
     /* Used by the thread itself. */
+    struct request_meter meter;
     int64_t last_perf_signal_ns;
     uint64_t perf_signals;
     uintptr_t root_method;
@@ -112,7 +126,14 @@ extern struct thread_slot thread_slots[MAX_THREADS];
 bool thread_slot_publish(struct thread_slot *slot, struct event *event,
                          const struct frame_list *frames, const void *extra);
 
-/* The same, with a stack of one marker. */
+/* Reads the thread's context for a sample, and so marks its request as one to keep. */
+uint64_t thread_slot_sample_context(struct thread_slot *slot);
+
+/* Like thread_slot_publish, for another thread than the caller: the event has its context. */
+bool thread_slot_publish_other(struct thread_slot *slot, struct event *event,
+                               const struct frame_list *frames, const void *extra);
+
+/* Like thread_slot_publish, with a stack of one marker. */
 bool thread_slot_publish_marker(struct thread_slot *slot, struct event *event, enum marker marker);
 
 #endif

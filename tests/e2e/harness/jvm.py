@@ -1,9 +1,10 @@
 """Runs a test program in a JVM, with or without the agent, under a time limit."""
 
 import contextlib
+import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def command(
         *([] if agent is None else [agent_flag(agent)]),
         f"-Djava.library.path={paths.APPS}",
         *(["--enable-native-access=ALL-UNNAMED"] if jdk.version >= 22 else []),
-        *("-cp", str(paths.CLASSES)),
+        *("-cp", f"{paths.CLASSES}:{paths.API_JAR}"),
         *flags,
         *words,
     ]
@@ -168,3 +169,16 @@ def record(
     path = folder / "recording.pb.gz"
     agent = f"file={path},{options}".rstrip(",")
     return path, run(jdk, program, folder, agent, flags)
+
+
+@contextlib.contextmanager
+def attached(running: Running, path: Path, options: str = "") -> Iterator[None]:
+    """Records a running JVM into `path` for as long as the block lasts."""
+    words = [str(paths.JVMPROF), "record", "--pid", str(running.pid), "-o", str(path)]
+    words += ["--agent", options] if options else []
+    with Running(words, path.with_name(f"{path.name}.command")) as recorder:
+        recorder.wait_for("Recording", "stderr")
+        yield
+        recorder.process.send_signal(signal.SIGINT)
+        recorder.finish()
+    running.wait_for_agent_to_stop()

@@ -6,6 +6,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("JVMPROF_BUILD", ROOT / "build")).resolve()
 AGENT = BUILD / "libjvmprof.so"
+API_JAR = BUILD / "jvmprof-api.jar"
 JVMPROF = BUILD / "jvmprof"
 APPS = BUILD / "java-test-apps"
 CLASSES = APPS / "classes"

@@ -1,0 +1,35 @@
+#include "agent/hotspot/allocated_bytes.h"
+
+#include <stdatomic.h>
+
+#include "agent/hotspot/handler/layout.h"
+
+struct reading {
+    uint64_t retired_bytes;
+    uint64_t tlab_bytes;
+};
+
+static struct reading read_counters(const struct java_thread *thread)
+{
+    uintptr_t tlab = thread->address + (uintptr_t)layout.tlab.in_thread;
+    uintptr_t start = load_word(tlab, layout.tlab.start);
+    uintptr_t top = load_word(tlab, layout.tlab.top);
+    atomic_thread_fence(memory_order_acquire);
+    return (struct reading){load_word(thread->address, layout.tlab.retired_bytes), top - start};
+}
+
+/*
+ * A collector may retire the TLAB while its thread is in native code. It first adds to the retired
+ * bytes and then clears the TLAB, so a reading is sound if those have not changed. If they have, a
+ * JNI call waits for the collector to finish.
+ */
+uint64_t allocated_bytes_read(const struct java_thread *thread, uint64_t *memo)
+{
+    struct reading reading = read_counters(thread);
+    while (reading.retired_bytes != *memo) {
+        *memo = reading.retired_bytes;
+        (*thread->env)->ExceptionCheck(thread->env);
+        reading = read_counters(thread);
+    }
+    return reading.retired_bytes + reading.tlab_bytes;
+}

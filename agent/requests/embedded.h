@@ -1,0 +1,16 @@
+/* The Java code that the build puts into the library, so that the agent is one file. */
+#ifndef AGENT_REQUESTS_EMBEDDED_H
+#define AGENT_REQUESTS_EMBEDDED_H
+
+#include <jni.h>
+
+struct embedded_file {
+    const jbyte *start;
+    const jbyte *end;
+};
+
+/* Two classes for the boot loader, and two jars for the private one. */
+extern const struct embedded_file embedded_hooks_class, embedded_loader_class, embedded_agent_jar,
+    embedded_asm_jar;
+
+#endif

@@ -1,0 +1,134 @@
+package jvmprof.requests;
+
+/**
+ * Spells a name into a hash, and into text only if asked, so that finding a known name allocates
+ * nothing. What is too long is cut.
+ */
+final class Spelling {
+  /** In chars. agent/requests/names.h has room for this many. */
+  static final int MAX_LENGTH = 160;
+
+  private static final long SEED = System.nanoTime();
+  private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
+  private static final int ROTATION = 23;
+  private static final int MIN_HEXADECIMAL_ID_LENGTH = 16;
+  private static final int UUID_LENGTH = 36;
+  private static final int UUID_DASHES = 4;
+  private static final String[] HTTP_METHODS =
+      ("GET POST PUT DELETE PATCH HEAD OPTIONS TRACE CONNECT QUERY PROPFIND PROPPATCH MKCOL COPY"
+              + " MOVE LOCK UNLOCK REPORT SEARCH")
+          .split(" ");
+
+  private long hash;
+  private int length;
+  private StringBuilder text;
+
+  Spelling start(boolean keepsText) {
+    hash = SEED;
+    length = 0;
+    text = keepsText ? new StringBuilder() : null;
+    return this;
+  }
+
+  /** Never 0. */
+  long hash() {
+    return hash | 1;
+  }
+
+  String text() {
+    return text.toString();
+  }
+
+  Spelling add(char letter) {
+    boolean splitsPair = length == MAX_LENGTH - 1 && Character.isHighSurrogate(letter);
+    if (length < MAX_LENGTH && !splitsPair) {
+      char shown = Character.isISOControl(letter) ? '_' : letter;
+      hash = (Long.rotateLeft(hash, ROTATION) ^ shown) * MULTIPLIER;
+      if (text != null) {
+        text.append(shown);
+      }
+    }
+    length++;
+    return this;
+  }
+
+  Spelling add(String part) {
+    return add(part, 0, part.length());
+  }
+
+  private Spelling add(String part, int from, int to) {
+    for (int i = from; i < to && length < MAX_LENGTH; i++) {
+      add(part.charAt(i));
+    }
+    return this;
+  }
+
+  /** A client can send any word as a method. */
+  Spelling addHttpMethod(String method) {
+    for (String known : HTTP_METHODS) {
+      if (known.equals(method)) {
+        return add(known).add(' ');
+      }
+    }
+    return add("OTHER ");
+  }
+
+  /** Leaves out the host, the query and parameters such as ";jsessionid=", and hides ids. */
+  Spelling addPath(String uri) {
+    int end = find(uri, 0, uri.length(), '?', '#');
+    int start = pathStart(uri, end);
+    if (start == end) {
+      return add(uri.equals("*") ? '*' : '/');
+    }
+    while (start < end && length < MAX_LENGTH) {
+      int next = find(uri, start + 1, end, '/', '/');
+      int parameters = find(uri, start + 1, next, ';', ';');
+      if (isId(uri, start + 1, parameters)) {
+        add("/{id}");
+      } else {
+        add(uri, start, parameters);
+      }
+      start = next;
+    }
+    return this;
+  }
+
+  /** A request to a proxy names the scheme and the host, perhaps with a password. */
+  private static int pathStart(String uri, int end) {
+    int slash = find(uri, 0, end, '/', '/');
+    boolean hasHost = slash > 0 && uri.startsWith("://", slash - 1);
+    return hasHost ? find(uri, slash + 2, end, '/', '/') : slash;
+  }
+
+  /** The index of the first of two letters, or `to`. */
+  private static int find(String text, int from, int to, char one, char other) {
+    for (int i = from; i < to; i++) {
+      char letter = text.charAt(i);
+      if (letter == one || letter == other) {
+        return i;
+      }
+    }
+    return to;
+  }
+
+  /** A number, a UUID or a long hexadecimal string. */
+  private static boolean isId(String path, int from, int to) {
+    int digits = 0;
+    int dashes = 0;
+    for (int i = from; i < to; i++) {
+      char letter = path.charAt(i);
+      if (letter >= '0' && letter <= '9') {
+        digits++;
+      } else if (letter == '-') {
+        dashes++;
+      } else if (!(letter >= 'a' && letter <= 'f' || letter >= 'A' && letter <= 'F')) {
+        return false;
+      }
+    }
+    int size = to - from;
+    boolean isNumber = digits > 0 && digits + (path.charAt(from) == '-' ? 1 : 0) == size;
+    return isNumber
+        || dashes == 0 && size >= MIN_HEXADECIMAL_ID_LENGTH
+        || dashes == UUID_DASHES && size == UUID_LENGTH;
+  }
+}
