@@ -18,7 +18,7 @@ def test_hot_code_gets_its_name_past_the_limit(index, tmp_path):
 
 
 def test_jdk_8_does_not_search_its_list_of_ids(tmp_path):
-    """Where it does, that search takes nearly all of the loading thread's CPU."""
+    """Where it does, that search takes about a third of the loading thread's CPU."""
     jdk = jdks.installed()[0]
     if jdk.version != 8:
         pytest.skip("later JDKs have no such search")
@@ -26,4 +26,4 @@ def test_jdk_8_does_not_search_its_list_of_ids(tmp_path):
     assert not any("method ids" in warning for warning in Recording(path).warnings)
     main = pprof.read(path).select("cpu", thread="main")
     making = [s for s in main if any("make_jmethod_id" in name for name in s.names)]
-    assert errors.share(making, main, "cpu") < 20
+    assert errors.share(making, main, "cpu") < 5
