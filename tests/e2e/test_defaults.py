@@ -11,18 +11,21 @@ PROGRAMS = {
     "cpu": "Loops 0 5",
     "wall": "Waits 800 0",
     "alloc": "AllocSites random 2500",
-    "lock": "Locks 3",
 }
 WORKLOADS = ["strings", "copies", "megamorphic", "exceptions"]
 STATES = ["sleeping", "running", "waiting", "parked", "blocked", "io"]
 SITES = ["site24B", "site1kB", "site100kB", "site500kB", "site8MB"]
 
 
-@pytest.fixture(scope="module")
-def runs(jdk, tmp_path_factory, pytestconfig):
-    """Runs the programs side by side, to save time."""
+@pytest.fixture(scope="module", autouse=True)
+def only_one_jdk(jdk, pytestconfig):
     if jdk != jdks.nearest(17) and not pytestconfig.getoption("figures"):
         pytest.skip("scripts/accuracy runs this on every JDK")
+
+
+@pytest.fixture(scope="module")
+def runs(jdk, tmp_path_factory):
+    """Runs the programs side by side, to save time."""
     folder = tmp_path_factory.mktemp("defaults")
     with contextlib.ExitStack() as stack:
         running = {
@@ -76,7 +79,10 @@ def test_bytes_per_site(runs, jdk, figure):
     assert errors.worst(error) <= 10, error
 
 
-def test_lock_time_per_method(runs, figure):
-    error = method_errors(runs["lock"], "delay", "Locks", ["enterMonitor", "takeLock"])
+def test_lock_time_per_method(jdk, tmp_path, figure):
+    """It runs alone, as the program's own count includes any wait for a processor."""
+    path, finished = jvm.record(jdk, "Locks 3", tmp_path)
+    run = SimpleNamespace(profile=pprof.read(path), truth=finished.report)
+    error = method_errors(run, "delay", "Locks", ["enterMonitor", "takeLock"])
     figure("Defaults: lock time per method", errors.worst(error))
     assert errors.worst(error) <= 10, error
