@@ -26,7 +26,7 @@ SETTLE_SECONDS = 1.0  # after a tool starts or stops, before measuring
 FIRST_START_SECONDS = 2.0  # more, as the JVM then compiles code anew
 POLL_SECONDS = 0.0005
 WARM_UP_POLL_SECONDS = 0.1
-MAX_WAIT_SECONDS = 60
+MAX_WAIT_SECONDS = 300
 COUNT_BYTES = 8
 END_WITH_US = ["setpriv", "--pdeathsig", "TERM"]  # or a JVM would work for ever
 # A JVM that sees one core would choose the Serial collector and fewer threads.
