@@ -4,6 +4,7 @@
 #include "agent/core/log.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/stub_names.h"
+#include "agent/options/parse.h"
 #include "agent/samplers/sampler.h"
 #include "agent/session.h"
 

@@ -30,7 +30,8 @@ add_custom_command(
   WORKING_DIRECTORY ${here})
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.c ${PROJECT_SOURCE_DIR}/base/*.c
-     ${PROJECT_SOURCE_DIR}/analyzer/engine/*.c ${PROJECT_SOURCE_DIR}/profile/*_kinds.c)
+     ${PROJECT_SOURCE_DIR}/analyzer/engine/*.c ${PROJECT_SOURCE_DIR}/profile/*_kinds.c
+     ${PROJECT_SOURCE_DIR}/profile/lock_classes.c)
 set(wasm ${WASM_CLANG} --target=wasm32-wasi --sysroot=/usr -O2 -msimd128 -mbulk-memory -mnontrapping-fptoint
          -ftls-model=local-exec)
 foreach(source IN LISTS engine_sources)

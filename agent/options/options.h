@@ -64,10 +64,4 @@ struct options {
     char error[OPTIONS_MESSAGE_SIZE];
 };
 
-/*
- * Fills `options` from the defaults and `text`, which may be NULL. On a bad option it returns false
- * with `error` set; `log` is then still filled in, so that the message can reach its reader.
- */
-bool options_parse(struct options *options, const char *text);
-
 #endif

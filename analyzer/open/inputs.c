@@ -1,5 +1,6 @@
 #include "analyzer/open/inputs.h"
 
+#include "analyzer/engine/select/endpoints.h"
 #include "analyzer/engine/select/window.h"
 #include "analyzer/fleet/fleet.h"
 #include "analyzer/input/load.h"
@@ -176,8 +177,10 @@ static bool open_view(struct query *query, const char *const *operands, size_t c
         return false;
     }
     view->input = input;
-    return (!split.window || apply_window(query, &split, view, error)) &&
-           (!fleet_filter_has_time(&filter) || keep_selected_time(view, &filter, error));
+    bool is_open = (!split.window || apply_window(query, &split, view, error)) &&
+                   (!fleet_filter_has_time(&filter) || keep_selected_time(view, &filter, error));
+    view_select_slow(view, arena);
+    return is_open;
 }
 
 bool query_open(struct query *query, const char *const *operands, size_t count,

@@ -1,5 +1,7 @@
 #include "analyzer/cli/answer.h"
-#include "analyzer/engine/reports/check.h"
+#include "analyzer/engine/reports/check/check.h"
+#include "analyzer/engine/reports/requests/per.h"
+#include "analyzer/engine/select/endpoints.h"
 
 #include <math.h>
 
@@ -7,9 +9,10 @@ static const struct flag FLAGS[] = {
     {"baseline", "INPUT", "a run to compare with; repeatable", 0},
     {"max", "RULE", "an upper limit; repeatable", 0},
     {"min", "RULE", "a lower limit, as for throughput; repeatable", 0},
-    {"per", "N[,N...]",
-     "the requests that each baseline and then the run\nserved, after the warm-up; one N stands "
-     "for all",
+    {"per", "request|N,...",
+     "compare per request: by the requests that the inputs\n"
+     "counted, or by before=N,after=M, which are the\n"
+     "requests served after the warm-up",
      0},
     {"warmup", "TIME", "skip this much at the start of every input", 0},
     {0},
@@ -21,8 +24,8 @@ struct rules {
     unsigned wanted_events;
 };
 
-static bool read_rules(struct query *query, const struct runs *runs, struct rules *rules,
-                       struct error *error)
+static bool read_rules(struct query *query, const struct runs *runs, bool has_per,
+                       struct rules *rules, struct error *error)
 {
     size_t maximum_count;
     size_t minimum_count;
@@ -37,13 +40,15 @@ static bool read_rules(struct query *query, const struct runs *runs, struct rule
         struct rule *rule = &rules->items[i];
         bool is_minimum = i >= maximum_count;
         const char *text = is_minimum ? minimums[i - maximum_count] : maximums[i];
-        if (!rule_parse(rule, text, is_minimum, runs->requests != NULL, error)) {
+        if (!rule_parse(rule, text, is_minimum, has_per, error)) {
             return false;
         }
         if (rule->is_relative && runs->baseline_count == 0) {
             return error_usage(error, "the rule '%s' needs a --baseline", text);
         }
         rules->wanted_events |= 1U << metric_kind(rule->metric);
+        rules->wanted_events |=
+            rule->subject == RULE_LATENCY ? 1U << EVENT_WALL | 1U << EVENT_LOCK : 0;
     }
     return rules->count > 0 || error_usage(error, "give a rule, such as --max alloc=+10%%");
 }
@@ -60,6 +65,7 @@ static bool skip_warmup(struct query *query, struct view *view, double warmup_ns
     struct span rest = {view->window.start_ns + llround(warmup_ns), view->window.end_ns};
     const char *whole = view_argument(view, &query->arena);
     *view = view_with_window(view, rest);
+    view_select_slow(view, &query->arena);
     return rest.start_ns < rest.end_ns || error_set(error, whole, "it ends within the warm-up");
 }
 
@@ -87,6 +93,19 @@ static bool open_runs(struct query *query, struct runs *runs, unsigned wanted_ev
     return is_open;
 }
 
+/* Without --per, a rule that ends in /request needs the inputs to have counted them. */
+static bool check_counts(const struct runs *runs, const struct rules *rules, struct error *error)
+{
+    for (size_t i = 0; i < rules->count; i++) {
+        if (rules->items[i].is_per_request &&
+            runs->views[runs->baseline_count].model->request_stats.count == 0) {
+            return error_usage(error, "the rule '%s' needs the count of requests, from --per",
+                               rules->items[i].text);
+        }
+    }
+    return true;
+}
+
 static bool answer(struct query *query, struct error *error)
 {
     static const int EXIT_CODES[] = {
@@ -100,11 +119,14 @@ static bool answer(struct query *query, struct error *error)
     struct runs runs = {0};
     struct rules rules = {0};
     arguments_values(query->arguments, "baseline", &runs.baseline_count);
-    if (!query_read_per(query, runs.baseline_count + 1, &runs.requests, error) ||
-        !read_rules(query, &runs, &rules, error) ||
-        !open_runs(query, &runs, rules.wanted_events, error)) {
+    struct per per;
+    if (!per_read(&per, query, runs.baseline_count + 1, error) ||
+        !read_rules(query, &runs, per.is_given, &rules, error) ||
+        !open_runs(query, &runs, rules.wanted_events, error) ||
+        (!per.is_given && !check_counts(&runs, &rules, error))) {
         return false;
     }
+    runs.requests = per.counts;
     query->exit_code = EXIT_CODES[check_report(&runs, rules.items, rules.count, &query->result)];
     return true;
 }
@@ -114,13 +136,15 @@ const struct command check_command = {
     .summary = "Fail a build whose run regressed",
     .usage = "AFTER [--baseline BEFORE]... --max RULE... [FLAGS]",
     .description =
-        "A RULE is NAME=LIMIT. NAME is a metric, pause-p99 (or any percentile), pause-max\n"
-        "or throughput. LIMIT is a change from the baselines, as in +10%, or an amount, as\n"
-        "in 20kB/request, 1.5s/s or 50ms. With --per, metrics are per request; prefer\n"
-        "that, as rates per second swing between identical runs.\n\n"
+        "A RULE is NAME=LIMIT. NAME is a metric, latency-p99 or pause-p99 (or any\n"
+        "percentile), latency-max, pause-max, errors or throughput. LIMIT is a change from\n"
+        "the baselines, as in +10%, or an amount, as in 20kB/request, 1.5s/s or 50ms.\n"
+        "Prefer --per request: rates per second swing between identical runs, and the CPU\n"
+        "time and bytes of requests are counted exactly.\n\n"
         "Exits with 0 for a pass, 3 for a regression, and 4 if noise could explain the\n"
         "result.\n",
-    .examples = "  jvmprof check new.pb.gz --baseline old.pb.gz --per 50000 --max alloc=+10%\n"
+    .examples = "  jvmprof check new.pb.gz --baseline old.pb.gz --per request --max alloc=+5%\n"
+                "  jvmprof check new.pb.gz --request 'GET /orders' --max latency-p99=200ms\n"
                 "  jvmprof check new.pb.gz --warmup 30s --max pause-p99=50ms \\\n"
                 "      --min throughput=95% --markdown\n",
     .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},

@@ -1,5 +1,7 @@
 #include "analyzer/cli/answer.h"
 #include "analyzer/engine/reports/diff.h"
+#include "analyzer/engine/reports/requests/change.h"
+#include "analyzer/engine/reports/requests/per.h"
 #include "analyzer/input/reader.h"
 
 #include <sys/stat.h>
@@ -10,7 +12,8 @@ enum {
 };
 
 static const struct flag FLAGS[] = {
-    {"per", "N[,N]", "divide by the requests of each side, not by seconds", 0},
+    {"per", "request|N,M",
+     "divide by requests, not by seconds: those that the\ninputs counted, or before=N,after=M", 0},
     {"total", NULL, "compare totals, which include callees, and not self", 0},
     {"tree", NULL, "show the changes as a call tree", 0},
     {"depth", "N", "with --tree: the most levels to show", 0},
@@ -29,17 +32,25 @@ static const struct reader *comparing_reader(const char *path)
     return reader && reader->compare ? reader : NULL;
 }
 
-static bool open_comparison(struct query *query, struct comparison *comparison, struct error *error)
+static bool open_comparison(struct query *query, size_t limit, struct comparison *comparison,
+                            struct error *error)
 {
     struct view views[SIDE_COUNT];
-    const double *requests;
-    if (!query_read_per(query, SIDE_COUNT, &requests, error) ||
+    struct per per;
+    if (!per_read(&per, query, SIDE_COUNT, error) ||
         !query_open_each(query, query->arguments->operands.items, SIDE_COUNT, METRIC_EVENTS, views,
-                         error)) {
+                         error) ||
+        !per_check(&per, views, SIDE_COUNT, error)) {
         return false;
     }
-    *comparison = comparison_of(&views[SIDE_BEFORE], &views[SIDE_AFTER], requests);
+    *comparison =
+        per.is_given && !per.counts
+            ? comparison_per_request(&views[SIDE_BEFORE], &views[SIDE_AFTER], &query->arena)
+            : comparison_of(&views[SIDE_BEFORE], &views[SIDE_AFTER], per.counts);
     diff_describe(comparison, &query->result);
+    if (!per.counts) {
+        request_change_tables(comparison, limit > BRIEF_ROWS ? BRIEF_ROWS : limit, &query->result);
+    }
     return true;
 }
 
@@ -59,7 +70,8 @@ static bool compare_rows(struct query *query, struct error *error)
     struct row_options options = {.limit = MAIN_ROWS,
                                   .uses_totals = arguments_has(query->arguments, "total")};
     struct comparison comparison;
-    if (!query_read_rows(query, &options, error) || !open_comparison(query, &comparison, error)) {
+    if (!query_read_rows(query, &options, error) ||
+        !open_comparison(query, options.limit, &comparison, error)) {
         return false;
     }
     bool is_default = options.level_count == 0;
@@ -80,7 +92,8 @@ static bool compare_calls(struct query *query, struct error *error)
 {
     struct call_tree_options options = {0};
     struct comparison comparison;
-    if (!query_read_calls(query, &options, error) || !open_comparison(query, &comparison, error)) {
+    if (!query_read_calls(query, &options, error) ||
+        !open_comparison(query, BRIEF_ROWS, &comparison, error)) {
         return false;
     }
     diff_call_tree(&comparison, &options, &query->result);
@@ -112,11 +125,13 @@ const struct command diff_command = {
     .summary = "Show what changed between two windows or two files",
     .usage = "BEFORE AFTER [FLAGS]",
     .description =
-        "Compares rates per second, or per request with --per. Without --by it lists your\n"
-        "own code first, and then classes and sites, or methods. It also compares two heap\n"
-        "dumps. AFTER may be only a window of the same input.\n",
+        "Compares rates per second, or per request with --per. If the inputs have requests,\n"
+        "it first says how much of the change is more traffic, a different mix of requests,\n"
+        "or a higher cost for each. Without --by it then lists your own code, and classes\n"
+        "and sites, or methods. It also compares two heap dumps. AFTER may be only a window\n"
+        "of the same input.\n",
     .examples = "  jvmprof diff run.pb.gz@0s..30s run.pb.gz@30s.. --metric alloc\n"
-                "  jvmprof diff old.pb.gz new.pb.gz --per 52000,49500\n"
+                "  jvmprof diff old.pb.gz new.pb.gz --per request\n"
                 "  jvmprof diff /var/lib/jvmprof@version=1.4 @version=1.5 --service shop\n"
                 "  jvmprof diff run.pb.gz@..30s @30s.. --tree --own com.acme\n",
     .flags = {FLAGS, ROW_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},

@@ -40,6 +40,10 @@ static bool answer(struct query *query, struct error *error)
         !query_open_method(query, &view, &options.walk.start, error)) {
         return false;
     }
+    if (options.walk.first_level) {
+        return error_usage(error,
+                           "a graph has no place for --by request; choose one with --request");
+    }
     describe_view(&view, &query->result);
     struct graph graph = graph_tables(&view, &options, &query->result);
     return is_table || draw(query, graph, error);

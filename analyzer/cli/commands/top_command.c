@@ -1,6 +1,7 @@
 #include "analyzer/cli/answer.h"
 #include "analyzer/engine/reports/describe.h"
 #include "analyzer/engine/reports/growth.h"
+#include "analyzer/engine/reports/requests/per.h"
 
 enum {
     FLAT_ROWS = 20,
@@ -10,6 +11,7 @@ enum {
 static const struct flag FLAGS[] = {
     {"total", NULL, "rank by total, which includes callees, and not by self", 0},
     {"growing", NULL, "rank the live heap by growth per second", 0},
+    {"per", "request|N", "divide by the requests that the input counted, or by N", 0},
     {0},
 };
 
@@ -17,6 +19,9 @@ static bool choose_growth(struct query *query, struct row_options *options, stru
 {
     if (query->selection.metric != METRIC_LIVE && arguments_has(query->arguments, "metric")) {
         return error_usage(error, "--growing goes with --metric live");
+    }
+    if (arguments_has(query->arguments, "per")) {
+        return error_usage(error, "--growing is per second, and takes no --per");
     }
     query->selection.metric = METRIC_LIVE;
     query->is_metric_settled = true;
@@ -35,12 +40,18 @@ static bool answer(struct query *query, struct error *error)
         .uses_totals = arguments_has(query->arguments, "total"),
     };
     struct view view;
+    struct per per;
     if ((is_growth && !choose_growth(query, &options, error)) ||
-        !query_read_rows(query, &options, error) ||
-        !query_open_all(query, METRIC_EVENTS | TOTALS_ONLY, &view, error)) {
+        !query_read_rows(query, &options, error) || !per_read(&per, query, 1, error) ||
+        !query_open_all(query, METRIC_EVENTS | TOTALS_ONLY, &view, error) ||
+        !per_check(&per, &view, 1, error)) {
         return false;
     }
-    describe_view(&view, &query->result);
+    if (per.is_given) {
+        options.per = per.counts ? (struct divisor){.all = *per.counts}
+                                 : divisor_of_requests(&view, &query->arena);
+    }
+    describe_view_per(&view, options.per.all, &query->result);
     (is_growth ? growth_table : top_table)(&view, &options, &query->result);
     return true;
 }
@@ -52,9 +63,11 @@ const struct command top_command = {
     .description =
         "SELF is what a method did itself, and TOTAL includes its callees. MOSTLY FROM is\n"
         "the line of your own code under which most of the row's self ran. Several levels\n"
-        "of --by drill down: each splits the one above.\n",
+        "of --by drill down: each level breaks down the row above it.\n"
+        "With --per request, a row of --by request is divided by its own requests.\n",
     .examples = "  jvmprof top run.pb.gz\n"
                 "  jvmprof top run.pb.gz --metric alloc --by site\n"
+                "  jvmprof top run.pb.gz --by request,own --per request\n"
                 "  jvmprof top run.pb.gz@21s+1s --by thread,binary,method\n"
                 "  jvmprof top run.pb.gz --metric live --growing\n",
     .flags = {FLAGS, ROW_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},

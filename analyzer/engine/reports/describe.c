@@ -1,5 +1,6 @@
 #include "analyzer/engine/reports/describe.h"
 
+#include "analyzer/engine/select/endpoints.h"
 #include "analyzer/engine/select/sites.h"
 
 #include <math.h>
@@ -111,6 +112,20 @@ static void describe_losses(const struct view *view, struct result *result)
     }
 }
 
+static void describe_slowness(const struct view *view, struct result *result)
+{
+    double count = round(view_requests(view, NULL).count);
+    if (isinf(view->slower_than_ns)) {
+        result_note(result, "No selected request ended in the window, so there is no percentile.");
+    } else {
+        result_note(
+            result,
+            "This is only of the requests that took over %s, of which %s ended in the window.",
+            quantity_format(view->slower_than_ns, UNIT_NANOSECONDS).text,
+            count > 0 ? quantity_format(count, UNIT_COUNT).text : "none");
+    }
+}
+
 void describe_input(const struct view *view, struct result *result)
 {
     const struct interner *warnings = &view->model->warnings;
@@ -118,6 +133,9 @@ void describe_input(const struct view *view, struct result *result)
         result_note(result, "%s", (const char *)warnings->keys.items[i].bytes);
     }
     describe_losses(view, result);
+    if (view->keeps_request) {
+        describe_slowness(view, result);
+    }
     if (model_has_replicas(view->model, view->window)) {
         result_note(result,
                     "%s JVMs ran side by side, on average. Totals are of all; rates and the live "
@@ -183,6 +201,12 @@ void describe_window(const struct view *view, struct table *record)
 
 struct tally describe_view(const struct view *view, struct result *result)
 {
+    return describe_view_per(view, 0, result);
+}
+
+struct tally describe_view_per(const struct view *view, double requests, struct result *result)
+{
+    double divisor = requests > 0 ? requests : 1;
     struct arena *arena = &result->arena;
     struct view_sum whole = view_sum(view, incomplete_stacks(view->model, arena));
     struct tally sum = whole.tally;
@@ -195,14 +219,24 @@ struct tally describe_view(const struct view *view, struct result *result)
                quantity_format(sum.samples, UNIT_COUNT).text, sum.samples == 1 ? "" : "s",
                sum.value > 0 ? arena_format(arena, " (+-%.1f%%)", percent_of(margin, sum.value))
                              : "");
+    if (requests > 0) {
+        result_say(
+            result, "The rows are per request: %s for each of %s.",
+            quantity_format(sum.value / requests, metric_unit(view->model, view->metric)).text,
+            quantity_format(round(requests), UNIT_COUNT).text);
+    }
 
     struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
     record_text(record, (struct column){.key = "metric"}, metric_describe(view->metric).name);
     record_text(record, (struct column){.key = "unit"},
                 metric_unit_name(view->model, view->metric));
     describe_window(view, record);
-    record_number(record, (struct column){"total", NULL, UNIT_COUNT, 0}, sum.value);
-    record_number(record, (struct column){"margin", NULL, UNIT_COUNT, 0}, round(margin));
+    record_number(record, (struct column){"total", NULL, UNIT_COUNT, 0}, sum.value / divisor);
+    record_number(record, (struct column){"margin", NULL, UNIT_COUNT, 0}, round(margin) / divisor);
+    if (requests > 0) {
+        record_text(record, (struct column){.key = "basis"}, "request");
+        record_number(record, (struct column){"requests", NULL, UNIT_COUNT, 0}, round(requests));
+    }
     record_number(record, (struct column){"samples", NULL, UNIT_COUNT, 0}, sum.samples);
     record_number(record, (struct column){"incomplete_percent", NULL, UNIT_PERCENT, 0}, incomplete);
 

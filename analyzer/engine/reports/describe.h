@@ -8,6 +8,9 @@
 /* Adds the headline, the top-level fields and all notes, and returns the view's sum. */
 struct tally describe_view(const struct view *view, struct result *result);
 
+/* describe_view for amounts that are divided by this many requests, or with 0 are not. */
+struct tally describe_view_per(const struct view *view, double requests, struct result *result);
+
 /* Adds the fields that give the window. */
 void describe_window(const struct view *view, struct table *record);
 

@@ -10,6 +10,8 @@ static const char *const BASIS_SUFFIXES[] = {"/s", " per request", ""};
 struct diff {
     const struct comparison *comparison;
     struct tree tree;
+    const struct dimension *const *levels; /* the first ones of the tree */
+    size_t level_count;
     bool uses_totals;
     double threshold; /* of a significant p-value */
 };
@@ -17,8 +19,9 @@ struct diff {
 struct comparison comparison_of(const struct view *before, const struct view *after,
                                 const double *requests)
 {
-    struct comparison comparison = {
-        {*before, *after}, BASIS_SECOND, {view_seconds(before), view_seconds(after), true}};
+    struct comparison comparison = {{*before, *after},
+                                    BASIS_SECOND,
+                                    .exposure = {view_seconds(before), view_seconds(after), true}};
     if (requests) {
         comparison.basis = BASIS_REQUEST;
         comparison.exposure = (struct exposure){requests[SIDE_BEFORE], requests[SIDE_AFTER], false};
@@ -27,6 +30,17 @@ struct comparison comparison_of(const struct view *before, const struct view *af
         comparison.basis = BASIS_TOTAL;
         comparison.exposure = (struct exposure){1, 1, false};
     }
+    return comparison;
+}
+
+struct comparison comparison_per_request(const struct view *before, const struct view *after,
+                                         struct arena *arena)
+{
+    struct divisor first = divisor_of_requests(before, arena);
+    struct divisor second = divisor_of_requests(after, arena);
+    struct comparison comparison = comparison_of(before, after, (double[]){first.all, second.all});
+    comparison.requests[SIDE_BEFORE] = first;
+    comparison.requests[SIDE_AFTER] = second;
     return comparison;
 }
 
@@ -100,11 +114,19 @@ void diff_describe(const struct comparison *comparison, struct result *result)
     }
 }
 
-static struct change change_of(const struct diff *diff, const struct tally *self,
-                               const struct tally *total)
+static struct change change_of(const struct diff *diff, const struct node *node,
+                               const struct tally *self, const struct tally *total)
 {
     const struct tally *sides = diff->uses_totals ? total : self;
-    return tally_compare(&sides[SIDE_BEFORE], &sides[SIDE_AFTER], diff->comparison->exposure);
+    const struct divisor *requests = diff->comparison->requests;
+    struct exposure exposure = diff->comparison->exposure;
+    if (requests->by_name) {
+        exposure.before =
+            divisor_for(&requests[SIDE_BEFORE], &diff->tree, node, diff->levels, diff->level_count);
+        exposure.after =
+            divisor_for(&requests[SIDE_AFTER], &diff->tree, node, diff->levels, diff->level_count);
+    }
+    return tally_compare(&sides[SIDE_BEFORE], &sides[SIDE_AFTER], exposure);
 }
 
 /* Weighs nodes by their change, and finds the threshold for those down to `max_depth`. */
@@ -115,7 +137,7 @@ static void weigh(struct diff *diff, size_t max_depth)
     size_t count = 0;
     for (size_t id = 1; p_values && id < tree->nodes.count; id++) {
         struct node *node = &tree->nodes.items[id];
-        struct change change = change_of(diff, node->self, node->total);
+        struct change change = change_of(diff, node, node->self, node->total);
         bool has_samples = change.before > 0 || change.after > 0;
         node->weight = has_samples ? fmax(fabs(change.difference), 0x1p-100) : 0;
         p_values[count] = change.p_value;
@@ -146,7 +168,7 @@ static void add_columns(struct table *table, const struct comparison *comparison
 static void add_cells(struct table *table, const struct diff *diff, const struct tree_row *row)
 {
     const struct tally *sides = diff->uses_totals ? row->total : row->self;
-    struct change change = change_of(diff, row->self, row->total);
+    struct change change = change_of(diff, row->node, row->self, row->total);
     bool is_significant = !row->folded_count && change.p_value <= diff->threshold;
     const char *mark = is_significant ? "*" : NULL;
     if (is_significant && (change.before == 0 || change.after == 0)) {
@@ -170,13 +192,15 @@ static void add_cells(struct table *table, const struct diff *diff, const struct
 static double scale_of(const struct diff *diff)
 {
     const struct tally *whole = diff->tree.nodes.items[ROOT_NODE].total;
-    struct change change = change_of(diff, whole, whole);
+    struct change change = change_of(diff, &diff->tree.nodes.items[ROOT_NODE], whole, whole);
     return fmax(change.before, change.after);
 }
 
 static bool add_groups(struct diff *diff, const struct grouping *grouping)
 {
     const struct view *views = diff->comparison->views;
+    diff->levels = grouping->levels;
+    diff->level_count = grouping->level_count;
     return tree_start(&diff->tree) &&
            tree_add_groups(&diff->tree, &views[SIDE_BEFORE], SIDE_BEFORE, grouping) &&
            tree_add_groups(&diff->tree, &views[SIDE_AFTER], SIDE_AFTER, grouping);
@@ -227,7 +251,10 @@ static void lift_weights(struct tree *tree)
 void diff_call_tree(const struct comparison *comparison, const struct call_tree_options *options,
                     struct result *result)
 {
-    struct diff diff = {.comparison = comparison, .uses_totals = true};
+    struct diff diff = {.comparison = comparison,
+                        .levels = &options->walk.first_level,
+                        .level_count = options->walk.first_level != NULL,
+                        .uses_totals = true};
     struct tree *tree = &diff.tree;
     const struct tree_row *rows = NULL;
     size_t count = 0;
@@ -239,6 +266,7 @@ void diff_call_tree(const struct comparison *comparison, const struct call_tree_
         rows = tree_sort(tree, cut.min_weight) ? tree_rows(tree, cut, &count) : NULL;
     }
     struct table *table = result_table(result, TABLE_TREE, "rows", NULL);
+    result->main_table = table;
     add_columns(table, comparison);
     table_column(table, (struct column){"name", options->walk.dimension->title, UNIT_NAME, 0});
     for (size_t i = 0; i < count; i++) {
@@ -259,7 +287,7 @@ const char *diff_leader(const struct comparison *comparison, const struct dimens
     bool has_memory = add_groups(&diff, &grouping);
     for (size_t id = 1; has_memory && id < diff.tree.nodes.count; id++) {
         const struct node *node = &diff.tree.nodes.items[id];
-        struct change each = change_of(&diff, node->self, node->total);
+        struct change each = change_of(&diff, node, node->self, node->total);
         double size = is_rise ? each.difference : fabs(each.difference);
         if (size > largest) {
             largest = size;

@@ -15,11 +15,16 @@ struct comparison {
     struct view views[SIDE_COUNT];
     enum basis basis;
     struct exposure exposure;
+    struct divisor requests[SIDE_COUNT]; /* if the inputs counted them; else zeroed */
 };
 
 /* `requests` has a count for each side, or is NULL to compare per second. */
 struct comparison comparison_of(const struct view *before, const struct view *after,
                                 const double *requests);
+
+/* Compares per request, by the counts in the inputs. Its tables live in the arena. */
+struct comparison comparison_per_request(const struct view *before, const struct view *after,
+                                         struct arena *arena);
 
 /* Adds the headline, the top-level fields and the notes. */
 void diff_describe(const struct comparison *comparison, struct result *result);

@@ -1,5 +1,6 @@
 #include "analyzer/engine/reports/query.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -12,6 +13,9 @@ const struct flag SELECTION_FLAGS[] = {
      0},
     {"tlab", "WHERE", "only allocation inside or outside a TLAB", 0},
     {"class", "NAME", "only objects or locks of this class; repeatable", 0},
+    {"request", "NAME", "only what ran for these requests; repeatable", 0},
+    {"slower-than", "TIME|pN", "only what ran for requests that took longer, as in\n200ms or p99",
+     0},
     {"root", "METHOD", "only what runs in this method and below it", 0},
     {"hide", "NAMES",
      "drop these packages, classes, methods or jars from\nstacks, and charge their callers", 0},
@@ -23,9 +27,9 @@ const struct flag SELECTION_FLAGS[] = {
 
 const struct flag ROW_FLAGS[] = {
     {"by", "WHAT[,WHAT]",
-     "method, line, site, own, class, package, binary,\nthread, pool, state, tlab, size, placement "
-     "or\n"
-     "label:KEY",
+     "method, line, site, own, request, class, package,\n"
+     "binary, thread, pool, state, tlab, size, placement\n"
+     "or label:KEY",
      0},
     {"limit", "N", "the most rows to show; 0 shows all", 'n'},
     {"min", "PERCENT", "fold smaller rows (default 0.1%)", 0},
@@ -33,7 +37,9 @@ const struct flag ROW_FLAGS[] = {
 };
 
 const struct flag CALL_FLAGS[] = {
-    {"by", "WHAT", "method (default) or line", 0},
+    {"by", "WHAT",
+     "method (default) or line; with request first, as in\nrequest,line, a tree for each request",
+     0},
     {"depth", "N", "the most levels to show", 0},
     {"limit", "N", "show about the N heaviest rows; 0 shows all", 'n'},
     {"min", "PERCENT", "fold smaller rows (default 0.1%)", 0},
@@ -78,6 +84,7 @@ static const struct label_flag {
     {KEY_TLAB, FIRST_TLAB_STRING, TLAB_COUNT - 1, true, METRIC_ALLOC},
     {.key = KEY_CLASS, .metric = METRIC_ALLOC},
     {KEY_STATE, FIRST_STATE_STRING, STATE_COUNT - 1, false, METRIC_WALL},
+    {.key = KEY_REQUEST, .metric = METRIC_CPU},
 };
 
 /* Replaces each value by the choice that it stands for, in that choice's letter case. */
@@ -142,6 +149,27 @@ static bool read_metric(struct query *query, struct error *error)
     return arguments_metric(query->arguments, &selection->metric, error);
 }
 
+static bool read_slowness(const struct arguments *arguments, struct slowness *slowness,
+                          struct error *error)
+{
+    const char *text = arguments_value(arguments, "slower-than");
+    if (!text) {
+        return true;
+    }
+    *slowness = (struct slowness){.is_set = true, .is_percentile = *text == 'p' || *text == 'P'};
+    /* A bare number would be taken as seconds, and is far more often meant as milliseconds. */
+    bool is_read =
+        slowness->is_percentile
+            ? quantity_parse(text + 1, UNIT_NUMBER, &slowness->value) && slowness->value < 100
+            : quantity_parse(text, UNIT_NANOSECONDS, &slowness->value) &&
+                  (slowness->value == 0 || isalpha((unsigned char)text[strlen(text) - 1]));
+    return is_read ||
+           error_usage(
+               error,
+               "--slower-than takes a time such as 200ms, or a percentile such as p99, not '%s'",
+               text);
+}
+
 bool query_read_selection(struct query *query, struct error *error)
 {
     const struct arguments *arguments = query->arguments;
@@ -159,7 +187,8 @@ bool query_read_selection(struct query *query, struct error *error)
             return false;
         }
     }
-    return read_metric(query, error);
+    return read_slowness(arguments, &query->selection.slower_than, error) &&
+           read_metric(query, error);
 }
 
 #define LABEL_PREFIX "label:"
@@ -233,39 +262,16 @@ bool query_read_calls(struct query *query, struct call_tree_options *options, st
     if (!query_read_rows(query, &rows, error)) {
         return false;
     }
+    if (rows.levels[0] == &BY_REQUEST) {
+        options->walk.first_level = &BY_REQUEST;
+        rows.levels[0] = --rows.level_count ? rows.levels[1] : &BY_METHOD;
+    }
     if (rows.level_count > 1 || (rows.levels[0] != &BY_METHOD && rows.levels[0] != &BY_LINE)) {
-        return error_usage(error,
-                           "calls go --by method or line; 'jvmprof top --by' takes the rest");
+        return error_usage(
+            error, "calls go --by request, method or line; 'jvmprof top --by' takes the rest");
     }
     options->walk.dimension = rows.levels[0];
     options->walk.min_share = rows.min_percent / 100;
     options->limit = rows.limit;
     return arguments_count(query->arguments, "depth", &options->max_depth, error);
-}
-
-bool query_read_per(struct query *query, size_t count, const double **requests, struct error *error)
-{
-    struct name_list words = query_list(query, "per");
-    *requests = NULL;
-    if (words.count == 0) {
-        return true;
-    }
-    if (words.count != 1 && words.count != count) {
-        return error_usage(error,
-                           "--per takes one count of requests for all inputs, or %zu in their "
-                           "order, without thousands separators",
-                           count);
-    }
-    double *counts = ARENA_NEW(&query->arena, double, count);
-    for (size_t i = 0; counts && i < count; i++) {
-        const char *word = words.items[words.count > 1 ? i : 0];
-        if (!quantity_parse(word, UNIT_COUNT, &counts[i]) || counts[i] == 0 || *word == '0') {
-            return error_usage(error,
-                               "--per takes counts above 0 without separators, such as 2500, "
-                               "not '%s'",
-                               word);
-        }
-    }
-    *requests = counts;
-    return counts || error_out_of_memory(error);
 }

@@ -40,9 +40,4 @@ bool query_read_calls(struct query *query, struct call_tree_options *options, st
 /* The values of a flag, split at commas. */
 struct name_list query_list(struct query *query, const char *flag);
 
-/* Reads --per, which has a count of requests for each of `count` inputs or one for all. Sets
- * `*requests` to NULL without it. */
-bool query_read_per(struct query *query, size_t count, const double **requests,
-                    struct error *error);
-
 #endif

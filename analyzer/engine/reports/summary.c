@@ -1,7 +1,8 @@
 #include "analyzer/engine/reports/summary.h"
 
 #include "analyzer/engine/reports/describe.h"
-#include "analyzer/engine/reports/findings.h"
+#include "analyzer/engine/reports/findings/findings.h"
+#include "analyzer/engine/reports/requests/table.h"
 #include "analyzer/engine/reports/top.h"
 #include "analyzer/engine/select/sites.h"
 #include "profile/format.h"
@@ -66,6 +67,18 @@ static void describe_process(const struct view *view, struct table *record, stru
     describe_window(view, record);
     record_text(record, (struct column){.key = "start_time"}, model->has_epoch ? start.text : NULL);
     add_data(record, "files", (double)model->file_count);
+}
+
+static void describe_requests(const struct view *view, struct table *record, struct line *line)
+{
+    if (view->model->request_stats.count > 0) {
+        struct request_sum sum = view_requests(view, NULL);
+        add_part(line, "",
+                 sum.count > 0 ? requests_text(view, &sum, line->arena) : "none in this selection",
+                 "");
+        end_line(line, record, "Requests");
+        add_data(record, "request_count", round(sum.count));
+    }
 }
 
 static void describe_cpu(const struct view *view, const struct view_sum *sum, struct table *record,
@@ -256,10 +269,18 @@ void summary_report(const struct view *view, size_t limit, struct result *result
             &each, metric == METRIC_CPU ? incomplete_stacks(view->model, &result->arena) : NULL);
     }
     describe_process(view, record, &line);
+    describe_requests(view, record, &line);
     describe_metrics(view, sums, record, &line, result);
     describe_gc(view, &gc, record, &line);
     describe_agent(view, record, &line);
     findings_table(view, &gc, sums[METRIC_ALLOC].outside_tlab_percent, result);
+    if (view->model->request_stats.count > 0) {
+        /* An endpoint is known by its name alone, so more of them are worth a row. */
+        size_t left_out = requests_table(view, "requests", 2 * limit, result);
+        if (left_out > 0) {
+            result_say(result, "'jvmprof requests' shows %zu more.", left_out);
+        }
+    }
     add_rankings(view, limit, result);
     add_facts(view->model, result);
     describe_input(view, result);

@@ -117,18 +117,18 @@ static void add_columns(struct table *table, const struct view *view,
 }
 
 static void add_cells(struct table *table, const struct view *view, const struct tree_row *row,
-                      double whole)
+                      double whole, double divisor)
 {
     const struct tally *self = row->self;
     double total = row->folded_count ? NAN : row->total->value;
     table_row(table, row->depth);
-    table_number(table, self->value);
+    table_number(table, self->value / divisor);
     table_number(table, percent_of(self->value, whole));
-    table_number(table, total);
+    table_number(table, total / divisor);
     table_number(table, percent_of(total, whole));
     table_number(table, self->samples);
-    table_number(table, round(Z_95 * sqrt(self->variance)));
-    table_number(table, self->count > 0 ? self->count : NAN);
+    table_number(table, round(Z_95 * sqrt(self->variance)) / divisor);
+    table_number(table, self->count > 0 ? self->count / divisor : NAN);
     if (metric_row(view->metric)->shape == SHAPE_SNAPSHOT) {
         table_number(table, self->age_sum > 0 ? round(self->age_sum / self->value) : NAN);
     }
@@ -152,7 +152,9 @@ static void add_rows(struct tree *tree, const struct view *view, const struct ro
     for (size_t i = 0; i < count; i++) {
         const struct tree_row *row = &rows[i];
         if (!row->folded_count || (is_nested && row->self->value > 0)) {
-            add_cells(table, view, row, whole);
+            add_cells(
+                table, view, row, whole,
+                divisor_for(&options->per, tree, row->node, options->levels, options->level_count));
             origin_cells(table, tree, row, options, grouping);
         } else if (!is_nested && !options->is_brief) {
             result_say(result, "%u more rows hold %.1f%%; --limit 0 shows them.", row->folded_count,

@@ -3,7 +3,7 @@
 #define ANALYZER_ENGINE_REPORTS_TOP_H
 
 #include "analyzer/engine/reports/result.h"
-#include "analyzer/engine/stats/tree.h"
+#include "analyzer/engine/stats/divisor.h"
 
 /* Leaves room for the levels that say where a row mostly comes from. */
 enum {
@@ -20,6 +20,7 @@ struct row_options {
     bool is_brief;      /* part of a larger result: fewer columns, and no word on folded rows */
     const char *key;    /* the table's, in JSON */
     const char *title;  /* or NULL */
+    struct divisor per; /* of the amounts */
 };
 
 /* Adds one table of the view, without a headline. */

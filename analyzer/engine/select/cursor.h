@@ -55,6 +55,9 @@ static inline bool cursor_selects(const struct cursor *cursor, size_t index,
         context->thread != 0) {
         return false;
     }
+    if (view->keeps_request && !(events->request && view->keeps_request[events->request[index]])) {
+        return false;
+    }
     return view->keeps_context[events->context[index]] &&
            (!view->stacks || view->stacks[events->stack[index]].depth > 0);
 }

@@ -78,6 +78,12 @@ static const char *label_of(const struct namer *namer, const struct context *con
     return or_unknown(model_text(model, model_label(model, context, namer->label_key)));
 }
 
+static const char *request_of(const struct namer *namer, const struct context *context)
+{
+    uint32_t name = context_label(context, KEY_REQUEST);
+    return name ? model_text(namer->view->model, name) : "[no request]";
+}
+
 static const char *thread_of(const struct namer *namer, const struct context *context)
 {
     const struct model *model = namer->view->model;
@@ -139,10 +145,11 @@ const struct dimension BY_SIZE = {"size", "OBJECT SIZE", METRIC_ALLOC, .range_of
                                   .ranges = SIZES};
 const struct dimension BY_PLACEMENT = {"placement", "PLACEMENT", METRIC_ALLOC,
                                        .range_of = placement_of, .ranges = PLACEMENTS};
+const struct dimension BY_REQUEST = {"request", "REQUEST", .of_context = request_of};
 
 const struct dimension *const ALL_DIMENSIONS[] = {
-    &BY_METHOD, &BY_LINE, &BY_SITE,  &BY_OWN,  &BY_CLASS, &BY_PACKAGE,   &BY_BINARY,
-    &BY_THREAD, &BY_POOL, &BY_STATE, &BY_TLAB, &BY_SIZE,  &BY_PLACEMENT, NULL,
+    &BY_METHOD, &BY_LINE,  &BY_SITE, &BY_OWN,  &BY_CLASS,     &BY_PACKAGE, &BY_BINARY, &BY_THREAD,
+    &BY_POOL,   &BY_STATE, &BY_TLAB, &BY_SIZE, &BY_PLACEMENT, &BY_REQUEST, NULL,
 };
 
 const struct dimension *dimension_of_label(const char *key, struct arena *arena)

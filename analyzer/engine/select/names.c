@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 static bool is_separator(char letter)
 {
@@ -16,6 +17,17 @@ bool name_ends_with(const char *name, const char *wanted)
         return false;
     }
     return length == wanted_length || is_separator(name[length - wanted_length - 1]);
+}
+
+bool name_is_request(const char *name, const char *wanted)
+{
+    const char *path = strstr(name, " /");
+    if (!path) {
+        return name_ends_with(name, wanted);
+    }
+    size_t method_length = (size_t)(path - name);
+    return strcmp(path + 1, wanted) == 0 || (strncasecmp(name, wanted, method_length) == 0 &&
+                                             strcmp(path, wanted + method_length) == 0);
 }
 
 bool name_is_within(const char *name, const char *scope)

@@ -7,6 +7,10 @@
 /* Whether `name` is `wanted`, or ends with it after a dot, a '$' or "::". */
 bool name_ends_with(const char *name, const char *wanted);
 
+/* Whether `wanted` is the request's name, that name without its HTTP method, or the end of a traced
+ * method's name. The method may be in any letter case. */
+bool name_is_request(const char *name, const char *wanted);
+
 /* Whether `name` is `scope`, or lies in that package, class or namespace. */
 bool name_is_within(const char *name, const char *scope);
 

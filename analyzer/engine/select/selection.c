@@ -1,4 +1,5 @@
 /* Turns the names of a selection into the tables of a view. */
+#include "analyzer/engine/select/endpoints.h"
 #include "analyzer/engine/select/names.h"
 #include "analyzer/engine/select/view.h"
 #include "base/suggestions.h"
@@ -62,6 +63,9 @@ static bool name_matches(const struct matcher *matcher, const char *name)
         return strcmp(name, matcher->wanted) == 0 ||
                strcmp(name_pool(matcher->arena, name), matcher->wanted) == 0;
     }
+    if (matcher->key == KEY_REQUEST && matcher->filter->takes_names) {
+        return name_is_request(name, matcher->wanted);
+    }
     return matcher->filter && !matcher->filter->takes_names ? strcmp(name, matcher->wanted) == 0
                                                             : name_ends_with(name, matcher->wanted);
 }
@@ -96,6 +100,10 @@ static bool matches(const struct matcher *matcher, uint32_t id)
 
 static bool complain(const struct matcher *matcher, struct error *error)
 {
+    if (matcher->key == KEY_REQUEST && matcher->model->request_stats.count == 0) {
+        return error_set(error, NULL, "no sample belongs to the request '%s': %s", matcher->wanted,
+                         why_no_requests(matcher->model));
+    }
     if (matcher->filter && !matcher->filter->takes_names && matcher->key == NO_ID) {
         return error_set(error, NULL,
                          "no recording and no sample has the label '%s'; 'jvmprof ls' shows those "
@@ -270,6 +278,9 @@ static bool select_contexts(struct view *view, struct arena *arena, struct error
         for (uint32_t id = 0; id < model->contexts.keys.count; id++) {
             keeps[id] &= marks[id];
         }
+        if (matcher.key == KEY_REQUEST) {
+            view->keeps_endpoint = marks;
+        }
     }
     view->keeps_context = keeps;
     return true;
@@ -368,5 +379,10 @@ bool view_open(struct view *view, const struct model *model, const struct select
         view->lacks_a_name = false;
         return false;
     }
+    if (selection->slower_than.is_set && model->request_stats.count == 0) {
+        view->lacks_a_name = false;
+        return error_set(error, NULL, "--slower-than needs requests: %s", why_no_requests(model));
+    }
+    view_select_slow(view, arena);
     return !view->lacks_a_name;
 }

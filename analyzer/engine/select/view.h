@@ -23,12 +23,20 @@ struct label_filters {
     size_t count;
 };
 
+/* What --slower-than says. */
+struct slowness {
+    bool is_set;
+    bool is_percentile;
+    double value; /* nanoseconds, or from 0 to 100 */
+};
+
 /* What the user asked for. Zeroed, it selects all CPU time. An empty list selects everything. */
 struct selection {
     enum metric metric;
     bool has_metric; /* the user named it */
     struct name_list threads;
     struct label_filters labels; /* all of them must hold */
+    struct slowness slower_than; /* only what ran for requests that took longer */
     const char *root;            /* a method: only stacks through it, cut off above it */
     const char *subject;   /* a method that is asked about, and so is never dropped; or NULL */
     struct name_list hide; /* frames that are dropped, so that their callers are charged */
@@ -46,6 +54,9 @@ struct view {
     const char *input;  /* as words of a shell command, for suggesting one; "" at first */
     bool lacks_a_name;  /* a name of the selection matches nothing */
     const bool *keeps_context;
+    const bool *keeps_endpoint; /* by context, as far as the request's name goes; NULL keeps all */
+    const bool *keeps_request;  /* by the id of a request; NULL if any event will do */
+    double slower_than_ns;      /* with `keeps_request`, the time that they all exceed */
     const struct stack *stacks; /* as the selection cuts or empties them; NULL if it does not */
 };
 

@@ -103,8 +103,9 @@ bool tree_of_groups(struct tree *tree, const struct view *view,
                     const struct dimension *const *levels, size_t level_count);
 
 struct call_walk {
-    const struct dimension *dimension; /* one that names frames */
-    bool is_inverted;                  /* from callees to callers */
+    const struct dimension *dimension;   /* one that names frames */
+    const struct dimension *first_level; /* that names contexts, above the calls; or NULL */
+    bool is_inverted;                    /* from callees to callers */
     const bool *start; /* inverted: by function, where paths start; NULL for the leaf */
     bool starts_at_leaf_only;
     double min_share; /* 0 to 1: nodes that have less on every side are not expanded */

@@ -9,6 +9,7 @@
 
 #include "analyzer/formats/jfr/collectors.h"
 #include "analyzer/formats/jfr/handlers.h"
+#include "analyzer/formats/jfr/merge.h"
 #include "profile/format.h"
 
 static struct gc_events *events_of(struct merge *merge)

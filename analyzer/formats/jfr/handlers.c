@@ -1,5 +1,7 @@
 #include "analyzer/formats/jfr/handlers.h"
 
+#include "base/array.h"
+
 #include <string.h>
 
 const struct event_handler *event_handler_named(const char *name)
@@ -15,9 +17,4 @@ const struct event_handler *event_handler_named(const char *name)
         }
     }
     return NULL;
-}
-
-const char *event_text(struct merge *merge, struct jfr_value event, const char *name)
-{
-    return model_text(merge->model, merge_string(merge, jfr_value_member(event, name)));
 }

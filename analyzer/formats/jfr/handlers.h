@@ -2,7 +2,9 @@
 #ifndef ANALYZER_FORMATS_JFR_HANDLERS_H
 #define ANALYZER_FORMATS_JFR_HANDLERS_H
 
-#include "analyzer/formats/jfr/merge.h"
+#include "jfr/value.h"
+
+struct merge;
 
 struct event_handler {
     const char *name;
@@ -16,8 +18,5 @@ extern const struct event_handler SETTINGS_HANDLERS[];
 
 /* Returns NULL for an event that no handler reads. */
 const struct event_handler *event_handler_named(const char *name);
-
-/* Returns a member's text, which the model owns. */
-const char *event_text(struct merge *merge, struct jfr_value event, const char *name);
 
 #endif

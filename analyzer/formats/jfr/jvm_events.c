@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/formats/jfr/handlers.h"
+#include "analyzer/formats/jfr/merge.h"
 #include "profile/format.h"
 
 #define MAX_CPU_COUNT 65536

@@ -100,6 +100,9 @@ void merge_finish(struct merge *merge);
 /* names.c: these give the model's ids for the chunk's values. */
 uint32_t merge_string(struct merge *merge, struct jfr_value text);
 uint32_t merge_class_name(struct merge *merge, struct jfr_value class_value);
+
+/* Returns a member's text, which the model owns. */
+const char *event_text(struct merge *merge, struct jfr_value event, const char *name);
 uint32_t merge_thread(struct merge *merge, struct jfr_value thread);
 void merge_stacks(struct merge *merge);
 

@@ -187,3 +187,8 @@ struct thread_notes *merge_thread_notes(struct merge *merge, uint32_t thread)
     }
     return &merge->threads.items[thread];
 }
+
+const char *event_text(struct merge *merge, struct jfr_value event, const char *name)
+{
+    return model_text(merge->model, merge_string(merge, jfr_value_member(event, name)));
+}

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "agent/options/options.h"
+#include "agent/options/parse.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "agent/options/options.h"
+#include "agent/options/parse.h"
 
 #define MS INT64_C(1000000)
 #define SECOND (1000 * MS)

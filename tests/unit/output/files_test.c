@@ -19,6 +19,7 @@
 #include <zlib.h>
 
 #include "agent/core/log.h"
+#include "agent/options/parse.h"
 #include "agent/output/output.h"
 
 #define SECOND INT64_C(1000000000)

@@ -13,6 +13,7 @@
 #include "analyzer/engine/reports/questions/words.h"
 #include "analyzer/engine/reports/summary.h"
 #include "analyzer/engine/reports/threads.h"
+#include "analyzer/engine/select/endpoints.h"
 #include "analyzer/engine/select/window.h"
 
 #include <string.h>
@@ -213,7 +214,7 @@ static bool shape_stacks(struct question *question, const struct kind *kind, str
 }
 
 static bool move_window(struct view *view, struct span bounds, const char *text,
-                        struct error *error)
+                        struct arena *arena, struct error *error)
 {
     struct span window = view->model->extent;
     if (text && *text && !window_parse(text, view->model, &window, error)) {
@@ -223,6 +224,7 @@ static bool move_window(struct view *view, struct span bounds, const char *text,
         return error_set(error, NULL, "the window lies outside the selected time");
     }
     *view = view_with_window(view, span_intersection(window, bounds));
+    view_select_slow(view, arena);
     return true;
 }
 
@@ -244,7 +246,8 @@ static bool open_baseline(struct question *question, const struct kind *kind,
 {
     struct view before = question->view;
     if ((question->has_two_models && !open_view(question, kind, baseline.model, &before, error)) ||
-        !move_window(&before, baseline.bounds, flag(question, "baseline"), error)) {
+        !move_window(&before, baseline.bounds, flag(question, "baseline"), &question->query.arena,
+                     error)) {
         return false;
     }
     question->sides = comparison_of(&before, &question->view, NULL);
@@ -280,7 +283,8 @@ void question_answer(struct question_input input, struct question_input baseline
     bool is_open =
         kind && read_options(&question, kind, &error) &&
         open_view(&question, kind, input.model, &question.view, &error) &&
-        move_window(&question.view, input.bounds, flag(&question, "window"), &error) &&
+        move_window(&question.view, input.bounds, flag(&question, "window"), &question.query.arena,
+                    &error) &&
         (!flag(&question, "baseline") || open_baseline(&question, kind, baseline, &error));
     question.result->arena.failed |= question.query.arena.failed;
     if (is_open && !result_failed(question.result)) {

@@ -1,4 +1,4 @@
-#include "analyzer/engine/reports/rule.h"
+#include "analyzer/engine/reports/check/rule.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -10,28 +10,45 @@ enum {
     MAX_RULE = 64
 };
 
+/* Reads PREFIX followed by "max" or by a percentile such as "p99.9". */
+static bool parse_percentile(struct rule *rule, const char *name, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    if (strncasecmp(name, prefix, length) != 0) {
+        return false;
+    }
+    name += length;
+    rule->percentile = 100;
+    return (*prefix && strcasecmp(name, "max") == 0) ||
+           ((*name == 'p' || *name == 'P') &&
+            quantity_parse(name + 1, UNIT_NUMBER, &rule->percentile) && rule->percentile <= 100);
+}
+
 static bool parse_subject(struct rule *rule, const char *name)
 {
-    static const char PERCENTILE[] = "pause-p";
     for (int metric = 0; metric < metric_count(); metric++) {
         if (strcasecmp(name, metric_describe(metric).name) == 0) {
             rule->metric = metric;
             return true;
         }
     }
+    if (parse_percentile(rule, name, "latency-") || parse_percentile(rule, name, "")) {
+        rule->subject = RULE_LATENCY;
+        return true;
+    }
+    if (strcasecmp(name, "errors") == 0) {
+        rule->subject = RULE_ERRORS;
+        return true;
+    }
     rule->metric = METRIC_ALLOC;
     rule->subject = strcasecmp(name, "throughput") == 0 ? RULE_THROUGHPUT : RULE_PAUSE;
-    rule->percentile = 100;
-    return rule->subject == RULE_THROUGHPUT || strcasecmp(name, "pause-max") == 0 ||
-           (strncasecmp(name, PERCENTILE, strlen(PERCENTILE)) == 0 &&
-            quantity_parse(name + strlen(PERCENTILE), UNIT_NUMBER, &rule->percentile) &&
-            rule->percentile <= 100);
+    return rule->subject == RULE_THROUGHPUT || parse_percentile(rule, name, "pause-");
 }
 
 static enum unit unit_of(const struct rule *rule)
 {
     if (rule->subject != RULE_METRIC) {
-        return rule->subject == RULE_PAUSE ? UNIT_NANOSECONDS : UNIT_PERCENT;
+        return rule_is_of_share(rule) ? UNIT_PERCENT : UNIT_NANOSECONDS;
     }
     return metric_usual_unit(rule->metric);
 }
@@ -53,7 +70,7 @@ static bool parse_basis(struct rule *rule, char *limit, bool has_requests)
 static bool parse_limit(struct rule *rule, const char *limit)
 {
     bool is_signed = *limit == '+' || *limit == '-';
-    rule->is_relative = is_signed || (strchr(limit, '%') && rule->subject != RULE_THROUGHPUT);
+    rule->is_relative = is_signed || (strchr(limit, '%') && !rule_is_of_share(rule));
     if (!rule->is_relative) {
         return quantity_parse(limit, unit_of(rule), &rule->limit);
     }
@@ -78,7 +95,8 @@ bool rule_parse(struct rule *rule, const char *text, bool is_minimum, bool has_r
     if (!parse_subject(rule, name)) {
         return error_usage(error,
                            "the rule '%s' must start with cpu, wall, alloc, alloc-objects, "
-                           "live, lock, pause-p99 (any percentile), pause-max or throughput",
+                           "live, lock, latency-p99 or pause-p99 (any percentile), latency-max, "
+                           "pause-max, errors or throughput",
                            text);
     }
     if (!parse_basis(rule, limit, has_requests) || !parse_limit(rule, limit)) {
@@ -91,6 +109,5 @@ bool rule_parse(struct rule *rule, const char *text, bool is_minimum, bool has_r
         return error_usage(error, "throughput takes a lower limit: --min throughput=95%% or "
                                   "--min throughput=-2%%");
     }
-    return !rule->is_per_request || has_requests ||
-           error_usage(error, "the rule '%s' needs the count of requests, from --per", text);
+    return true;
 }

@@ -1,4 +1,4 @@
-#include "agent/options/options.h"
+#include "agent/options/parse.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* What deserves a look. To add a finding, add a function to FINDERS. */
-#ifndef ANALYZER_ENGINE_REPORTS_FINDINGS_H
-#define ANALYZER_ENGINE_REPORTS_FINDINGS_H
+#ifndef ANALYZER_ENGINE_REPORTS_FINDINGS_FINDINGS_H
+#define ANALYZER_ENGINE_REPORTS_FINDINGS_FINDINGS_H
 
 #include "analyzer/engine/reports/gc/figures.h"
 #include "analyzer/engine/reports/result.h"

@@ -1,103 +1,35 @@
-#include "analyzer/engine/reports/check.h"
+#include "analyzer/engine/reports/check/check.h"
 
 #include "analyzer/engine/reports/describe.h"
 #include "analyzer/engine/reports/diff.h"
-#include "analyzer/engine/reports/gc/figures.h"
-#include "profile/format.h"
+#include "analyzer/engine/reports/requests/tail.h"
+#include "analyzer/engine/select/endpoints.h"
 
 #include <math.h>
 #include <string.h>
 
-static const char *const VERDICT_NAMES[] = {"pass", "inconclusive", "fail"};
+#define MAX_LENGTH_FACTOR 100
 
-/* NAN if the run does not show it. */
-struct estimate {
-    double value;
-    double variance;
-};
+static const char *const VERDICT_NAMES[] = {"pass", "inconclusive", "fail"};
 
 struct outcome {
     struct estimate baseline;
     struct estimate after;
     double limit;
     double margin;
+    bool is_between_runs; /* the baselines differ by more than the noise within a run */
     enum verdict verdict;
 };
 
-static double exposure_of(const struct runs *runs, size_t run, const struct rule *rule)
-{
-    if (rule->is_per_request) {
-        return runs->requests[run];
-    }
-    return rule->metric == METRIC_LIVE ? 1 : view_seconds(&runs->views[run]);
-}
-
-static struct estimate measure_metric(const struct runs *runs, size_t run, const struct rule *rule)
-{
-    struct view view = view_with_metric(&runs->views[run], rule->metric);
-    struct tally sum = tally_view(&view);
-    double exposure = exposure_of(runs, run, rule);
-    /* No samples mean "none" only where the sampler is known to have been watching. */
-    bool is_watched =
-        view.model->events[metric_kind(rule->metric)].length > 0 ||
-        (rule->metric == METRIC_LOCK && model_fact_number(view.model, FACT_LOCK_INTERVAL));
-    if (!is_watched || exposure == 0) {
-        return (struct estimate){NAN, NAN};
-    }
-    double variance = sum.variance + (rule->is_per_request ? 0 : sum.arrival_variance);
-    return (struct estimate){sum.value / exposure, variance / (exposure * exposure)};
-}
-
-/* Pauses are measured exactly, but another run would draw others from the same distribution. */
-static struct estimate measure_pauses(const struct view *view, const struct rule *rule,
-                                      struct arena *arena)
-{
-    struct pause_list pauses = gc_pauses(view, arena);
-    const double *lengths = gc_sorted_lengths(pauses, arena);
-    if (!gc_is_recorded(view->model) || !lengths) {
-        return (struct estimate){NAN, NAN};
-    }
-    if (rule->subject == RULE_THROUGHPUT) {
-        struct gc_figures figures = gc_measure(view, arena);
-        struct estimate estimate = {figures.throughput_percent, 0};
-        for (size_t i = 0; i < pauses.count; i++) {
-            estimate.variance += pow(percent_of(lengths[i], figures.duration), 2);
-        }
-        return estimate;
-    }
-    if (pauses.count == 0) {
-        return (struct estimate){0, 0};
-    }
-    double count = (double)pauses.count;
-    double share = rule->percentile / 100;
-    double spread = 100 * fmax(1, sqrt(count * share * (1 - share))) / count;
-    double value = percentile_of(lengths, pauses.count, rule->percentile);
-    double deviation =
-        fmax(value - percentile_of(lengths, pauses.count, rule->percentile - spread),
-             percentile_of(lengths, pauses.count, rule->percentile + spread) - value);
-    return (struct estimate){value, deviation * deviation};
-}
-
-static struct estimate measure(const struct runs *runs, size_t run, const struct rule *rule,
-                               struct arena *arena)
-{
-    if (rule->subject == RULE_METRIC) {
-        return measure_metric(runs, run, rule);
-    }
-    struct estimate estimate = measure_pauses(&runs->views[run], rule, arena);
-    estimate.variance *= rule->is_relative;
-    return estimate;
-}
-
 /* The baselines' mean. `*spread` is the variance between them, or 0 with only one. */
 static struct estimate measure_baselines(const struct runs *runs, const struct rule *rule,
-                                         double *spread, struct arena *arena)
+                                         double *spread, struct result *result)
 {
     double count = (double)runs->baseline_count;
     struct estimate mean = {0, 0};
     double squares = 0;
     for (size_t run = 0; run < runs->baseline_count; run++) {
-        struct estimate each = measure(runs, run, rule, arena);
+        struct estimate each = rule_measure(runs, run, rule, result);
         double step = each.value - mean.value;
         mean.value += step / (double)(run + 1);
         mean.variance += each.variance / count;
@@ -108,16 +40,17 @@ static struct estimate measure_baselines(const struct runs *runs, const struct r
                      : (struct estimate){NAN, 0};
 }
 
-static struct outcome judge(const struct runs *runs, const struct rule *rule, struct arena *arena)
+static struct outcome judge(const struct runs *runs, const struct rule *rule, struct result *result)
 {
     double spread;
-    struct outcome outcome = {.baseline = measure_baselines(runs, rule, &spread, arena),
-                              .after = measure(runs, runs->baseline_count, rule, arena),
+    struct outcome outcome = {.baseline = measure_baselines(runs, rule, &spread, result),
+                              .after = rule_measure(runs, runs->baseline_count, rule, result),
                               .limit = rule->limit,
                               .verdict = VERDICT_INCONCLUSIVE};
     double variance = outcome.after.variance;
     if (rule->is_relative) {
         outcome.limit *= outcome.baseline.value;
+        outcome.is_between_runs = spread > variance;
         variance = fmax(variance, spread) + rule->limit * rule->limit * outcome.baseline.variance;
     }
     outcome.margin = Z_95 * sqrt(variance);
@@ -171,12 +104,25 @@ static void add_blame(struct table *table, const struct runs *runs, const struct
     }
 }
 
+/* Where the checked run's slow requests spent their extra time. */
+static void add_tail(struct table *table, const struct view *view, struct arena *arena)
+{
+    struct tail tail = tail_measure(view, arena);
+    if (tail.extra.count > 0) {
+        table_text(table, NULL);
+        table_text(table, tail.extra.items->name);
+        table_text(table, NULL);
+        table_text(table, NULL);
+        table_text(table, tail_text(&tail, arena));
+    }
+}
+
 static enum unit unit_of(const struct runs *runs, const struct rule *rule)
 {
     if (rule->subject == RULE_METRIC) {
         return metric_unit(runs->views[runs->baseline_count].model, rule->metric);
     }
-    return rule->subject == RULE_PAUSE ? UNIT_NANOSECONDS : UNIT_PERCENT;
+    return rule_is_of_share(rule) ? UNIT_PERCENT : UNIT_NANOSECONDS;
 }
 
 static void add_row(struct table *table, const struct runs *runs, const struct rule *rule,
@@ -198,26 +144,92 @@ static void add_row(struct table *table, const struct runs *runs, const struct r
                                              is_rate ? suffix : ""));
     }
     table_number(table, percent_of(values[1] - values[0], values[0]));
-    if (outcome->verdict != VERDICT_PASS && !isnan(values[1]) &&
-        rule->is_minimum == (rule->subject == RULE_THROUGHPUT)) {
+    if (outcome->verdict == VERDICT_PASS || isnan(values[1]) || rule->subject == RULE_ERRORS ||
+        rule->is_minimum != (rule->subject == RULE_THROUGHPUT)) {
+        return;
+    }
+    if (rule->subject == RULE_LATENCY) {
+        add_tail(table, &runs->views[runs->baseline_count], arena);
+    } else {
         add_blame(table, runs, rule, arena);
     }
+}
+
+static void note_missing_figure(const struct runs *runs, const struct rule *rule,
+                                const struct outcome *outcome, struct result *result)
+{
+    bool needs_requests = rule->subject == RULE_LATENCY || rule->subject == RULE_ERRORS ||
+                          (rule->is_per_request && !runs->requests);
+    for (size_t run = 0; needs_requests && run <= runs->baseline_count; run++) {
+        const struct view *view = &runs->views[run];
+        if (view->model->request_stats.count == 0) {
+            result_note(result, "%s cannot be judged: %s has no requests; %s.", rule->text,
+                        view->input, why_no_requests(view->model));
+            return;
+        }
+    }
+    result_note(result, "%s cannot be judged: %s does not have that figure.", rule->text,
+                isnan(outcome->after.value) ? "the run" : "a baseline");
+}
+
+/* The noise falls with the square root of a run's length. */
+static void note_what_decides(const struct runs *runs, const struct rule *rule,
+                              const struct outcome *outcome, struct result *result)
+{
+    struct arena *arena = &result->arena;
+    const struct view *view = &runs->views[runs->baseline_count];
+    double factor = ceil(pow(outcome->margin / (outcome->after.value - outcome->limit), 2));
+    const char *remedy = "The run is too close to the limit for longer runs to decide it";
+    if (outcome->is_between_runs) {
+        remedy = "The baselines differ among themselves, so a quieter machine would decide it";
+    } else if (factor <= MAX_LENGTH_FACTOR) {
+        double length_ns = factor * view_seconds(view) * NS_PER_SECOND;
+        remedy = arena_format(
+            arena, "Runs about %.0f times as long%s would decide it", factor,
+            length_ns > 0
+                ? arena_format(arena, " (%s)", quantity_format(length_ns, UNIT_NANOSECONDS).text)
+                : "");
+    }
+    double passing = outcome->after.value + (rule->is_minimum ? -outcome->margin : outcome->margin);
+    const char *limit =
+        rule->is_relative
+            ? arena_format(arena, "%+.0f%%",
+                           (rule->is_minimum ? floor : ceil)(
+                               percent_of(passing, outcome->baseline.value) - 100))
+            : arena_format(arena, "%s", quantity_format(passing, unit_of(runs, rule)).text);
+    bool could_be_exact = rule->subject == RULE_METRIC && view->model->request_stats.count > 0 &&
+                          (rule->metric == METRIC_CPU || rule->metric == METRIC_ALLOC) &&
+                          (!rule->is_per_request || runs->requests);
+    result_note(result, "%s is within the noise of its limit. %s%s.%s", rule->text, remedy,
+                rule->is_relative && outcome->baseline.value <= 0
+                    ? ""
+                    : arena_format(arena, "; a limit of about %s would pass", limit),
+                could_be_exact ? " With --per request, exact counters replace the samples." : "");
 }
 
 static void add_notes(const struct runs *runs, const struct rule *rule,
                       const struct outcome *outcome, struct result *result)
 {
     if (isnan(outcome->after.value) || isnan(outcome->limit)) {
-        result_note(result, "%s cannot be judged: %s does not have that figure.", rule->text,
-                    isnan(outcome->after.value) ? "the run" : "a baseline");
+        note_missing_figure(runs, rule, outcome, result);
     } else if (outcome->verdict == VERDICT_INCONCLUSIVE) {
-        result_note(result, "%s is within the noise of its limit; longer runs narrow the noise.",
-                    rule->text);
+        note_what_decides(runs, rule, outcome, result);
+    }
+    if (rule->is_per_request && !runs->requests && !isnan(outcome->after.value)) {
+        for (size_t run = 0; run <= runs->baseline_count; run++) {
+            if (view_requests(&runs->views[run], NULL).unfollowed_share > MAX_UNFOLLOWED_SHARE) {
+                result_note(result,
+                            "Asynchronous requests left work to threads that were not followed, so "
+                            "the samples of all threads are divided by the requests.");
+            }
+        }
     }
     if (outcome->verdict == VERDICT_FAIL && rule->is_relative && !rule->is_per_request &&
         runs->baseline_count == 1) {
-        result_note(result, "One baseline does not show how much identical runs differ. Give "
-                            "several, or compare per request with --per.");
+        result_note(result,
+                    "One baseline does not show how much identical runs differ. Give "
+                    "several%s.",
+                    rule->subject == RULE_METRIC ? ", or compare per request with --per" : "");
     }
 }
 
@@ -240,12 +252,13 @@ enum verdict check_report(const struct runs *runs, const struct rule *rules, siz
         {.key = "own_code"},
         {NULL, "Site:", UNIT_NAME, COLUMN_OWN_LINE},
         {NULL, "Own code:", UNIT_NAME, COLUMN_OWN_LINE},
+        {NULL, "Slowest 1%:", UNIT_TEXT, COLUMN_OWN_LINE},
     };
     struct table *table = result_table(result, TABLE_ROWS, "rows", NULL);
     table_columns(table, columns, COUNT_OF(columns));
     enum verdict gravest = VERDICT_PASS;
     for (size_t i = 0; i < rule_count; i++) {
-        struct outcome outcome = judge(runs, &rules[i], &result->arena);
+        struct outcome outcome = judge(runs, &rules[i], result);
         add_row(table, runs, &rules[i], &outcome, &result->arena);
         add_notes(runs, &rules[i], &outcome, result);
         gravest = outcome.verdict > gravest ? outcome.verdict : gravest;

@@ -1,0 +1,50 @@
+/* What the finders share. Each looks for one kind of trouble, and is listed in findings.c. */
+#ifndef ANALYZER_ENGINE_REPORTS_FINDINGS_FINDING_H
+#define ANALYZER_ENGINE_REPORTS_FINDINGS_FINDING_H
+
+#include "analyzer/engine/reports/gc/figures.h"
+#include "analyzer/engine/stats/tree.h"
+
+struct finding {
+    const char *kind; /* NULL if there is nothing to report */
+    double severity;
+    const char *title;
+    const char *evidence;
+    const char *command; /* that digs further, and its flags, each after a space */
+    const char *flags;
+};
+
+struct inquiry {
+    const struct view *view;
+    const struct gc_figures *gc;
+    double outside_tlab_percent;
+    double seconds;
+    struct arena *arena;
+};
+
+#define NOTHING ((struct finding){0})
+
+static inline struct quantity_text as_time(double nanoseconds)
+{
+    return quantity_format(nanoseconds, UNIT_NANOSECONDS);
+}
+
+static inline struct quantity_text as_size(double bytes)
+{
+    return quantity_format(bytes, UNIT_BYTES);
+}
+
+/* Groups a metric, and lets `judge` look at the tree, if it has any samples. */
+struct finding judge_groups(const struct inquiry *inquiry, enum metric metric,
+                            const struct dimension *const *levels, size_t level_count,
+                            struct finding (*judge)(const struct inquiry *inquiry,
+                                                    const struct tree *tree));
+
+typedef struct finding finder(const struct inquiry *inquiry);
+
+finder find_gc_overhead, find_long_pause, find_full_gc, find_explicit_gc; /* gc.c */
+finder find_outside_tlab, find_live_growth;                               /* memory.c */
+finder find_contended_lock, find_lone_thread, find_few_samples;           /* threads.c */
+finder find_slow_requests;                                                /* requests.c */
+
+#endif

@@ -1,0 +1,181 @@
+#include "analyzer/engine/reports/requests/table.h"
+
+#include "analyzer/engine/reports/describe.h"
+#include "profile/format.h"
+
+#include <string.h>
+
+#define NOTABLE_SHARE 0.02
+
+const char *requests_text(const struct view *view, const struct request_sum *sum,
+                          struct arena *arena)
+{
+    const char *errors = "";
+    if (!isnan(sum->errors)) {
+        errors = arena_format(arena, ", %s error%s",
+                              quantity_format(round(sum->errors), UNIT_COUNT).text,
+                              round(sum->errors) == 1 ? "" : "s");
+    }
+    return arena_format(arena, "%s (%s/s)%s, p50 %s, p99 %s",
+                        quantity_format(round(sum->count), UNIT_COUNT).text,
+                        quantity_format(sum->count / view_seconds(view), UNIT_COUNT).text, errors,
+                        quantity_format(sum->p50_ns, UNIT_NANOSECONDS).text,
+                        quantity_format(sum->p99_ns, UNIT_NANOSECONDS).text);
+}
+
+const char *requests_name_text(const struct view *view, struct arena *arena)
+{
+    struct view all = *view;
+    all.keeps_request = NULL;
+    struct endpoints endpoints = view_endpoints(&all, arena);
+    return endpoints.count == 1 ? endpoints.items->name
+                                : arena_format(arena, "Requests of %zu names", endpoints.count);
+}
+
+static const struct column COLUMNS[] = {
+    {"count", "COUNT", UNIT_COUNT, 0},
+    {"per_s", NULL, UNIT_NUMBER, 0},
+    {"errors", "ERRORS", UNIT_COUNT, COLUMN_OPTIONAL},
+    {"mean_ns", NULL, UNIT_NANOSECONDS, 0},
+    {"p50_ns", "P50", UNIT_NANOSECONDS, 0},
+    {"p90_ns", NULL, UNIT_NANOSECONDS, 0},
+    {"p99_ns", "P99", UNIT_NANOSECONDS, 0},
+    {"max_ns", "MAX", UNIT_NANOSECONDS, COLUMN_OPTIONAL},
+    {"cpu_ns_per_request", "CPU EACH", UNIT_NANOSECONDS, 0},
+    {"alloc_bytes_per_request", "ALLOC EACH", UNIT_BYTES, 0},
+    {"async_count", NULL, UNIT_COUNT, 0},
+    {"unfollowed_percent", NULL, UNIT_PERCENT, 0},
+};
+
+/* The number in one of COLUMNS. */
+static double figure_of(const struct view *view, const struct request_sum *sum, size_t column)
+{
+    const double figures[COUNT_OF(COLUMNS)] = {
+        round(sum->count),
+        sum->count / view_seconds(view),
+        round(sum->errors),
+        round(sum->mean_ns),
+        sum->p50_ns,
+        sum->p90_ns,
+        sum->p99_ns,
+        sum->max_ns,
+        round(sum->cpu.sum / sum->count),
+        round(sum->alloc.sum / sum->count),
+        round(sum->async_count),
+        100 * sum->unfollowed_share,
+    };
+    return figures[column];
+}
+
+size_t requests_table(const struct view *view, const char *key, size_t limit, struct result *result)
+{
+    struct endpoints endpoints = view_endpoints(view, &result->arena);
+    size_t shown = limit > 0 && limit < endpoints.count ? limit : endpoints.count;
+    struct table *table = result_table(result, TABLE_ROWS, key, NULL);
+    table_columns(table, COLUMNS, COUNT_OF(COLUMNS));
+    table_column(table, (struct column){"name", "REQUEST", UNIT_NAME, 0});
+    for (size_t row = 0; row < shown; row++) {
+        table_row(table, 0);
+        for (size_t column = 0; column < COUNT_OF(COLUMNS); column++) {
+            table_number(table, figure_of(view, &endpoints.items[row], column));
+        }
+        table_text(table, endpoints.items[row].name);
+    }
+    return endpoints.count - shown;
+}
+
+/* The share of the Java threads' samples of a metric that belong to no request, or NAN. */
+static double percent_outside(const struct view *view, enum metric metric)
+{
+    struct selection everything = {0};
+    struct arena arena = {0};
+    struct error no_memory;
+    struct view whole;
+    double sums[2] = {0};
+    if (view_open(&whole, view->model, &everything, &arena, &no_memory)) {
+        whole = view_with_window(&whole, view->window);
+        whole.metric = metric;
+        struct sample sample;
+        for (struct cursor cursor = view_cursor(&whole); cursor_next(&cursor, &sample);) {
+            bool is_java = view->model->threads.items[sample.context->thread].is_java;
+            sums[context_label(sample.context, KEY_REQUEST) == 0] += is_java ? sample.value : 0;
+        }
+    }
+    arena_release(&arena);
+    return percent_of(sums[1], sums[0] + sums[1]);
+}
+
+static void describe_outside(const struct view *view, struct table *record, struct result *result)
+{
+    double cpu = percent_outside(view, METRIC_CPU);
+    double alloc = percent_outside(view, METRIC_ALLOC);
+    record_number(record, (struct column){"outside_cpu_percent", NULL, UNIT_PERCENT, 0}, cpu);
+    record_number(record, (struct column){"outside_alloc_percent", NULL, UNIT_PERCENT, 0}, alloc);
+    if (!isnan(cpu)) {
+        result_say(result, "Outside any request: %.0f%% of the Java threads' CPU time%s.", cpu,
+                   isnan(alloc)
+                       ? ""
+                       : arena_format(&result->arena, ", and %.0f%% of their allocation", alloc));
+    }
+}
+
+static void note_ignored_flags(const struct selection *selection, struct result *result)
+{
+    bool narrows_samples = selection->threads.count || selection->root;
+    for (size_t i = 0; i < selection->labels.count; i++) {
+        narrows_samples |= strcmp(selection->labels.items[i].key, FORMAT_LABEL_REQUEST) != 0;
+    }
+    if (narrows_samples) {
+        result_note(result, "The figures of requests go only by the window, --request and "
+                            "--slower-than; the other flags select samples.");
+    }
+}
+
+void requests_notes(const struct view *view, struct result *result)
+{
+    struct request_sum sum = view_requests(view, NULL);
+    if (view->model->request_stats.count == 0) {
+        result_note(result, "The input has no requests: %s.", why_no_requests(view->model));
+    } else if (sum.count == 0 && !view->keeps_request) {
+        result_note(result, "No selected request ended in %s.", window_text(view, &result->arena));
+    }
+    if (sum.estimated_count > NOTABLE_SHARE * sum.count) {
+        result_note(result,
+                    "Requests are counted by the second, and the window cuts through one, so "
+                    "%.0f%% of the count is estimated.",
+                    percent_of(sum.estimated_count, sum.count));
+    }
+    if (sum.unfollowed_share > NOTABLE_SHARE) {
+        result_note(
+            result,
+            "For %.0f%% of their time, these requests were asynchronous and no thread was followed "
+            "for them. What other threads did for them then is not in their CPU time and bytes.",
+            100 * sum.unfollowed_share);
+    }
+    note_ignored_flags(view->selection, result);
+    describe_input(view, result);
+}
+
+void requests_report(const struct view *view, size_t limit, struct result *result)
+{
+    struct request_sum sum = view_requests(view, NULL);
+    if (sum.count > 0) {
+        result_say(result, "Requests in %s: %s", window_text(view, &result->arena),
+                   requests_text(view, &sum, &result->arena));
+    }
+    struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
+    describe_window(view, record);
+    for (size_t column = 0; column < COUNT_OF(COLUMNS); column++) {
+        bool is_known = view->model->request_stats.count > 0;
+        record_number(record, (struct column){COLUMNS[column].key, NULL, COLUMNS[column].unit, 0},
+                      is_known ? figure_of(view, &sum, column) : NAN);
+    }
+    size_t left_out = requests_table(view, "rows", limit, result);
+    if (left_out > 0) {
+        result_say(result, "%zu more names took less time in all; --limit 0 shows them.", left_out);
+    }
+    if (sum.count > 0) {
+        describe_outside(view, record, result);
+    }
+    requests_notes(view, result);
+}

@@ -1,0 +1,216 @@
+#include "analyzer/engine/select/endpoints.h"
+
+#include "profile/format.h"
+
+#include <math.h>
+#include <string.h>
+
+/* What is being added up into a request_sum. */
+struct gathering {
+    struct request_sum sum;
+    struct latencies *latencies;
+    double latency_ns;
+    double unfollowed_ns;
+};
+
+double view_share_of(const struct view *view, const struct request_stats *stats)
+{
+    if (view->keeps_endpoint && !view->keeps_endpoint[stats->context]) {
+        return 0;
+    }
+    if (stats->length_ns == 0) {
+        return view_contains(view, stats->time_ns);
+    }
+    struct span span = {stats->time_ns - stats->length_ns, stats->time_ns};
+    return (double)span_overlap(span, view_bounds(view)) / (double)stats->length_ns;
+}
+
+bool view_has_request(const struct view *view, const struct record *request)
+{
+    return (!view->keeps_endpoint || view->keeps_endpoint[request->context]) &&
+           view_contains(view, request->start_ns + request->length_ns);
+}
+
+static void add_amount(struct request_amount *amount, int64_t sum, double squares, double share)
+{
+    amount->sum += sum < 0 ? NAN : share * (double)sum;
+    amount->squares += share * squares;
+}
+
+static void gather(struct gathering *gathering, const struct view *view,
+                   const struct request_stats *stats)
+{
+    double share = view_share_of(view, stats);
+    double above_ns = view->keeps_request ? view->slower_than_ns : -1;
+    if (share == 0 || (double)stats->max_latency_ns <= above_ns) {
+        return;
+    }
+    struct latencies *latencies = gathering->latencies;
+    latencies->max_ns = fmax(latencies->max_ns, (double)stats->max_latency_ns);
+    double count = 0;
+    for (uint32_t i = 0; i < stats->bucket_count; i++) {
+        struct latency_count each = view->model->latency_counts.items[stats->first_bucket + i];
+        double kept = share * (double)each.count;
+        if (view->keeps_request) {
+            kept *=
+                latency_share_above((uint32_t)each.bucket, above_ns, (double)stats->max_latency_ns);
+        }
+        latencies->counts[each.bucket] += kept;
+        count += kept;
+    }
+    latencies->total += count;
+    count = view->keeps_request ? count : share * (double)stats->count;
+
+    struct request_sum *sum = &gathering->sum;
+    sum->count += count;
+    /* A second that lies almost wholly inside the window leaves almost nothing to estimate. */
+    sum->estimated_count += share < 1 ? count * fmin(1, (1 - share) / share) : 0;
+    sum->errors += share * (double)stats->errors;
+    sum->async_count += share * (double)stats->async_count;
+    add_amount(&sum->cpu, stats->cpu_ns, stats->cpu_squares, share);
+    add_amount(&sum->alloc, stats->alloc_bytes, stats->alloc_squares, share);
+    gathering->latency_ns += share * (double)stats->latency_ns;
+    gathering->unfollowed_ns += share * (double)stats->unfollowed_ns;
+}
+
+static struct request_sum finish(const struct gathering *gathering, const struct view *view)
+{
+    struct request_sum sum = gathering->sum;
+    const struct latencies *latencies = gathering->latencies;
+    sum.mean_ns = gathering->latency_ns / sum.count;
+    sum.p50_ns = latencies_percentile(latencies, 50);
+    sum.p90_ns = latencies_percentile(latencies, 90);
+    sum.p99_ns = latencies_percentile(latencies, 99);
+    sum.max_ns = latencies_percentile(latencies, 100);
+    sum.unfollowed_share =
+        gathering->latency_ns > 0 ? gathering->unfollowed_ns / gathering->latency_ns : 0;
+    if (view->keeps_request) {
+        sum.mean_ns = latencies_between(latencies, -1, INFINITY).mean_ns;
+        sum.errors = sum.async_count = sum.cpu.sum = sum.alloc.sum = NAN;
+    }
+    return sum;
+}
+
+struct request_sum view_requests(const struct view *view, struct latencies *latencies)
+{
+    struct latencies unwanted;
+    struct gathering gathering = {.latencies = latencies ? latencies : &unwanted};
+    memset(gathering.latencies, 0, sizeof *gathering.latencies);
+    for (size_t i = 0; i < view->model->request_stats.count; i++) {
+        gather(&gathering, view, &view->model->request_stats.items[i]);
+    }
+    return finish(&gathering, view);
+}
+
+static int compare_total_times(const void *left_pointer, const void *right_pointer)
+{
+    const struct request_sum *left = left_pointer;
+    const struct request_sum *right = right_pointer;
+    int order = COMPARE(right->count * right->mean_ns, left->count * left->mean_ns);
+    return order ? order : strcmp(left->name, right->name);
+}
+
+struct endpoints view_endpoints(const struct view *view, struct arena *arena)
+{
+    const struct model *model = view->model;
+    size_t stats_count = model->request_stats.count;
+    size_t context_count = stats_count ? model->contexts.keys.count : 0;
+    /* The figures of each name form a chain. Indexes are plus one. */
+    uint32_t *firsts = ARENA_NEW(arena, uint32_t, context_count);
+    uint32_t *nexts = ARENA_NEW(arena, uint32_t, stats_count);
+    size_t name_count = 0;
+    for (size_t i = stats_count; firsts && nexts && i-- > 0;) {
+        uint32_t *first = &firsts[model->request_stats.items[i].context];
+        name_count += *first == 0;
+        nexts[i] = *first;
+        *first = (uint32_t)i + 1;
+    }
+    struct endpoints endpoints = {ARENA_NEW(arena, struct request_sum, name_count), 0};
+    for (uint32_t context = 0; name_count > 0 && endpoints.items && context < context_count;
+         context++) {
+        if (firsts[context] == 0) {
+            continue;
+        }
+        struct latencies latencies = {.total = 0};
+        uint32_t name = context_label(model_context_at(model, context), KEY_REQUEST);
+        struct gathering gathering = {{model_text(model, name), context, .count = 0},
+                                      .latencies = &latencies};
+        for (uint32_t next = firsts[context]; next != 0; next = nexts[next - 1]) {
+            gather(&gathering, view, &model->request_stats.items[next - 1]);
+        }
+        if (gathering.sum.count > 0) {
+            endpoints.items[endpoints.count++] = finish(&gathering, view);
+        }
+    }
+    array_sort(endpoints.items, endpoints.count, sizeof *endpoints.items, compare_total_times);
+    return endpoints;
+}
+
+struct view view_with_endpoint(const struct view *view, const struct request_sum *endpoint,
+                               struct arena *arena)
+{
+    const struct model *model = view->model;
+    uint32_t name = context_label(model_context_at(model, endpoint->context), KEY_REQUEST);
+    bool *has_name = ARENA_NEW(arena, bool, model->contexts.keys.count);
+    bool *is_kept = ARENA_NEW(arena, bool, model->contexts.keys.count);
+    struct view changed = *view;
+    if (has_name && is_kept) {
+        for (uint32_t id = 0; id < model->contexts.keys.count; id++) {
+            has_name[id] = context_label(model_context_at(model, id), KEY_REQUEST) == name;
+            is_kept[id] = has_name[id] && view->keeps_context[id];
+        }
+        changed.keeps_endpoint = has_name;
+        changed.keeps_context = is_kept;
+    }
+    return changed;
+}
+
+void view_select_slow(struct view *view, struct arena *arena)
+{
+    const struct model *model = view->model;
+    struct slowness slowness = view->selection->slower_than;
+    if (!slowness.is_set) {
+        return;
+    }
+    view->keeps_request = NULL;
+    view->slower_than_ns = slowness.value;
+    if (slowness.is_percentile) {
+        struct latencies latencies;
+        view_requests(view, &latencies);
+        view->slower_than_ns =
+            latencies.total > 0 ? latencies_edge(&latencies, slowness.value) : INFINITY;
+    }
+    bool *is_slow = ARENA_NEW(arena, bool, model->request_count);
+    for (size_t i = 0; is_slow && i < model->records[RECORD_REQUEST].count; i++) {
+        const struct record *request = &model->records[RECORD_REQUEST].items[i];
+        is_slow[request->request] =
+            request->request && (double)request->length_ns > view->slower_than_ns;
+    }
+    view->keeps_request = is_slow;
+}
+
+struct request_amount request_amount_of(const struct view *view, const struct request_sum *sum)
+{
+    const struct selection *selection = view->selection;
+    bool is_whole = !selection->threads.count && !selection->root;
+    for (size_t i = 0; i < selection->labels.count; i++) {
+        is_whole &= strcmp(selection->labels.items[i].key, FORMAT_LABEL_REQUEST) == 0;
+    }
+    if (is_whole && (view->metric == METRIC_CPU || view->metric == METRIC_ALLOC)) {
+        return view->metric == METRIC_CPU ? sum->cpu : sum->alloc;
+    }
+    return (struct request_amount){NAN, NAN};
+}
+
+const char *why_no_requests(const struct model *model)
+{
+    const char *setting = model_fact(model, FACT_REQUESTS);
+    if (!setting) {
+        return model_fact(model, FACT_AGENT_VERSION)
+                   ? "it was recorded by an agent that did not follow requests yet"
+                   : "of other tools' files, only those with spans or method traces have requests";
+    }
+    return strcmp(setting, "off") == 0 ? "it was recorded with requests=off"
+                                       : "none ended in a server that the agent knows; "
+                                         "trace=CLASS.METHOD makes any method a request";
+}
