@@ -7,8 +7,11 @@
 
 #include "jfr/writer.h"
 
-/* Our one event. It comes just before a sample whose own fields cannot say what it stands for. */
+/* Our own events. A weight comes just before a sample whose own fields cannot say what it stands
+ * for, or which request it belongs to. */
 #define JFR_WEIGHT_EVENT "jvmprof.Weight"
+#define JFR_REQUEST_EVENT "jvmprof.Request"
+#define JFR_REQUEST_STATISTICS_EVENT "jvmprof.RequestStatistics"
 
 enum jfr_jdk_type {
     JFR_SYMBOL,
@@ -50,6 +53,9 @@ enum jfr_jdk_type {
     JFR_CPU_INFORMATION,
     JFR_JVM_INFORMATION,
     JFR_ACTIVE_SETTING,
+    JFR_REQUEST,
+    JFR_LATENCY_COUNT,
+    JFR_REQUEST_STATISTICS,
     JFR_JDK_TYPE_COUNT,
 };
 

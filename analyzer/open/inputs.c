@@ -149,6 +149,22 @@ static const struct selection *select_labels(struct query *query, const struct f
 }
 
 /* Succeeds even if the view lacks a name, and then leaves the cause in `error`. */
+/* In a JFR file, only a sample's time tells its request. */
+static bool asks_for_request_samples(const struct query *query)
+{
+    static const char *const LABEL_FLAGS[] = {"by", "label"};
+    bool asks = arguments_has(query->arguments, "request") ||
+                arguments_has(query->arguments, "slower-than");
+    for (size_t i = 0; i < COUNT_OF(LABEL_FLAGS); i++) {
+        size_t count;
+        const char *const *values = arguments_values(query->arguments, LABEL_FLAGS[i], &count);
+        for (size_t j = 0; j < count; j++) {
+            asks |= strstr(values[j], KNOWN_STRINGS[KEY_REQUEST]) != NULL;
+        }
+    }
+    return asks;
+}
+
 static bool open_view(struct query *query, const char *const *operands, size_t count,
                       unsigned wanted_events, struct view *view, struct error *error)
 {
@@ -168,7 +184,7 @@ static bool open_view(struct query *query, const char *const *operands, size_t c
     fleet_split_conditions(&files, &labels);
     filter = files.filter;
     split.name = arena_format(arena, "%s%s", fleet_filter_words(&filter, arena), split.name);
-    if (split.window || fleet_filter_has_time(&filter)) {
+    if (split.window || fleet_filter_has_time(&filter) || asks_for_request_samples(query)) {
         wanted_events &= ~TOTALS_ONLY;
     }
     const struct model *model = find_or_load(query, &split, &filter, wanted_events, error);

@@ -6,7 +6,7 @@
 #include "analyzer/engine/reports/query.h"
 
 /* For query_open: only the events of the selection's metric. A command that opens one view, and
- * looks at no event's time, may add TOTALS_ONLY. */
+ * looks at no event's time, may add TOTALS_ONLY; it is ignored if the flags need times. */
 #define METRIC_EVENTS 0U
 
 /* Releases the query's models and its result. */

@@ -233,6 +233,7 @@ static void route_event(struct scan_state *state, struct route *route, const uin
         struct jfr_value event = event_of(decoded, route, start, end);
         state->weight.value = jfr_value_integer(event, "value", 0);
         state->weight.count = jfr_value_integer(event, "count", 0);
+        state->weight.request = jfr_value_integer(event, "request", 0);
     } else if (route->handler) {
         set_aside(decoded, route, event_of(decoded, route, start, end));
     }

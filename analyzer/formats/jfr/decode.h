@@ -43,6 +43,7 @@ struct exact_weight {
     size_t sample;
     int64_t value;
     int64_t count;
+    int64_t request; /* its id in the file, or 0 */
 };
 
 struct raw_samples {

@@ -25,13 +25,14 @@ struct item {
     int64_t count;
     int64_t interval_ns;
     uint32_t age_ms;
+    uint32_t request;
     const struct context *context;
 };
 
 static void add_weight(struct jfr_output *output, const struct item *item, int64_t value)
 {
     jfr_writer_event(output->writer, JFR_WEIGHT);
-    JFR_WRITE(output->writer, item->ticks, value, item->count);
+    JFR_WRITE(output->writer, item->ticks, value, item->count, item->request);
 }
 
 static int64_t periods_in(const struct item *item)
@@ -45,11 +46,12 @@ static void add_cpu(struct jfr_output *output, const struct item *item)
 {
     int64_t state = export_text(output, JFR_THREAD_STATE, "STATE_RUNNABLE");
     int64_t periods = periods_in(item);
+    int64_t value = item->value - (periods - 1) * item->interval_ns;
 
-    if (periods * item->interval_ns != item->value) {
-        add_weight(output, item, item->value - (periods - 1) * item->interval_ns);
-    }
-    for (; periods > 0; periods--) {
+    for (; periods > 0; periods--, value = item->interval_ns) {
+        if (value != item->interval_ns || item->request) {
+            add_weight(output, item, value);
+        }
         jfr_writer_event(output->writer, JFR_EXECUTION_SAMPLE);
         JFR_WRITE(output->writer, item->ticks, item->thread, item->stack, state);
     }
@@ -70,7 +72,7 @@ static void add_wall(struct jfr_output *output, const struct item *item)
     int64_t periods = periods_in(item) < INT32_MAX ? periods_in(item) : INT32_MAX;
     int64_t first_to_last_ns = (periods - 1) * item->interval_ns;
 
-    if (periods * item->interval_ns != item->value) {
+    if (periods * item->interval_ns != item->value || item->request) {
         add_weight(output, item, item->value);
     }
     jfr_writer_event(output->writer, JFR_WALL_CLOCK_SAMPLE);
@@ -93,7 +95,8 @@ static void add_allocation(struct jfr_output *output, const struct item *item)
     if (tlab == TLAB_INSIDE && size > 0 && item->value % size == 0) {
         implied_count = item->value / size;
     }
-    if (item->count != implied_count || (tlab == TLAB_INSIDE && implied_count == 0)) {
+    if (item->count != implied_count || (tlab == TLAB_INSIDE && implied_count == 0) ||
+        item->request) {
         add_weight(output, item, item->value);
     }
     if (tlab == TLAB_INSIDE) {
@@ -118,7 +121,7 @@ static void add_lock(struct jfr_output *output, const struct item *item)
     const char *class_name = model_text(output->model, context_label(item->context, KEY_CLASS));
     bool is_park = is_lock_class(class_name);
 
-    if (item->count != 1) {
+    if (item->count != 1 || item->request) {
         add_weight(output, item, item->value);
     }
     jfr_writer_event(output->writer, is_park ? JFR_THREAD_PARK : JFR_MONITOR_ENTER);
@@ -202,6 +205,7 @@ void export_samples(struct jfr_output *output, const struct view *view)
         item.value = llround(fmin(value, (double)MODEL_TIME_LIMIT / 2));
         item.count = events->count[sample.index];
         item.age_ms = events->age_ms ? events->age_ms[sample.index] : 0;
+        item.request = events->request ? events->request[sample.index] : 0;
         item.context = sample.context;
         writers[kind](output, &item);
     }

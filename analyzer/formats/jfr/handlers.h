@@ -1,4 +1,4 @@
-/* The JFR events that are not samples. They are few, so each is read by the names of its fields. */
+/* The JFR events that are not samples. Each is read by the names of its fields. */
 #ifndef ANALYZER_FORMATS_JFR_HANDLERS_H
 #define ANALYZER_FORMATS_JFR_HANDLERS_H
 
@@ -12,6 +12,8 @@ struct event_handler {
 };
 
 /* Each ends with a row without a name. */
+extern const struct event_handler CALL_HANDLERS[];
+extern const struct event_handler EXPORTED_REQUEST_HANDLERS[];
 extern const struct event_handler GC_HANDLERS[];
 extern const struct event_handler JVM_HANDLERS[];
 extern const struct event_handler SETTINGS_HANDLERS[];

@@ -7,6 +7,7 @@
 
 #include "analyzer/engine/model/builder.h"
 #include "analyzer/formats/jfr/decode.h"
+#include "analyzer/formats/jfr/requests.h"
 #include "analyzer/formats/jfr/settings.h"
 
 #define JFR_TEXT_SIZE 2048 /* a longer name is cut */
@@ -73,6 +74,7 @@ struct merge {
     ARRAY(struct cpu_load) cpu_loads;
     ARRAY(struct thread_notes) threads; /* by the model's id */
     struct gc_events *gc;
+    struct calls calls;
     ARRAY(int64_t) cpu_counts; /* by process: its machine's, or 0 */
     int64_t last_cpu_count;
     double excess_first_bytes;
@@ -100,6 +102,7 @@ void merge_finish(struct merge *merge);
 /* names.c: these give the model's ids for the chunk's values. */
 uint32_t merge_string(struct merge *merge, struct jfr_value text);
 uint32_t merge_class_name(struct merge *merge, struct jfr_value class_value);
+uint32_t merge_java_method(struct merge *merge, struct jfr_value method); /* a function */
 
 /* Returns a member's text, which the model owns. */
 const char *event_text(struct merge *merge, struct jfr_value event, const char *name);
@@ -108,6 +111,9 @@ void merge_stacks(struct merge *merge);
 
 /* names.c: returns NULL if memory ran out. */
 struct thread_notes *merge_thread_notes(struct merge *merge, uint32_t thread);
+
+/* exported_requests.c: the request that has this id in one of our own exports; 0 for none. */
+uint32_t merge_exported_request(struct merge *merge, int64_t id);
 
 /* samples.c: adds the chunk's samples. Needs merge_stacks first. */
 void merge_samples(struct merge *merge);

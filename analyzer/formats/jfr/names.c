@@ -95,6 +95,11 @@ static uint32_t convert_java_method(struct merge *merge, struct jfr_value method
     return model_function(model, function);
 }
 
+uint32_t merge_java_method(struct merge *merge, struct jfr_value method)
+{
+    return remembered(merge, method, convert_java_method);
+}
+
 /* async-profiler, and those that follow it, put the library where the class would be. */
 static uint32_t convert_native_function(struct merge *merge, struct jfr_value method)
 {

@@ -90,6 +90,7 @@ void conversion_emit(struct conversion *conversion, enum origin origin, struct e
     if (conversion->weight) {
         event.value = conversion->weight->value;
         event.count = conversion->weight->count;
+        event.request = merge_exported_request(merge, conversion->weight->request);
     }
     if (conversion->sample->repeats > 0) {
         multiply(&event, (int64_t)conversion->sample->repeats + 1);

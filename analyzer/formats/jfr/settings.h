@@ -1,4 +1,4 @@
-/* How a recording was made, as settings.c reads it. The functions run for every sample. */
+/* How a recording was made, as setting_events.c reads it. The functions run for every sample. */
 #ifndef ANALYZER_FORMATS_JFR_SETTINGS_H
 #define ANALYZER_FORMATS_JFR_SETTINGS_H
 

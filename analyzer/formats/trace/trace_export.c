@@ -1,9 +1,10 @@
-/* Chrome's trace JSON: each thread's stacks as nested slices, GC pauses, and the heap as a counter.
- * Events are written one by one, as a trace is far larger than its recording. */
+/* Chrome's trace JSON: each thread's requests and stacks as nested slices, GC pauses, and the heap
+ * as a counter. Events are written one by one, as a trace is far larger than its recording. */
 #include "analyzer/engine/reports/gc/figures.h"
 #include "analyzer/engine/select/cursor.h"
 #include "analyzer/engine/select/sites.h"
 #include "analyzer/formats/export_format.h"
+#include "analyzer/formats/request_selection.h"
 #include "profile/format.h"
 
 #include <jansson.h>
@@ -17,7 +18,19 @@ enum {
     GC_TRACK = 0
 };
 
+/* A request among those of its thread. */
+struct request_slice {
+    const struct record *request;
+    double start_us;
+    double end_us;
+    struct request_slice *next;
+};
+
 struct track {
+    struct request_slice *request; /* the first that has not ended, or NULL */
+    struct request_slice *last_request;
+    bool is_in_request;
+    bool is_selected;
     struct stack open; /* the frames whose slices have begun and not ended */
     double end_us;
     bool is_named;
@@ -55,6 +68,71 @@ static void name_track(struct trace *trace, uint32_t track, const char *name)
          json_pack("{ss s{ss}}", "name", "thread_name", "args", "name", name));
 }
 
+static void name_thread(struct trace *trace, uint32_t thread)
+{
+    const struct model *model = trace->view->model;
+    if (!trace->tracks[thread].is_named) {
+        trace->tracks[thread].is_named = true;
+        name_track(trace, thread + 1, model_text(model, model->threads.items[thread].name));
+    }
+}
+
+/* The fields of the event that begins a request. What is not known is left out. */
+static json_t *describe_request(const struct model *model, const struct record *request)
+{
+    const struct context *context = model_context_at(model, request->context);
+    const int64_t *numbers = request->numbers;
+    return json_pack("{ss ss s{ss* so* so* so*}}", "name",
+                     model_text(model, context_label(context, KEY_REQUEST)), "cat", "request",
+                     "args", "trace_id", request->text ? model_text(model, request->text) : NULL,
+                     "cpu_ns", numbers[REQUEST_CPU] < 0 ? NULL : json_integer(numbers[REQUEST_CPU]),
+                     "alloc_bytes",
+                     numbers[REQUEST_ALLOC] < 0 ? NULL : json_integer(numbers[REQUEST_ALLOC]),
+                     "error", context_label(context, KEY_ERROR) ? json_true() : NULL);
+}
+
+/* An asynchronous request can overlap others of its thread. Viewers give such a one its own row. */
+static void add_overlapping_request(struct trace *trace, uint32_t thread,
+                                    const struct request_slice *slice, size_t id)
+{
+    json_t *fields = describe_request(trace->view->model, slice->request);
+    trace->arena.failed |= json_object_set_new(fields, "id", json_integer((json_int_t)id)) != 0;
+    emit(trace, "b", thread + 1, slice->start_us, json_incref(fields));
+    json_object_del(fields, "args");
+    emit(trace, "e", thread + 1, slice->end_us, fields);
+}
+
+/* Gives each thread the list of its requests, which move_to writes as their time comes. */
+static void plan_requests(struct trace *trace)
+{
+    const struct model *model = trace->view->model;
+    for (uint32_t id = 0; id < model->contexts.keys.count; id++) {
+        trace->tracks[model_context_at(model, id)->thread].is_selected |=
+            trace->view->selection->threads.count == 0 || trace->view->keeps_context[id];
+    }
+    for (size_t i = 0; i < model->records[RECORD_REQUEST].count; i++) {
+        const struct record *request = &model->records[RECORD_REQUEST].items[i];
+        uint32_t thread = model_context_at(model, request->context)->thread;
+        struct track *track = &trace->tracks[thread];
+        struct request_slice *slice = track->is_selected && export_has_request(trace->view, request)
+                                          ? ARENA_NEW(&trace->arena, struct request_slice, 1)
+                                          : NULL;
+        if (!slice) {
+            continue;
+        }
+        *slice = (struct request_slice){
+            request, fmax(0, microseconds_of(trace, request->start_ns)),
+            fmax(0, microseconds_of(trace, request->start_ns + request->length_ns)), NULL};
+        name_thread(trace, thread);
+        if (track->last_request && slice->start_us < track->last_request->end_us) {
+            add_overlapping_request(trace, thread, slice, i);
+        } else {
+            *(track->last_request ? &track->last_request->next : &track->request) = slice;
+            track->last_request = slice;
+        }
+    }
+}
+
 /* Ends the open slices that `stack` does not share, and begins its others. */
 static void change_stack(struct trace *trace, uint32_t thread, struct stack stack, double time_us)
 {
@@ -77,6 +155,33 @@ static void change_stack(struct trace *trace, uint32_t thread, struct stack stac
     trace->tracks[thread].open = stack;
 }
 
+/* change_stack, after the starts and ends of requests up to that time. Slices must nest, so the
+ * open stack ends at each of those and begins again. */
+static void move_to(struct trace *trace, uint32_t thread, struct stack stack, double time_us)
+{
+    struct track *track = &trace->tracks[thread];
+    struct stack open = track->open;
+    while (track->request) {
+        double edge_us = track->is_in_request ? track->request->end_us : track->request->start_us;
+        if (edge_us > time_us) {
+            break;
+        }
+        change_stack(trace, thread, (struct stack){0}, edge_us);
+        if (track->is_in_request) {
+            emit(trace, "E", thread + 1, edge_us, json_object());
+            track->request = track->request->next;
+        } else {
+            emit(trace, "B", thread + 1, edge_us,
+                 describe_request(trace->view->model, track->request->request));
+        }
+        track->is_in_request = !track->is_in_request;
+        if (edge_us < time_us) {
+            change_stack(trace, thread, open, edge_us);
+        }
+    }
+    change_stack(trace, thread, stack, time_us);
+}
+
 static void add_span(struct trace *trace, const struct sample *sample, double length_ns)
 {
     uint32_t thread = sample->context->thread;
@@ -88,10 +193,10 @@ static void add_span(struct trace *trace, const struct sample *sample, double le
                               sample->time_ns < window_end_ns ? sample->time_ns : window_end_ns)) -
         length_us;
     if (start_us > track->end_us + JOINED_GAP_US) {
-        change_stack(trace, thread, (struct stack){0}, track->end_us);
+        move_to(trace, thread, (struct stack){0}, track->end_us);
         track->end_us = start_us;
     }
-    change_stack(trace, thread, view_stack(trace->view, sample->stack), track->end_us);
+    move_to(trace, thread, view_stack(trace->view, sample->stack), track->end_us);
     track->end_us += length_us;
 }
 
@@ -100,10 +205,7 @@ static void add_sample(struct trace *trace, const struct sample *sample)
     const struct view *view = trace->view;
     const struct model *model = view->model;
     uint32_t thread = sample->context->thread;
-    if (!trace->tracks[thread].is_named) {
-        trace->tracks[thread].is_named = true;
-        name_track(trace, thread + 1, model_text(model, model->threads.items[thread].name));
-    }
+    name_thread(trace, thread);
     if (metric_unit(model, view->metric) == UNIT_NANOSECONDS) {
         /* A lock sample stands for many waits, of which only one happened here. */
         int64_t waits = model->events[metric_kind(view->metric)].count[sample->index];
@@ -151,12 +253,16 @@ static bool write_trace(const struct view *view, FILE *out, struct error *error)
     trace.tracks = ARENA_NEW(&trace.arena, struct track, view->model->threads.count);
     fputs("{\"traceEvents\":[\n", out);
     add_collector(&trace);
+    if (trace.tracks) {
+        plan_requests(&trace);
+    }
     struct sample sample;
     for (struct cursor cursor = view_cursor(view); trace.tracks && cursor_next(&cursor, &sample);) {
         add_sample(&trace, &sample);
     }
     for (uint32_t thread = 0; trace.tracks && thread < view->model->threads.count; thread++) {
-        change_stack(&trace, thread, (struct stack){0}, trace.tracks[thread].end_us);
+        move_to(&trace, thread, (struct stack){0}, trace.tracks[thread].end_us);
+        move_to(&trace, thread, (struct stack){0}, INFINITY);
     }
     fputs("\n]}\n", out);
     bool has_memory = !trace.arena.failed;

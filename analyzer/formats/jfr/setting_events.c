@@ -1,4 +1,5 @@
 /* The events that say how a recording was made, and so what its samples weigh. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +22,24 @@ static int64_t period_ns(const char *text)
                                                                                        : 0;
 }
 
+/* async-profiler goes by the first letter of the unit, and takes a bare number as nanoseconds. */
+static int64_t profiler_time_ns(const char *text)
+{
+    char *unit;
+    int64_t number = model_clamp(strtoll(text, &unit, 0));
+
+    switch (tolower((unsigned char)*unit)) {
+    case 'u':
+        return saturated_product(number, NS_PER_MICROSECOND);
+    case 'm':
+        return saturated_product(number, NS_PER_MILLISECOND);
+    case 's':
+        return saturated_product(number, NS_PER_SECOND);
+    default:
+        return number;
+    }
+}
+
 /* async-profiler can also sample on a hardware counter, or on calls of a method. */
 static void set_main_event(struct merge *merge, const char *name)
 {
@@ -33,6 +52,13 @@ static void set_main_event(struct merge *merge, const char *name)
     model_set_unit(merge->model, EVENT_CPU, is_time ? UNIT_NANOSECONDS : UNIT_COUNT);
     if (!is_time) {
         merge->model->events[EVENT_CPU].title = name;
+    }
+}
+
+static void note_trace_threshold(struct merge *merge, int64_t threshold_ns)
+{
+    if (threshold_ns > merge->calls.threshold_ns) {
+        merge->calls.threshold_ns = threshold_ns;
     }
 }
 
@@ -52,6 +78,8 @@ static void set_profiler_option(struct merge *merge, const char *name, const cha
         settings->wall_interval_ns = number;
     } else if (equals(name, "alloc")) {
         settings->alloc_interval_bytes = number;
+    } else if (equals(name, "trace") && strchr(value, ':')) { /* CLASS.METHOD:THRESHOLD */
+        note_trace_threshold(merge, profiler_time_ns(strrchr(value, ':') + 1));
     }
 }
 
@@ -60,14 +88,17 @@ static void handle_setting(struct merge *merge, struct jfr_value event)
     const struct jfr_type *type = jfr_metadata_type_of_id(
         &event.chunk->metadata, (uint64_t)jfr_value_integer(event, "id", 0));
     bool is_for_samples = type && equals(type->name, "jdk.ExecutionSample");
+    bool is_for_traces = type && equals(type->name, "jdk.MethodTrace");
 
-    if (merge->writer == WRITER_JDK && !is_for_samples) {
+    if (merge->writer == WRITER_JDK && !is_for_samples && !is_for_traces) {
         return;
     }
     const char *name = event_text(merge, event, "name");
     const char *value = event_text(merge, event, "value");
     if (merge->writer != WRITER_JDK) {
         set_profiler_option(merge, name, value);
+    } else if (is_for_traces) {
+        note_trace_threshold(merge, equals(name, "threshold") ? period_ns(value) : 0);
     } else if (equals(name, "period") && period_ns(value) > 0) {
         merge->settings->sample_interval = period_ns(value);
     }
