@@ -34,10 +34,15 @@ bool error_usage(struct error *error, const char *format, ...)
 
 bool error_from_errno(struct error *error, const char *path, const char *action)
 {
+    if (errno == ENOMEM) {
+        return error_out_of_memory(error);
+    }
     return error_set(error, path, "cannot %s: %s", action, strerror(errno));
 }
 
 bool error_out_of_memory(struct error *error)
 {
-    return error_set(error, NULL, "out of memory");
+    error_set(error, NULL, "out of memory");
+    error->is_out_of_memory = true;
+    return false;
 }

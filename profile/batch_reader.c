@@ -2,6 +2,7 @@
 
 #include "profile/format.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -150,9 +151,13 @@ enum batch_status batch_read(struct batch_reader *reader)
     const uint8_t *start = reader->buffer.items + reader->start;
     reader->fields = (struct wire){start, start + length};
     reader->start += length;
+    errno = 0; /* protobuf-c does not say why it failed */
     reader->profile = pprof__profile__unpack(NULL, reader->other_fields.bytes.count,
                                              reader->other_fields.bytes.items);
-    return reader->profile ? BATCH_READ : BATCH_INVALID;
+    if (!reader->profile) {
+        return errno == ENOMEM ? BATCH_NO_MEMORY : BATCH_INVALID;
+    }
+    return BATCH_READ;
 }
 
 bool batch_next_sample(struct batch_reader *reader, struct wire *sample)

@@ -22,6 +22,10 @@ static const struct command *find_command(const char *name, struct error *error)
 
 static int report(const struct command *command, const struct error *error, int exit_code)
 {
+    if (error->is_out_of_memory) {
+        fprintf(stderr, "jvmprof: %s\n", error->cause); /* escaping it would take memory */
+        return EXIT_FAILED;
+    }
     struct arena arena = {0};
     fprintf(stderr, "jvmprof: %s%s%s\n", display_escape(&arena, error->path),
             *error->path ? ": " : "", display_escape(&arena, error->cause));

@@ -15,6 +15,7 @@ enum {
 static void skip(void *context, const struct error *reason)
 {
     struct catalog *catalog = context;
+    catalog->arena.failed |= reason->is_out_of_memory;
     const char *note =
         arena_format(&catalog->arena, "Skipped %s: %s.", reason->path, reason->cause);
     catalog->arena.failed |= interner_add(&catalog->skips, note, strlen(note)) == NO_ID;
@@ -71,8 +72,10 @@ static void read_entries(struct catalog *catalog, bool (*needs)(const struct ent
                 skip(catalog, &reason);
                 continue;
             }
-            cache_store(&catalog->cache, &entry, model);
-            catalog->has_stored = true;
+            if (!catalog->arena.failed) { /* or the entry may lack its tags for good */
+                cache_store(&catalog->cache, &entry, model);
+                catalog->has_stored = true;
+            }
             model_destroy(model);
         }
         catalog->entries.items[kept++] = entry;
@@ -250,10 +253,9 @@ static bool try_cache(const struct fleet_query *query, const char *path, struct 
     cache_open(&catalog.cache, path);
     bool is_answered =
         fill(&catalog, error) && attempt->answer(&catalog, attempt->context, result, error);
-    attempt->failure = catalog.cache.failure;
+    attempt->failure = catalog.arena.failed ? SQLITE_NOMEM : catalog.cache.failure;
     if (is_answered && attempt->failure == SQLITE_OK) {
         add_notes(&catalog.skips, "skipped files", result);
-        result->arena.failed |= catalog.arena.failed;
     }
     if (catalog.has_stored) {
         cache_prune(&catalog.cache);
@@ -278,9 +280,15 @@ bool catalog_run(const struct fleet_query *query, catalog_answer *answer, void *
     if (attempt.failure == SQLITE_OK) {
         return is_answered;
     }
+    if (attempt.failure == SQLITE_NOMEM) {
+        return error_out_of_memory(error);
+    }
     result_note(result, "The cache %s cannot be used (%s), so the files were read again.",
                 path ? path : "in $XDG_CACHE_HOME", sqlite3_errstr(attempt.failure));
     is_answered = try_cache(query, "", &attempt, result, error);
+    if (attempt.failure == SQLITE_NOMEM) {
+        return error_out_of_memory(error);
+    }
     return attempt.failure == SQLITE_OK
                ? is_answered
                : error_set(error, NULL, "cannot keep the files' summaries: %s",

@@ -30,7 +30,7 @@ struct model *entry_identify(struct entry *entry, struct arena *arena, struct er
         entry->span = (struct span){model_clamp(stream.recording.start_ns), 0};
     }
     recording_stream_close(&stream);
-    return model ? model : entry_read(entry, arena, error);
+    return model || error->is_out_of_memory ? model : entry_read(entry, arena, error);
 }
 
 struct model *entry_read(struct entry *entry, struct arena *arena, struct error *error)

@@ -107,7 +107,7 @@ static bool read_file(struct load *load, struct file *file, bool is_last_round, 
     file->is_done = true;
     load->done_size += file->size;
     load->model->file_count += is_read;
-    return is_read;
+    return load->model->failed ? error_out_of_memory(error) : is_read;
 }
 
 static bool read_files(struct load *load, bool is_last_round, struct error *error)
@@ -116,7 +116,7 @@ static bool read_files(struct load *load, bool is_last_round, struct error *erro
     for (size_t i = 0; i < load->files.count && is_read && !load->model->failed; i++) {
         struct file *file = &load->files.items[i];
         if (!file->is_done && !read_file(load, file, is_last_round, error)) {
-            is_read = !file->is_named;
+            is_read = !file->is_named && !error->is_out_of_memory;
             skip(load, error);
         }
     }

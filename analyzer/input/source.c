@@ -32,6 +32,7 @@ struct source {
     uint64_t inflated_size;
     bool is_gzipped;
     bool has_ended;
+    bool is_out_of_memory; /* zlib allocates its window while it inflates the head */
     const char *damage;
     z_stream stream; /* its next_in and avail_in are the unused part of `raw`, gzipped or not */
     struct progress *progress;
@@ -98,6 +99,7 @@ static size_t inflate_some(struct source *source, uint8_t *buffer, size_t size)
         source->has_ended = !is_at_gzip_member(source) || inflateReset(stream) != Z_OK;
     } else if (status != Z_OK) {
         source->has_ended = true;
+        source->is_out_of_memory = status == Z_MEM_ERROR;
         if (!source->damage) {
             source->damage =
                 status == Z_BUF_ERROR ? "its gzip stream is cut off" : "its gzip stream is damaged";
@@ -149,6 +151,9 @@ static bool read_head(struct source *source, struct error *error)
         source->is_gzipped = true;
     }
     source->head_size = read_content(source, source->head, SOURCE_HEAD_SIZE);
+    if (source->is_out_of_memory) {
+        return error_out_of_memory(error);
+    }
     if (source->head_size == 0 && source->damage) {
         return error_set(error, source->path, "cannot read it: %s", source->damage);
     }

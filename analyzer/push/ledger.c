@@ -76,6 +76,9 @@ void ledger_close(struct ledger *ledger)
 bool ledger_check(const struct ledger *ledger, struct error *error)
 {
     int failure = ledger->database.failure;
+    if (failure == SQLITE_NOMEM) {
+        return error_out_of_memory(error);
+    }
     if (failure == SQLITE_BUSY) {
         return error_set(error, ledger->folder, "another jvmprof is pushing it to the same server");
     }

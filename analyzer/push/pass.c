@@ -51,7 +51,7 @@ static enum delivery push_file(struct pass *pass, struct walked_file found)
     if (recording_stream_open(&stream, found.path, pass->error)) {
         pusher->counts.recordings++;
         outcome = pusher_push_stream(pusher, &stream, file, pass->error);
-    } else if (found.is_named && !pusher_awaits(pusher, file)) {
+    } else if (pass->error->is_out_of_memory || (found.is_named && !pusher_awaits(pusher, file))) {
         outcome = DELIVERY_FAILED;
     } else if (!pusher_awaits(pusher, file)) {
         skip(pass, pass->error);

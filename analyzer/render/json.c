@@ -83,6 +83,11 @@ size_t render_depth(const struct result *result)
     return deepest;
 }
 
+bool render_json_value(const json_t *value, size_t flags, FILE *out)
+{
+    return json_dumpf(value, out, flags) == 0 || ferror(out);
+}
+
 bool render_json(const struct result *result, FILE *out)
 {
     json_t *root = json_object();
@@ -97,7 +102,7 @@ bool render_json(const struct result *result, FILE *out)
     }
     if (is_whole) {
         size_t layout = render_depth(result) > MAX_INDENTED_DEPTH ? JSON_COMPACT : JSON_INDENT(1);
-        json_dumpf(root, out, layout | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
+        is_whole = render_json_value(root, layout | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS), out);
         fputc('\n', out);
     }
     json_decref(root);

@@ -31,4 +31,9 @@ bool render_json(const struct result *result, FILE *out);
 /* GitHub's Markdown, with the cells of the text form. False if memory ran out. */
 bool render_markdown(const struct result *result, FILE *out);
 
+struct json_t;
+
+/* json_dumpf that returns false only if memory ran out. A failed write shows in ferror(out). */
+bool render_json_value(const struct json_t *value, size_t flags, FILE *out);
+
 #endif

@@ -1,47 +1,109 @@
-"""A JVM that dies of a full heap leaves a closed recording that says so."""
+"""Whichever allocation fails, the analyzer gives the usual answer or says "out of memory".
 
-import resource
-import signal
+Each command is run with a seeded sample of its allocations failing, one at a time.
+JVMPROF_FAILED_ALLOCATIONS=100000 tries them all.
+"""
+
+import os
+import random
+import shutil
+import subprocess
 
 import pytest
 
-from harness import analyzer, jdks, jvm, pprof
-from harness.recording import Recording
+from harness import analyzer, heap_dumps, jdks, paths
 
-FILE = "recording.pb.gz"
+LIBRARY = paths.BUILD / "tests" / "e2e" / "libfailing_allocation.so"
+RECORDING = paths.ROOT / "tests" / "recordings" / "version-1.pb.gz"
+SAMPLE_SIZE = int(os.environ.get("JVMPROF_FAILED_ALLOCATIONS", 40))
+GC_LOG = """\
+[0.010s][info][gc] Using G1
+[0.500s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 24M->3M(64M) 2.500ms
+[0.900s][info][gc] GC(1) Pause Full (System.gc()) 30M->2M(64M) 9.000ms
+"""
+COMMANDS = [
+    "summary run.pb.gz",
+    "summary folder --json",
+    "top run.pb.gz --metric alloc --by class,site --csv",
+    "top run.pb.gz --metric live --growing --markdown",
+    "top run.pb.gz@0s..1s --metric wall --state running --by pool --json",
+    "tree run.pb.gz --metric wall",
+    "callers java.lang.Thread.run run.pb.gz",
+    "graph java.lang.Thread.run run.pb.gz",
+    "threads run.pb.gz --json",
+    "phases run.pb.gz",
+    "gc run.pb.gz --json",
+    "gc gc.log",
+    "diff run.pb.gz@0s..1s run.pb.gz@1s.. --metric alloc",
+    "check run.pb.gz --max cpu=1000s",
+    "summary run.jfr",
+    "top plain.pb.gz",
+    "top run.collapsed",
+    "top run.cpuprofile",
+    "ls folder",
+    "history folder --json",
+    *(
+        f"export run.pb.gz --format {name} -o -"
+        for name in "pprof jfr collapsed cpuprofile speedscope svg trace".split()
+    ),
+]
 
 
-def run_out(jdk, folder, other_threads, flags, exit_code):
-    program = f"FillHeap {other_threads}"
-    flags = ["-Xmx8m", "-XX:+UseG1GC", *flags]
-    with jvm.start(jdk, program, folder, f"file={FILE}", flags) as running:
-        resource.prlimit(running.pid, resource.RLIMIT_CORE, (0, 0))
-        return running.finish(exit_code)
+@pytest.fixture(scope="module", autouse=True)
+def own_allocator():
+    if b"__asan_init" in paths.JVMPROF.read_bytes():
+        pytest.skip("AddressSanitizer has an allocator of its own")
 
 
-def assert_complete(path, note):
-    assert any(note in warning for warning in Recording(path).warnings)
-    profile = pprof.read(path)
-    assert profile.total("cpu", "testapps.Workloads.megamorphic") > 0
-    assert profile.total("gc_pauses") > 0
-    summary = analyzer.run("summary", path)
-    words = " ".join((summary.stdout + summary.stderr).split())
-    assert "the heap ran out" in words
-    assert "was killed" not in words
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+    shutil.copy(RECORDING, folder / "run.pb.gz")
+    shutil.copytree(RECORDING.parent, folder / "folder")
+    (folder / "gc.log").write_text(GC_LOG)
+    for name in "run.jfr", "plain.pb.gz", "run.collapsed", "run.cpuprofile":
+        kind = "pprof" if name == "plain.pb.gz" else name.removeprefix("run.")
+        analyzer.run("export", RECORDING, "--format", kind, "-o", folder / name)
+    return folder
 
 
-def test_a_heap_too_full_to_shut_down_in(newest_jdk, tmp_path):
-    run = run_out(newest_jdk, tmp_path, 0, [], exit_code=1)
-    assert_complete(tmp_path / FILE, "first OutOfMemoryError")
-    assert run.stdout == ""
+def run(command, folder, failing_number):
+    shutil.rmtree(folder / "cache", ignore_errors=True)
+    return subprocess.run(
+        [paths.JVMPROF, *command.split()],
+        capture_output=True,
+        cwd=folder,
+        timeout=analyzer.TIME_LIMIT_SECONDS,
+        env={
+            "LD_PRELOAD": str(LIBRARY),
+            "FAILING_ALLOCATION": str(failing_number),
+            "XDG_CACHE_HOME": str(folder / "cache"),
+        },
+    )
 
 
-@pytest.mark.parametrize("index", [0, -1], ids=["oldest", "newest"])
-@pytest.mark.parametrize(
-    "flag, exit_code",
-    [("ExitOnOutOfMemoryError", 3), ("CrashOnOutOfMemoryError", -signal.SIGABRT)],
-)
-def test_the_jvm_is_told_to_end_at_once(flag, exit_code, index, tmp_path):
-    """Other threads keep asking for collections meanwhile."""
-    run_out(jdks.installed()[index], tmp_path, 2, [f"-XX:+{flag}"], exit_code)
-    assert_complete(tmp_path / FILE, flag)
+def check(command, folder, sample_size):
+    usual = run(command, folder, 0)
+    assert usual.returncode == 0, usual.stderr
+    numbers = range(1, int(usual.stderr.split()[-1]) + 1)
+    faults, refusals = [], 0
+    for number in sorted(random.Random(1).sample(numbers, len(numbers))[:sample_size]):
+        result = run(command, folder, number)
+        is_refused = result.returncode == 1 and b"out of memory" in result.stderr
+        refusals += is_refused
+        if not is_refused and (result.returncode, result.stdout) != (0, usual.stdout):
+            faults.append((number, result.returncode, result.stderr[-200:]))
+    assert faults == [], f"of {len(numbers)} allocations"
+    assert refusals > 0
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_profiles(command, inputs):
+    check(command, inputs, SAMPLE_SIZE)
+
+
+def test_heap_dump(tmp_path):
+    jdk = jdks.nearest(17)
+    with heap_dumps.planted(jdk, tmp_path, list_nodes=100) as running:
+        heap_dumps.jcmd(jdk, running, f"GC.heap_dump {tmp_path / 'small.hprof'}")
+    check("heap small.hprof", tmp_path, SAMPLE_SIZE // 2)

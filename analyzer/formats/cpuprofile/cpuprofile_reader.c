@@ -1,5 +1,6 @@
 /* The .cpuprofile of Chrome DevTools and Node.js. */
 #include "analyzer/engine/model/checkpoint.h"
+#include "analyzer/formats/json_document.h"
 #include "analyzer/input/reader.h"
 #include "analyzer/input/text.h"
 #include "base/id_map.h"
@@ -154,11 +155,9 @@ static bool read_document(struct profile *profile, const char *path, struct byte
                           struct error *error)
 {
     struct bytes text = text_decode(raw, &profile->arena);
-    json_error_t flaw;
-    json_t *document = json_loadb((const char *)text.data, text.size, JSON_ALLOW_NUL, &flaw);
+    json_t *document = document_read(text, path, error);
     if (!document) {
-        return error_set(error, path, "its JSON is cut off or damaged on line %d: %s", flaw.line,
-                         flaw.text);
+        return false;
     }
     const json_t *nodes = json_object_get(document, "nodes");
     profile->nodes = ARENA_NEW(&profile->arena, struct call_node, json_array_size(nodes));
@@ -192,6 +191,7 @@ static bool read_cpuprofile(struct source *source, struct model *model, struct e
                    source_path(source), source_damage(source));
     }
     id_map_release(&profile.indexes);
+    model->failed |= profile.arena.failed;
     arena_release(&profile.arena);
     return is_read;
 }

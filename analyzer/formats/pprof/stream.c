@@ -15,6 +15,9 @@ static bool take_batch(struct recording_stream *stream)
     struct wire samples = stream->reader.fields;
     stream->status = recording_add_batch(&stream->recording, &stream->reader);
     stream->reader.fields = samples;
+    if (stream->recording.tables.model->failed) {
+        stream->status = BATCH_NO_MEMORY;
+    }
     return stream->status == BATCH_READ;
 }
 
@@ -33,14 +36,21 @@ bool recording_stream_open(struct recording_stream *stream, const char *path, st
     struct bytes head = source_head(stream->source);
     stream->status =
         batch_recognize(head.data, head.size) ? batch_read(&stream->reader) : BATCH_INVALID;
+    if (stream->status == BATCH_NO_MEMORY) {
+        return error_out_of_memory(error);
+    }
     if (stream->status == BATCH_TOO_NEW) {
         return error_set(error, path, "its format is of a newer jvmprof");
     }
     if (!stream->reader.format_version && !source_damage(stream->source)) {
         return error_set(error, path, "it is no jvmprof recording");
     }
-    return (stream->status == BATCH_READ && stream->reader.format_version && take_batch(stream)) ||
-           error_set(error, path, "it is damaged or cut off at its start");
+    bool is_read =
+        stream->status == BATCH_READ && stream->reader.format_version && take_batch(stream);
+    if (stream->status == BATCH_NO_MEMORY) {
+        return error_out_of_memory(error);
+    }
+    return is_read || error_set(error, path, "it is damaged or cut off at its start");
 }
 
 bool recording_stream_next(struct recording_stream *stream)

@@ -65,6 +65,7 @@ static uint32_t make_unnamed_frame(struct model *model, uint32_t binary)
         .binary = binary,
         .kind = FUNCTION_NATIVE,
     };
+    model->failed |= scratch.failed;
     arena_release(&scratch);
     return model_frame(model, model_function(model, function), 0);
 }

@@ -5,6 +5,7 @@
 #include "analyzer/engine/select/sites.h"
 #include "analyzer/formats/export_format.h"
 #include "analyzer/formats/request_selection.h"
+#include "analyzer/render/render.h"
 #include "profile/format.h"
 
 #include <jansson.h>
@@ -58,7 +59,8 @@ static void emit(struct trace *trace, const char *phase, uint32_t track, double 
     trace->arena.failed |= json_object_update_new(event, fields) != 0;
     fputs(trace->separator, trace->out);
     trace->separator = ",\n";
-    json_dumpf(event, trace->out, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    trace->arena.failed |=
+        !render_json_value(event, JSON_COMPACT | JSON_REAL_PRECISION(15), trace->out);
     json_decref(event);
 }
 
