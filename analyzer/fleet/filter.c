@@ -25,6 +25,11 @@ const struct flag FLEET_FLAGS[] = {
     {0},
 };
 
+const struct flag EARLIER_FLAGS[] = {
+    {"earlier", "LENGTH", "move --since and --until back by this much", 0},
+    {0},
+};
+
 static int64_t now_ns(void)
 {
     /* Whole seconds, so that a time that is printed selects the same again. */
@@ -108,6 +113,26 @@ static bool read_flags(struct fleet_filter *filter, const struct arguments *argu
     return true;
 }
 
+static void move_back(int64_t *time_ns, int64_t length_ns)
+{
+    if (*time_ns != 0) {
+        *time_ns = *time_ns > length_ns ? *time_ns - length_ns : 1;
+    }
+}
+
+static bool read_earlier(struct fleet_filter *filter, const struct arguments *arguments,
+                         struct error *error)
+{
+    const char *text = arguments_value(arguments, "earlier");
+    int64_t length_ns = 0;
+    if (text && !parse_length(text, &length_ns)) {
+        return error_usage(error, "cannot go back by '%s'; write 90m or 7d", text);
+    }
+    move_back(&filter->since_ns, length_ns);
+    move_back(&filter->until_ns, length_ns);
+    return true;
+}
+
 /* Drops those of the first `count` conditions whose key occurs among the rest. */
 static void drop_replaced(struct fleet_filter *filter, size_t count)
 {
@@ -127,7 +152,7 @@ static void drop_replaced(struct fleet_filter *filter, size_t count)
 bool fleet_filter_read(struct fleet_filter *filter, const struct arguments *arguments,
                        const char *selector, struct arena *arena, struct error *error)
 {
-    if (!read_flags(filter, arguments, arena, error)) {
+    if (!read_flags(filter, arguments, arena, error) || !read_earlier(filter, arguments, error)) {
         return false;
     }
     size_t from_flags = filter->condition_count;

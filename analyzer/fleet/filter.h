@@ -24,8 +24,11 @@ extern const struct flag FLEET_FLAGS[];
 /* --service, --version, --label, --since, --until and --span. */
 #define FILTER_FLAGS (FLEET_FLAGS + 1)
 
-/* Adds FILTER_FLAGS, and then the `selector`, which is KEY=VALUE[,KEY=VALUE...] or NULL. Its keys
- * replace those of the flags. */
+/* --earlier, which only the page gives, to compare a selection with the same one in the past. */
+extern const struct flag EARLIER_FLAGS[];
+
+/* Adds FILTER_FLAGS and EARLIER_FLAGS, and then the `selector`, which is KEY=VALUE[,KEY=VALUE...]
+ * or NULL. Its keys replace those of the flags. */
 bool fleet_filter_read(struct fleet_filter *filter, const struct arguments *arguments,
                        const char *selector, struct arena *arena, struct error *error);
 

@@ -13,13 +13,13 @@ enum {
     REST_PER_WORK = 4
 };
 
-/* Of the files that were read, which may be a selection from a folder. */
+/* Surveys the files that were read, which may be a selection from a folder. */
 static struct survey survey_read(const struct reading *reading)
 {
     return survey_files(reading->query.input_paths.items, reading->query.input_paths.count);
 }
 
-/* Of all that the operands stand for, since a new file may belong to the selection. */
+/* Covers every file under the operands, since a new file may belong to the selection. */
 static uint64_t listing_of(const struct reading *reading)
 {
     return survey_files(reading->named.paths, reading->named.count).listing;
@@ -37,7 +37,7 @@ static void release(struct reading *reading)
 
 static bool apply_filter(struct reading *reading, const struct buffer *filter, struct error *error)
 {
-    const struct flag *const lists[] = {FLEET_FLAGS};
+    const struct flag *const lists[] = {FLEET_FLAGS, EARLIER_FLAGS};
     struct buffer *words = &reading->filter;
     buffer_add(words, filter->bytes.items, filter->bytes.count);
     reading->query.arguments = &reading->filter_arguments;
@@ -114,7 +114,7 @@ bool follower_select(struct follower *follower, const char *folder, const struct
            read_again(follower, (struct name_list){&folder, 1}, filter, error);
 }
 
-/* Each change is told once, so that a reading that fails waits for the next. */
+/* Reports each change only once, so that a failed read is not retried until the next change. */
 static bool take_change(struct reading *reading)
 {
     struct survey read = survey_read(reading);

@@ -3,27 +3,12 @@ import type { Changes, State } from "../state";
 import type { Answer, Row } from "./answer";
 
 /** Of a service with more than this, the page opens on the last hour. */
-const LARGEST_WHOLE_BYTES = 20e6;
-const MS_PER_UNIT: Record<string, number> = { s: 1e3, m: 60e3, h: 3600e3, d: 86400e3 };
+const MAX_WHOLE_BYTES = 20e6;
 
 export interface Selection {
   /** Words for the server. */
   select: string[];
   against: string[];
-}
-
-/** NaN if it is no length. */
-function milliseconds(length: string): number {
-  const [, amount, unit = ""] = /^([\d.]+)([a-z]+)$/.exec(length.toLowerCase()) ?? [];
-  return Number(amount) * (MS_PER_UNIT[unit] ?? NaN);
-}
-
-/** Of a time as --since and --until take it: now, an age, or an ISO time. NaN if it is none. */
-function epochMsOf(time: string): number {
-  const age = time.toLowerCase() === "now" ? 0 : milliseconds(time.replace(/^-/, ""));
-  // Date.parse would take a date without a time as UTC, and the command line takes it as local.
-  const iso = /^\d+-\d+-\d+$/.test(time) ? `${time}T00:00` : time;
-  return isNaN(age) ? Date.parse(iso) : Date.now() - age;
 }
 
 export function isoTime(epochMs: number): string {
@@ -80,7 +65,7 @@ export class Fleet {
   /** A length, or "all". */
   span(state: State): string {
     const size = this.versionRows(state).reduce((sum, row) => sum + row.number("size_bytes"), 0);
-    return state.get("span") || (size > LARGEST_WHOLE_BYTES && !state.has("since") ? "1h" : "all");
+    return state.get("span") || (size > MAX_WHOLE_BYTES && !state.has("since") ? "1h" : "all");
   }
 
   /** The end of the last recording of these versions, or of any. */
@@ -127,17 +112,9 @@ export class Fleet {
         label: [...state.all("label").filter((label) => !label.startsWith(key)), value],
       };
     }
-    const earlier = (time: string) => {
-      const epochMs = epochMsOf(time) - milliseconds(value);
-      if (isNaN(epochMs)) {
-        throw new Error(`cannot go back ${value} from '${time}'; write 2d, now or an ISO time`);
-      }
-      return isoTime(epochMs);
-    };
-    const since = state.all("since").map(earlier);
-    const hasEnd = flags.until?.length || (since.length > 0 && flags.span?.length);
+    const hasEnd = flags.until?.length || (state.has("since") && flags.span?.length);
     const until = hasEnd ? (flags.until ?? []) : [this.latest(state, state.all("version"))];
-    return { ...flags, version: [], since, until: until.map(earlier) };
+    return { ...flags, version: [], until, earlier: [value] };
   }
 
   selection(state: State): Selection {
