@@ -17,7 +17,7 @@ enum output_state {
     OUTPUT_NEEDS_FILE /* no file is open, or it was removed: call output_begin */
 };
 
-/* Returns NULL without memory. `options` must outlive the output. */
+/* Returns NULL if memory ran out. `options` must outlive the output. */
 struct output *output_create(const struct options *options);
 
 /*

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 enum {
-    NARROWEST_TERMINAL = 40,
-    WIDEST_TERMINAL = 10000
+    MIN_TERMINAL_WIDTH = 40,
+    MAX_TERMINAL_WIDTH = 10000
 };
 
 const struct flag OUTPUT_FLAGS[] = {
@@ -32,11 +32,11 @@ static struct terminal terminal_of(int descriptor)
     }
     const char *columns = getenv("COLUMNS");
     long width = columns ? strtol(columns, NULL, 10) : 0;
-    if (width > 0 && width <= WIDEST_TERMINAL) {
+    if (width > 0 && width <= MAX_TERMINAL_WIDTH) {
         terminal.width = (size_t)width;
     }
-    if (terminal.width > 0 && terminal.width < NARROWEST_TERMINAL) {
-        terminal.width = NARROWEST_TERMINAL;
+    if (terminal.width > 0 && terminal.width < MIN_TERMINAL_WIDTH) {
+        terminal.width = MIN_TERMINAL_WIDTH;
     }
     return terminal;
 }

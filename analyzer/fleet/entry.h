@@ -21,8 +21,8 @@ struct entry {
     const char *warnings; /* of that reading, each ended by a newline */
 };
 
-/* Reads as little as tells the file's tags and its start: the first batch of a recording, or all of
- * another file. Returns a model, which the caller destroys, or NULL with the cause. */
+/* Reads only enough to learn the file's tags and start time: the first batch of a recording, or all
+ * of another file. Returns a model, which the caller destroys, or NULL with the cause. */
 struct model *entry_identify(struct entry *entry, struct arena *arena, struct error *error);
 
 /* As entry_identify, but always reads the whole file. */

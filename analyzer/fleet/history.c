@@ -27,15 +27,15 @@ static int64_t choose_step(const struct catalog *catalog, struct span window)
     for (size_t i = 0; i < catalog->entries.count; i++) {
         file_ns += (double)span_overlap(catalog->entries.items[i].span, window);
     }
-    double least =
+    double min_seconds =
         fmax(floor(file_ns / (double)catalog->entries.count / NS_PER_SECOND),
              (double)(window.end_ns - window.start_ns) / NS_PER_SECOND / (CHART_WIDTH - 1));
     for (size_t i = 0; i < COUNT_OF(STEPS); i++) {
-        if (STEPS[i] >= least) {
+        if (STEPS[i] >= min_seconds) {
             return STEPS[i] * NS_PER_SECOND;
         }
     }
-    return (int64_t)ceil(least / DAY) * DAY * NS_PER_SECOND;
+    return (int64_t)ceil(min_seconds / DAY) * DAY * NS_PER_SECOND;
 }
 
 static bool choose_time(struct history *history, struct catalog *catalog, struct error *error)

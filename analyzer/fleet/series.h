@@ -4,7 +4,7 @@
 
 #include "analyzer/fleet/catalog.h"
 
-/* A sum is of rates, or of live sizes, each multiplied by the replica time for which it held. */
+/* Each sum adds up rates, or live sizes, weighted by how long each replica had them. */
 struct series {
     const char *name;
     uint64_t id; /* of the name */

@@ -7,8 +7,8 @@
 #include <jansson.h>
 #include <stdio.h>
 
-/* Writes the document compactly, and releases it. It fails if the document is NULL or not
- * `is_whole`, as memory ran out while it was built. */
+/* Writes the document compactly, and releases it. A NULL document, or `is_whole` being false, means
+ * that memory ran out while it was built, and gives that error. */
 bool document_write(json_t *document, bool is_whole, FILE *out, struct error *error);
 
 /* Parses the text of the file at `path`. The caller releases the document; NULL on failure. */

@@ -2,10 +2,10 @@
  * Who holds each object, in a programmer's terms: a static field, a thread, a ThreadLocal, or some
  * other root.
  *
- * What a static field refers to belongs to that field, whoever else refers to it. From there, names
- * spread along references. An object that only one name reaches is retained by that holder alone.
- * Local variables come last and get only what is left, as a method that happens to be working on a
- * cache is not what holds it.
+ * An object that a static field refers to belongs to that field, whoever else refers to it. From
+ * there, ownership spreads along references. An object that only one holder reaches is retained by
+ * that holder alone. Local variables come last and get only what is left, as a method that happens
+ * to be working on a cache is not what holds it.
  */
 #ifndef ANALYZER_HEAP_OWNERSHIP_H
 #define ANALYZER_HEAP_OWNERSHIP_H
@@ -14,7 +14,7 @@
 #include "analyzer/heap/dump.h"
 
 enum heap_mark {
-    HEAP_ANCHOR = 1 << 0,       /* a holder starts here, and no other name spreads through it */
+    HEAP_ANCHOR = 1 << 0,       /* a holder starts here, and no other holder reaches through it */
     HEAP_STATIC = 1 << 1,       /* an anchor that a static field refers to */
     HEAP_MORE_SHARERS = 1 << 2, /* three or more holders reach it */
     HEAP_TRANSIENT = 1 << 3,    /* only locals and other roots reach it */

@@ -9,7 +9,8 @@
 struct arguments;
 struct result;
 
-/* How a format is told. Readers are asked in this order, and the first that says yes is final. */
+/* How a format is recognized. Readers are asked in this order, and the first that says yes is
+ * final. */
 enum reader_evidence {
     READER_MAGIC,     /* fixed bytes at the start */
     READER_STRUCTURE, /* a syntax that holds from the first byte */

@@ -18,7 +18,7 @@ struct bytes {
     size_t size;
 };
 
-/* Opens a file or a pipe; NULL on failure, which an empty file is too. `path` must outlive the
+/* Opens a file or a pipe; NULL on failure, and for an empty file. `path` must outlive the
  * source. A file that grows is read up to the size that it has now. */
 struct source *source_open(const char *path, struct error *error);
 

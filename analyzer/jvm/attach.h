@@ -51,7 +51,7 @@ bool attach_shares_file(const struct attach_target *target, int file, const char
 /* Whether the JVM has not ended. */
 bool attach_is_alive(const struct attach_target *target);
 
-/* Removes the scratch folder with its files, and frees the target. Takes NULL. */
+/* Removes the scratch folder with its files, and frees the target. `target` may be NULL. */
 void attach_close(struct attach_target *target);
 
 #endif

@@ -9,7 +9,7 @@
 
 struct process {
     pid_t pid;
-    int folder; /* its /proc folder, which never comes to mean a later process with this pid */
+    int folder; /* its /proc folder, which stays tied to it even if the pid is reused */
     char name[32];
     char state;
     pid_t inner_pid; /* in its own PID namespace */

@@ -13,7 +13,7 @@
 void query_release(struct query *query);
 
 /* Opens operands, each a path with an optional @WINDOW, as one view that lasts as long as the
- * request. The same paths are read only once. `wanted_events` has a bit for each event_kind. */
+ * query. The same paths are read only once. `wanted_events` has a bit for each event_kind. */
 bool query_open(struct query *query, const char *const *operands, size_t count,
                 unsigned wanted_events, struct view *view, struct error *error);
 

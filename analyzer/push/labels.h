@@ -4,7 +4,7 @@
 
 #include "analyzer/fleet/tags.h"
 
-/* Pyroscope takes 30, and counts __name__ and up to two of its own. */
+/* Pyroscope allows 30 labels, including __name__ and up to two that it adds. */
 enum {
     MAX_SERIES_LABELS = 27
 };

@@ -40,7 +40,7 @@ void ledger_close(struct ledger *ledger);
 /* False, with the cause, if any call has failed. */
 bool ledger_check(const struct ledger *ledger, struct error *error);
 
-/* Whether the file was drained when it was in this state. If so, gives its position. */
+/* Whether all of the file was pushed, and it has not changed since. If so, gives its position. */
 bool ledger_find_drained(struct ledger *ledger, struct file_state file, struct position *position);
 
 /* `recording` names the content of a file, whatever the file is called. */

@@ -22,7 +22,7 @@ bool dataset_open(struct query *query, const char *const *operands, size_t count
 /* Adds the table "opening", of the settings with which the page opens: the selection flags. */
 struct table *dataset_opening(const struct arguments *arguments, struct result *result);
 
-/* Adds to it those of these flags that were given. */
+/* Adds a row to that table for each value that the command line gives to one of `flags`. */
 void dataset_add_flags(struct table *opening, const struct arguments *arguments,
                        const struct flag *flags);
 

@@ -21,7 +21,7 @@ struct recorder {
 /* Fails if there is no such process. */
 bool recorder_open(struct recorder *recorder, pid_t target, struct error *error);
 
-/* Stops a recording, waits for it, and removes the files. Takes one that was never opened. */
+/* Stops a recording, waits for it, and removes the files. Safe if it was never opened. */
 void recorder_close(struct recorder *recorder);
 
 /* Starts a recording that replaces the one before. `duration` is as --for takes it. */

@@ -23,7 +23,7 @@ static void reply_failure(const struct error *error, struct reply *reply)
     answer_encode(&(struct result){0}, error, &reply->body);
 }
 
-/* What a call is about: in a folder of services, what its words under this name select. */
+/* The view that answers a call. In a folder of services, the parameter `name` selects it. */
 static const struct view *subject_of(struct served_page *page, const struct call *call,
                                      const char *name, struct follower *follower,
                                      struct reply *reply)

@@ -9,7 +9,7 @@
 /* Starts zeroed. It is the context of PAGE_ROUTES. */
 struct served_page {
     struct page_inputs inputs;
-    const char *folder; /* of services, which is read only as the page selects; or NULL */
+    const char *folder; /* of many services; only what the page selects is read. Or NULL */
     struct follower shown;
     struct follower compared; /* a second selection of the folder */
     struct buffer holders;

@@ -8,11 +8,11 @@
 
 struct survey {
     int64_t last_change_ns; /* since the epoch */
-    uint64_t listing;       /* differs once a file has come or gone; an empty one has not come */
+    uint64_t listing;       /* a checksum of the paths of the files that are not empty */
     bool has_pipe;
 };
 
-/* Of the files that the paths stand for, up to the first path that cannot be opened. */
+/* Surveys the files and folders, up to the first path that cannot be opened. */
 struct survey survey_files(const char *const *paths, size_t path_count);
 
 #endif

@@ -111,10 +111,10 @@ static void step(struct tree *tree, struct path *path, struct namer *namer, bool
     }
 }
 
-static bool is_worth_expanding(const struct node *node, const double *least)
+static bool is_worth_expanding(const struct node *node, const double *min_totals)
 {
-    return node->total[SIDE_BEFORE].value > least[SIDE_BEFORE] ||
-           node->total[SIDE_AFTER].value > least[SIDE_AFTER];
+    return node->total[SIDE_BEFORE].value > min_totals[SIDE_BEFORE] ||
+           node->total[SIDE_AFTER].value > min_totals[SIDE_AFTER];
 }
 
 bool tree_add_calls(struct tree *tree, const struct view *views, size_t view_count,
@@ -132,9 +132,9 @@ bool tree_add_calls(struct tree *tree, const struct view *views, size_t view_cou
     }
     struct path *paths = ARENA_NEW(&tree->arena, struct path, origins.count);
     size_t count = tree->arena.failed ? 0 : start_paths(tree, views, &origins, walk, paths);
-    double least[SIDE_COUNT] = {0};
+    double min_totals[SIDE_COUNT] = {0};
     for (size_t i = 0; i < count; i++) {
-        least[paths[i].side] += paths[i].tally->value * walk->min_share;
+        min_totals[paths[i].side] += paths[i].tally->value * walk->min_share;
     }
     while (count > 0 && !tree->arena.failed) {
         for (size_t i = 0; i < count; i++) {
@@ -143,7 +143,7 @@ bool tree_add_calls(struct tree *tree, const struct view *views, size_t view_cou
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {
             if (paths[i].remaining &&
-                is_worth_expanding(&tree->nodes.items[paths[i].node], least)) {
+                is_worth_expanding(&tree->nodes.items[paths[i].node], min_totals)) {
                 paths[kept++] = paths[i];
             }
         }

@@ -177,13 +177,13 @@ size_t change_points_find(const struct signals *signals, size_t max_count, size_
     size_t phases = propose(signals, edges);
     while (phases > 1) {
         size_t weakest = 1;
-        double least = INFINITY;
+        double min_strength = INFINITY;
         for (size_t i = 1; i < phases; i++) {
             double strength = strength_of(signals, &edges[i]);
-            weakest = strength < least ? i : weakest;
-            least = fmin(least, strength);
+            weakest = strength < min_strength ? i : weakest;
+            min_strength = fmin(min_strength, strength);
         }
-        if (least >= 1 && phases - 1 <= max_count) {
+        if (min_strength >= 1 && phases - 1 <= max_count) {
             break;
         }
         memmove(edges + weakest, edges + weakest + 1, (phases - weakest) * sizeof *edges);

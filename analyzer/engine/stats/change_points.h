@@ -2,7 +2,7 @@
  *
  * A signal is a metric, split by name, in even steps of time. Binary segmentation proposes the
  * steps at which the signals' means differ most, measured against their step-to-step noise. Then
- * the proposals that are too small to matter are taken back, weakest first. */
+ * the changes that are too small to matter are dropped, weakest first. */
 #ifndef ANALYZER_ENGINE_STATS_CHANGE_POINTS_H
 #define ANALYZER_ENGINE_STATS_CHANGE_POINTS_H
 
@@ -41,7 +41,7 @@ struct signals {
     size_t shortest_phase; /* in steps */
 };
 
-/* From `step_count` rows of amounts. False if memory ran out. */
+/* Builds the signal from `step_count` rows of amounts. False if memory ran out. */
 bool signal_start(struct signal *signal, const struct signal_row *rows, size_t step_count,
                   struct arena *arena);
 

@@ -86,10 +86,11 @@ static const bool *find_shown_parents(const struct grouper *grouper)
     struct tree *tree = grouper->tree;
     const struct node *nodes = tree->nodes.items;
     /* Less 1, which is more than a query adds to a weight to break ties. */
-    double least = nodes[ROOT_NODE].total[grouper->side].value * grouper->grouping->min_share - 1;
+    double min_self =
+        nodes[ROOT_NODE].total[grouper->side].value * grouper->grouping->min_share - 1;
     bool *shows_a_child = ARENA_NEW(&tree->arena, bool, tree->nodes.count);
     for (size_t id = 1; shows_a_child && id < tree->nodes.count; id++) {
-        shows_a_child[nodes[id].parent] |= nodes[id].self[grouper->side].value >= least;
+        shows_a_child[nodes[id].parent] |= nodes[id].self[grouper->side].value >= min_self;
     }
     return shows_a_child;
 }

@@ -51,7 +51,7 @@ double percent_of(double part, double whole);
 struct exposure {
     double before;
     double after;
-    bool counts_arrivals; /* the tallies are stretches of a stream, and not two fixed jobs */
+    bool counts_arrivals; /* the tallies are two windows of ongoing work, and not two whole jobs */
 };
 
 struct change {

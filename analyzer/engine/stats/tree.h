@@ -68,7 +68,7 @@ uint32_t tree_find_child(const struct tree *tree, uint32_t parent, uint32_t name
 
 const char *tree_name(const struct tree *tree, const struct node *node);
 
-/* Remembers a frame for each name that the namer has given to one. A later namer's replaces it. */
+/* Remembers which frame each of the namer's names came from. A later call replaces it. */
 void tree_note_frames(struct tree *tree, const struct namer *namer);
 
 /* A frame that has the node's name, or none. */
@@ -87,9 +87,9 @@ const struct tree_row *tree_rows(struct tree *tree, struct tree_cut cut, size_t 
 struct grouping {
     const struct dimension *levels[MAX_LEVELS];
     size_t level_count;
-    size_t levels_with_totals; /* the first ones; the others get their self as their total */
-    /* If above 0, nodes whose self is a smaller share of the view are to be folded. They may then
-     * lack their totals, and a name that only calls others gets no node. */
+    size_t levels_with_totals; /* levels from the top; below them, total equals self */
+    /* If above 0, the caller will fold the nodes whose self is a smaller share of the view. Their
+     * totals may then be skipped, and a name without any self gets no node. */
     double min_share;
 };
 
@@ -108,7 +108,7 @@ struct call_walk {
     bool is_inverted;                    /* from callees to callers */
     const bool *start; /* inverted: by function, where paths start; NULL for the leaf */
     bool starts_at_leaf_only;
-    double min_share; /* 0 to 1: nodes that have less on every side are not expanded */
+    double min_share; /* 0 to 1: a node with a smaller share on both sides gets no children */
 };
 
 /* Adds the call paths of one view, or of one for each side. */

@@ -13,7 +13,7 @@
 #define GCLOG_NAME_SIZE 64
 #define GCLOG_MAX_LINE_SIZE 65536 /* the rest of a longer line is skipped */
 
-/* A log's stamps are cut to a millisecond, and are taken just after what they time. */
+/* A log's timestamps are rounded down to a millisecond, and taken just after the event. */
 #define GCLOG_STAMP_ERROR_NS INT64_C(2000000)
 
 enum gclog_event_type {

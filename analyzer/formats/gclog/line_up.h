@@ -1,6 +1,6 @@
 /*
- * Fits the events of one GC log to what the model had before: a recording of the same JVM, or other
- * logs. The log's events are at the ends of the model's arrays.
+ * Aligns the events of one GC log with those already in the model, from a recording of the same
+ * JVM, or other logs. The log's events are at the ends of the model's arrays.
  */
 #ifndef ANALYZER_FORMATS_GCLOG_LINE_UP_H
 #define ANALYZER_FORMATS_GCLOG_LINE_UP_H
@@ -30,7 +30,7 @@ void log_tail_drop(struct model *model, struct log_tail tail);
 struct log_fit {
     int64_t shift_ns;
     size_t tried;   /* pauses that lie in the time that both cover */
-    size_t matched; /* those that meet a pause of a like length; 0 if no shift stands out */
+    size_t matched; /* those that match a pause of similar length; 0 if no shift stands out */
 };
 
 /* Finds the best shift within `reach_ns` of the guess. */

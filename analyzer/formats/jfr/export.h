@@ -22,8 +22,9 @@ static inline int64_t export_ticks(const struct jfr_output *output, int64_t time
 }
 
 /*
- * export_constants.c: each returns a key, after writing the constant if it is new. That takes the
- * fields that follow, so get an event's keys before starting it. Nothing, or "", is key 0.
+ * export_constants.c: each returns a key, after writing the constant if it is new. A constant
+ * cannot be written in the middle of an event, so get an event's keys before starting it. Nothing,
+ * or "", is key 0.
  */
 int64_t export_text(struct jfr_output *output, enum jfr_jdk_type type, const char *text);
 int64_t export_class(struct jfr_output *output, uint32_t name);

@@ -121,10 +121,10 @@ static void note_level(struct merge *merge, struct jfr_value event, struct heap_
 
 static int64_t bytes_of(struct jfr_value value, const char *name)
 {
-    const int64_t most = INT64_MAX / 8;
+    const int64_t max_bytes = INT64_MAX / 8;
     int64_t bytes = model_clamp(jfr_value_integer(value, name, 0));
 
-    return bytes < most ? bytes : most;
+    return bytes < max_bytes ? bytes : max_bytes;
 }
 
 static void handle_heap_summary(struct merge *merge, struct jfr_value event)

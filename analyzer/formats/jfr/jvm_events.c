@@ -49,14 +49,14 @@ static void handle_cpu_information(struct merge *merge, struct jfr_value event)
 
 static void handle_cpu_load(struct merge *merge, struct jfr_value event)
 {
-    const double most = 2; /* rounding can take a full load past 1 */
+    const double max_share = 2; /* rounding can take a full load past 1 */
     struct cpu_load load = {
         .time_ns = jfr_value_time_ns(event, "startTime", 0),
         .process = merge->process,
         .share = jfr_value_real(event, "jvmUser", 0) + jfr_value_real(event, "jvmSystem", 0),
     };
 
-    if (load.share >= 0 && load.share <= most) {
+    if (load.share >= 0 && load.share <= max_share) {
         merge->model->failed |= !ARRAY_APPEND(&merge->cpu_loads, load);
     }
 }

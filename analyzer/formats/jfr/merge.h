@@ -1,6 +1,6 @@
 /*
  * The second half of reading a chunk: what was decoded goes into the model, one chunk at a time and
- * in their order. This header is what the parts of that share.
+ * in their order. The files that do this share this header.
  */
 #ifndef ANALYZER_FORMATS_JFR_MERGE_H
 #define ANALYZER_FORMATS_JFR_MERGE_H
@@ -12,7 +12,7 @@
 
 #define JFR_TEXT_SIZE 2048 /* a longer name is cut */
 
-/* Where samples of one kind came from. Of those for the same time and kind, the last is best. */
+/* Where samples of one kind came from. If several cover the same time, later values here win. */
 enum origin {
     ORIGIN_EXECUTION_SAMPLES,
     ORIGIN_CPU_TIME_SAMPLES,
@@ -96,7 +96,7 @@ struct merge {
 
 void merge_chunk(struct merge *merge, struct decoded_chunk *decoded, const struct chunk_job *job);
 
-/* Adds what takes all chunks to know, and releases what `merge` holds. */
+/* Adds what is known only after the last chunk, and releases what `merge` holds. */
 void merge_finish(struct merge *merge);
 
 /* names.c: these give the model's ids for the chunk's values. */

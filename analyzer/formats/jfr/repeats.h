@@ -1,4 +1,4 @@
-/* For commands that need no times: finds the earlier sample that a sample is just like. */
+/* For commands that need no times: finds an earlier sample with the same stack and labels. */
 #ifndef ANALYZER_FORMATS_JFR_REPEATS_H
 #define ANALYZER_FORMATS_JFR_REPEATS_H
 

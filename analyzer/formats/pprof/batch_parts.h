@@ -4,10 +4,11 @@
 
 #include "analyzer/formats/pprof/recording_state.h"
 
-/* Adds all but the last two. What refers to something that is not there sets `has_dangling_id`. */
+/* Adds all but the gauges and the figures of requests. What refers to something that is not there
+ * sets `has_dangling_id`. */
 void batch_parts_add(struct recording *recording, const Pprof__Profile *batch);
 
-/* Adds those two, of a batch that has proved to be whole: a checkpoint cannot take them back. */
+/* Adds those two. Call it only for an undamaged batch, as a checkpoint cannot undo them. */
 void batch_parts_add_sums(struct recording *recording, const Pprof__Profile *batch);
 
 #endif

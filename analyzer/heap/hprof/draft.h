@@ -16,7 +16,7 @@
  * stands for any class that the file does not describe.
  */
 #define DRAFT_UNKNOWN_CLASS 0
-/* Deeper hierarchies, which no compiler's output has, count as not described. */
+/* A class with more superclasses than this is treated as missing from the file. */
 #define DRAFT_MAX_HIERARCHY_DEPTH 256
 
 /* The two fields of an array class. */
@@ -55,7 +55,7 @@ struct draft_class {
     uint32_t values_size;   /* of an instance in the file; NO_ID if it cannot be read */
     uint32_t first_slot;
     uint32_t slot_count;
-    struct draft_field role_field; /* the one that its role needs; its type is 0 without one */
+    struct draft_field role_field; /* the field that its role reads; of type 0 if there is none */
     uint32_t role_offset;
 };
 

@@ -4,7 +4,7 @@
 
 #include "analyzer/input/source.h"
 
-/* The most that can be looked at in one piece. A class with 65,535 of everything fits. */
+/* The largest piece that can be read at once. The largest possible class record fits. */
 #define HPROF_STREAM_WINDOW ((size_t)4 << 20)
 
 struct hprof_stream {

@@ -10,7 +10,7 @@
 
 struct heap_holding {
     const char *name;
-    const char *lasting_name; /* without the nearest of many holders, which varies between dumps */
+    const char *lasting_name; /* names no nearest holder, as that varies between dumps */
     uint32_t id;
     uint64_t bytes;
     uint32_t objects;

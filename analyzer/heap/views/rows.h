@@ -1,4 +1,4 @@
-/* What surrounds the rows of every view: the heap's totals, and a word on rows that are left out.
+/* What every view adds around its rows: the heap's totals, and the number of rows left out.
  */
 #ifndef ANALYZER_HEAP_VIEWS_ROWS_H
 #define ANALYZER_HEAP_VIEWS_ROWS_H

@@ -45,13 +45,13 @@ const struct gc_pause *gc_longest_pause(const struct view *view)
 const struct gc_pause *gc_nearest_pause(const struct view *view, int64_t time_ns)
 {
     const struct gc_pause *nearest = NULL;
-    double least = INFINITY;
+    double min_distance = INFINITY;
     for (size_t i = 0; i < view->model->pauses.count; i++) {
         const struct gc_pause *pause = &view->model->pauses.items[i];
         double early = (double)pause->start_ns - (double)time_ns;
         double distance = fmax(early, -early - (double)pause->length_ns);
-        if (view_contains(view, pause->start_ns) && distance < least) {
-            least = distance;
+        if (view_contains(view, pause->start_ns) && distance < min_distance) {
+            min_distance = distance;
             nearest = pause;
         }
     }

@@ -4,11 +4,11 @@
 
 #include "analyzer/engine/select/view.h"
 
-/* Keeps the stacks through the focus: from its outermost call down, or its innermost one up. */
+/* Keeps only the stacks that contain the focus, cut at its outermost or its innermost call. */
 void stacks_cut(struct view *view, const bool *focus, bool keeps_callers, struct arena *arena);
 
-/* Of each run of frames that are not the user's code, keeps the one that was entered first, and the
- * focus if that is not NULL. */
+/* Collapses consecutive frames of library code into the outermost one. The frames of `focus`, which
+ * may be NULL, are kept too. */
 void stacks_fold(struct view *view, const bool *focus, struct arena *arena);
 
 #endif
