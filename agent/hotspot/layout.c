@@ -207,19 +207,19 @@ static void look_up_compiled_methods(void)
               "nmethod::_deopt_mh_handler_offset|nmethod::_deoptimize_mh_offset");
     layout.compiled.scopes =
         place("CompiledMethod::_scopes_data_begin", "nmethod::_scopes_data_offset");
-    layout.compiled.sites = field("nmethod::_scopes_pcs_offset");
-    layout.compiled.site_size = type_size("PcDesc");
-    layout.compiled.site_pc = field("PcDesc::_pc_offset");
-    layout.compiled.site_scope = field("PcDesc::_scope_decode_offset");
+    layout.compiled.pc_descs = field("nmethod::_scopes_pcs_offset");
+    layout.compiled.pc_desc_size = type_size("PcDesc");
+    layout.compiled.pc_desc_pc = field("PcDesc::_pc_offset");
+    layout.compiled.pc_desc_scope = field("PcDesc::_scope_decode_offset");
 
     layout.compiled.immutable_data = vm_field_offset("nmethod::_immutable_data");
     if (layout.compiled.immutable_data == ABSENT) {
         layout.compiled.mutable_data = ABSENT;
-        layout.compiled.sites_end = field("nmethod::_dependencies_offset");
+        layout.compiled.pc_descs_end = field("nmethod::_dependencies_offset");
         layout.compiled.metadata = field("nmethod::_metadata_offset");
     } else {
         layout.compiled.mutable_data = field("CodeBlob::_mutable_data");
-        layout.compiled.sites_end = field("nmethod::_scopes_data_offset");
+        layout.compiled.pc_descs_end = field("nmethod::_scopes_data_offset");
         layout.compiled.metadata = field("CodeBlob::_relocation_size");
     }
 }

@@ -65,5 +65,5 @@ int64_t perf_loaded_classes(void)
 
 int64_t perf_start_epoch_ns(void)
 {
-    return perf_counter_read(perf_counter_find("sun.rt.createVmBeginTime")) * MILLISECOND_NS;
+    return perf_counter_read(perf_counter_find("sun.rt.createVmBeginTime")) * NS_PER_MILLISECOND;
 }

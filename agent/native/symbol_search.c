@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define CHUNK_SIZE ((size_t)32 * 1024)
-#define LONGEST_PREFIX 256
+#define MAX_PREFIX 256
 
 struct search {
     const struct elf_symbols *table;
@@ -20,7 +20,7 @@ static void mark_in_chunk(struct search *search, const char *chunk, size_t size,
 {
     for (size_t i = 0; i < search->count; i++) {
         const char *prefix = search->prefixes[i];
-        size_t length = strnlen(prefix, LONGEST_PREFIX);
+        size_t length = strnlen(prefix, MAX_PREFIX);
         const char *end = chunk + size;
         for (const char *match = memmem(chunk, size, prefix, length); match != NULL && match < end;
              match = memmem(match + 1, (size_t)(end - match - 1), prefix, length)) {
@@ -33,7 +33,7 @@ static void mark_in_chunk(struct search *search, const char *chunk, size_t size,
 static void mark_candidates(struct search *search)
 {
     const struct elf_symbols *table = search->table;
-    char chunk[CHUNK_SIZE + LONGEST_PREFIX];
+    char chunk[CHUNK_SIZE + MAX_PREFIX];
     for (uint64_t offset = 0; offset < table->names_size; offset += CHUNK_SIZE) {
         uint64_t left = table->names_size - offset;
         size_t size = left < sizeof chunk ? left : sizeof chunk;

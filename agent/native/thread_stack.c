@@ -21,7 +21,7 @@
 /* Room to spare beyond the registers that the kernel saves on the stack. */
 #define SPARE_BYTES ((size_t)8 << 10)
 /* Until a thread has run this long, its stack does not show how much it will use. */
-#define MIN_CPU_NS (2 * MILLISECOND_NS)
+#define MIN_CPU_NS (2 * NS_PER_MILLISECOND)
 #ifndef AT_MINSIGSTKSZ
 #define AT_MINSIGSTKSZ 51
 #endif

@@ -7,7 +7,7 @@
 #include "agent/options/cloud_flags.h"
 #include "agent/options/settings.h"
 
-#define DEFAULT_ROTATE_NS (600 * SECOND_NS)
+#define DEFAULT_ROTATE_NS (600 * NS_PER_SECOND)
 #define MAX_TEXT_BYTES 65536
 #define BLANKS " \t\r\n"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -10,7 +10,7 @@
 #include "agent/options/values.h"
 #include "base/edit_distance.h"
 
-#define HOUR_NS (3600 * SECOND_NS)
+#define HOUR_NS (3600 * NS_PER_SECOND)
 #define TEN_YEARS_NS (HOUR_NS * 24 * 3650)
 #define FIELD(name) offsetof(struct options, name)
 
@@ -61,7 +61,8 @@ static bool set_int(struct options *options, const struct setting *setting, cons
 
 static bool set_wall(struct options *options, const struct setting *setting, const char *value)
 {
-    return set_number(options, setting, value) && options->wall_interval_ns % MILLISECOND_NS == 0;
+    return set_number(options, setting, value) &&
+           options->wall_interval_ns % NS_PER_MILLISECOND == 0;
 }
 
 static bool set_keep(struct options *options, const struct setting *setting, const char *value)
@@ -170,15 +171,15 @@ static bool set_trace(struct options *options, const struct setting *setting, co
 static const struct setting settings[] = {
     {"cpu", set_number, FIELD(cpu_interval_ns), "10ms",
      "off, or a time from 100us to 1h with its unit, as in cpu=10ms", value_duration,
-     100 * MICROSECOND_NS, HOUR_NS, true},
+     100 * NS_PER_MICROSECOND, HOUR_NS, true},
     {"wall", set_wall, FIELD(wall_interval_ns), "50ms",
      "off, or whole milliseconds from 1ms to 1h with the unit, as in wall=50ms", value_duration,
-     MILLISECOND_NS, HOUR_NS, true},
+     NS_PER_MILLISECOND, HOUR_NS, true},
     {"alloc", set_number, FIELD(alloc_interval_bytes), "512k",
      "off, or a size from 1k to 1g, as in alloc=512k", value_size, KIB, GIB, true},
     {"lock", set_number, FIELD(lock_interval_ns), "10ms",
-     "off, or a time from 1us to 1h with its unit, as in lock=10ms", value_duration, MICROSECOND_NS,
-     HOUR_NS, true},
+     "off, or a time from 1us to 1h with its unit, as in lock=10ms", value_duration,
+     NS_PER_MICROSECOND, HOUR_NS, true},
     {"live", set_switch, FIELD(live), "on", .expected = "on or off"},
     {"gc", set_switch, FIELD(gc), "on", .expected = "on or off"},
     {"native", set_switch, FIELD(native_frames), "on", .expected = "on or off"},
@@ -203,11 +204,11 @@ static const struct setting settings[] = {
     {"file", set_path, FIELD(file), .expected = "a path, as in file=app.pb.gz"},
     {"dir", set_path, FIELD(dir), .expected = "a folder, as in dir=/var/lib/profiles"},
     {"rotate", set_number, FIELD(rotate_ns), NULL,
-     "a time of at least 1s with its unit, as in rotate=10m", value_duration, SECOND_NS,
+     "a time of at least 1s with its unit, as in rotate=10m", value_duration, NS_PER_SECOND,
      TEN_YEARS_NS, false},
     {"keep", set_keep, FIELD(keep_ns), NULL,
      "a number of files, as in keep=12, or an age of at least 1s, as in keep=24h", value_duration,
-     SECOND_NS, TEN_YEARS_NS, true},
+     NS_PER_SECOND, TEN_YEARS_NS, true},
     {"maxsize", set_number, FIELD(max_size_bytes), NULL,
      "a size of at least 4k, as in maxsize=500m", value_size, 4 * KIB, INT64_MAX, true},
     {"log", set_path, FIELD(log), .expected = "a path, as in log=jvmprof.log"},

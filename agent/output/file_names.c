@@ -12,7 +12,7 @@
 
 static void format_time(char out[FIELD_SIZE], int64_t epoch_ns)
 {
-    time_t seconds = epoch_ns / SECOND_NS;
+    time_t seconds = epoch_ns / NS_PER_SECOND;
     struct tm parts;
     strftime(out, FIELD_SIZE, "%Y%m%dT%H%M%SZ", gmtime_r(&seconds, &parts));
 }

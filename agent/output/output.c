@@ -63,7 +63,7 @@ static int64_t oldest_kept_time(struct output *output)
     int64_t keep_ns = output->options->keep_ns;
     int64_t now = clock_read(CLOCK_REALTIME);
     int64_t since_boot = clock_read(CLOCK_BOOTTIME);
-    if (now - since_boot > output->clock_offset_ns + SECOND_NS + keep_ns / 100) {
+    if (now - since_boot > output->clock_offset_ns + NS_PER_SECOND + keep_ns / 100) {
         output->ages_trusted_from_ns = since_boot + keep_ns;
     }
     output->clock_offset_ns = now - since_boot;

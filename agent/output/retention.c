@@ -48,7 +48,7 @@ static bool is_surplus(const struct retention *retention, const struct tally *ta
     return (retention->max_files > 0 && tally->finished_files >= retention->max_files) ||
            (retention->max_bytes > 0 && tally->bytes > retention->max_bytes &&
             tally->finished_files > 1) ||
-           status->st_mtim.tv_sec < retention->oldest_epoch_ns / SECOND_NS;
+           status->st_mtim.tv_sec < retention->oldest_epoch_ns / NS_PER_SECOND;
 }
 
 static int visit(const struct retention *retention, const char *name, struct tally *tally)

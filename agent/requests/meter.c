@@ -9,9 +9,9 @@
  * The CPU clock is a system call, and costs more than all the rest of a request. A stretch this
  * short has hardly room for the thread to sleep and wake, so it is taken to be all CPU time.
  */
-#define MAX_ASSUMED_BUSY_NS (10 * MICROSECOND_NS)
+#define MAX_ASSUMED_BUSY_NS (10 * NS_PER_MICROSECOND)
 /* A run of such stretches is still checked against the clock this often. */
-#define MAX_UNREAD_NS MILLISECOND_NS
+#define MAX_UNREAD_NS NS_PER_MILLISECOND
 
 /* Brings meter->cpu_ns up to `now`, and meter->time_ns to the moment after any system call. */
 static void advance_cpu(struct request_meter *meter, int64_t now)

@@ -100,7 +100,7 @@ static bool start_posix_timer(struct thread_slot *slot, int64_t first_expiry_ns)
 static void count_unsampled(struct thread_slot *slot, int64_t cpu_ns, enum marker marker)
 {
     int64_t due = cpu_ns - atomic_load(&slot->cpu_counted_ns);
-    due -= due % (slot->cpu_source == CPU_SOURCE_PERF_EVENT ? MICROSECOND_NS : cpu_interval_ns);
+    due -= due % (slot->cpu_source == CPU_SOURCE_PERF_EVENT ? NS_PER_MICROSECOND : cpu_interval_ns);
     if (cpu_ns >= 0 && due > 0) {
         atomic_fetch_add(&slot->cpu_counted_ns, due);
         struct event event = {

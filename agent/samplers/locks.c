@@ -34,7 +34,7 @@ static struct thread_slot *sample_wait(JNIEnv *env, int64_t since_ns, struct eve
     struct thread_slot *slot = interval > 0 ? threads_current(env) : NULL;
     int64_t now = clock_now();
     int64_t length = now - (since_ns > started_ns ? since_ns : started_ns);
-    length -= length % MICROSECOND_NS;
+    length -= length % NS_PER_MICROSECOND;
     if (slot == NULL || slot->is_agent ||
         chance_uniform(&slot->random) * (double)interval >= (double)length) {
         return NULL;

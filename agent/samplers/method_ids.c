@@ -22,10 +22,10 @@
 #define MEMORY_LIMIT_BYTES_PER_ID 32
 /* The allowance holds an eighth of the limit, and its refill costs at most 14 MB a day. */
 #define LIMIT_PER_ALLOWANCE 8
-#define REFILL_NS_PER_ID (100 * MILLISECOND_NS)
+#define REFILL_NS_PER_ID (100 * NS_PER_MILLISECOND)
 
-#define MIN_SEARCH_GAP_NS (100 * MILLISECOND_NS)
-#define MAX_SEARCH_GAP_NS (10 * SECOND_NS)
+#define MIN_SEARCH_GAP_NS (100 * NS_PER_MILLISECOND)
+#define MAX_SEARCH_GAP_NS (10 * NS_PER_SECOND)
 /* Searches take at most 1% of one processor. */
 #define SEARCH_GAP_PER_COST 100
 

@@ -11,7 +11,7 @@
 #include "agent/samplers/signals.h"
 
 #define TRIALS 9
-#define PERF_PERIOD_NS (100 * MICROSECOND_NS)
+#define PERF_PERIOD_NS (100 * NS_PER_MICROSECOND)
 
 static int compare_times(const void *first, const void *second)
 {

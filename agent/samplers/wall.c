@@ -26,8 +26,8 @@
 
 /* Reading a clock is a system call. Threads that have long been idle share this many a tick. */
 #define IDLE_CLOCKS_PER_TICK 128
-#define LONG_IDLE_NS SECOND_NS
-#define RESEND_AFTER_NS SECOND_NS
+#define LONG_IDLE_NS NS_PER_SECOND
+#define RESEND_AFTER_NS NS_PER_SECOND
 #define MAX_ATTEMPTS 3
 #define THREAD_NAME "jvmprof wall"
 

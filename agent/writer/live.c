@@ -11,7 +11,7 @@
 #define MAX_THINNING 40
 /* A snapshot lists every site, so one of many sites is taken less often. */
 #define SITES_PER_SECOND 100
-#define MAX_SNAPSHOT_GAP_NS (10 * SECOND_NS)
+#define MAX_SNAPSHOT_GAP_NS (10 * NS_PER_SECOND)
 
 /* `site` is NULL for a probe: an object of the agent's own, whose death shows a collection. */
 struct live_object {
@@ -184,7 +184,7 @@ static void sum_survivors(struct live *live, int64_t time_ns)
         const struct live_object *object = &live->objects[i];
         if (object->site != NULL && object->born_ns < live->collected_before_ns) {
             uint64_t bytes = object->size * object->count;
-            double age_ms = (double)(time_ns - object->born_ns) / (double)MILLISECOND_NS;
+            double age_ms = (double)(time_ns - object->born_ns) / (double)NS_PER_MILLISECOND;
             object->site->samples++;
             object->site->objects += object->count;
             object->site->bytes += bytes;
@@ -208,7 +208,7 @@ void live_write(struct live *live, int64_t time_ns, bool ends_file)
     }
     sum_survivors(live, time_ns);
     size_t site_count = live_sites_write(&live->sites, recording, time_ns, ends_file);
-    int64_t gap_ns = (int64_t)site_count * SECOND_NS / SITES_PER_SECOND;
+    int64_t gap_ns = (int64_t)site_count * NS_PER_SECOND / SITES_PER_SECOND;
     live->next_snapshot_ns =
         time_ns + (gap_ns < MAX_SNAPSHOT_GAP_NS ? gap_ns : MAX_SNAPSHOT_GAP_NS);
     live->snapshot_pause_count = live->pause_count;

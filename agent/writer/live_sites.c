@@ -138,7 +138,7 @@ size_t live_sites_write(struct live_sites *sites, struct recording *recording, i
     out->samples = out->site_id + most;
     table_filter(&sites->table, add_to_snapshot, &snapshot);
 
-    out->time_ns = recording_ms(recording, time_ns) * MILLISECOND_NS;
+    out->time_ns = recording_ms(recording, time_ns) * NS_PER_MILLISECOND;
     out->n_site_id = snapshot.count;
     out->n_samples = snapshot.count;
     out->n_objects = snapshot.count;

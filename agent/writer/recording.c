@@ -4,7 +4,7 @@
 
 int64_t recording_ms(const struct recording *recording, int64_t time_ns)
 {
-    return time_ns > recording->start_ns ? (time_ns - recording->start_ns) / MILLISECOND_NS : 0;
+    return time_ns > recording->start_ns ? (time_ns - recording->start_ns) / NS_PER_MILLISECOND : 0;
 }
 
 void recording_add(struct recording *recording, const struct sample_labels *labels,

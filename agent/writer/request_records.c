@@ -15,7 +15,7 @@
 #define FIRST_CAPACITY 64
 #define TRACE_ID_DIGITS 32
 /* Finer digits would be noise, which does not compress. Objects are multiples of 8 bytes. */
-#define TIME_UNIT_NS MICROSECOND_NS
+#define TIME_UNIT_NS NS_PER_MICROSECOND
 #define ALLOCATION_UNIT_BYTES 8
 
 struct kept_request {

@@ -85,8 +85,8 @@ static void write_thread(struct timeline *timeline, const struct track *track, i
     thread.name = track->name_string;
     thread.os_thread_id = (uint32_t)slot->tid;
     thread.is_java = slot->thread_object != NULL && !slot->is_agent;
-    thread.start_ns = recording_ms(recording, slot->start_ns) * MILLISECOND_NS;
-    thread.end_ns = end_ms * MILLISECOND_NS;
+    thread.start_ns = recording_ms(recording, slot->start_ns) * NS_PER_MILLISECOND;
+    thread.end_ns = end_ms * NS_PER_MILLISECOND;
     DICTIONARY_ADD(&recording->dictionary, BATCH_REST, thread, &thread);
 }
 
@@ -165,7 +165,7 @@ static void write_span(struct timeline *timeline, struct track *track, struct st
     uint64_t context = stack == track->span_stack ? track->span_context : 0;
     request_samples_add(
         timeline->request_samples, context, &labels, stack,
-        (struct sample_event){end_ms, (uint64_t)(length_ms * MILLISECOND_NS), 1, 0});
+        (struct sample_event){end_ms, (uint64_t)(length_ms * NS_PER_MILLISECOND), 1, 0});
     track->span_start_ns = time_ns;
 }
 

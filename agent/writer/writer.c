@@ -53,7 +53,7 @@ struct writer *writer_create(JNIEnv *env, const struct options *options, struct 
     writer->file.sequence = -1;
     writer->file.is_attached = start->is_attached;
     writer->last_batch = (struct meter_reading){start->time_ns, start->process_cpu_ns, 0, 0};
-    writer->next_batch_ns = start->time_ns + SECOND_NS;
+    writer->next_batch_ns = start->time_ns + NS_PER_SECOND;
     writer->request_samples.recording = recording;
     writer->timeline.recording = recording;
     writer->timeline.request_samples = &writer->request_samples;
@@ -132,7 +132,7 @@ static void give_up_file(struct writer *writer)
 static int64_t batch_end_ns(const struct writer *writer)
 {
     const struct recording *recording = &writer->recording;
-    return recording->start_ns + (recording_ms(recording, clock_now()) + 1) * MILLISECOND_NS;
+    return recording->start_ns + (recording_ms(recording, clock_now()) + 1) * NS_PER_MILLISECOND;
 }
 
 /* Returns the output's state, having stalled or resumed the recording to match. */
@@ -230,7 +230,7 @@ static bool is_rotation_due(const struct writer *writer, enum output_state state
     int64_t rotate_ns = writer->recording.options->rotate_ns;
     int64_t age_ns = clock_now() - writer->recording.start_ns;
     /* Batches end a little after each second, so a file's age is rounded to the nearest. */
-    return state == OUTPUT_FULL || (rotate_ns > 0 && age_ns + SECOND_NS / 2 >= rotate_ns);
+    return state == OUTPUT_FULL || (rotate_ns > 0 && age_ns + NS_PER_SECOND / 2 >= rotate_ns);
 }
 
 void writer_tick(struct writer *writer)
@@ -245,7 +245,7 @@ void writer_tick(struct writer *writer)
     if (late_ns < 0) {
         return;
     }
-    writer->next_batch_ns += (late_ns / SECOND_NS + 1) * SECOND_NS;
+    writer->next_batch_ns += (late_ns / NS_PER_SECOND + 1) * NS_PER_SECOND;
     enum output_state state = check_output(writer);
     if (!writer->recording.is_stalled) {
         bool rotates = is_rotation_due(writer, state);
@@ -263,7 +263,7 @@ void writer_finish(struct writer *writer)
 {
     check_output(writer);
     for (int i = 0; i < LAST_DRAIN_ATTEMPTS && !drain(writer); i++) {
-        nanosleep(&(struct timespec){.tv_nsec = MILLISECOND_NS}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = NS_PER_MILLISECOND}, NULL);
     }
     drain(writer);
     if (!writer->recording.is_stalled) {

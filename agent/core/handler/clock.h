@@ -8,10 +8,6 @@
 
 #include "base/clock.h"
 
-#define MICROSECOND_NS NS_PER_MICROSECOND
-#define MILLISECOND_NS NS_PER_MILLISECOND
-#define SECOND_NS NS_PER_SECOND
-
 /* The one clock of a recording. It does not jump with the system's time. */
 static inline int64_t clock_now(void)
 {

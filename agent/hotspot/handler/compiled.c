@@ -11,7 +11,7 @@
 #define NUMBER_LAST_BYTE_BELOW 192
 #define FIRST_JDK_WITHOUT_ZERO_BYTES 20
 
-struct site {
+struct pc_desc {
     uintptr_t pc;
     int32_t scope;
 };
@@ -21,47 +21,48 @@ uintptr_t compiled_method(uintptr_t blob)
     return load_word(blob, layout.compiled.method);
 }
 
-/* What the offsets of sites and scopes count from. */
+/* What the offsets of PcDescs and scopes count from. */
 static uintptr_t debug_data(uintptr_t blob)
 {
     int field = layout.compiled.immutable_data;
     return field == ABSENT ? blob : load_word(blob, field);
 }
 
-static struct site site_from(uintptr_t blob, uintptr_t pc)
+static struct pc_desc pc_desc_from(uintptr_t blob, uintptr_t pc)
 {
     uintptr_t code = load_place(blob, layout.code.instructions);
-    int32_t first = load_int(blob, layout.compiled.sites);
-    uintptr_t sites = debug_data(blob) + (uintptr_t)first;
-    int size = layout.compiled.site_size;
-    int count = (load_int(blob, layout.compiled.sites_end) - first) / size;
+    int32_t first = load_int(blob, layout.compiled.pc_descs);
+    uintptr_t pc_descs = debug_data(blob) + (uintptr_t)first;
+    int size = layout.compiled.pc_desc_size;
+    int count = (load_int(blob, layout.compiled.pc_descs_end) - first) / size;
     int low = 0;
     for (int high = count; low < high;) {
         int middle = low + (high - low) / 2;
-        if (load_int(sites, middle * size + layout.compiled.site_pc) < (intptr_t)(pc - code)) {
+        if (load_int(pc_descs, middle * size + layout.compiled.pc_desc_pc) <
+            (intptr_t)(pc - code)) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
     if (low >= count) {
-        return (struct site){0, NO_SCOPE};
+        return (struct pc_desc){0, NO_SCOPE};
     }
-    return (struct site){
-        .pc = code + (uintptr_t)load_int(sites, low * size + layout.compiled.site_pc),
-        .scope = load_int(sites, low * size + layout.compiled.site_scope),
+    return (struct pc_desc){
+        .pc = code + (uintptr_t)load_int(pc_descs, low * size + layout.compiled.pc_desc_pc),
+        .scope = load_int(pc_descs, low * size + layout.compiled.pc_desc_scope),
     };
 }
 
-bool compiled_is_site(uintptr_t blob, uintptr_t pc)
+bool compiled_has_pc_desc(uintptr_t blob, uintptr_t pc)
 {
-    struct site site = site_from(blob, pc);
-    return site.pc == pc && site.scope != NO_SCOPE;
+    struct pc_desc pc_desc = pc_desc_from(blob, pc);
+    return pc_desc.pc == pc && pc_desc.scope != NO_SCOPE;
 }
 
 uintptr_t compiled_place_of_call(uintptr_t blob, uintptr_t pc)
 {
-    if (compiled_is_site(blob, pc)) {
+    if (compiled_has_pc_desc(blob, pc)) {
         return pc;
     }
     /* The level is an int or a byte, by the JDK, and its low byte comes first. */
@@ -103,7 +104,7 @@ static uint32_t read_number(const uint8_t **next)
 
 bool compiled_add_frames(struct frame_list *list, uintptr_t blob, uintptr_t pc)
 {
-    uint32_t scope = (uint32_t)site_from(blob, pc).scope;
+    uint32_t scope = (uint32_t)pc_desc_from(blob, pc).scope;
     if (scope == NO_SCOPE) {
         return frame_list_add(list, frame_java(method_id(compiled_method(blob)), BCI_UNKNOWN));
     }

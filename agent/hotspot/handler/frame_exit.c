@@ -30,7 +30,7 @@ static bool is_return_address(uintptr_t pc)
     if (blob_kind(blob) != BLOB_COMPILED) {
         return arch_is_return_barrier(pc);
     }
-    return compiled_is_deopt_handler(blob, pc) || compiled_is_site(blob, pc);
+    return compiled_is_deopt_handler(blob, pc) || compiled_has_pc_desc(blob, pc);
 }
 
 static bool accept(struct search *search, uintptr_t pc, uintptr_t sp, uintptr_t fp)
@@ -136,7 +136,7 @@ static bool stop_in_method(struct search *search, enum trace_stop stop)
 {
     switch (stop) {
     case TRACE_CALL:
-        return compiled_is_site(search->blob, trace_frame(&search->trace).pc) &&
+        return compiled_has_pc_desc(search->blob, trace_frame(&search->trace).pc) &&
                leave_fixed_frame(search, search->blob);
     case TRACE_TABLE_JUMP: /* a switch */
         return leave_fixed_frame(search, search->blob);

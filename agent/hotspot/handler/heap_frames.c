@@ -70,7 +70,7 @@ static enum marker add_chunk(struct frame_list *list, uintptr_t chunk)
                 return MARKER_FRAMES_ON_HEAP;
             }
             pc = compiled_is_deopt_handler(blob, pc) ? compiled_original_pc(blob, sp) : pc;
-            if (!compiled_is_site(blob, pc)) {
+            if (!compiled_has_pc_desc(blob, pc)) {
                 return MARKER_FRAMES_ON_HEAP;
             }
             fits = compiled_add_frames(list, blob, pc);

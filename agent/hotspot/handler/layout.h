@@ -52,10 +52,11 @@ struct layout {
         struct place instructions;
     } code;
     struct {
-        int method, compile_id, level, stubs, original_pc, sites, sites_end, metadata;
-        int immutable_data, mutable_data; /* JDK 25 keeps sites and metadata apart from the code */
+        int method, compile_id, level, stubs, original_pc, pc_descs, pc_descs_end, metadata;
+        int immutable_data,
+            mutable_data; /* JDK 25 keeps PcDescs and metadata apart from the code */
         struct place scopes, deopt_handler, deopt_mh_handler;
-        int site_size, site_pc, site_scope;
+        int pc_desc_size, pc_desc_pc, pc_desc_scope;
     } compiled;
     struct arch_frame_slots slots;
 };

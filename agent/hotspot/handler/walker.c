@@ -6,7 +6,7 @@
 #include "agent/hotspot/handler/heap_frames.h"
 #include "agent/hotspot/handler/method.h"
 #include "agent/hotspot/handler/monitors.h"
-#include "agent/hotspot/handler/site_cache.h"
+#include "agent/hotspot/handler/pc_cache.h"
 #include "agent/native/handler/unwind.h"
 
 /* A step's result besides the markers, of which MARKER_NONE is the root. */
@@ -19,10 +19,10 @@ static bool is_on_stack(const struct walk *walk, uintptr_t address)
            address % sizeof(uintptr_t) == 0;
 }
 
-static void move_to(struct walk *walk, struct machine_frame frame, enum frame_footing footing)
+static void move_to(struct walk *walk, struct machine_frame frame, enum frame_state frame_state)
 {
     walk->frame = frame;
-    walk->footing = footing;
+    walk->frame_state = frame_state;
     walk->context = NULL;
 }
 
@@ -34,7 +34,7 @@ static enum marker leave_fixed_frame(struct walk *walk, uintptr_t frame_bytes)
     }
     struct machine_frame caller = {load_word(sp, layout.slots.return_address), sp,
                                    load_word(sp, layout.slots.saved_fp)};
-    move_to(walk, caller, FOOTING_SETTLED);
+    move_to(walk, caller, FRAME_WALKABLE);
     return GO_ON;
 }
 
@@ -48,7 +48,7 @@ static enum marker leave_entry(struct walk *walk, uintptr_t anchor)
     if (caller.sp == 0) {
         return MARKER_NONE;
     }
-    move_to(walk, caller, FOOTING_SETTLED);
+    move_to(walk, caller, FRAME_WALKABLE);
     return caller.sp > anchor ? GO_ON : MARKER_BROKEN;
 }
 
@@ -86,7 +86,7 @@ static enum marker step_interpreted(struct walk *walk)
     if (interpreter_contains(caller.pc) || caller.pc == layout.code.call_stub_return) {
         caller.sp = end;
     }
-    move_to(walk, caller, FOOTING_SETTLED);
+    move_to(walk, caller, FRAME_WALKABLE);
     return frame_list_add(walk->list, frame) ? GO_ON : MARKER_TRUNCATED;
 }
 
@@ -96,16 +96,16 @@ static enum marker step_compiled(struct walk *walk, uintptr_t blob)
     if (compiled_is_deopt_handler(blob, pc)) {
         pc = compiled_original_pc(blob, walk->frame.sp);
     }
-    uintptr_t site = compiled_place_of_call(blob, pc);
-    if (site == 0) {
+    uintptr_t described_pc = compiled_place_of_call(blob, pc);
+    if (described_pc == 0) {
         return MARKER_BROKEN;
     }
     struct frame_list *list = walk->list;
     int first = list->count;
-    if (!compiled_add_frames(list, blob, site)) {
+    if (!compiled_add_frames(list, blob, described_pc)) {
         return MARKER_TRUNCATED;
     }
-    site_cache_put(pc, blob, &list->frames[first], list->count - first);
+    pc_cache_put(pc, blob, &list->frames[first], list->count - first);
     return leave_fixed_frame(walk, blob_frame_bytes(blob));
 }
 
@@ -142,11 +142,11 @@ static enum marker step_settled(struct walk *walk, uintptr_t blob)
     }
 }
 
-/* A site describes the instructions that end at it. */
+/* A PcDesc describes the instructions that end at it. */
 static uintptr_t place_of(const struct walk *walk, uintptr_t blob)
 {
     uintptr_t pc = walk->frame.pc;
-    if (walk->footing == FOOTING_INTERRUPTED) {
+    if (walk->frame_state == FRAME_INTERRUPTED) {
         return pc + 1;
     }
     uintptr_t call = compiled_place_of_call(blob, pc);
@@ -154,7 +154,7 @@ static uintptr_t place_of(const struct walk *walk, uintptr_t blob)
 }
 
 /* `blob` is 0 in the interpreter. */
-static enum marker step_unsettled(struct walk *walk, uintptr_t blob)
+static enum marker step_unwalkable(struct walk *walk, uintptr_t blob)
 {
     struct frame_list *list = walk->list;
     uintptr_t pc = walk->frame.pc;
@@ -179,20 +179,20 @@ static enum marker step_unsettled(struct walk *walk, uintptr_t blob)
     if (exit.has_method && !frame_list_add(list, exit.method)) {
         return MARKER_TRUNCATED;
     }
-    if (kind == BLOB_COMPILED && exit.is_complete && walk->footing == FOOTING_INTERRUPTED) {
-        site_cache_put(pc | SITE_INTERRUPTED, blob, &list->frames[count_before],
-                       list->count - count_before);
+    if (kind == BLOB_COMPILED && exit.is_complete && walk->frame_state == FRAME_INTERRUPTED) {
+        pc_cache_put(pc | PC_INTERRUPTED, blob, &list->frames[count_before],
+                     list->count - count_before);
     }
     bool left_java_frame = is_method || exit.has_method;
-    enum frame_footing footing = left_java_frame ? FOOTING_SETTLED : FOOTING_LEAF_CALL;
-    move_to(walk, exit.next, exit.is_jump ? FOOTING_INTERRUPTED : footing);
+    enum frame_state frame_state = left_java_frame ? FRAME_WALKABLE : FRAME_LEAF_CALL;
+    move_to(walk, exit.next, exit.is_jump ? FRAME_INTERRUPTED : frame_state);
     return GO_ON;
 }
 
 /* Met only below a stub that native code called. Such frames are passed over. */
 static enum marker step_native(struct walk *walk)
 {
-    uint32_t module = walk->footing == FOOTING_LEAF_CALL ? unwind_module_at(walk->frame.pc) : 0;
+    uint32_t module = walk->frame_state == FRAME_LEAF_CALL ? unwind_module_at(walk->frame.pc) : 0;
     switch (module != 0 ? unwind_step(&walk->frame, module, false) : UNWIND_FAILED) {
     case UNWIND_CALLER:
         return GO_ON;
@@ -206,7 +206,7 @@ static enum marker step_native(struct walk *walk)
 static enum marker step_uncached(struct walk *walk)
 {
     uintptr_t pc = walk->frame.pc;
-    if (pc == layout.code.call_stub_return && walk->footing != FOOTING_INTERRUPTED) {
+    if (pc == layout.code.call_stub_return && walk->frame_state != FRAME_INTERRUPTED) {
         return step_call_stub(walk);
     }
     if (!code_cache_contains(pc)) {
@@ -216,18 +216,18 @@ static enum marker step_uncached(struct walk *walk)
     if (blob == 0) {
         return MARKER_BROKEN;
     }
-    if (walk->footing == FOOTING_INTERRUPTED) {
-        return step_unsettled(walk, blob);
+    if (walk->frame_state == FRAME_INTERRUPTED) {
+        return step_unwalkable(walk, blob);
     }
     if (layout.thread.virtual_object != ABSENT && blob_kind(blob) == BLOB_STUB &&
         arch_is_return_barrier(pc)) {
         walk->proven_count = walk->list->count;
         return heap_frames_add(walk->list, walk->thread);
     }
-    bool is_settled = walk->footing == FOOTING_SETTLED ||
-                      (blob_kind(blob) == BLOB_COMPILED &&
-                       (compiled_is_site(blob, pc) || compiled_is_deopt_handler(blob, pc)));
-    return is_settled ? step_settled(walk, blob) : step_unsettled(walk, blob);
+    bool is_walkable = walk->frame_state == FRAME_WALKABLE ||
+                       (blob_kind(blob) == BLOB_COMPILED &&
+                        (compiled_has_pc_desc(blob, pc) || compiled_is_deopt_handler(blob, pc)));
+    return is_walkable ? step_settled(walk, blob) : step_unwalkable(walk, blob);
 }
 
 static enum marker step(struct walk *walk)
@@ -236,10 +236,11 @@ static enum marker step(struct walk *walk)
         return MARKER_BROKEN;
     }
     if (interpreter_contains(walk->frame.pc)) {
-        return walk->footing == FOOTING_SETTLED ? step_interpreted(walk) : step_unsettled(walk, 0);
+        return walk->frame_state == FRAME_WALKABLE ? step_interpreted(walk)
+                                                   : step_unwalkable(walk, 0);
     }
-    uintptr_t key = walk->frame.pc | (walk->footing == FOOTING_INTERRUPTED ? SITE_INTERRUPTED : 0);
-    uintptr_t frame_bytes = site_cache_get(key, walk->list);
+    uintptr_t key = walk->frame.pc | (walk->frame_state == FRAME_INTERRUPTED ? PC_INTERRUPTED : 0);
+    uintptr_t frame_bytes = pc_cache_get(key, walk->list);
     return frame_bytes != 0 ? leave_fixed_frame(walk, frame_bytes) : step_uncached(walk);
 }
 
@@ -248,7 +249,7 @@ bool walk_start_at_anchor(struct walk *walk)
     struct machine_frame frame =
         java_anchor_frame(walk->thread->address + (uintptr_t)layout.thread.anchor);
     if (frame.sp != 0) {
-        move_to(walk, frame, FOOTING_SETTLED);
+        move_to(walk, frame, FRAME_WALKABLE);
     }
     return frame.sp != 0;
 }
@@ -260,9 +261,9 @@ bool walk_is_at_whole_frame(const struct walk *walk)
         return false; /* it would give the line after the `synchronized` */
     }
     uintptr_t blob = interpreter_contains(pc) ? 0 : blob_at(pc);
-    /* Below a runtime stub, it takes the site after the call for the call's own. */
-    if (walk->footing != FOOTING_INTERRUPTED) {
-        return walk->footing == FOOTING_SETTLED &&
+    /* Below a runtime stub, it takes the PcDesc after the call for the call's own. */
+    if (walk->frame_state != FRAME_INTERRUPTED) {
+        return walk->frame_state == FRAME_WALKABLE &&
                (blob == 0 || blob_kind(blob) == BLOB_NATIVE_WRAPPER);
     }
     struct frame_exit exit;
@@ -275,9 +276,9 @@ bool walk_is_at_whole_frame(const struct walk *walk)
     struct frame_list list = *walk->list;
     struct walk trial = *walk;
     trial.list = &list;
-    return site_cache_get(pc | SITE_INTERRUPTED, &list) != 0 ||
-           (blob_kind(blob) == BLOB_COMPILED && step_unsettled(&trial, blob) == GO_ON &&
-            site_cache_get(pc | SITE_INTERRUPTED, &list) != 0);
+    return pc_cache_get(pc | PC_INTERRUPTED, &list) != 0 ||
+           (blob_kind(blob) == BLOB_COMPILED && step_unwalkable(&trial, blob) == GO_ON &&
+            pc_cache_get(pc | PC_INTERRUPTED, &list) != 0);
 }
 
 enum marker walk_to_root(struct walk *walk)

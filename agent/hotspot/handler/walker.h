@@ -9,22 +9,22 @@
 #include "agent/hotspot/handler/java_thread.h"
 
 /* How much is known of a frame's state. */
-enum frame_footing {
-    FOOTING_INTERRUPTED, /* at any instruction */
-    FOOTING_LEAF_CALL,   /* at a call to native code or a stub, perhaps with registers pushed */
-    FOOTING_SETTLED,     /* at a call from where the JVM itself could walk it */
+enum frame_state {
+    FRAME_INTERRUPTED, /* at any instruction */
+    FRAME_LEAF_CALL,   /* at a call to native code or a stub, perhaps with registers pushed */
+    FRAME_WALKABLE,    /* at a call from where the JVM itself could walk it */
 };
 
 struct walk {
     const struct java_thread *thread;
     struct frame_list *list;
     struct machine_frame frame;
-    enum frame_footing footing;
+    enum frame_state frame_state;
     const void *context; /* the ucontext_t of `frame`, or NULL */
     int proven_count;    /* frames that are right even if the walk breaks later */
 };
 
-/* Places the walk at the thread's last Java frame. Returns false if it has left none on record. */
+/* Places the walk at the thread's last Java frame. Returns false if the JVM has not saved one. */
 bool walk_start_at_anchor(struct walk *walk);
 
 /* Whether the frame stands as AsyncGetCallTrace assumes, so that its answer can be trusted. */

@@ -11,7 +11,7 @@
 
 #define LIST_STRIDE (CAPTURE_MAX_DEPTH + 1)
 /* A sample that seems to take longer was preempted, and did not use the CPU for that long. */
-#define LONGEST_SAMPLE_NS (200 * MICROSECOND_NS)
+#define MAX_SAMPLE_NS (200 * NS_PER_MICROSECOND)
 
 struct capture {
     struct walk walk;
@@ -58,7 +58,7 @@ void capture_end(struct frame_list *list, int64_t start_ns)
     if (start_ns != 0) {
         int64_t spent = clock_now() - start_ns;
         atomic_fetch_add(&capture_counters.spent_ns,
-                         (uint64_t)(spent < LONGEST_SAMPLE_NS ? spent : LONGEST_SAMPLE_NS));
+                         (uint64_t)(spent < MAX_SAMPLE_NS ? spent : MAX_SAMPLE_NS));
     }
 }
 
@@ -100,7 +100,7 @@ static void walk_asgct_if_sound(void *argument)
 {
     struct capture *capture = argument;
     const struct java_thread *thread = capture->walk.thread;
-    bool is_at_anchor = capture->walk.footing == FOOTING_SETTLED;
+    bool is_at_anchor = capture->walk.frame_state == FRAME_WALKABLE;
     bool has_anchor = java_thread_last_sp(thread) != 0;
     bool is_in_java = java_thread_state(thread) == JAVA_STATE_JAVA;
     capture->result = MARKER_BROKEN;
@@ -206,7 +206,7 @@ void capture_interrupted(struct frame_list *list, struct thread_slot *slot, cons
         thread.env = NULL;
     }
     struct capture capture = {
-        .walk = {&thread, list, frame, FOOTING_INTERRUPTED, context, 0},
+        .walk = {&thread, list, frame, FRAME_INTERRUPTED, context, 0},
         .slot = slot,
         .context = context,
     };

@@ -65,7 +65,7 @@ enum marker native_walk(struct walk *walk, bool keeps_frames)
         if (step == UNWIND_FAILED) {
             return MARKER_UNKNOWN_NATIVE;
         }
-        walk->footing = step == UNWIND_CALLER ? FOOTING_LEAF_CALL : FOOTING_INTERRUPTED;
+        walk->frame_state = step == UNWIND_CALLER ? FRAME_LEAF_CALL : FRAME_INTERRUPTED;
         walk->context = NULL;
     }
     return MARKER_NONE;

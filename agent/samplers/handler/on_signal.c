@@ -44,7 +44,7 @@ static int64_t perf_weight(struct thread_slot *slot, int64_t now)
         return cpu_interval_ns;
     }
     int64_t used = clock_read(CLOCK_THREAD_CPUTIME_ID) - atomic_load(&slot->cpu_counted_ns);
-    return used > 0 ? used - used % MICROSECOND_NS : 0;
+    return used > 0 ? used - used % NS_PER_MICROSECOND : 0;
 }
 
 /* The CPU time that this signal stands for. */

@@ -2,19 +2,19 @@
  * Remembers what was decoded for a pc in compiled code, so that a walk through known
  * callers touches two or three cache lines a frame. Lock-free. Use inside fault_guard.
  */
-#ifndef AGENT_HOTSPOT_HANDLER_SITE_CACHE_H
-#define AGENT_HOTSPOT_HANDLER_SITE_CACHE_H
+#ifndef AGENT_HOTSPOT_HANDLER_PC_CACHE_H
+#define AGENT_HOTSPOT_HANDLER_PC_CACHE_H
 
 #include <stdint.h>
 
 #include "agent/core/handler/frames.h"
 
 /* Set in a pc to tell an interrupted instruction, in a whole frame, from a return address. */
-#define SITE_INTERRUPTED (UINT64_C(1) << 63)
+#define PC_INTERRUPTED (UINT64_C(1) << 63)
 
 /* Adds the frames at `pc` and returns the size of the machine frame, or 0 if it cannot. */
-uintptr_t site_cache_get(uintptr_t pc, struct frame_list *list);
+uintptr_t pc_cache_get(uintptr_t pc, struct frame_list *list);
 
-void site_cache_put(uintptr_t pc, uintptr_t blob, const struct frame *frames, int count);
+void pc_cache_put(uintptr_t pc, uintptr_t blob, const struct frame *frames, int count);
 
 #endif

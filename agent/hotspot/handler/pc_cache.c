@@ -1,4 +1,4 @@
-#include "agent/hotspot/handler/site_cache.h"
+#include "agent/hotspot/handler/pc_cache.h"
 
 #include <stdatomic.h>
 
@@ -29,7 +29,7 @@ static struct entry *entry_for(uintptr_t pc)
     return &entries[pc * GOLDEN_RATIO >> (64 - CACHE_BITS)];
 }
 
-uintptr_t site_cache_get(uintptr_t pc, struct frame_list *list)
+uintptr_t pc_cache_get(uintptr_t pc, struct frame_list *list)
 {
     struct entry *entry = entry_for(pc);
     uint32_t version = atomic_load_explicit(&entry->version, memory_order_acquire);
@@ -55,7 +55,7 @@ uintptr_t site_cache_get(uintptr_t pc, struct frame_list *list)
     return frame_bytes;
 }
 
-void site_cache_put(uintptr_t pc, uintptr_t blob, const struct frame *frames, int count)
+void pc_cache_put(uintptr_t pc, uintptr_t blob, const struct frame *frames, int count)
 {
     if (count > MAX_INLINED) {
         return;
