@@ -89,6 +89,9 @@ static bool queue_file(struct queue *queue, struct source *source, struct error 
     if (status != JFR_OK) {
         queue->jobs.count = job_count;
         kept_contents_release(&contents);
+        if (status == JFR_NO_MEMORY) {
+            return error_out_of_memory(error);
+        }
         return error_set(error, source_path(source), "%s", jfr_status_text(status));
     }
     queue->last = queue->jobs.items[queue->jobs.count - 1].header;
