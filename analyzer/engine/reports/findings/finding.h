@@ -5,9 +5,13 @@
 #include "analyzer/engine/reports/gc/figures.h"
 #include "analyzer/engine/stats/tree.h"
 
+#include <math.h>
+
 struct finding {
     const char *kind; /* NULL if there is nothing to report */
-    double severity;
+    /* What ranks it: the time that it takes from the application, summed over the threads that
+     * lose it. NO_COST for advice, and UNKNOWN_COST for trouble that cannot be put in time. */
+    double cost_ns;
     const char *title;
     const char *evidence;
     const char *command; /* that digs further, and its flags, each after a space */
@@ -19,10 +23,19 @@ struct inquiry {
     const struct gc_figures *gc;
     double outside_tlab_percent;
     double seconds;
+    double working_threads; /* how many were running or waiting for a lock, on average; from 1 */
     struct arena *arena;
 };
 
 #define NOTHING ((struct finding){0})
+#define NO_COST 0.0
+#define UNKNOWN_COST NAN
+
+/* The cost of stopping the whole application for this long. */
+static inline double cost_of_stop(const struct inquiry *inquiry, double stopped_ns)
+{
+    return stopped_ns * inquiry->working_threads;
+}
 
 static inline struct quantity_text as_time(double nanoseconds)
 {

@@ -4,10 +4,9 @@
 #include <math.h>
 #include <string.h>
 
-/* Where each finding starts. Its severity is how many times it exceeds that. */
+/* Where each finding starts. */
 #define GC_OVERHEAD_PERCENT 5.0
 #define LONG_PAUSE_NS 500e6
-#define FULL_GC_PERCENT 1.0
 
 struct finding find_gc_overhead(const struct inquiry *inquiry)
 {
@@ -18,7 +17,7 @@ struct finding find_gc_overhead(const struct inquiry *inquiry)
     }
     return (struct finding){
         "gc_overhead",
-        percent / GC_OVERHEAD_PERCENT,
+        cost_of_stop(inquiry, pauses->total),
         arena_format(inquiry->arena, "GC pauses take %.1f%% of the time", percent),
         arena_format(inquiry->arena, "%.0f pauses add up to %s; the longest is %s.", pauses->count,
                      as_time(pauses->total).text, as_time(pauses->max).text),
@@ -34,11 +33,24 @@ struct finding find_long_pause(const struct inquiry *inquiry)
     }
     return (struct finding){
         "long_pause",
-        pauses->max / LONG_PAUSE_NS,
+        cost_of_stop(inquiry, pauses->max),
         arena_format(inquiry->arena, "A GC pause lasts %s", as_time(pauses->max).text),
         arena_format(inquiry->arena, "The median pause is %s.", as_time(pauses->p50).text),
         "gc",
         " --explain longest"};
+}
+
+/* A collection that a tool asked for says nothing of the program or of the collector. */
+static bool is_asked_by_tool(const char *cause)
+{
+    static const char *const CAUSES[] = {"Heap Dump", "Heap Inspection", "Diagnostic Command",
+                                         "JvmtiEnv ForceGarbageCollection"};
+    for (size_t i = 0; i < COUNT_OF(CAUSES); i++) {
+        if (strstr(cause, CAUSES[i])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static struct finding find_collections(const struct inquiry *inquiry, bool wants_explicit)
@@ -49,9 +61,10 @@ static struct finding find_collections(const struct inquiry *inquiry, bool wants
     double total_ns = 0;
     for (size_t i = 0; i < model->pauses.count; i++) {
         const struct gc_pause *pause = &model->pauses.items[i];
-        bool is_explicit = pause->cause && strstr(model_text(model, pause->cause), "System.gc");
+        const char *cause = model_text(model, pause->cause);
+        bool is_explicit = strstr(cause, "System.gc") != NULL;
         if (view_contains(inquiry->view, pause->start_ns) && is_explicit == wants_explicit &&
-            (is_explicit || pause->kind == PAUSE_FULL)) {
+            (is_explicit || (pause->kind == PAUSE_FULL && !is_asked_by_tool(cause)))) {
             count++;
             total_ns += (double)pause->length_ns;
             longest = !longest || pause->length_ns > longest->length_ns ? pause : longest;
@@ -63,7 +76,7 @@ static struct finding find_collections(const struct inquiry *inquiry, bool wants
     double middle = view_offset(inquiry->view, longest->start_ns + longest->length_ns / 2);
     return (struct finding){
         wants_explicit ? "explicit_gc" : "full_gc",
-        1 + fmax(0, percent_of(total_ns, inquiry->gc->duration)) / FULL_GC_PERCENT,
+        cost_of_stop(inquiry, total_ns),
         wants_explicit ? "The program calls System.gc()" : "The collector needs Full GCs",
         arena_format(inquiry->arena, "%zu such pause%s, %s in all; the longest is %s (%s).", count,
                      count == 1 ? "" : "s", as_time(total_ns).text,

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Where each finding starts. Its severity is how many times it exceeds that. */
+/* Where each finding starts. */
 #define OUTSIDE_TLAB_PERCENT 10.0
 #define OUTSIDE_TLAB_BYTES_PER_SECOND 10e6
 #define LARGE_OBJECT_BYTES 50e3
@@ -39,7 +39,7 @@ static struct finding judge_outside_tlab(const struct inquiry *inquiry, const st
     }
     return (struct finding){
         "outside_tlab",
-        percent / OUTSIDE_TLAB_PERCENT,
+        UNKNOWN_COST,
         arena_format(inquiry->arena, "%s allocates large objects", tree_name(tree, site)),
         arena_format(inquiry->arena, "%s/s outside TLABs, %.0f%% of all allocation; mostly %s.",
                      as_size(rate).text, percent, tree_name(tree, tree_child_at(tree, site, 0))),
@@ -68,7 +68,7 @@ struct finding find_live_growth(const struct inquiry *inquiry)
         if (growth->is_significant && growth->is_growing_still && rise >= GROWTH_BYTES) {
             return (struct finding){
                 "live_growth",
-                1 + log2(rise / GROWTH_BYTES),
+                UNKNOWN_COST,
                 arena_format(inquiry->arena, "The live heap grows at %s", growth->name),
                 arena_format(inquiry->arena, "Its objects grew from %s to %s, at %s/s.",
                              as_size(growth->first.value).text, as_size(growth->last.value).text,

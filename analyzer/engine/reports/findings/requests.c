@@ -42,7 +42,6 @@ struct finding find_slow_requests(const struct inquiry *inquiry)
     struct endpoints endpoints = view_endpoints(&all, arena);
     const struct request_sum *worst = NULL;
     double worst_ns = 0; /* the extra time of its tail, in all */
-    double worst_start_ns = 0;
     for (size_t i = 0; i < endpoints.count && i < MAX_NAMES_EXAMINED; i++) {
         const struct request_sum *endpoint = &endpoints.items[i];
         double start_ns = tail_start_ns(&all, endpoint, arena);
@@ -51,7 +50,6 @@ struct finding find_slow_requests(const struct inquiry *inquiry)
         if (extra_ns > worst_ns) {
             worst = endpoint;
             worst_ns = extra_ns;
-            worst_start_ns = start_ns;
         }
     }
     if (!worst) {
@@ -61,7 +59,7 @@ struct finding find_slow_requests(const struct inquiry *inquiry)
     struct tail tail = tail_measure(&alone, arena);
     return (struct finding){
         "slow_requests",
-        1 + log2(worst_start_ns / TAIL_EXTRA_NS),
+        worst_ns,
         arena_format(arena, "%s has a long tail: p99 is %s, and p50 %s", worst->name,
                      as_time(worst->p99_ns).text, as_time(worst->p50_ns).text),
         arena_format(arena, "The slowest 1%% take %s.", tail_text(&tail, arena)),

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Where each finding starts. Its severity is how many times it exceeds that. */
+/* Where each finding starts. */
 #define LOCK_WAITING_THREADS 0.1
 #define LONE_THREAD_PERCENT 85.0
 #define SATURATED_CORES 0.8
@@ -26,7 +26,7 @@ static struct finding judge_lock(const struct inquiry *inquiry, const struct tre
     }
     return (struct finding){
         "contended_lock",
-        1 + log2(threads / LOCK_WAITING_THREADS),
+        lock->total->value,
         arena_format(inquiry->arena, "Threads wait for a lock of %s", tree_name(tree, lock)),
         arena_format(inquiry->arena, "%s of waiting, or %.2f threads at any time; mostly at %s.",
                      as_time(lock->total->value).text, threads,
@@ -83,7 +83,7 @@ struct finding find_lone_thread(const struct inquiry *inquiry)
     }
     return (struct finding){
         "single_thread",
-        1 + cores,
+        NO_COST,
         arena_format(inquiry->arena, "One thread does nearly all the work: %s", name),
         arena_format(inquiry->arena, "It uses %.2f cores, %.0f%% of the Java threads' CPU time.",
                      cores, percent),
@@ -108,7 +108,7 @@ struct finding find_few_samples(const struct inquiry *inquiry)
     }
     return (struct finding){
         "few_samples",
-        0,
+        NO_COST,
         "There are too few CPU samples to rank methods",
         arena_format(inquiry->arena,
                      "%.0f of the %d that it takes. Record for longer, or with cpu=1ms.", samples,
