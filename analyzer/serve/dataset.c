@@ -8,6 +8,7 @@
 #include "analyzer/heap/views/live_sites.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/stat.h>
 
 enum {
@@ -86,6 +87,19 @@ struct table *dataset_opening(const struct arguments *arguments, struct result *
     return table;
 }
 
+/* The values of --label that select samples. Those that select recordings have done their work. */
+static void add_sample_labels(struct table *opening, const struct selection *selection,
+                              struct arena *arena)
+{
+    for (size_t i = 0; i < selection->labels.count; i++) {
+        const struct label_filter *filter = &selection->labels.items[i];
+        for (size_t j = 0; strcmp(filter->flag, "label") == 0 && j < filter->values.count; j++) {
+            add_setting(opening, "label",
+                        arena_format(arena, "%s=%s", filter->key, filter->values.items[j]));
+        }
+    }
+}
+
 static void add_metrics(const struct model *model, struct result *result)
 {
     const struct column columns[] = {{.key = "name"}, {.key = "title"}};
@@ -114,6 +128,7 @@ void dataset_describe(const struct query *query, const struct view *view, const 
     record_number(record, (struct column){"has_gc", NULL, UNIT_BOOLEAN, 0}, gc_is_recorded(model));
     add_metrics(model, &result);
     struct table *opening = dataset_opening(query->arguments, &result);
+    add_sample_labels(opening, view->selection, &result.arena);
     if (view->window.start_ns > model->extent.start_ns ||
         view->window.end_ns < model->extent.end_ns) {
         add_setting(opening, "window", window_text(view, &result.arena));

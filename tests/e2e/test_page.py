@@ -4,6 +4,7 @@ import pytest
 
 from harness import analyzer, heap_dumps, jvm, page
 from harness.synthetic import MILLISECOND, Recording
+from harness.synthetic_requests import Request, Service
 
 pytestmark = pytest.mark.skipif(not page.is_built(), reason="JVMPROF_WEB is off")
 
@@ -51,6 +52,17 @@ def hostile(path):
     return recording.write(path)
 
 
+def requests(path):
+    """One payment in 20 waits 200 ms for a lock."""
+    service = Service(10)
+    for index in range(900):
+        work = ("cpu", "com.acme.Shop.handle:7", 4)
+        wait = [("lock", "com.acme.Audit.write:41", 200)] * (index % 20 == 0)
+        service.requests.append(Request("POST /pay", index / 100, [work, *wait]))
+        service.requests.append(Request(HOSTILE, index / 100, [work]))
+    return service.write(path)
+
+
 def fleet(folder):
     """Ten minutes of shop 1.0, then of 1.1, which adds export; and an older service."""
     folder.mkdir()
@@ -80,6 +92,7 @@ def test_both_forms_of_the_page(tmp_path, newest_jdk):
         "SHOP": shop(tmp_path / "shop run.pb.gz"),
         "HOSTILE_INPUT": hostile(tmp_path / "<b>'s.pb.gz"),
         "HOSTILE_NAME": HOSTILE,
+        "REQUESTS": requests(tmp_path / "requests.pb.gz"),
         "DUMP": dump,
         "COLLAPSED": collapsed,
     }

@@ -3,7 +3,18 @@ import type { Selection } from "./data/fleet";
 import type { About, Source } from "./data/source";
 import { type Changes, type State, valuesOf } from "./state";
 
-const SHARED_FLAGS = ["window", "baseline", "thread", "root", "hide", "own", "java", "regex"];
+const SHARED_FLAGS = [
+  "window",
+  "baseline",
+  "thread",
+  "request",
+  "slower-than",
+  "root",
+  "hide",
+  "own",
+  "java",
+  "regex",
+];
 
 /** Labels that only some metrics have. They would leave nothing of the others. */
 const LABEL_METRICS: Record<string, string[]> = {
@@ -56,6 +67,8 @@ export class Scene {
       input: this.about.input,
       metric,
       ...Object.fromEntries(selection),
+      // In a folder of services, labels choose the recordings instead.
+      label: this.selection ? null : this.state.all("label"),
       ...(this.hasOtherInput && { baseline: ".." }),
       ...flags,
     };

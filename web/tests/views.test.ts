@@ -305,6 +305,36 @@ function inputTests(form: Form): void {
     });
   });
 
+  it("lists requests, and follows a long tail to its cause", () =>
+    withPage([setting("REQUESTS")], async (visit) => {
+      const input = setting("REQUESTS");
+      assert.deepEqual(
+        filled(await visit.rows("requests")).map((row) => row.at(-1)),
+        ["POST /pay", setting("HOSTILE_NAME")],
+      );
+      await visit.page.getByText("has a long tail").click();
+      await visit.reaches("request", "POST /pay");
+      assert.deepEqual(
+        filled(await visit.rows("tail"))[0],
+        commandRows("CAUSE", "requests", input, "--explain=POST /pay")[0],
+      );
+
+      await visit.go({ view: "hotspots", "slower-than": "100ms" });
+      assert.deepEqual(
+        filled(await visit.rows("hotspots")),
+        commandRows("SELF", "top", input, "--slower-than=100ms", "--limit=0"),
+      );
+    }));
+
+  it("opens on the samples that have a label", () =>
+    withPage([setting("REQUESTS"), "--label=request=POST /pay"], async (visit) => {
+      await visit.click("Hotspots");
+      assert.deepEqual(
+        filled(await visit.rows("hotspots")),
+        commandRows("SELF", "top", setting("REQUESTS"), "--request=/pay", "--limit=0"),
+      );
+    }));
+
   it("shows an input without times in every view", () =>
     withPage([setting("COLLAPSED")], async (visit) => {
       assert.equal(await visit.page.locator("#timeline").isVisible(), false);

@@ -6,12 +6,26 @@ import { button, picker } from "./controls";
 import { element, redraw } from "./dom";
 
 const TYPING_PAUSE_MS = 150;
-const CHIP_KEYS = ["thread", "state", "tlab", "class", "root", "hide", "own", "java", "regex"];
+const CHIP_KEYS = [
+  "thread",
+  "request",
+  "slower-than",
+  "state",
+  "tlab",
+  "class",
+  "root",
+  "hide",
+  "own",
+  "java",
+  "regex",
+];
 const STATES = ["running", "blocked", "waiting", "parked", "sleeping", "io"];
 
 /** The filters that are typed, with their prompts. */
 const FILTERS = new Map([
   ["thread", "Thread or pool"],
+  ["request", "Request"],
+  ["slower-than", "Slower than (200ms or p99)"],
   ["root", "Root method"],
   ["class", "Class"],
   ["hide", "Hide package"],
@@ -19,7 +33,7 @@ const FILTERS = new Map([
 ]);
 
 function chips(scene: Scene): HTMLElement[] {
-  return CHIP_KEYS.flatMap((key) =>
+  return [...CHIP_KEYS, ...(scene.selection ? [] : ["label"])].flatMap((key) =>
     scene.state.all(key).map((value, _, values) => {
       const applies = appliesTo(key, scene.metric);
       const title = applies ? `Remove ${key}: ${value}` : `This metric has no ${key}`;
@@ -135,7 +149,9 @@ export class Header {
       if (key === "Enter" && name) {
         this.filterName.value = "";
         this.adder.hidden = true;
-        navigate({ [kind]: kind === "root" ? name : [...state.all(kind), name] });
+        navigate({
+          [kind]: ["root", "slower-than"].includes(kind) ? name : [...state.all(kind), name],
+        });
       }
     };
   }

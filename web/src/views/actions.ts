@@ -22,7 +22,7 @@ export function actionsFor(
     const dimension = dimensions[Math.min(row.depth, dimensions.length - 1)] ?? "";
     const name = row.text("name");
     const standsForThreads = dimension === "own" && name.startsWith("[");
-    if (name === "[unknown]" || standsForThreads) {
+    if (name === "[unknown]" || name === "[no request]" || standsForThreads) {
       return [];
     }
     if (OF_CODE.includes(dimension)) {
@@ -39,7 +39,7 @@ export function actionsFor(
       ];
     }
     const flag = dimension === "pool" ? "thread" : dimension;
-    if (["thread", "state", "tlab", "class"].includes(flag) && appliesTo(flag, metric)) {
+    if (["thread", "request", "state", "tlab", "class"].includes(flag) && appliesTo(flag, metric)) {
       return [
         action(`Show only this ${dimension}`, { [flag]: name }),
         action("Flame graph", { [flag]: name, view: "flame" }),

@@ -19,6 +19,7 @@ const GROUPINGS = new Map([
   ["line", "line"],
   ["site", "site (nearest Java line)"],
   ["own", "line of your own code"],
+  ["request", "request"],
   ["class", "class"],
   ["package", "package"],
   ["binary", "jar or library"],

@@ -29,7 +29,8 @@ export function evidenceFor(command: string, input: string): Changes {
     baseline: name === "diff" ? (windows[0] ?? null) : null,
     metric: value("metric") ?? (value("tlab") && "alloc"),
     by: name === "diff" ? "own" : value("by"),
-    pause: value("explain"),
+    pause: name === "gc" ? value("explain") : null,
+    ...(name === "requests" && { request: value("explain") }),
     tlab: value("tlab"),
     focus: null,
   };

@@ -55,11 +55,28 @@ function changesCard(scene: Scene, phases: Answer): Child {
   return items.length > 0 && card("What changed", element("ol", "findings changes", ...items));
 }
 
+function requestsCard(scene: Scene, summary: Answer): Child {
+  const actions = actionsFor(scene, "request");
+  const rows = tableView(summary.table("requests"), { id: "requests", actions });
+  return rows && card("Requests", rows);
+}
+
+function tailCard(scene: Scene, tail: Answer): HTMLElement {
+  const actions = actionsFor(scene, "own", { metric: "wall" });
+  const rows = tableView(tail.table("rows"), {
+    id: "tail",
+    actions: (row) => (row.text("name") ? actions(row) : []),
+  });
+  return card("Why the slow ones are slow", headline(tail), rows);
+}
+
 async function single(scene: Scene): Promise<Child[]> {
-  const [summary, phases] = await Promise.all([
+  const [summary, phases, tail] = await Promise.all([
     scene.ask("summary", { ...UNLABELLED, limit: ROWS }),
     // Who has chosen a window has seen the phases on the timeline, and should not wait for them.
     !scene.state.has("window") && scene.ask("phases", { ...UNLABELLED, metric: null, limit: "8" }),
+    (scene.state.has("request") || scene.state.has("slower-than")) &&
+      scene.ask("tail", { ...UNLABELLED, limit: ROWS }),
   ]);
   const rankings = RANKINGS.map(({ key, metric, by }) => {
     const table = summary.table(key);
@@ -69,11 +86,16 @@ async function single(scene: Scene): Promise<Child[]> {
   const left = element(
     "div",
     "stack",
+    tail && tailCard(scene, tail),
     findingsCard(scene, summary),
     phases && changesCard(scene, phases),
     card("Summary", recordView(summary.record())),
   );
-  return [notes(summary), element("div", "columns", left, element("div", "stack", ...rankings))];
+  return [
+    notes(summary, ...(tail ? [tail] : [])),
+    requestsCard(scene, summary),
+    element("div", "columns", left, element("div", "stack", ...rankings)),
+  ];
 }
 
 async function compared(scene: Scene): Promise<Child[]> {

@@ -11,6 +11,7 @@
 #include "analyzer/engine/reports/questions/flame.h"
 #include "analyzer/engine/reports/questions/stacks.h"
 #include "analyzer/engine/reports/questions/words.h"
+#include "analyzer/engine/reports/requests/tail.h"
 #include "analyzer/engine/reports/summary.h"
 #include "analyzer/engine/reports/threads.h"
 #include "analyzer/engine/select/endpoints.h"
@@ -22,6 +23,7 @@ static const struct flag FLAGS[] = {
     {"input", "WORDS", "the inputs, for suggested commands", 0},
     {"window", "WINDOW", "the selected time", 0},
     {"baseline", "WINDOW", "the time to compare it with", 0},
+    {"label", "KEY=VALUE", "only samples with this label", 0},
     {"focus", "METHOD", "the method whose callers or callees are wanted", 0},
     {"inverted", NULL, "go from callees to callers", 0},
     {"fold", NULL, "keep one frame of each run of frames that are not the user's", 0},
@@ -119,6 +121,11 @@ static void answer_graph(struct question *question)
     }
 }
 
+static void answer_tail(struct question *question)
+{
+    tail_report(&question->view, question->rows.limit, question->result);
+}
+
 static void answer_threads(struct question *question)
 {
     threads_report(&question->view, question->rows.limit, question->rows.min_percent,
@@ -171,14 +178,31 @@ static const struct kind {
     {"graph", answer_graph, true},      {"threads", answer_threads, false},
     {"lanes", answer_lanes, false},     {"gc", answer_gc, false},
     {"pauses", answer_pauses, false},   {"explain", answer_explain, false},
+    {"tail", answer_tail, false},
 };
+
+static bool read_labels(struct query *query, struct error *error)
+{
+    size_t count;
+    const char *const *pairs = arguments_values(query->arguments, "label", &count);
+    for (size_t i = 0; i < count; i++) {
+        int key_length = (int)strcspn(pairs[i], "=");
+        if (!pairs[i][key_length]) {
+            return error_usage(error, "'%s' is no label; write KEY=VALUE", pairs[i]);
+        }
+        selection_add_label(&query->selection,
+                            arena_format(&query->arena, "%.*s", key_length, pairs[i]),
+                            pairs[i] + key_length + 1, &query->arena);
+    }
+    return true;
+}
 
 static bool read_options(struct question *question, const struct kind *kind, struct error *error)
 {
     struct query *query = &question->query;
     question->rows = (struct row_options){.levels = {&BY_METHOD}, .level_count = 1};
     question->calls.walk.is_inverted = arguments_has(query->arguments, "inverted");
-    if (!query_read_selection(query, error)) {
+    if (!query_read_selection(query, error) || !read_labels(query, error)) {
         return false;
     }
     query->selection.subject = flag(question, "focus");

@@ -1,0 +1,251 @@
+"""The analyzer's answers about requests, on services whose every request is known."""
+
+import math
+
+import pytest
+
+from harness import analyzer, paths
+from harness.synthetic import MILLISECOND, Recording
+from harness.synthetic_requests import Request, Service
+
+BROWSE, ORDER = "GET /items/{id}", "POST /orders"
+WORK, AUDIT = "com.acme.Shop.work:10", "com.acme.Audit.write:41"
+SECONDS = 10
+VERSION_1 = paths.ROOT / "tests" / "recordings" / "version-1.pb.gz"
+
+
+def shop(tail=(), rates=(300, 100), order_bytes=200_000, seed=1, **facts):
+    """One order in 50 takes the steps of `tail` as well."""
+    service = Service(SECONDS, seed, **facts)
+    draw = service.random.uniform
+    for name, rate, size in zip((BROWSE, ORDER), rates, (20_000, order_bytes)):
+        for index in range(rate * SECONDS):
+            is_slow = name == ORDER and index % 50 == 7 and tail
+            steps = [("cpu", WORK, draw(1, 3)), *(tail if is_slow else ())]
+            alloc = round(size * draw(0.8, 1.2))
+            start = index / rate * (SECONDS - 0.5) / SECONDS
+            trace_id = f"{index:032x}" if is_slow else ""
+            error = name == ORDER and index % 100 == 0
+            service.requests.append(Request(name, start, steps, alloc, error, trace_id))
+    return service
+
+
+@pytest.fixture(scope="module")
+def locked(tmp_path_factory):
+    service = shop([("lock", AUDIT, 150), ("cpu", "com.acme.Shop.retry:5", 30)])
+    return service, service.write(tmp_path_factory.mktemp("shop") / "run.pb.gz")
+
+
+def named(answer, key="rows"):
+    return {row["name"]: row for row in answer[key]}
+
+
+def test_the_table_has_each_endpoints_exact_figures(locked):
+    service, path = locked
+    rows = named(analyzer.query("requests", path))
+    assert list(rows) == [BROWSE, ORDER]
+    for name, row in rows.items():
+        requests = [request for request in service.requests if request.name == name]
+        lengths = sorted(request.nanoseconds() for request in requests)
+        assert row["count"] == len(requests)
+        assert row["errors"] == sum(request.error for request in requests)
+        assert row["max_ns"] == lengths[-1]
+        for percent in (50, 90, 99):
+            true = lengths[math.ceil(len(lengths) * percent / 100) - 1]
+            assert row[f"p{percent}_ns"] == pytest.approx(true, rel=0.02)
+        cpu = sum(request.nanoseconds("cpu") for request in requests)
+        assert row["cpu_ns_per_request"] == round(cpu / len(requests))
+        alloc = sum(request.alloc for request in requests)
+        assert row["alloc_bytes_per_request"] == round(alloc / len(requests))
+
+
+def test_neighbouring_windows_add_up_and_say_what_is_estimated(locked):
+    service, path = locked
+    first, second = (
+        analyzer.query("requests", f"{path}@{w}") for w in ("..2.5s", "2.5s..")
+    )
+    assert first["count"] + second["count"] == pytest.approx(
+        len(service.requests), abs=1
+    )
+    assert any("is estimated" in note for note in first["notes"])
+    whole_seconds = analyzer.query("requests", f"{path}@2s..5s")
+    assert whole_seconds["count"] == sum(2 <= r.end < 5 for r in service.requests)
+    assert whole_seconds["notes"] == []
+
+
+@pytest.mark.parametrize(
+    "cause, line", [("lock", AUDIT), ("io", AUDIT), ("cpu", AUDIT), ("gc", None)]
+)
+def test_explain_puts_the_planted_cause_first(tmp_path, cause, line):
+    tail = [(cause, AUDIT, 120), ("cpu", "com.acme.Shop.retry:5", 20)]
+    path = shop(tail).write(tmp_path / "run.pb.gz")
+    answer = analyzer.query("requests", path, "--explain", "/orders", "--limit=0")
+    first = answer["rows"][0]
+    assert (first["cause"], first["name"]) == (cause, line)
+    assert first["extra_ns"] == pytest.approx(120 * MILLISECOND, rel=0.1)
+    assert answer["extra_ns"] == pytest.approx(140 * MILLISECOND, rel=0.02)
+    parts = sum(row["extra_ns"] for row in answer["rows"])
+    assert parts == pytest.approx(answer["extra_ns"], rel=1e-6)
+
+
+def test_explain_does_not_invent_time_that_no_sample_saw(tmp_path):
+    service = shop([("io", AUDIT, 400)])
+    path = service.write(tmp_path / "run.pb.gz")
+    for batch in service._batches.values():
+        # As if the requests had waited on another thread for most of their time.
+        walls = [sample for sample in batch.sample if sample.kind == 2]
+        for sample in walls[1:]:
+            batch.sample.remove(sample)
+    answer = analyzer.query(
+        "requests", Recording.write(service, path), "--explain", ORDER
+    )
+    assert answer["rows"][0]["cause"] == "unknown"
+    assert any("no wall sample met" in note for note in answer["notes"])
+
+
+def test_list_shows_the_slowest_and_what_they_did(locked):
+    service, path = locked
+    rows = analyzer.query("requests", path, "--list", "-n", "3")["rows"]
+    slowest = sorted(service.requests, key=Request.nanoseconds, reverse=True)
+    for row, request in zip(rows, slowest[:3], strict=True):
+        assert row["duration_ns"] == request.nanoseconds()
+        assert row["trace_id"] == request.trace_id
+        assert (row["name"], row["cause"], row["own_code"]) == (ORDER, "lock", AUDIT)
+        assert row["description"].startswith("150 ms for a lock at Audit.write:41")
+
+
+def test_summary_lists_endpoints_and_finds_the_tail(locked, tmp_path):
+    answer = analyzer.query("summary", locked[1])
+    assert list(named(answer, "requests")) == [BROWSE, ORDER]
+    (finding,) = [f for f in answer["findings"] if f["kind"] == "slow_requests"]
+    assert ORDER in finding["title"]
+    assert "for a lock at Audit.write:41" in finding["evidence"]
+    healthy = analyzer.query("summary", shop().write(tmp_path / "healthy.pb.gz"))
+    assert "slow_requests" not in [finding["kind"] for finding in healthy["findings"]]
+
+
+@pytest.mark.parametrize("flag", ["100ms", "p99.6"])
+def test_slower_than_keeps_only_what_ran_for_slow_requests(locked, flag):
+    answer = analyzer.query("top", locked[1], "-m", "lock", "--slower-than", flag)
+    assert answer["total"] == 20 * 150 * MILLISECOND
+    methods = named(analyzer.query("top", locked[1], "--slower-than", flag))
+    assert methods["com.acme.Shop.retry"]["self"] == 20 * 30 * MILLISECOND
+    assert methods.get("com.acme.Shop.work", {"self": 0})["self"] <= 200 * MILLISECOND
+    assert analyzer.query("requests", locked[1], "--slower-than", flag)["count"] == 20
+
+
+def test_request_selects_and_groups_in_every_command(locked, tmp_path):
+    path = locked[1]
+    by_request = named(analyzer.query("top", path, "--by", "request"))
+    for name in (ORDER, "/orders", "post /orders"):
+        total = analyzer.query("top", path, "--request", name)["total"]
+        assert total == by_request[ORDER]["self"]
+    for words in (["tree"], ["threads"], ["callers", "Shop.work"]):
+        assert analyzer.query(*words, path, "--request", ORDER)["total"] == total
+    tree = named(analyzer.query("tree", path, "--by", "request,line"))
+    assert tree[ORDER]["total"] == total
+    assert tree[ORDER]["children"][0]["name"] == "java.lang.Thread.run:1"
+    analyzer.run("export", path, "--request", ORDER, "-o", tmp_path / "out.pb.gz")
+    assert (
+        analyzer.query("top", tmp_path / "out.pb.gz", "--request", ORDER)["total"]
+        == total
+    )
+    misspelt = analyzer.run("top", path, "--request", "POST /order5", exit_code=1)
+    assert f"did you mean {ORDER}" in misspelt.stderr
+
+
+def test_top_per_request_divides_each_endpoint_by_its_own_count(locked):
+    whole = named(analyzer.query("top", locked[1], "--by", "request"))
+    answer = analyzer.query("top", locked[1], "--by", "request", "--per", "request")
+    assert answer["total"] == sum(row["self"] for row in whole.values()) / 4000
+    for name, count in ((BROWSE, 3000), (ORDER, 1000)):
+        assert named(answer)[name]["self"] == pytest.approx(whole[name]["self"] / count)
+
+
+@pytest.mark.parametrize(
+    "change, part, bytes_per_second",
+    [
+        ({"rates": (600, 200)}, "traffic", 26e6),
+        ({"rates": (200, 200)}, "mix", 18e6),
+        ({"order_bytes": 300_000}, "cost", 10e6),
+    ],
+)
+def test_diff_tells_traffic_mix_and_cost_apart(
+    tmp_path, change, part, bytes_per_second
+):
+    before = shop().write(tmp_path / "before.pb.gz")
+    after = shop(seed=2, **change).write(tmp_path / "after.pb.gz")
+    parts = named(analyzer.query("diff", before, after, "-m", "alloc"), "parts")
+    assert set(parts) == {"traffic", "mix", "cost"}
+    for name, row in parts.items():
+        expected = bytes_per_second if name == part else 0
+        assert row["change"] == pytest.approx(expected, abs=0.03 * bytes_per_second)
+
+
+def verdict(after, before, *flags):
+    words = ["check", after, "--baseline", before, *flags, "--json"]
+    return analyzer.run(*words, exit_code=None).returncode
+
+
+def test_check_judges_cost_whatever_the_pace_and_the_mix(tmp_path):
+    before = shop().write(tmp_path / "before.pb.gz")
+    rule = ["--per", "request", "--max", "alloc=+5%"]
+    for seed, rates in enumerate([(30, 10), (100, 300), (500, 50)]):
+        same = shop(rates=rates, seed=seed).write(tmp_path / "same.pb.gz")
+        assert verdict(same, before, *rule) == 0
+        dearer = shop(rates=rates, seed=seed, order_bytes=250_000)
+        assert verdict(dearer.write(tmp_path / "dearer.pb.gz"), before, *rule) == 3
+
+
+def test_check_is_not_misled_by_the_first_request_of_a_jvm(tmp_path):
+    recordings = []
+    for rates in [(300, 100), (30, 10)]:
+        service = shop(rates=rates, recording__attached="false")
+        service.requests[0].alloc = 30_000_000  # it loads classes
+        recordings.append(service.write(tmp_path / f"{rates[0]}.pb.gz"))
+    flags = ["--baseline", recordings[0], "--per", "request", "--max", "alloc=+5%"]
+    answer = analyzer.query("check", recordings[1], *flags)
+    assert answer["verdict"] == "pass"
+    assert any("first second" in note for note in answer["notes"])
+
+
+def test_check_has_rules_for_latency_and_errors(locked, tmp_path):
+    healthy, slow = shop().write(tmp_path / "healthy.pb.gz"), locked[1]
+    orders = ["--request", ORDER, "--max"]
+    assert verdict(slow, healthy, *orders, "latency-p99=+50%") == 3
+    assert verdict(slow, healthy, *orders, "latency-p50=+50%") == 0
+    assert verdict(slow, healthy, *orders, "p99=200ms") == 0
+    assert verdict(slow, healthy, *orders, "latency-max=100ms") == 3
+    assert verdict(slow, healthy, *orders, "errors=0.5%") == 3
+    assert verdict(slow, healthy, *orders, "errors=2%") == 0
+    text = analyzer.run("check", slow, *orders, "latency-p99=50ms", exit_code=3).stdout
+    assert "for a lock at Audit.write:41" in text
+
+
+def test_an_inconclusive_check_says_what_would_decide_it(tmp_path):
+    before = shop().write(tmp_path / "before.pb.gz")
+    after = shop(seed=2).write(tmp_path / "after.pb.gz")
+    flags = ["--baseline", before, "--max", "alloc=+5%"]
+    text = analyzer.run("check", after, *flags, exit_code=4).stdout
+    assert "would decide it" in text or "too close to the limit" in text
+    assert "--per request" in text
+
+
+def test_per_takes_counts_by_name_in_any_order(locked):
+    path = locked[1]
+    for counts in ("before=100,after=200", "after=200,before=100", "100,200"):
+        answer = analyzer.query("diff", path, path, "--per", counts)
+        assert answer["change"] == pytest.approx(-answer["before"]["total"] / 200)
+        assert verdict(path, path, "--per", counts, "--max", "cpu=-40%") == 0
+    analyzer.run("diff", path, path, "--per", "before=100", exit_code=2)
+
+
+def test_an_input_without_requests_says_why_and_never_passes(tmp_path):
+    off = Service(1, requests="off").write(tmp_path / "off.pb.gz")
+    for path, reason in ((off, "requests=off"), (VERSION_1, "did not follow requests")):
+        answer = analyzer.query("requests", path)
+        assert answer["count"] is None and reason in answer["notes"][0]
+        for flag in ("--per=request", "--slower-than=p99", "--request=/orders"):
+            assert reason in analyzer.run("top", path, flag, exit_code=1).stderr
+        assert verdict(path, path, "--per", "request", "--max", "alloc=+5%") == 4
+        assert verdict(path, path, "--max", "latency-p99=1s") == 4
