@@ -30,7 +30,7 @@ COMMANDS = [
     "tree run.pb.gz --metric wall",
     "callers java.lang.Thread.run run.pb.gz",
     "graph java.lang.Thread.run run.pb.gz",
-    "threads run.pb.gz --json",
+    "threads run.pb.gz",
     "phases run.pb.gz",
     "gc run.pb.gz --json",
     "gc gc.log",
@@ -85,7 +85,10 @@ def run(command, folder, failing_number):
 def check(command, folder, sample_size):
     usual = run(command, folder, 0)
     assert usual.returncode == 0, usual.stderr
-    numbers = range(1, int(usual.stderr.split()[-1]) + 1)
+    # Loading the locale is left out. libc does not say why that failed, and without a
+    # locale, characters outside ASCII are printed as escapes.
+    start_up = int(run("--version", folder, 0).stderr)
+    numbers = range(start_up + 1, int(usual.stderr.split()[-1]) + 1)
     faults, refusals = [], 0
     for number in sorted(random.Random(1).sample(numbers, len(numbers))[:sample_size]):
         result = run(command, folder, number)

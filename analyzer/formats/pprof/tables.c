@@ -75,7 +75,8 @@ static uint32_t make_location(struct pprof_tables *tables, const Pprof__Location
     struct model *model = tables->model;
     uint32_t binary =
         location->mapping_id ? look_up(tables, &tables->mappings, location->mapping_id) : 0;
-    if (location->n_line == 0 || !ARRAY_RESERVE(&tables->frames, location->n_line)) {
+    model->failed |= !ARRAY_RESERVE(&tables->frames, location->n_line);
+    if (location->n_line == 0 || model->failed) {
         return make_unnamed_frame(model, binary);
     }
     for (size_t i = 0; i < location->n_line; i++) {

@@ -24,6 +24,16 @@ static void append(struct file *file, json_t *array, json_t *value)
     file->arena.failed |= json_array_append_new(array, value) != 0;
 }
 
+/* json_pack's optional "s*" is not used, as it also leaves a string out if memory runs out. */
+static json_t *frame_of(const struct model *model, const struct function *function)
+{
+    const char *name = model_text(model, function->name);
+    if (!function->file) {
+        return json_pack("{ss}", "name", name);
+    }
+    return json_pack("{ss ss}", "name", name, "file", model_text(model, function->file));
+}
+
 static json_t *stack_of(struct file *file, uint32_t id)
 {
     const struct model *model = file->view->model;
@@ -35,9 +45,7 @@ static json_t *stack_of(struct file *file, uint32_t id)
     for (size_t i = stack.depth; i-- > 0;) {
         const struct function *function = model_function_of(model, stack.frames[i]);
         if (!file->frame_numbers[function->name]) {
-            append(file, file->frames,
-                   json_pack("{ss ss*}", "name", model_text(model, function->name), "file",
-                             function->file ? model_text(model, function->file) : NULL));
+            append(file, file->frames, frame_of(model, function));
             file->frame_numbers[function->name] = (uint32_t)json_array_size(file->frames);
         }
         append(file, numbers, json_integer((json_int_t)file->frame_numbers[function->name] - 1));
