@@ -87,6 +87,7 @@ static jclass load_class(JNIEnv *env, jclass loader_class, jobject loader, const
 /* Returns NULL with an exception pending. */
 static jobject create_bridge(JNIEnv *env)
 {
+    define_boot_class(env, &embedded_token_class);
     define_boot_class(env, &embedded_hooks_class);
     jclass loader_class = define_boot_class(env, &embedded_loader_class);
     jobject loader = construct(env, loader_class);

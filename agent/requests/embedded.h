@@ -9,8 +9,8 @@ struct embedded_file {
     const jbyte *end;
 };
 
-/* Two classes for the boot loader, and two jars for the private one. */
-extern const struct embedded_file embedded_hooks_class, embedded_loader_class, embedded_agent_jar,
-    embedded_asm_jar;
+/* Three classes for the boot loader, and two jars for the private one. */
+extern const struct embedded_file embedded_token_class, embedded_hooks_class, embedded_loader_class,
+    embedded_agent_jar, embedded_asm_jar;
 
 #endif

@@ -19,6 +19,7 @@ static const struct {
     ROW("", "/catalina/core/ApplicationFilterChain", "Servlets"),
     ROW("/jetty/", "/HandlerWrapper", "Servlets"),
     ROW("/jetty/", "/servlet/ServletHandler$Chain", "Servlets"),
+    ROW("/jetty/", "/servlet/ServletHolder", "Servlets"),
     ROW("springframework/", "/web/servlet/DispatcherServlet", "SpringMvc"),
     ROW("", "com/sun/net/httpserver/Filter$Chain", "JdkHttpServer"),
     ROW("", "sun/net/httpserver/ExchangeImpl", "JdkHttpServer"),

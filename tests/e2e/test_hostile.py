@@ -7,6 +7,7 @@ import pytest
 
 from harness import errors, jdks, jvm, pprof, scenarios
 from harness.recording import Recording
+from harness.requests import Requests
 
 SECONDS = 1.5
 
@@ -45,7 +46,7 @@ def test_the_jvm_survives(on_jdk, scenario, turn, walker, tmp_path):
         on_jdk,
         scenario.program(SECONDS),
         tmp_path,
-        f"{scenarios.AGENT_OPTIONS},walker={walker}",
+        f"{scenario.agent_options()},walker={walker}",
         scenario.flags(collector),
     )
     profile = pprof.read(path)
@@ -62,6 +63,8 @@ def test_the_jvm_survives(on_jdk, scenario, turn, walker, tmp_path):
             assert {names.count("testapps.Hazards.recurse") for names in whole} == {
                 1000
             }
+    if "requests" in scenario.name:
+        assert Requests(path).counts
     if scenario.name == "unloading":  # names outlive their classes
         for thread, name in [("throwaway", "00001"), ("redefined", "00000")]:
             assert_named(profile, thread, f"testapps.Throwaway{name}.applyAsInt")

@@ -2,6 +2,7 @@
 Every JVM here verifies all its classes, the changed ones of the JDK too."""
 
 import gzip
+import http.client
 import math
 import socket
 from collections import Counter
@@ -213,6 +214,28 @@ def test_attach_end_and_attach_again(on_jdk, site, tmp_path):
             expected = {f"POST /round-{round_}": (5, 0), "POST /later": (5, 0)}
             assert requests.counts == expected
         running.finish()
+
+
+def test_a_netty_connection_that_outlives_a_recording(newest_jdk, tmp_path):
+    """The first recording sees a request begin, and nothing sees its response."""
+    with servers.start(newest_jdk, "NettySite", tmp_path / "jvm") as running:
+        connection = http.client.HTTPConnection(
+            servers.HOST, servers.port_of(running), timeout=jvm.TIME_LIMIT_SECONDS
+        )
+        with jvm.attached(running, tmp_path / "1.pb.gz"):
+            connection.request("POST", "/first", headers={"Content-Length": "1"})
+            servers.settle(running)
+        connection.send(b".")
+        connection.getresponse().read()
+        with jvm.attached(running, tmp_path / "2.pb.gz"):
+            for path in ("/unavailable", "/last"):
+                connection.request("GET", path)
+                connection.getresponse().read()
+            servers.settle(running)
+        connection.close()
+        running.finish()
+    counts = Requests(tmp_path / "2.pb.gz").counts
+    assert counts == {"GET /unavailable": (1, 1), "GET /last": (1, 0)}
 
 
 def test_a_client_cannot_crowd_out_real_paths(newest_jdk, tmp_path):

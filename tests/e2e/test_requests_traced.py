@@ -1,11 +1,13 @@
 """Requests from trace= and from the API, and what changing bytecode leaves alone."""
 
+import shutil
 import subprocess
 import zipfile
+from collections import Counter
 
 import pytest
 
-from harness import jdks, jvm, paths, pprof
+from harness import jdks, jvm, paths, pprof, waiting
 from harness.recording import Recording
 from harness.requests import Requests
 
@@ -50,6 +52,19 @@ def test_each_call_is_a_request_and_behaves_as_before(jdk, tmp_path):
     assert not [text for text in requests.warnings if "trace=" in text]
 
 
+def test_a_full_stack_does_not_leave_a_request_open(jdk, tmp_path):
+    with jvm.start(
+        jdk, "Traced", tmp_path, f"file=a.pb.gz,{TRACES}", ["-Xss256k"]
+    ) as running:
+        for _ in range(30):  # the compilers change the frames' sizes meanwhile
+            running.send("overflow")
+        running.send("100")
+        running.finish()
+    endpoints = Requests(tmp_path / "a.pb.gz").endpoints
+    assert endpoints[f"{JOBS}.outer"].count == 101
+    assert endpoints[f"{JOBS}.inner"].alloc_bytes > 101 * 100_000
+
+
 def test_another_agent_changes_the_same_class(tmp_path):
     jar = tmp_path / "other.jar"
     with zipfile.ZipFile(jar, "w") as archive:
@@ -77,6 +92,23 @@ def test_each_attach_traces_only_its_own_methods(newest_jdk, tmp_path):
                 running.wait_for(f"round {round_}")
             assert Requests(path).counts == {f"{JOBS}.{method}": (7, 0)}
         running.finish()
+
+
+@pytest.mark.parametrize("version", [8, 17, 25])
+def test_a_running_method_of_a_changed_class_keeps_its_name(version, tmp_path):
+    path = tmp_path / "a.pb.gz"
+    with jvm.start(jdks.nearest(version), "Traced", tmp_path / "jvm") as running:
+        running.wait_for("ready")
+        with jvm.attached(running, path, "trace=testapps.Traced.callAll,cpu=4ms"):
+            running.send("3000")
+            running.wait_for("round 1")
+        running.finish()
+    assert Requests(path).counts == {"testapps.Traced.callAll": (3000, 0)}
+    samples = pprof.read(path).select("cpu", request="testapps.Traced.callAll")
+    assert (
+        Counter(s.names[-1] for s in samples).most_common()[0][0]
+        == "testapps.Traced.main"
+    )
 
 
 def test_a_name_that_matches_nothing_is_said(newest_jdk, tmp_path):
@@ -197,3 +229,35 @@ def test_a_flood_is_counted_exactly_over_rotated_files(newest_jdk, tmp_path):
     assert requests.counts == {"flood": (run.report["requests"], 0)}
     assert sum(requests.endpoints["flood"].buckets.values()) == run.report["requests"]
     assert sum(path.stat().st_size for path in files) < 50_000
+
+
+def test_counts_survive_a_stalled_output(newest_jdk, tmp_path):
+    folder = tmp_path / "out"
+    agent = f"dir=out,{TRACES}"
+    with jvm.start(newest_jdk, "Traced", tmp_path, agent) as running:
+        running.wait_for("ready")
+        waiting.until(lambda: list(folder.glob("*.pb.gz")))
+        [first] = folder.glob("*.pb.gz")
+        waiting.until_grown(first)
+        with open(first, "rb") as removed:
+            shutil.rmtree(folder)
+            folder.touch()
+            running.wait_for("Not a directory", "stderr")
+            (tmp_path / "first.pb.gz").write_bytes(removed.read())
+        running.send("1000")
+        running.wait_for("round 1")
+        folder.unlink()
+        waiting.until(lambda: list(folder.glob("*.pb.gz")))
+        running.finish()
+    requests = Requests(tmp_path / "first.pb.gz", *folder.glob("*.pb.gz"))
+    assert requests.counts == expected_counts(1001)
+
+
+def test_percentiles_match_the_programs_own_timing(newest_jdk, tmp_path):
+    path, run = jvm.record(newest_jdk, "ApiCalls timed", tmp_path)
+    endpoint = Requests(path).endpoints["timed"]
+    for percent in (50, 90, 99):
+        truth = run.report[f"p{percent}"]
+        assert endpoint.percentile_ns(percent) == pytest.approx(truth, rel=0.05)
+    assert endpoint.alloc_bytes == pytest.approx(run.report["allocated"], rel=0.01)
+    assert endpoint.cpu_ns == pytest.approx(run.report["cpu"], rel=0.05)

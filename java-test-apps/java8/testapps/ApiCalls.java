@@ -1,6 +1,7 @@
 package testapps;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -12,7 +13,7 @@ import jvmprof.Profiler;
 /**
  * Makes requests through the API.
  *
- * <p>Usage: {@code ApiCalls labels|names|virtual}, or {@code ApiCalls pooled|flood SECONDS}.
+ * <p>Usage: {@code ApiCalls labels|names|virtual|timed}, or {@code ApiCalls pooled|flood SECONDS}.
  */
 @SuppressWarnings("try") // a scope is only there to be closed
 public final class ApiCalls {
@@ -25,6 +26,9 @@ public final class ApiCalls {
   private static final int ARRAY_BYTES = 100_000;
   private static final int ARRAY_HEADER_BYTES = 16;
   private static final int ROUNDS = 100_000;
+  private static final int TIMED_REQUESTS = 200;
+  private static final int TIMED_PIECES = 4;
+  private static final int SLOW_EVERY = 20;
   private static final Object LOCK = new Object();
 
   private static volatile Object escaped;
@@ -42,6 +46,9 @@ public final class ApiCalls {
         break;
       case "virtual":
         virtual();
+        break;
+      case "timed":
+        timed();
         break;
       case "pooled":
         pooled(Tasks.deadline(args[1]));
@@ -173,6 +180,34 @@ public final class ApiCalls {
 
   private static void waitAbout(long meanNs) {
     LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(2 * meanNs));
+  }
+
+  /** Requests of very different lengths, which measure themselves. */
+  private static void timed() {
+    long[] latencies = new long[TIMED_REQUESTS];
+    long cpu = 0;
+    long allocated = 0;
+    Meter.threadAllocated();
+    for (int i = 0; i < TIMED_REQUESTS; i++) {
+      try (Profiler.Scope request = Profiler.request("timed")) {
+        long start = System.nanoTime();
+        cpu -= Meter.threadCpu();
+        allocated -= Meter.threadAllocated();
+        for (int piece = 0; piece < TIMED_PIECES; piece++) {
+          work();
+        }
+        waitAbout(i % SLOW_EVERY == 0 ? SLOW_EVERY * MEAN_WAIT_NS : MEAN_WAIT_NS);
+        allocated += Meter.threadAllocated();
+        cpu += Meter.threadCpu();
+        latencies[i] = System.nanoTime() - start;
+      }
+    }
+    Arrays.sort(latencies);
+    for (int percent : new int[] {50, 90, 99}) {
+      Report.put("p" + percent, latencies[TIMED_REQUESTS * percent / 100 - 1]);
+    }
+    Report.put("cpu", cpu);
+    Report.put("allocated", allocated);
   }
 
   private static void flood(long end) {

@@ -51,6 +51,10 @@ public final class Hostile {
     steps.put("exceptions", Workloads::exceptions);
     steps.put("copies", Workloads::copies);
     steps.put("virtual", VirtualThreads::runAll);
+    steps.put("overflow", Jobs::overflow);
+    steps.put("names", ApiCalls::names);
+    steps.put("exchanges", Exchanges::exchangeAll);
+    steps.put("virtual-requests", ApiCalls::virtual);
     steps.put("exit", Hostile::exit);
     return steps;
   }

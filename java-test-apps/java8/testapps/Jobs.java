@@ -4,9 +4,11 @@ import java.util.function.IntUnaryOperator;
 
 /** Methods for trace=, in the shapes that are hard on changed bytecode. It uses only java.*. */
 public final class Jobs implements IntUnaryOperator {
-  private static volatile Object escaped;
+  private static final int CALLS_NEAR_THE_END = 1000;
 
-  /** The compiler gives it no bridge method, and {@link Named#compareTo} one. */
+  private static volatile Object escaped;
+  private static int callsLeft;
+
   @Override
   public int applyAsInt(int value) {
     return value + 1;
@@ -43,8 +45,17 @@ public final class Jobs implements IntUnaryOperator {
     throw new IllegalStateException("planted");
   }
 
-  static int bottomless(int depth) {
-    return bottomless(depth + 1) + 1;
+  /** Calls a traced method with every amount of stack left, from none. */
+  static void overflow() {
+    try {
+      overflow();
+    } catch (StackOverflowError full) {
+      callsLeft = CALLS_NEAR_THE_END;
+    }
+    if (callsLeft > 0) {
+      callsLeft--;
+      inner(0);
+    }
   }
 
   static void outer(int bytes) {
@@ -56,7 +67,7 @@ public final class Jobs implements IntUnaryOperator {
     escaped = new byte[bytes];
   }
 
-  /** A nested class. */
+  /** A nested class, whose method has a bridge method. */
   static final class Named implements Comparable<String> {
     @Override
     public int compareTo(String other) {

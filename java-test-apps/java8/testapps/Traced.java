@@ -8,7 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
 
-/** Calls {@link Jobs} for each line of its input, which says how often, and prints what it saw. */
+/** Calls {@link Jobs} for each line of input, which is a number of times or "overflow". */
 public final class Traced {
   private static final int RECURSION = 8;
   private static final int ARRAY_BYTES = 100_000;
@@ -36,6 +36,10 @@ public final class Traced {
         new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     int round = 0;
     for (String line; (line = input.readLine()) != null; ) {
+      if (line.equals("overflow")) {
+        Jobs.overflow();
+        continue;
+      }
       String results = "";
       for (int i = Integer.parseInt(line); i > 0; i--) {
         results = callAll(isolated);

@@ -14,6 +14,11 @@ class Scenario:
     steps: str  # of testapps.Hostile
     jvm_flags: str = ""
     since_jdk: int = 8
+    traces: str = ""  # methods in testapps
+
+    def agent_options(self) -> str:
+        traces = [f"trace=testapps.{method}" for method in self.traces.split()]
+        return ",".join([AGENT_OPTIONS, *traces])
 
     def program(self, seconds: float) -> str:
         return f"Hostile {seconds} {self.steps}"
@@ -32,4 +37,10 @@ ALL = [
     ),
     Scenario("unloading", "throwaway collect redefine redefined"),
     Scenario("virtual", "virtual collect", since_jdk=21),
+    Scenario(
+        "requests",
+        "exchanges names overflow redefine redefined collect",
+        traces="Jobs.inner Throwaway00000.applyAsInt",
+    ),
+    Scenario("virtual-requests", "virtual-requests collect", since_jdk=21),
 ]

@@ -22,7 +22,11 @@ public abstract class JvmprofHooks {
     try {
       return hooks.onEnter(hook, self, first, second, third);
     } catch (Throwable failure) {
-      report(hook, failure);
+      try {
+        hooks.onFailure(hook, failure);
+      } catch (Throwable outOfStackOrMemory) {
+        // The application must not see it, and there is no room to tell anyone else.
+      }
       return null;
     }
   }
@@ -35,15 +39,14 @@ public abstract class JvmprofHooks {
     try {
       installed.onExit(hook, token, thrown != null);
     } catch (Throwable failure) {
-      report(hook, failure);
-    }
-  }
-
-  private static void report(int hook, Throwable failure) {
-    try {
-      installed.onFailure(hook, failure);
-    } catch (Throwable outOfStackOrMemory) {
-      // The application must not see it, and there is no room to tell anyone else.
+      if (token instanceof JvmprofToken) {
+        ((JvmprofToken) token).isAbandoned = true;
+      }
+      try {
+        installed.onFailure(hook, failure);
+      } catch (Throwable outOfStackOrMemory) {
+        // As in enter.
+      }
     }
   }
 

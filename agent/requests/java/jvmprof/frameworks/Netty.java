@@ -59,6 +59,11 @@ public final class Netty implements Framework {
 
     /** Whether the oldest request has the head of its response, and not a "100 Continue". */
     boolean isAnswering;
+
+    /** Responses between two recordings go unseen, so the queue would be out of step. */
+    boolean isStale() {
+      return !unanswered.isEmpty() && !unanswered.peek().isOfThisRecording();
+    }
   }
 
   /** ChannelHandlerContext.fireChannelRead, which every message passes at every handler. */
@@ -83,7 +88,7 @@ public final class Netty implements Framework {
       if (!IS_REQUEST.matches(message)) {
         return connection != null ? worker.visit(this, connection.unanswered.peekLast()) : null;
       }
-      if (connection == null) {
+      if (connection == null || connection.isStale()) {
         connection = new Connection();
         CONNECTIONS.put(channel, connection);
       }

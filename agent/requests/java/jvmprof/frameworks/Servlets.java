@@ -36,16 +36,18 @@ public final class Servlets implements Framework {
   /** By the container's own request object. */
   private static final Attachments<Request> ASYNCHRONOUS = new Attachments<>();
 
-  private final Hook servlet = new Dispatch(0, 1);
-  private final Hook jettyHandler = new Dispatch(2, 3);
+  /** By the number of parameters before the request and the response. */
+  private final Hook[] dispatches = {new Dispatch(0, 1), new Dispatch(1, 2), new Dispatch(2, 3)};
 
   @Override
   public Hook hookFor(String className, String method, String descriptor) {
-    if (method.equals("handle") && descriptor.endsWith("/HttpServletResponse;)V")) {
-      return jettyHandler;
-    }
-    boolean isEntry = method.equals("service") || method.equals("doFilter");
-    return isEntry && descriptor.endsWith("/ServletResponse;)V") ? servlet : null;
+    boolean isEntry =
+        method.equals("handle") || method.equals("doFilter") || method.equals("service");
+    // HttpServlet's protected service is for subclasses, and is called by the public one.
+    String ending = method.equals("service") ? "/ServletResponse;)V" : "ServletResponse;)V";
+    int before = descriptor.split(";").length - 3;
+    boolean fits = descriptor.endsWith(ending) && before >= 0 && before < dispatches.length;
+    return isEntry && fits ? dispatches[before] : null;
   }
 
   private static Object unwrap(Object servletRequest) throws ReflectiveOperationException {

@@ -31,6 +31,7 @@ final class Bridge extends JvmprofHooks {
   void stop() {
     setActive(false);
     Recording.current = null;
+    Worker.forgetVirtualThreads();
   }
 
   /**

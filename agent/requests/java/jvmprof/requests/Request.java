@@ -149,6 +149,11 @@ public final class Request {
     }
   }
 
+  /** False once the recording in which it began has ended. */
+  public boolean isOfThisRecording() {
+    return recording == Recording.current;
+  }
+
   /** Returns false if it is too late to visit it. */
   boolean admit() {
     if (!isShared) {
@@ -157,7 +162,7 @@ public final class Request {
     }
     synchronized (this) {
       holds++;
-      return !isCounted && recording == Recording.current;
+      return !isCounted && isOfThisRecording();
     }
   }
 
@@ -182,7 +187,7 @@ public final class Request {
   }
 
   private void release() {
-    if (--holds > 0 || isCounted || startNs == 0 || recording != Recording.current) {
+    if (--holds > 0 || isCounted || startNs == 0 || !isOfThisRecording()) {
       return;
     }
     isCounted = true;

@@ -1,7 +1,7 @@
 package jvmprof.requests;
 
 /** A stretch of one thread's work for a request, or under a label. Its worker uses it again. */
-public final class Visit {
+public final class Visit extends JvmprofToken {
   /** For a hook to keep what it needs at its exit. */
   public Object first;
 

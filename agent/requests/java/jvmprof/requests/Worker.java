@@ -9,10 +9,13 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class Worker {
   private static final int MAX_DEPTH = 32;
+  private static final int FIRST_SWEEP_SIZE = 1024;
   private static final ThreadLocal<Worker> OF_THREAD = new ThreadLocal<>();
 
   /** The virtual threads that are in a visit. A mount cannot use their thread-locals. */
   private static final ConcurrentHashMap<Thread, Worker> VIRTUAL = new ConcurrentHashMap<>();
+
+  private static volatile int nextSweepSize = FIRST_SWEEP_SIZE;
 
   final Spelling spelling = new Spelling();
   private final long[] readings = new long[Natives.READING_COUNT];
@@ -38,7 +41,16 @@ public final class Worker {
       worker = new Worker(Thread.currentThread());
       OF_THREAD.set(worker);
     }
+    worker.dropAbandonedVisits();
     return worker;
+  }
+
+  /** Their requests are not counted, as it is not known when they ended. */
+  private void dropAbandonedVisits() {
+    while (depth > 0 && visits[depth - 1].isAbandoned) {
+      visits[depth - 1].holdsRequest = false;
+      visits[depth - 1].end(false);
+    }
   }
 
   /** A virtual thread is about to run on the calling carrier. */
@@ -136,13 +148,15 @@ public final class Worker {
   }
 
   private Visit begin(Visit visit, Object owner) {
-    if (depth == 0 && virtualThread != null) {
+    if (virtualThread != null && top() == null) {
       visit.recording.followVirtualThreads(virtualThread);
+      dropEndedThreads();
       VIRTUAL.put(virtualThread, this);
     }
     stopMeter();
     visit.owner = owner;
     visit.endsUnseen = false;
+    visit.isAbandoned = false;
     visit.followedNs = followedNs;
     visit.cpuNs = cpuNs;
     visit.allocatedBytes = allocatedBytes;
@@ -150,6 +164,23 @@ public final class Worker {
     metered = visit;
     depth++;
     return visit;
+  }
+
+  /** A virtual thread may end in a block of the API that it never closed. */
+  private static void dropEndedThreads() {
+    if (VIRTUAL.size() > nextSweepSize) {
+      nextSweepSize = Integer.MAX_VALUE;
+      for (Thread thread : VIRTUAL.keySet()) {
+        if (!thread.isAlive()) {
+          VIRTUAL.remove(thread);
+        }
+      }
+      nextSweepSize = FIRST_SWEEP_SIZE + 2 * VIRTUAL.size();
+    }
+  }
+
+  static void forgetVirtualThreads() {
+    VIRTUAL.clear();
   }
 
   /** Also ends the visits inside it, which are blocks of the API that were never closed. */
