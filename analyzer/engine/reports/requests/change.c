@@ -161,7 +161,8 @@ static void add_requests(const struct sides *sides, size_t limit, struct result 
         add_pair(table, sides->comparison, pairs[i]);
     }
     if (limit > 0 && count > limit) {
-        result_say(result, "%zu more requests changed less; --limit 0 shows them.", count - limit);
+        result_say(result, "These %zu of %zu names changed most; --limit 0 shows all.", limit,
+                   count);
     }
 }
 

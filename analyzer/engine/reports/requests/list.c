@@ -109,7 +109,7 @@ void requests_list(const struct view *view, size_t limit, struct result *result)
     if (count > 0) {
         result_say(
             result,
-            "The %zu slowest of %s requests. Waits are estimated from the few samples of each.",
+            "The slowest %zu of %s requests. Waits are estimated from the few samples of each.",
             count, quantity_format(all, UNIT_COUNT).text);
     }
     struct table *table = result_table(result, TABLE_ROWS, "rows", NULL);

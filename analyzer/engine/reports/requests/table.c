@@ -172,7 +172,8 @@ void requests_report(const struct view *view, size_t limit, struct result *resul
     }
     size_t left_out = requests_table(view, "rows", limit, result);
     if (left_out > 0) {
-        result_say(result, "%zu more names took less time in all; --limit 0 shows them.", left_out);
+        result_say(result, "These %zu of %zu names took the most time; --limit 0 shows all.", limit,
+                   limit + left_out);
     }
     if (sum.count > 0) {
         describe_outside(view, record, result);
