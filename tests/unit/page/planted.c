@@ -1,5 +1,6 @@
 #include "tests/unit/page/planted.h"
 
+#include "analyzer/engine/model/requests.h"
 #include "analyzer/engine/reports/questions/question.h"
 #include "profile/format.h"
 
@@ -39,6 +40,8 @@ struct model *planted_model(void)
                                 {{KEY_CLASS, model_string(model, "byte[]"), 0},
                                  {KEY_STATE, state_string(STATE_RUNNING), 0},
                                  {KEY_TLAB, tlab_string(TLAB_INSIDE), 0}}};
+    uint32_t request_context =
+        model_simple_context(model, thread, KEY_REQUEST, model_string(model, "GET /"));
     for (int64_t tick = 1; tick <= TICKS; tick++) {
         size_t skipped = (size_t)tick % COUNT_OF(frames);
         struct event event = {.time_ns = tick * TICK_NS,
@@ -47,6 +50,12 @@ struct model *planted_model(void)
                               .stack =
                                   model_stack(model, frames + skipped, COUNT_OF(frames) - skipped),
                               .context = model_context(model, &labels)};
+        event.request = model_request(model, (uint64_t)tick);
+        model_add_record(model, RECORD_REQUEST,
+                         (struct record){.start_ns = event.time_ns - TICK_NS,
+                                         .length_ns = TICK_NS / tick,
+                                         .context = request_context,
+                                         .request = event.request});
         for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
             model_add_event(model, kind, event);
         }
@@ -55,6 +64,7 @@ struct model *planted_model(void)
         }
     }
     model->events[EVENT_LOCK].title = "Queueing";
+    model_derive_request_stats(model, 0);
     model_warn(model, "Planted.");
     model_add_span(model, 0, TICKS * TICK_NS);
     model_finish(model);

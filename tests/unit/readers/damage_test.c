@@ -13,6 +13,7 @@
 enum {
     BATCHES = 3,
     CPU_PER_BATCH = 1001,
+    REQUEST_NS = 50,
     ROOM = 1024,
     MUTATIONS = 600
 };
@@ -25,7 +26,11 @@ struct file {
 
 static void add_batch(struct file *file, int index)
 {
-    ProtobufCBinaryData strings[] = {{0, NULL}, {5, (uint8_t *)"a.B.c"}, {3, (uint8_t *)"cpu"}};
+    ProtobufCBinaryData strings[] = {{0, NULL},
+                                     {5, (uint8_t *)"a.B.c"},
+                                     {3, (uint8_t *)"cpu"},
+                                     {7, (uint8_t *)"request"},
+                                     {6, (uint8_t *)"cpu_ns"}};
     Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
     type.type = 2;
     Pprof__Function function = PPROF__FUNCTION__INIT;
@@ -44,6 +49,30 @@ static void add_batch(struct file *file, int index)
     sample.value = (int64_t[]){CPU_PER_BATCH};
     Pprof__GcPause pause = PPROF__GC_PAUSE__INIT;
     pause.start_ns = pause.length_ns = index + 1;
+    sample.n_event_request = 2;
+    sample.event_request = (int64_t[]){index + 1, 0};
+
+    Pprof__Label name = PPROF__LABEL__INIT;
+    name.key = 3;
+    name.str = 1;
+    Pprof__RecordColumn cpu = PPROF__RECORD_COLUMN__INIT;
+    cpu.name = 4;
+    cpu.n_number = 1;
+    cpu.number = (int64_t[]){10};
+    Pprof__Records request = PPROF__RECORDS__INIT;
+    request.kind = 3;
+    request.n_label = request.n_column = request.n_start = request.n_length = request.n_id = 1;
+    request.label = &(Pprof__Label *){&name};
+    request.column = &(Pprof__RecordColumn *){&cpu};
+    request.start = request.id = (int64_t[]){index + 1};
+    request.length = (uint64_t[]){REQUEST_NS};
+    Pprof__RequestStats stats = PPROF__REQUEST_STATS__INIT;
+    stats.name = 1;
+    stats.count = stats.n_bucket = stats.n_bucket_count = 1;
+    stats.time_ns = stats.length_ns = REQUEST_NS;
+    stats.latency_ns = stats.max_latency_ns = REQUEST_NS;
+    stats.bucket = (uint32_t[]){REQUEST_NS};
+    stats.bucket_count = (uint64_t[]){1};
 
     Pprof__Profile batch = PPROF__PROFILE__INIT;
     if (index == 0) {
@@ -58,7 +87,9 @@ static void add_batch(struct file *file, int index)
     batch.sample_type = &(Pprof__ValueType *){&type};
     batch.function = &(Pprof__Function *){&function};
     batch.location = &(Pprof__Location *){&location};
-    batch.n_sample = batch.n_gc_pause = 1;
+    batch.n_sample = batch.n_gc_pause = batch.n_records = batch.n_request_stats = 1;
+    batch.records = &(Pprof__Records *){&request};
+    batch.request_stats = &(Pprof__RequestStats *){&stats};
     batch.sample = &(Pprof__Sample *){&sample};
     batch.gc_pause = &(Pprof__GcPause *){&pause};
     batch.duration_nanos = (index + 1) * NS_PER_SECOND;

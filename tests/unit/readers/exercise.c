@@ -2,6 +2,9 @@
 
 #include "analyzer/engine/reports/call_tree.h"
 #include "analyzer/engine/reports/gc/report.h"
+#include "analyzer/engine/reports/requests/list.h"
+#include "analyzer/engine/reports/requests/table.h"
+#include "analyzer/engine/reports/requests/tail.h"
 #include "analyzer/engine/reports/summary.h"
 #include "analyzer/engine/reports/threads.h"
 #include "analyzer/render/render.h"
@@ -21,6 +24,9 @@ static double query(const struct model *model)
     summary_report(&view, 0, &result);
     threads_report(&view, 0, 0, &result);
     gc_report(&view, &result);
+    requests_report(&view, 0, &result);
+    requests_list(&view, 0, &result);
+    tail_report(&view, 0, &result);
     call_tree_table(&view,
                     &(struct call_tree_options){.walk.dimension = &BY_METHOD, .max_depth = 100},
                     &result);
