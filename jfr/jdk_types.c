@@ -266,11 +266,6 @@ const struct jfr_type_spec JFR_JDK_TYPES[JFR_JDK_TYPE_COUNT] = {
                          MEASURE("allocated", "Allocated", JFR_BYTES),
                          PLAIN("traceId", STRING, "Trace Identifier")),
     },
-    [JFR_LATENCY_COUNT] = {
-        "jvmprof.types.LatencyCount", "Bucket of a Latency Histogram", NULL,
-        .fields = FIELDS(PLAIN("bucket", "long", "Bucket"),
-                         PLAIN("count", "long", "Requests")),
-    },
     [JFR_REQUEST_STATISTICS] = {
         JFR_REQUEST_STATISTICS_EVENT, "Request Statistics", "jvmprof",
         .fields = FIELDS(START, DURATION,
@@ -285,8 +280,7 @@ const struct jfr_type_spec JFR_JDK_TYPES[JFR_JDK_TYPE_COUNT] = {
                          MEASURE("allocatedNorm", "Root Sum of Squares of Allocated", JFR_BYTES),
                          PLAIN("asynchronous", "long", "Asynchronous Requests"),
                          MEASURE("unfollowed", "Time on No Followed Thread", JFR_SPAN_TICKS),
-                         {"latencies", "jvmprof.types.LatencyCount", "Latencies", JFR_ARRAY,
-                          JFR_NO_UNIT}),
+                         PLAIN("latencies", STRING, "Histogram, as NANOSECONDS:REQUESTS")),
     },
 };
 /* clang-format on */

@@ -4,6 +4,7 @@
 #include "analyzer/engine/model/builder.h"
 #include "analyzer/formats/jfr/export.h"
 #include "analyzer/formats/request_selection.h"
+#include "profile/latency_buckets.h"
 
 /* What the JDK's tools show as "N/A". */
 #define MISSING_NUMBER INT64_MIN
@@ -40,6 +41,26 @@ static void add_request(struct jfr_output *output, const struct record *request)
                       request->text ? model_text(output->model, request->text) : NULL);
 }
 
+/* It is text, as JDK 17's `jfr print` fails on an array in an event. */
+static void add_histogram(struct jfr_output *output, const struct request_stats *stats)
+{
+    struct arena arena = {0};
+    const size_t max_pair_size = sizeof(" 9223372036854775807:9223372036854775807");
+    char *text = ARENA_NEW(&arena, char, stats->bucket_count *max_pair_size + 1);
+    size_t length = 0;
+
+    for (uint32_t i = 0; text && i < stats->bucket_count; i++) {
+        struct latency_count bucket = output->model->latency_counts.items[stats->first_bucket + i];
+        length +=
+            (size_t)snprintf(text + length, max_pair_size, "%s%llu:%lld", i ? " " : "",
+                             (unsigned long long)latency_bucket_start_ns((uint32_t)bucket.bucket),
+                             (long long)bucket.count);
+    }
+    output->failed |= !text;
+    jfr_writer_string(output->writer, text);
+    arena_release(&arena);
+}
+
 static void add_statistics(struct jfr_output *output, const struct request_stats *stats)
 {
     int64_t name = export_name(output, model_context_at(output->model, stats->context));
@@ -49,12 +70,8 @@ static void add_statistics(struct jfr_output *output, const struct request_stats
               stats->length_ns, name, stats->count, stats->errors, stats->latency_ns,
               stats->max_latency_ns, known_or_missing(stats->cpu_ns),
               known_or_missing(stats->alloc_bytes), root_of(stats->cpu_squares),
-              root_of(stats->alloc_squares), stats->async_count, stats->unfollowed_ns,
-              stats->bucket_count);
-    for (uint32_t i = 0; i < stats->bucket_count; i++) {
-        struct latency_count bucket = output->model->latency_counts.items[stats->first_bucket + i];
-        JFR_WRITE(output->writer, bucket.bucket, bucket.count);
-    }
+              root_of(stats->alloc_squares), stats->async_count, stats->unfollowed_ns);
+    add_histogram(output, stats);
 }
 
 void export_requests(struct jfr_output *output)

@@ -1,9 +1,13 @@
 /* Reads the requests and their figures back from a file that export_requests.c wrote. */
+#include <stdlib.h>
+
 #include "analyzer/engine/model/requests.h"
 #include "analyzer/formats/jfr/handlers.h"
 #include "analyzer/formats/jfr/merge.h"
 #include "jfr/jdk_types.h"
-#include "jfr/plan.h"
+#include "profile/latency_buckets.h"
+
+#define DECIMAL 10
 
 uint32_t merge_exported_request(struct merge *merge, int64_t id)
 {
@@ -47,30 +51,19 @@ static void handle_request(struct merge *merge, struct jfr_value event)
     model_add_record(model, RECORD_REQUEST, record);
 }
 
+/* The text has a pair for each bucket: its shortest time, a colon, and its count. */
 static void add_histogram(struct model *model, struct jfr_value event)
 {
-    enum {
-        SLOT_BUCKET,
-        SLOT_REQUESTS,
-        SLOT_COUNT
-    };
-    static const char *const names[SLOT_COUNT] = {"bucket", "count"};
-    size_t count;
-    struct jfr_value element = jfr_value_array(event, "latencies", &count);
-    struct jfr_slots slots = {0};
-    struct jfr_plan plan;
+    char text[LATENCY_BUCKET_COUNT * sizeof(" 140737488355328:9223372036854775807")];
+    char *rest = text;
 
-    if (count == 0) {
-        return;
-    }
-    jfr_plan_init(&plan, element.type, names, SLOT_COUNT);
-    for (size_t i = 0; i < count && plan.fields[SLOT_BUCKET]; i++) {
-        jfr_plan_read(&plan, &element.bytes, &slots);
-        jfr_plan_skip_rest(&plan, &element.bytes);
-        if (element.bytes.failed) {
+    text[jfr_value_text(jfr_value_member(event, "latencies"), text, sizeof(text) - 1)] = '\0';
+    for (;;) {
+        uint64_t start_ns = strtoull(rest, &rest, DECIMAL);
+        if (*rest != ':') {
             return;
         }
-        model_add_latency(model, slots.values[SLOT_BUCKET], (int64_t)slots.values[SLOT_REQUESTS]);
+        model_add_latency(model, latency_bucket(start_ns), strtoll(rest + 1, &rest, DECIMAL));
     }
 }
 
