@@ -1,4 +1,4 @@
-"""Whichever allocation fails, the analyzer gives the usual answer or says "out of memory".
+"""If an allocation fails, the analyzer answers as usual or says "out of memory".
 
 Each command is run with a seeded sample of its allocations failing, one at a time.
 JVMPROF_FAILED_ALLOCATIONS=100000 tries them all.

@@ -1,4 +1,4 @@
-"""What version 0.1.0 printed and stored for tests/recordings/version-1.pb.gz still holds.
+"""What version 0.1.0 printed and stored for version-1.pb.gz still holds.
 
 The files in tests/released-0.1.0 were written by that version. Never remake them.
 """
@@ -71,7 +71,7 @@ def test_history_is_answered_from_the_old_cache(recording, tmp_path):
 
 
 def test_push_goes_on_from_the_old_ledger(recording, tmp_path, monkeypatch):
-    """That push was refused after it had sent the CPU, wall and inside-TLAB profiles."""
+    """That push was refused after it had sent CPU, wall and inside-TLAB."""
     monkeypatch.setattr(pyroscope, "OLDEST_SECONDS", math.inf)
     already_sent = ("process_cpu:", "wall:", "memory:alloc_in_new_tlab_")
 

@@ -79,18 +79,33 @@ static void name_thread(struct trace *trace, uint32_t thread)
     }
 }
 
-/* The fields of the event that begins a request. What is not known is left out. */
+/* The fields of the event that begins a request. What is not known is left out. json_pack's "*" is
+ * not used for that, as it also leaves a value out if memory runs out. */
 static json_t *describe_request(const struct model *model, const struct record *request)
 {
     const struct context *context = model_context_at(model, request->context);
     const int64_t *numbers = request->numbers;
-    return json_pack("{ss ss s{ss* so* so* so*}}", "name",
-                     model_text(model, context_label(context, KEY_REQUEST)), "cat", "request",
-                     "args", "trace_id", request->text ? model_text(model, request->text) : NULL,
-                     "cpu_ns", numbers[REQUEST_CPU] < 0 ? NULL : json_integer(numbers[REQUEST_CPU]),
-                     "alloc_bytes",
-                     numbers[REQUEST_ALLOC] < 0 ? NULL : json_integer(numbers[REQUEST_ALLOC]),
-                     "error", context_label(context, KEY_ERROR) ? json_true() : NULL);
+    json_t *details = json_object();
+    int status = 0;
+    if (request->text) {
+        status |=
+            json_object_set_new(details, "trace_id", json_string(model_text(model, request->text)));
+    }
+    if (numbers[REQUEST_CPU] >= 0) {
+        status |= json_object_set_new(details, "cpu_ns", json_integer(numbers[REQUEST_CPU]));
+    }
+    if (numbers[REQUEST_ALLOC] >= 0) {
+        status |= json_object_set_new(details, "alloc_bytes", json_integer(numbers[REQUEST_ALLOC]));
+    }
+    if (context_label(context, KEY_ERROR)) {
+        status |= json_object_set_new(details, "error", json_true());
+    }
+    if (status != 0) {
+        json_decref(details);
+        return NULL;
+    }
+    return json_pack("{ss ss so}", "name", model_text(model, context_label(context, KEY_REQUEST)),
+                     "cat", "request", "args", details);
 }
 
 /* An asynchronous request can overlap others of its thread. Viewers give such a one its own row. */
