@@ -10,8 +10,7 @@
 /* A longer time, from about 39 hours on, counts as this one. */
 #define MAX_LATENCY_BITS 47
 #define MAX_LATENCY_NS ((UINT64_C(1) << MAX_LATENCY_BITS) - 1)
-#define LATENCY_BUCKET_COUNT                                                                       \
-    ((MAX_LATENCY_BITS - LATENCY_BUCKET_BITS + 1) * LATENCY_BUCKETS_PER_DOUBLING)
+#define LATENCY_BUCKET_COUNT ((MAX_LATENCY_BITS - LATENCY_BUCKET_BITS + 1U) << LATENCY_BUCKET_BITS)
 
 static inline uint32_t latency_bucket(uint64_t latency_ns)
 {

@@ -21,12 +21,12 @@ static const char *const KINDS[] = {"windows", "timeline", "phases", "summary", 
                                     "lanes",   "gc",       "pauses", "explain", "tail"};
 
 static const char *const FLAGS[] = {
-    "--request=/",   "--slower-than=p50", "--by=request",     "--label=tlab=inside",
-    "--metric=cpu",  "--metric=wall",     "--metric=alloc",   "--metric=live",
-    "--metric=lock", "--window=1s..3s",   "--window=2s+1ns",  "--baseline=..1s",
-    "--thread=main", "--root=Map.find",   "--focus=Map.find", "--inverted",
-    "--fold",        "--search=map",      "--pause=2s",       "--limit=1",
-    "--hide=java",   "--state=blocked",
+    "--request=/",     "--slower-than=p50", "--label=tlab=inside", "--metric=cpu",
+    "--metric=wall",   "--metric=alloc",    "--metric=live",       "--metric=lock",
+    "--window=1s..3s", "--window=2s+1ns",   "--baseline=..1s",     "--thread=main",
+    "--root=Map.find", "--focus=Map.find",  "--inverted",          "--fold",
+    "--search=map",    "--pause=2s",        "--limit=1",           "--hide=java",
+    "--state=blocked",
 };
 
 /* After the count comes the flag of the text that says why there is no answer. */

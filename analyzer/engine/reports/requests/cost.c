@@ -119,7 +119,7 @@ static void measure_samples(struct request_costs *costs, const struct view *view
         struct tally tally = tally_of(&cursor, &sample);
         uint32_t position = positions[context_label(sample.context, KEY_REQUEST)];
         tally_add(&costs->sampled, &tally);
-        if (position == 0) {
+        if (position == 0 || !costs->items) {
             tally_add(&costs->outside, &tally);
         } else {
             struct endpoint_cost *cost = &costs->items[position - 1];
