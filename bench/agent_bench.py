@@ -41,11 +41,14 @@ def compare(
 ) -> Runs:
     """Runs the program with each tool's flags, in a folder of the tool's name. A tool
     called "empty" is the program's own empty signal handler."""
+    jdk = jdks.nearest(version)
+    if jdk.version != version:
+        raise SystemExit(f"this row needs a JDK {version} in JVMPROF_JDKS")
     commands = {}
     for name, flags in tools.items():
         (folder / name).mkdir(exist_ok=True)
         words = f"{program} {CPU_INTERVAL_NS}" if name == "empty" else program
-        command = jvm.command(jdks.nearest(version), words, flags=flags)
+        command = jvm.command(jdk, words, flags=flags)
         commands[name] = functools.partial(measure.command, command, folder / name)
     return measure.interleave(commands, rounds)
 

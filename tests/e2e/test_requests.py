@@ -33,9 +33,18 @@ OTHERS = [
 ]
 
 
-def on(version, *values):
+def on(version, site):
+    """A case that is about this JDK's own classes, and is skipped without it."""
     jdk = jdks.nearest(version)
-    return pytest.param(jdk, *values, id=f"{jdk}-{values[0]}".replace(" ", "-"))
+    reason = f"JDK {version} is not in JVMPROF_JDKS"
+    skip = pytest.mark.skipif(jdk.version != version, reason=reason)
+    name = f"jdk{version}-{site}".replace(" ", "-")
+    return pytest.param(jdk, site, id=name, marks=skip)
+
+
+def near(version, site):
+    """A case that any JDK will do for. It is named after the one that runs it."""
+    return on(jdks.nearest(version).version, site)
 
 
 def own_figures(run, key):
@@ -78,11 +87,11 @@ def assert_discreet(path, requests):
 @pytest.mark.parametrize(
     "on_jdk, site",
     [
-        on(8, "JettySite"),
-        on(11, "TomcatSite"),
+        near(8, "JettySite"),
+        near(11, "TomcatSite"),
         on(8, "JdkSite"),
-        on(25, "JdkSite"),
-        on(17, "NettySite"),
+        near(25, "JdkSite"),
+        near(17, "NettySite"),
     ],
 )
 def test_http(on_jdk, site, tmp_path):
@@ -188,8 +197,6 @@ def test_netty_pipelining_and_interim_responses(newest_jdk, tmp_path):
     "on_jdk, site", [on(21, "JdkSite virtual"), on(25, "TomcatSite virtual")]
 )
 def test_servers_on_virtual_threads(on_jdk, site, tmp_path):
-    if on_jdk.version < 21:
-        pytest.skip("needs virtual threads")
     with servers.start(on_jdk, site, tmp_path, AGENT, VERIFY) as running:
         assert servers.send(running, ["/orders/1"] * ORDERS) == [200] * ORDERS
         servers.settle(running)
@@ -201,7 +208,7 @@ def test_servers_on_virtual_threads(on_jdk, site, tmp_path):
     assert allocated[len(allocated) // 2] == pytest.approx(1000 * 2016, rel=0.01)
 
 
-@pytest.mark.parametrize("on_jdk, site", [on(8, "JettySite"), on(21, "JdkSite")])
+@pytest.mark.parametrize("on_jdk, site", [near(8, "JettySite"), near(21, "JdkSite")])
 def test_attach_end_and_attach_again(on_jdk, site, tmp_path):
     with servers.start(on_jdk, site, tmp_path / "jvm") as running:
         for round_ in (1, 2):

@@ -194,9 +194,7 @@ def test_names_are_bounded(newest_jdk, tmp_path):
 
 @pytest.mark.parametrize("version", [21, 25])
 def test_a_request_follows_its_virtual_thread(version, tmp_path):
-    jdk = jdks.nearest(version)
-    if jdk.version < 21:
-        pytest.skip("needs virtual threads")
+    jdk = jdks.exactly(version)
     flags = ["-Xverify:all", "-Xint"]
     path, _ = jvm.record(jdk, "ApiCalls virtual", tmp_path, "cpu=1ms", flags)
     requests = Requests(path)
