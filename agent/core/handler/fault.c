@@ -5,6 +5,8 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "agent/arch/arch.h"
 
@@ -24,6 +26,16 @@ struct layer {
     struct sigaction previous_bus;
 };
 
+typedef void fault_handler(int number, siginfo_t *info, void *context);
+
+/* The kernel's layout, which is not that of libc's struct sigaction. */
+struct kernel_sigaction {
+    fault_handler *handler;
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
+
 struct copy {
     void *out;
     const void *from;
@@ -35,6 +47,8 @@ static _Atomic uint64_t guards_in_use;
 static _Atomic uint64_t last_serial;
 static struct layer layers[MAX_LAYERS];
 static atomic_int layer_count;
+/* Our first one; or, under libjsig, the JVM's, which stays first and passes faults on to ours. */
+static fault_handler *_Atomic chaining_handler;
 static atomic_bool is_first_place_wanted;
 
 static void recover(void *recovery)
@@ -89,7 +103,7 @@ LAYER_HANDLER(3)
 LAYER_HANDLER(4)
 LAYER_HANDLER(5)
 
-static void (*const layer_handlers[MAX_LAYERS])(int, siginfo_t *, void *) = {
+static fault_handler *const layer_handlers[MAX_LAYERS] = {
     on_fault_0, on_fault_1, on_fault_2, on_fault_3, on_fault_4, on_fault_5,
 };
 
@@ -101,6 +115,14 @@ static void install(int number, int index, struct sigaction *previous)
     action.sa_sigaction = layer_handlers[index];
     action.sa_flags |= SA_SIGINFO;
     sigaction(number, &action, NULL);
+}
+
+/* Not through sigaction, which the JDK's libjsig replaces with a function that takes a lock. */
+static fault_handler *handler_in_kernel(void)
+{
+    struct kernel_sigaction action = {0};
+    syscall(SYS_rt_sigaction, SIGSEGV, NULL, &action, sizeof action.mask);
+    return action.handler;
 }
 
 static void add_layer(void)
@@ -117,19 +139,19 @@ void fault_handlers_install(void)
 {
     if (atomic_load(&layer_count) == 0) {
         add_layer();
+        atomic_store(&chaining_handler, handler_in_kernel());
     }
 }
 
 static bool is_first(void)
 {
-    struct sigaction action;
-    sigaction(SIGSEGV, NULL, &action);
+    fault_handler *first = handler_in_kernel();
     for (int i = 0; i < MAX_LAYERS; i++) {
-        if (action.sa_sigaction == layer_handlers[i]) {
+        if (first == layer_handlers[i]) {
             return true;
         }
     }
-    return false;
+    return first == atomic_load(&chaining_handler);
 }
 
 bool fault_handlers_are_first(void)
