@@ -21,14 +21,14 @@
 /* Each perf event takes a descriptor. The cap keeps most of those that select() can use free. */
 #define SHARE_OF_DESCRIPTORS 16
 #define MAX_PERF_EVENTS 256
+/* In the thread's CPU time: twice the longest tick that a kernel has. */
+#define MAX_SIGNAL_DELAY_NS (20 * NS_PER_MILLISECOND)
 
 static bool uses_perf_events;
 static bool excludes_kernel;
 static int perf_file_limit;
 static int perf_event_limit;
-/* These two change under the thread registry's lock. */
-static int perf_event_count;
-static atomic_int clock_source_count;
+static int perf_event_count; /* under the thread registry's lock */
 
 bool cpu_uses_perf_events(void)
 {
@@ -144,12 +144,6 @@ static void start_signals(struct thread_slot *slot)
     }
 }
 
-static void start_clock_source(struct thread_slot *slot)
-{
-    slot->cpu_source = CPU_SOURCE_CLOCK;
-    clock_source_count++;
-}
-
 /* Releases the thread's source, and counts the time up to `cpu_ns` that no signal has reported. */
 static void stop_source(struct thread_slot *slot, int64_t cpu_ns, enum marker marker)
 {
@@ -164,7 +158,6 @@ static void stop_source(struct thread_slot *slot, int64_t cpu_ns, enum marker ma
         perf_event_count--;
         break;
     case CPU_SOURCE_CLOCK:
-        clock_source_count--;
         break;
     }
     count_unsampled(slot, cpu_ns, marker);
@@ -180,14 +173,24 @@ static void on_thread_start(struct thread_slot *slot, int64_t cpu_ns)
     if (has_room_for_signal(slot)) {
         start_signals(slot);
     } else {
-        start_clock_source(slot);
+        slot->cpu_source = CPU_SOURCE_CLOCK;
     }
+}
+
+/* Why a thread whose clock is read from outside still cannot be signalled, or MARKER_NONE. */
+static enum marker obstacle_to_signals(const struct thread_slot *slot)
+{
+    if (!has_room_for_signal(slot)) {
+        return MARKER_SMALL_STACK;
+    }
+    return signal_is_blocked_by(slot->tid) ? MARKER_SIGNAL_BLOCKED : MARKER_NONE;
 }
 
 static void on_thread_end(struct thread_slot *slot, int64_t cpu_ns)
 {
     bool is_by_clock = slot->cpu_source == CPU_SOURCE_CLOCK;
-    stop_source(slot, cpu_ns, is_by_clock ? MARKER_SMALL_STACK : MARKER_AFTER_SAMPLING);
+    enum marker obstacle = is_by_clock ? obstacle_to_signals(slot) : MARKER_NONE;
+    stop_source(slot, cpu_ns, obstacle != MARKER_NONE ? obstacle : MARKER_AFTER_SAMPLING);
 }
 
 static void stop_thread(struct thread_slot *slot)
@@ -200,21 +203,33 @@ void cpu_stop_all(void)
     threads_for_each_live(stop_thread);
 }
 
-/* A thread that was found before it had run may turn out to have room. */
-static void follow_clock_source(struct thread_slot *slot)
+/* A thread may unblock the signal, and one that was found before it had run may have room. */
+static void follow_clock_source(struct thread_slot *slot, int64_t cpu_ns)
 {
-    if (slot->cpu_source != CPU_SOURCE_CLOCK) {
-        return;
-    }
-    int64_t cpu_ns = read_clock(slot);
-    if (cpu_ns - atomic_load(&slot->cpu_counted_ns) < cpu_interval_ns) {
-        return;
-    }
-    if (has_room_for_signal(slot)) {
+    enum marker obstacle = obstacle_to_signals(slot);
+    if (obstacle == MARKER_NONE) {
         stop_source(slot, cpu_ns, MARKER_BEFORE_SAMPLING);
         start_signals(slot);
     } else {
-        count_unsampled(slot, cpu_ns, MARKER_SMALL_STACK);
+        count_unsampled(slot, cpu_ns, obstacle);
+    }
+}
+
+/* Nothing announces the end of a native thread, and its clock cannot be read after that. */
+static void count_native_thread(struct thread_slot *slot)
+{
+    if (slot->java.env != NULL || slot->cpu_source == CPU_SOURCE_NONE) {
+        return;
+    }
+    int64_t cpu_ns = read_clock(slot);
+    int64_t due_ns = cpu_ns - atomic_load(&slot->cpu_counted_ns);
+    if (slot->cpu_source == CPU_SOURCE_CLOCK) {
+        if (due_ns >= cpu_interval_ns) {
+            follow_clock_source(slot, cpu_ns);
+        }
+    } else if (due_ns > cpu_interval_ns + MAX_SIGNAL_DELAY_NS && signal_is_blocked_by(slot->tid)) {
+        stop_source(slot, cpu_ns, MARKER_SIGNAL_BLOCKED);
+        slot->cpu_source = CPU_SOURCE_CLOCK;
     }
 }
 
@@ -224,7 +239,7 @@ static void stop_signals_if_out_of_room(struct thread_slot *slot)
         slot->cpu_source == CPU_SOURCE_TIMER || slot->cpu_source == CPU_SOURCE_PERF_EVENT;
     if (is_signalled && !has_room_for_signal(slot)) {
         stop_thread(slot);
-        start_clock_source(slot);
+        slot->cpu_source = CPU_SOURCE_CLOCK;
     }
 }
 
@@ -233,9 +248,7 @@ void cpu_check_native_threads(bool is_thorough)
     if (is_thorough) {
         threads_for_each_live(stop_signals_if_out_of_room);
     }
-    if (clock_source_count > 0) {
-        threads_for_each_live(follow_clock_source);
-    }
+    threads_for_each_live(count_native_thread);
 }
 
 static bool can_open_perf_event(bool without_kernel)

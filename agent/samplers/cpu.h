@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 /*
- * Counts the CPU time of the threads whose stacks have no room for a signal. If `is_thorough`, it
- * also checks that the other native threads still have room.
+ * Counts the CPU time of the native threads that block the signal, or whose stacks have no room for
+ * it. If `is_thorough`, it also checks that the other native threads still have room.
  */
 void cpu_check_native_threads(bool is_thorough);
 

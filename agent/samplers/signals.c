@@ -1,6 +1,8 @@
 #include "agent/samplers/signals.h"
 
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -11,6 +13,8 @@
 #include "agent/samplers/handler/walk_stack.h"
 #include "agent/samplers/running.h"
 #include "agent/samplers/sampler.h"
+
+#define BLOCKED_FIELD "SigBlk:"
 
 static atomic_int number;
 
@@ -78,6 +82,25 @@ bool signal_is_still_ours(void)
                 "another with signal=",
                 current);
     return false;
+}
+
+bool signal_is_blocked_by(pid_t tid)
+{
+    char line[64];
+    snprintf(line, sizeof line, "/proc/self/task/%d/status", tid);
+    FILE *status = fopen(line, "re");
+    if (status == NULL) {
+        return false;
+    }
+    uint64_t blocked = 0;
+    while (fgets(line, sizeof line, status) != NULL) {
+        if (strncmp(line, BLOCKED_FIELD, strlen(BLOCKED_FIELD)) == 0) {
+            blocked = strtoull(line + strlen(BLOCKED_FIELD), NULL, 16);
+        }
+    }
+    fclose(status);
+    int current = signal_number();
+    return current != 0 && (blocked >> (current - 1) & 1) != 0;
 }
 
 void signal_send(const struct thread_slot *slot)

@@ -12,6 +12,10 @@ int signal_number(void);
 /* Whether our handler is still in place. If not, it says so and gives the signal up. */
 bool signal_is_still_ours(void);
 
+/* Whether the thread blocks it now. This reads a file in /proc, and is false if that fails. */
+bool signal_is_blocked_by(pid_t tid);
+
+/* Makes the thread take a sample of wall time. */
 void signal_send(const struct thread_slot *slot);
 
 #endif

@@ -42,6 +42,7 @@ static const char *const marker_names[MARKER_COUNT] = {
     [MARKER_MEMORY_LIMIT] = "memory limit",
     [MARKER_WRITE_FAILED] = "write failed",
     [MARKER_SMALL_STACK] = "no room for a signal",
+    [MARKER_SIGNAL_BLOCKED] = "signal blocked",
     [MARKER_BEFORE_SAMPLING] = "before sampling",
     [MARKER_AFTER_SAMPLING] = "after sampling",
     [MARKER_TOO_SHORT] = "too short to sample",

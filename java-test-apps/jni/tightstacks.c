@@ -3,6 +3,7 @@
 #include <jni.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -23,6 +24,7 @@
 static volatile uint64_t sink;
 static int64_t wanted_ns, used_ns;
 static size_t free_bytes;
+static bool unblocks_signals;
 static uintptr_t signal_sp;
 static uintptr_t claimed_start, claimed_end;
 static struct sigaction previous_segv;
@@ -76,6 +78,37 @@ static void *run_thread(void *unused)
     compute_near_end_of_stack();
     usleep(LINGER_MICROSECONDS);
     return unused;
+}
+
+static void *run_thread_that_blocks_signals(void *unused)
+{
+    pthread_setname_np(pthread_self(), "blocking");
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    compute();
+    usleep(LINGER_MICROSECONDS);
+    if (unblocks_signals) {
+        pthread_sigmask(SIG_UNBLOCK, &all, NULL);
+        compute();
+    }
+    used_ns = thread_cpu_ns();
+    return unused;
+}
+
+JNIEXPORT jlong JNICALL Java_testapps_TightStacks_withSignalsBlocked(JNIEnv *jni, jclass type,
+                                                                     jboolean unblocks, jint millis)
+{
+    (void)type;
+    want_millis(millis);
+    unblocks_signals = unblocks;
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_thread_that_blocks_signals, NULL) != 0) {
+        (*jni)->FatalError(jni, "no thread");
+        return 0;
+    }
+    pthread_join(thread, NULL);
+    return used_ns;
 }
 
 JNIEXPORT jlong JNICALL Java_testapps_TightStacks_onThread(JNIEnv *jni, jclass type,
@@ -147,6 +180,24 @@ JNIEXPORT void JNICALL Java_testapps_TightStacks_useSmallAlternateStack(JNIEnv *
     if (sigaltstack(&stack, NULL) != 0) {
         (*jni)->FatalError(jni, "no alternate stack");
     }
+}
+
+JNIEXPORT jlong JNICALL Java_testapps_TightStacks_askForHandlers(JNIEnv *jni, jclass type,
+                                                                 jint millis)
+{
+    (void)jni;
+    (void)type;
+    stack_t alternate = map_stack(ROOMY_STACK_BYTES);
+    sigaltstack(&alternate, NULL);
+    want_millis(millis);
+    int64_t start_ns = thread_cpu_ns();
+    while (thread_cpu_ns() - start_ns < wanted_ns) {
+        for (int i = 0; i < ROUNDS; i++) {
+            struct sigaction action;
+            sigaction(SIGSEGV, NULL, &action);
+        }
+    }
+    return thread_cpu_ns() - start_ns;
 }
 
 static void on_fault(int number, siginfo_t *info, void *context)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import analyzer, jdks, jvm, paths, pprof
+from harness import jdks, jvm, paths, pprof, waiting
 from harness.recording import Recording
 
 NO_ROOM = "[no room for a signal]"
@@ -27,16 +27,18 @@ def go_library(tmp_path_factory):
 def test_a_go_library_computes_and_recovers_as_usual(start, go_library, tmp_path):
     """Go mends the flags of handlers that are there before it, but of no later one."""
     path = tmp_path / "a.pb.gz"
-    options = f"file={path},cpu=250us,duration=1500ms"
+    options = f"file={path},cpu=250us"
     agent = {"launch": options, "delay": f"{options},delay=1s", "attach": None}[start]
     with jvm.start(
         jdks.nearest(17), f"GoWork {go_library}", tmp_path, agent
     ) as running:
         running.wait_for("ready")
         if start == "attach":
-            flags = ["--for=1500ms", "--agent=cpu=250us", "--quiet", "-o", path]
-            analyzer.run("record", "--pid", running.pid, *flags)
-        running.wait_for_agent_to_stop()
+            with jvm.attached(running, path, "cpu=250us"):
+                running.wait_for_cpu(1)
+        else:
+            waiting.until(lambda: "jvmprof wall" in running.thread_names())
+            running.wait_for_cpu(1)
         assert running.finish().report["errors"] == 0
     profile = pprof.read(path)
     in_go = profile.select("cpu", "main.checksum")
@@ -55,6 +57,34 @@ def test_a_native_thread_is_signalled_only_if_it_has_room(size, free, leaf, tmp_
     cpu = profile.total("cpu", thread="tight")
     assert cpu == pytest.approx(run.report["cpu"], rel=0.05)
     assert profile.total("cpu", leaf, thread="tight") > cpu / 2
+
+
+@pytest.mark.parametrize("mode", ["block", "unblock"])
+@pytest.mark.parametrize("options", ["", "cpu=1ms"], ids=["timer", "perf"])
+def test_a_native_thread_that_blocks_signals_keeps_its_time(
+    mode, options, newest_jdk, tmp_path
+):
+    """It ends before the recording does. With "unblock", half of it has stacks."""
+    path, run = jvm.record(newest_jdk, f"TightStacks {mode}", tmp_path, options)
+    profile = pprof.read(path)
+    cpu = profile.total("cpu", thread="blocking")
+    assert cpu == pytest.approx(run.report["cpu"], rel=0.05)
+    assert profile.total("cpu", "[signal blocked]", thread="blocking") > cpu / 4
+    seen = profile.total("cpu", "compute", thread="blocking")
+    assert seen > cpu / 4 if mode == "unblock" else seen == 0
+
+
+def test_the_handler_does_not_wait_for_the_lock_of_libjsig(newest_jdk, tmp_path):
+    """The JDK's library for chaining signals replaces sigaction with one that locks."""
+    env = {**os.environ, "LD_PRELOAD": str(next(newest_jdk.home.rglob("libjsig.so")))}
+    agent = "file=a.pb.gz"
+    with jvm.start(
+        newest_jdk, "TightStacks sigaction", tmp_path, agent, env=env
+    ) as running:
+        run = running.finish()
+    profile = pprof.read(tmp_path / "a.pb.gz")
+    cpu = profile.total("cpu", "testapps.TightStacks.askForHandlers")
+    assert cpu == pytest.approx(run.report["cpu"], rel=0.05)
 
 
 def test_a_coroutine_needs_room_only_for_the_kernels_part(newest_jdk, tmp_path):

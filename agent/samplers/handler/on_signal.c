@@ -43,7 +43,8 @@ static int64_t perf_weight(struct thread_slot *slot, int64_t now)
     if (is_on_time && ++slot->perf_signals % PERF_SIGNALS_PER_READING != 0) {
         return cpu_interval_ns;
     }
-    int64_t used = clock_read(CLOCK_THREAD_CPUTIME_ID) - atomic_load(&slot->cpu_counted_ns);
+    /* The slot's clock, as a signal that was long blocked may name another thread's descriptor. */
+    int64_t used = clock_read(clock_of_thread(slot->tid)) - atomic_load(&slot->cpu_counted_ns);
     return used > 0 ? used - used % NS_PER_MICROSECOND : 0;
 }
 

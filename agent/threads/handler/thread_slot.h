@@ -24,7 +24,7 @@ enum cpu_source {
     CPU_SOURCE_NONE,
     CPU_SOURCE_TIMER,
     CPU_SOURCE_PERF_EVENT,
-    CPU_SOURCE_CLOCK, /* read from outside, as its stack has no room for a signal */
+    CPU_SOURCE_CLOCK, /* read from outside, as the thread cannot take a signal */
 };
 
 /* The weight of events that found no room in the buffer. */

@@ -98,6 +98,12 @@ class Running:
                 raise AssertionError(f"never printed {text!r}\n{self._describe()}")
             time.sleep(waiting.POLL_SECONDS)
 
+    def wait_for_cpu(self, seconds: float) -> None:
+        """Returns once the process has used that much more CPU time."""
+        clock = ~self.pid << 3 | 2  # the kernel's id for a process's CPU clock
+        end = time.clock_gettime(clock) + seconds
+        waiting.until(lambda: time.clock_gettime(clock) > end)
+
     def thread_names(self) -> list[str]:
         """Sorted, as the kernel has them."""
         names = []
