@@ -46,12 +46,26 @@ const struct event_kind_description EVENT_KINDS[EVENT_KIND_COUNT] = {
                     .count_title = "WAITS",
                     .value_metric = {"lock", "Lock waiting"},
                     .interval_fact = FACT_LOCK_INTERVAL,
+                    .may_not_happen = true,
                     .why_none = "they were not recorded, or no thread waited long for a lock"},
     [EVENT_GC_PAUSE] = {.file_number = 6,
                         .shape = SHAPE_COPY,
                         .unit = UNIT_NANOSECONDS,
                         .value_column = "gc_pause",
                         .count_column = "gc_pauses"},
+    [EVENT_EXCEPTION] =
+        {.file_number = 7,
+         .shape = SHAPE_POINT,
+         .unit = UNIT_COUNT,
+         .value_column = "exceptions",
+         .value_metric = {"exceptions", "Exceptions"},
+         .interval_fact = FACT_EXCEPTIONS,
+         .why_none = "they were not recorded, or none was made",
+         .blind_spot =
+             "Exceptions without a stack trace are not counted, nor those that the JVM has ready: "
+             "StackOverflowError, OutOfMemoryError, and a NullPointerException or the like in hot "
+             "code, unless it runs with -XX:-OmitStackTraceInFastThrow.",
+         .may_not_happen = true},
 };
 
 enum event_kind event_kind_numbered(uint64_t file_number)

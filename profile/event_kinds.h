@@ -15,8 +15,12 @@ enum event_kind {
     EVENT_LIVE,
     EVENT_LOCK,
     EVENT_GC_PAUSE,
+    EVENT_EXCEPTION,
     EVENT_KIND_COUNT,
 };
+
+/* The metrics after "cpu", for help texts. A test holds this to the table. */
+#define OTHER_METRIC_NAMES "wall, alloc, alloc-objects, live, lock, exceptions"
 
 enum event_shape {
     SHAPE_POINT,    /* counts wholly at its time */
@@ -42,6 +46,8 @@ struct event_kind_description {
     struct event_metric count_metric;
     const char *interval_fact; /* if above 0, no events mean that none happened; or NULL */
     const char *why_none;      /* the likely causes of an input without such events */
+    const char *blind_spot;    /* a sentence on what our sampler never sees; or NULL */
+    bool may_not_happen;       /* a healthy recording may well have none */
 };
 
 extern const struct event_kind_description EVENT_KINDS[EVENT_KIND_COUNT];

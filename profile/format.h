@@ -40,9 +40,10 @@
 #define FACT_WALL_INTERVAL "wall.interval_ns"
 #define FACT_ALLOC_INTERVAL "alloc.interval_bytes"
 #define FACT_LOCK_INTERVAL "lock.interval_ns"
-#define FACT_LIVE "live"         /* "on" or "off" */
-#define FACT_GC "gc"             /* "on" or "off" */
-#define FACT_REQUESTS "requests" /* "on" or "off" */
+#define FACT_EXCEPTIONS "exceptions.counted" /* 1 or 0 */
+#define FACT_LIVE "live"                     /* "on" or "off" */
+#define FACT_GC "gc"                         /* "on" or "off" */
+#define FACT_REQUESTS "requests"             /* "on" or "off" */
 #define FACT_WALKER "walker"
 #define FACT_JVM_NAME "jvm.name"
 #define FACT_JVM_VERSION "jvm.version"

@@ -53,14 +53,30 @@ static bool redirect_in_table(const struct link_map *library, Elf64_Sxword table
     return is_done;
 }
 
+/* Which of the two tables has the call depends on how the JDK was compiled. */
+static bool redirect(const struct link_map *library, const char *name, void *replacement)
+{
+    return redirect_in_table(library, DT_JMPREL, DT_PLTRELSZ, name, replacement) ||
+           redirect_in_table(library, DT_RELA, DT_RELASZ, name, replacement);
+}
+
 bool imports_redirect(const char *name, void *replacement)
 {
     Dl_info found;
     struct link_map *libjvm = NULL;
-    if (dladdr1(vm_export("JNI_CreateJavaVM"), &found, (void **)&libjvm, RTLD_DL_LINKMAP) == 0) {
+    return dladdr1(vm_export("JNI_CreateJavaVM"), &found, (void **)&libjvm, RTLD_DL_LINKMAP) != 0 &&
+           redirect(libjvm, name, replacement);
+}
+
+bool imports_redirect_in(const char *library_name, const char *name, void *replacement)
+{
+    void *handle = dlopen(library_name, RTLD_LAZY | RTLD_NOLOAD);
+    if (handle == NULL) {
         return false;
     }
-    /* Which of the two tables has the call depends on how the JDK was compiled. */
-    return redirect_in_table(libjvm, DT_JMPREL, DT_PLTRELSZ, name, replacement) ||
-           redirect_in_table(libjvm, DT_RELA, DT_RELASZ, name, replacement);
+    struct link_map *library = NULL;
+    bool is_done = dlinfo(handle, RTLD_DI_LINKMAP, (void *)&library) == 0 &&
+                   redirect(library, name, replacement);
+    dlclose(handle);
+    return is_done;
 }

@@ -33,6 +33,7 @@ struct options {
     int64_t lock_interval_ns;
     bool live;
     bool gc;
+    bool exceptions;
     bool native_frames;
     bool exact_tlab;
     enum walker_choice walker;

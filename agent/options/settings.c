@@ -182,6 +182,7 @@ static const struct setting settings[] = {
      NS_PER_MICROSECOND, HOUR_NS, true},
     {"live", set_switch, FIELD(live), "on", .expected = "on or off"},
     {"gc", set_switch, FIELD(gc), "on", .expected = "on or off"},
+    {"exceptions", set_switch, FIELD(exceptions), "on", .expected = "on or off"},
     {"native", set_switch, FIELD(native_frames), "on", .expected = "on or off"},
     {"requests", set_switch, FIELD(requests), "on", .expected = "on or off"},
     {"trace", set_trace,

@@ -33,6 +33,11 @@ static void capture(struct frame_list *list, const struct thread_slot *slot, boo
     }
 }
 
+void own_stack_capture(struct frame_list *list, const struct thread_slot *slot)
+{
+    capture(list, slot, false);
+}
+
 bool own_stack_asked_for_monitor(const struct thread_slot *slot)
 {
     struct frame frames[2];

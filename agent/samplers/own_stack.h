@@ -10,6 +10,9 @@
 /* Copies the name of a class, as the JVM spells it. */
 void own_class_name(struct class_name *name, jclass class);
 
+/* Fills an empty list with the calling thread's Java stack. */
+void own_stack_capture(struct frame_list *list, const struct thread_slot *slot);
+
 /*
  * For a thread that has just got a monitor: whether Java code asked for it, with `synchronized` on
  * a block or with Object.wait. True if that cannot be told.

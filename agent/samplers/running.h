@@ -14,6 +14,7 @@ struct running {
     bool live;
     bool gc;
     bool requests;
+    bool exceptions;
 };
 
 /* samplers_start fills it from the options. A sampler's `start` may change a field; nothing else

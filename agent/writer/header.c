@@ -137,6 +137,7 @@ static void write_options(struct dictionary *dictionary, const struct options *o
     write_number(dictionary, FACT_WALL_INTERVAL, running.wall_interval_ns);
     write_number(dictionary, FACT_ALLOC_INTERVAL, running.alloc_interval_bytes);
     write_number(dictionary, FACT_LOCK_INTERVAL, options->lock_interval_ns);
+    write_number(dictionary, FACT_EXCEPTIONS, running.exceptions);
     write_text(dictionary, FACT_LIVE, running.live ? "on" : "off");
     write_text(dictionary, FACT_GC, running.gc ? "on" : "off");
     write_text(dictionary, FACT_REQUESTS, running.requests ? "on" : "off");

@@ -9,7 +9,7 @@ enum {
 };
 
 const struct flag HISTORY_FLAGS[] = {
-    {"metric", "METRIC", "cpu (default), wall, alloc, alloc-objects, live, lock", 'm'},
+    {"metric", "METRIC", "cpu (default), or one of\n" OTHER_METRIC_NAMES, 'm'},
     {"total", NULL, "chart totals, which include callees, and not self", 0},
     {"share", NULL, "chart shares of the whole, and not rates", 0},
     {"limit", "N", "chart the N heaviest methods (default 5); 0 is all", 'n'},

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import errors, jvm, paths, pprof, process_cpu, stacks
+from harness import analyzer, errors, jvm, paths, pprof, process_cpu, stacks
 from harness.recording import Recording
 
 
@@ -39,6 +39,11 @@ def test_stacks_are_complete(javac, figure):
     percent, examples = stacks.incomplete(samples, javac.java)
     figure("CPU without a complete stack: javac", percent)
     assert percent <= 1, examples
+
+
+def test_its_exceptions_raise_no_alarm(alone):
+    findings = analyzer.query("summary", alone.path)["findings"]
+    assert not {"exceptions", "pinned"} & {finding["kind"] for finding in findings}
 
 
 def test_samples_sum_to_process_cpu(javac, figure):

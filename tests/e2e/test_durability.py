@@ -55,6 +55,7 @@ def test_no_options_record_everything_and_exit_loses_nothing(jdk, tmp_path):
         "delay": "nanoseconds",
         "gc_pauses": "count",
         "gc_pause": "nanoseconds",
+        "exceptions": "count",
     }
     assert profile.duration_ns > run.report["lifetime"]
     assert profile.total("cpu", thread="steady") > 0

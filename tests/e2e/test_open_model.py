@@ -127,3 +127,9 @@ def test_a_folder_of_every_format_version_reads_as_one(tmp_path):
         assert whole[key] == pytest.approx(
             sum(part[key] for part in each), abs=0.6, rel=1e-9
         )
+
+
+def test_help_and_completion_list_every_metric(foreign):
+    names = [row["name"] for row in analyzer.query("summary", foreign)["metrics"]]
+    assert ", ".join(names[1:]) in analyzer.run("top", "--help").stdout
+    assert " ".join(names) in (paths.ROOT / "packaging/completion.bash").read_text()

@@ -51,6 +51,8 @@ def record(folder, batches=(EVERY_TYPE,), name="a", age_seconds=100, **facts):
 def profile_type(name, unit, labels):
     if name in ("cpu", "wall"):
         return CPU if name == "cpu" else "wall:wall:nanoseconds:wall:nanoseconds"
+    if name == "exceptions":
+        return "exceptions:exceptions:count:exceptions:count"
     if name in ("contentions", "delay"):
         is_park = labels["class"].startswith("java.util.concurrent.locks.")
         kind = "block" if is_park else "mutex"

@@ -20,12 +20,15 @@ const SHARED_FLAGS = [
 const LABEL_METRICS: Record<string, string[]> = {
   state: ["wall"],
   tlab: ["alloc", "alloc-objects"],
-  class: ["alloc", "alloc-objects", "live", "lock"],
 };
+
+/** Every other metric has a class. */
+const METRICS_WITHOUT_CLASS = ["cpu", "wall"];
 
 const SWITCHES = new Set(["java", "regex", "inverted", "fold"]);
 
 export function appliesTo(flag: string, metric: string): boolean {
+  if (flag === "class") return !METRICS_WITHOUT_CLASS.includes(metric);
   return LABEL_METRICS[flag]?.includes(metric) ?? true;
 }
 

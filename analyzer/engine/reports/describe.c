@@ -245,6 +245,10 @@ struct tally describe_view_per(const struct view *view, double requests, struct 
     } else if (sum.samples < FEW_SAMPLES && margin > 0 && !view->model->is_untimed) {
         result_note(result, "With so few samples, the order of the rows is mostly chance.");
     }
+    const char *blind_spot = metric_row(view->metric)->blind_spot;
+    if (blind_spot && kind_was_recorded(view->model, metric_kind(view->metric))) {
+        result_note(result, "%s", blind_spot);
+    }
     if (incomplete >= NOTABLE_INCOMPLETE_PERCENT) {
         result_note(result,
                     "%.1f%% of this has an incomplete stack, which starts with a frame in "

@@ -7,12 +7,12 @@
 #define DEFAULT_MIN_PERCENT 0.1
 
 const struct flag SELECTION_FLAGS[] = {
-    {"metric", "METRIC", "cpu (default), wall, alloc, alloc-objects, live, lock", 'm'},
+    {"metric", "METRIC", "cpu (default), or one of\n" OTHER_METRIC_NAMES, 'm'},
     {"thread", "NAME", "only this thread, or this pool; repeatable", 0},
     {"state", "STATES", "only wall time that is running, blocked, waiting,\nparked, sleeping or io",
      0},
     {"tlab", "WHERE", "only allocation inside or outside a TLAB", 0},
-    {"class", "NAME", "only objects or locks of this class; repeatable", 0},
+    {"class", "NAME", "only objects, locks or exceptions of this class; repeatable", 0},
     {"request", "NAME", "only what ran for these requests; repeatable", 0},
     {"slower-than", "TIME|pN", "only what ran for requests that took longer, as in\n200ms or p99",
      0},

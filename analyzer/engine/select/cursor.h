@@ -28,6 +28,7 @@ struct cursor {
     size_t next;
     size_t end;
     const int64_t *amounts;  /* the events' values or their counts, as the metric says */
+    const int64_t *counts;   /* how many things each event stands for, or 0 */
     double span_interval_ns; /* 0 unless the events are spans of wall time */
     struct span bounds;
     double scale;     /* live: one over the number of replicas */
@@ -80,7 +81,7 @@ static inline void cursor_weigh_span(const struct cursor *cursor, struct sample 
 
 static inline void cursor_weigh(const struct cursor *cursor, struct sample *sample)
 {
-    int64_t count = cursor->events->count[sample->index];
+    int64_t count = cursor->counts[sample->index];
     sample->value = cursor->scale * (double)cursor->amounts[sample->index];
     sample->variance = sample->value * sample->value / sample->samples;
     if (count >= sample->samples && !cursor->view->model->is_untimed) {

@@ -33,6 +33,7 @@ int64_t export_thread(struct jfr_output *output, uint32_t id);
 
 /* export_samples.c: writes the samples of the view's metric, and the settings that weigh them. */
 void export_samples(struct jfr_output *output, const struct view *view);
+bool export_has_event_for(enum event_kind kind);
 
 /* export_requests.c: writes the kept requests, and the figures of all. */
 void export_requests(struct jfr_output *output);

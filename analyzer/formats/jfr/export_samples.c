@@ -179,12 +179,18 @@ static int64_t add_settings(struct jfr_output *output, const struct view *view)
     return interval_ns;
 }
 
+static void (*const writers[EVENT_KIND_COUNT])(struct jfr_output *, const struct item *) = {
+    [EVENT_CPU] = add_cpu,   [EVENT_WALL] = add_wall, [EVENT_ALLOC] = add_allocation,
+    [EVENT_LIVE] = add_live, [EVENT_LOCK] = add_lock,
+};
+
+bool export_has_event_for(enum event_kind kind)
+{
+    return writers[kind] != NULL;
+}
+
 void export_samples(struct jfr_output *output, const struct view *view)
 {
-    static void (*const writers[EVENT_KIND_COUNT])(struct jfr_output *, const struct item *) = {
-        [EVENT_CPU] = add_cpu,   [EVENT_WALL] = add_wall, [EVENT_ALLOC] = add_allocation,
-        [EVENT_LIVE] = add_live, [EVENT_LOCK] = add_lock,
-    };
     enum event_kind kind = metric_kind(view->metric);
     const struct events *events = &view->model->events[kind];
     struct item item = {.interval_ns = events->length > 0 ? add_settings(output, view) : 0};

@@ -18,6 +18,11 @@ static void export_metrics(struct jfr_output *output)
 
 static bool write_jfr(const struct view *view, FILE *out, struct error *error)
 {
+    if (view->selection->has_metric && !export_has_event_for(metric_kind(view->metric))) {
+        return error_set(error, NULL,
+                         "a JFR file cannot hold the samples of --metric %s; use another format",
+                         metric_describe(view->metric).name);
+    }
     struct jfr_output output = {
         .view = view,
         .model = view->model,

@@ -19,11 +19,10 @@ double exposure_of(const struct runs *runs, size_t run, const struct rule *rule)
 
 static bool is_watched(const struct view *view)
 {
-    /* No samples mean "none" only for locks, and only where the sampler is known to have been on.
-     */
+    /* No samples mean "none" only where the sampler is known to have been on. */
     enum event_kind kind = metric_kind(view->metric);
-    return kind == EVENT_LOCK ? kind_was_recorded(view->model, kind)
-                              : view->model->events[kind].length > 0;
+    return EVENT_KINDS[kind].may_not_happen ? kind_was_recorded(view->model, kind)
+                                            : view->model->events[kind].length > 0;
 }
 
 static struct estimate measure_metric(const struct runs *runs, size_t run, const struct rule *rule)

@@ -94,8 +94,8 @@ bool rule_parse(struct rule *rule, const char *text, bool is_minimum, bool has_r
     snprintf(limit, sizeof limit, "%s", text + name_length + strspn(text + name_length, "=:<> "));
     if (!parse_subject(rule, name)) {
         return error_usage(error,
-                           "the rule '%s' must start with cpu, wall, alloc, alloc-objects, "
-                           "live, lock, latency-p99 or pause-p99 (any percentile), latency-max, "
+                           "the rule '%s' must start with cpu, " OTHER_METRIC_NAMES
+                           ", latency-p99 or pause-p99 (any percentile), latency-max, "
                            "pause-max, errors or throughput",
                            text);
     }

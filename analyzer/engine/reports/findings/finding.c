@@ -9,10 +9,35 @@ struct finding judge_groups(const struct inquiry *inquiry, enum metric metric,
     struct tree tree;
     struct finding finding = NOTHING;
     if (tree_of_groups(&tree, &view, levels, level_count) && tree.nodes.count > 1 &&
-        inquiry->seconds > 0 && metric_unit(view.model, metric) != UNIT_COUNT) {
+        inquiry->seconds > 0 && metric_unit(view.model, metric) == metric_usual_unit(metric)) {
         finding = judge(inquiry, &tree);
     }
     inquiry->arena->failed |= tree.arena.failed;
     tree_release(&tree);
     return finding;
+}
+
+struct view view_through_functions(const struct view *view, bool (*is_wanted)(const char *name),
+                                   struct arena *arena)
+{
+    const struct model *model = view->model;
+    bool *wanted = ARENA_NEW(arena, bool, model->functions.keys.count);
+    struct stack *stacks = ARENA_NEW(arena, struct stack, model->stacks.keys.count);
+    bool wants_any = false;
+    for (uint32_t id = 0; wanted && id < model->functions.keys.count; id++) {
+        wanted[id] = is_wanted(model_text(model, model_function_at(model, id)->name));
+        wants_any |= wanted[id];
+    }
+    for (uint32_t id = 0; wants_any && stacks && id < model->stacks.keys.count; id++) {
+        struct stack recorded = model_stack_at(model, id);
+        for (size_t i = 0; i < recorded.depth; i++) {
+            if (wanted[model_frame_at(model, recorded.frames[i])->function]) {
+                stacks[id] = view_stack(view, id);
+                break;
+            }
+        }
+    }
+    struct view narrowed = *view;
+    narrowed.stacks = stacks;
+    return narrowed;
 }

@@ -53,11 +53,17 @@ struct finding judge_groups(const struct inquiry *inquiry, enum metric metric,
                             struct finding (*judge)(const struct inquiry *inquiry,
                                                     const struct tree *tree));
 
+/* The view with only the samples whose recorded stack has a function that `is_wanted` by its name.
+ * If memory runs out, the arena fails. */
+struct view view_through_functions(const struct view *view, bool (*is_wanted)(const char *name),
+                                   struct arena *arena);
+
 typedef struct finding finder(const struct inquiry *inquiry);
 
 finder find_gc_overhead, find_long_pause, find_full_gc, find_explicit_gc; /* gc.c */
 finder find_outside_tlab, find_live_growth;                               /* memory.c */
 finder find_contended_lock, find_lone_thread, find_few_samples;           /* threads.c */
 finder find_slow_requests;                                                /* requests.c */
+finder find_exceptions;                                                   /* exceptions.c */
 
 #endif

@@ -3,8 +3,9 @@
 #include "analyzer/engine/reports/findings/finding.h"
 
 static finder *const FINDERS[] = {
-    find_gc_overhead, find_long_pause,     find_full_gc,     find_explicit_gc, find_outside_tlab,
-    find_live_growth, find_contended_lock, find_lone_thread, find_few_samples, find_slow_requests,
+    find_gc_overhead,  find_long_pause,    find_full_gc,        find_explicit_gc,
+    find_outside_tlab, find_live_growth,   find_contended_lock, find_lone_thread,
+    find_few_samples,  find_slow_requests, find_exceptions,
 };
 
 /* A finding of unknown cost, such as a leak, ranks as if one thread lost this share of its time. */
