@@ -38,6 +38,12 @@ def without_added_keys(now, then):
     return now
 
 
+def with_findings_by_kind(answer):
+    """Later versions find more kinds, and rank findings by their cost."""
+    findings = answer.get("findings", [])
+    return {**answer, "findings": {f["kind"]: {**f, "rank": None} for f in findings}}
+
+
 def restore(dump_name, path, *changes):
     path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path)) as database:
@@ -47,8 +53,8 @@ def restore(dump_name, path, *changes):
 def check_answer(command):
     case = ANSWERS[command]
     result = analyzer.run(*command.split(), "--json", exit_code=case["exit_code"])
-    now = json.loads(result.stdout)
-    assert without_added_keys(now, case["answer"]) == case["answer"]
+    now, then = map(with_findings_by_kind, [json.loads(result.stdout), case["answer"]])
+    assert without_added_keys(now, then) == then
 
 
 @pytest.mark.parametrize("command", ANSWERS)

@@ -127,7 +127,9 @@ void hprof_contents_excerpts(const struct heap_dump *dump, struct source *source
 {
     struct hprof_contents contents;
     struct turn *turns = ARENA_NEW(arena, struct turn, count + 1);
-    if (hprof_contents_open(&contents, dump, source) && turns != NULL) {
+    bool is_open = hprof_contents_open(&contents, dump, source);
+    arena->failed |= !is_open && source_rewind(source); /* only a pipe may go without texts */
+    if (is_open && turns != NULL) {
         for (size_t i = 0; i < count; i++) {
             turns[i] = (struct turn){excerpts[i].array, &excerpts[i]};
         }
