@@ -22,7 +22,8 @@ public final class RequestCost {
   private static final int CALLS_PER_BATCH = 5000;
   private static final int SPACED_CALLS = 20_001;
   private static final long SPACING_NS = 20_000;
-  private static final int SWITCHES_PER_BATCH = 5000;
+  private static final int SWITCH_BATCHES = 2001;
+  private static final int SWITCHES_PER_BATCH = 100;
   private static final int PACED_THREADS = 8;
   private static final long PACED_GAP_NS = 1_000_000_000L * PACED_THREADS / 50_000;
   private static final int PACED_NAMES = 10;
@@ -114,9 +115,10 @@ public final class RequestCost {
     }
   }
 
+  /** A virtual thread has no CPU clock, so batches are short enough to be seldom preempted. */
   private static long picosPerYield() {
-    long[] costs = new long[BATCHES];
-    for (int i = 0; i < BATCHES; i++) {
+    long[] costs = new long[SWITCH_BATCHES];
+    for (int i = 0; i < SWITCH_BATCHES; i++) {
       long start = System.nanoTime();
       for (int j = 0; j < SWITCHES_PER_BATCH; j++) {
         Thread.yield();
