@@ -11,12 +11,37 @@
 #include "agent/samplers/running.h"
 #include "agent/samplers/sampler.h"
 
+#define NEARLY_FULL_SHARE 0.8
+#define NEARLY_FULL_BUSY_NS NS_PER_SECOND
+
+static int64_t max_heap_bytes;
 static struct pause pause;
 static _Atomic uint64_t lost_pauses;
+static _Atomic int64_t busy_until_ns, used_after_pause;
 
 uint64_t gc_take_lost_pauses(void)
 {
     return atomic_exchange(&lost_pauses, 0);
+}
+
+int64_t gc_heap_used_while_busy(void)
+{
+    return clock_now() < atomic_load(&busy_until_ns) ? atomic_load(&used_after_pause) : -1;
+}
+
+static void remember_heap(int64_t end_ns)
+{
+    int64_t used = 0;
+    for (int i = 0; i < GENERATION_COUNT; i++) {
+        used += pause.generations[i].used_after;
+    }
+    atomic_store(&used_after_pause, used);
+    bool is_nearly_full =
+        max_heap_bytes > 0 && (double)used > NEARLY_FULL_SHARE * (double)max_heap_bytes;
+    int64_t until_ns = end_ns + pause.length_ns + (is_nearly_full ? NEARLY_FULL_BUSY_NS : 0);
+    if (until_ns > atomic_load(&busy_until_ns)) {
+        atomic_store(&busy_until_ns, until_ns);
+    }
 }
 
 static void JNICALL on_pause_start(jvmtiEnv *jvmti)
@@ -33,6 +58,9 @@ static void JNICALL on_pause_finish(jvmtiEnv *jvmti)
         .kind = EVENT_GC_PAUSE, .extra_size = sizeof pause, .time_ns = clock_now()};
     pause.length_ns = event.time_ns - pause.start_ns;
     collector_read_finish(&pause);
+    if (pause.start_ns != 0 && pause.has_generations) {
+        remember_heap(event.time_ns);
+    }
     if (pause.start_ns != 0 && !events_publish(&event, NULL, &pause)) {
         atomic_fetch_add(&lost_pauses, 1);
     }
@@ -58,6 +86,7 @@ static void start(JNIEnv *env, const struct options *options)
     if (!running.gc && !running.live) {
         return;
     }
+    max_heap_bytes = collector_max_heap_bytes();
     pause.start_ns = 0;
     atomic_store(&lost_pauses, 0);
     if (!jvm_add_capabilities((jvmtiCapabilities){.can_generate_garbage_collection_events = 1}) ||

@@ -27,7 +27,7 @@ static void check(JNIEnv *env)
     char moment[32];
     struct tm fields;
     strftime(moment, sizeof moment, "%F %T UTC", gmtime_r(&(time_t){time(NULL)}, &fields));
-    log_caveat("the heap ran out, or the metaspace: the JVM threw its first OutOfMemoryError at %s",
+    log_caveat("the JVM ran out of heap or metaspace, and threw its first OutOfMemoryError at %s",
                moment);
 }
 

@@ -3,6 +3,7 @@
 #include "agent/core/handler/clock.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/perf_counters.h"
+#include "agent/samplers/gc.h"
 #include "agent/samplers/handler/own_cost.h"
 #include "agent/samplers/signal_cost.h"
 #include "agent/samplers/wall.h"
@@ -62,6 +63,22 @@ static int64_t ask_runtime(JNIEnv *env, jclass class, jobject runtime, const cha
     return jvm_failed(env) ? -1 : value;
 }
 
+/*
+ * freeMemory may need the heap's lock. While one collection follows another, as they do before an
+ * OutOfMemoryError, the writer would never get that lock, and nothing more would be written.
+ */
+static int64_t read_heap_used(JNIEnv *env, jclass class, jobject runtime, int64_t total)
+{
+    int64_t used = gc_heap_used_while_busy();
+    if (used >= 0) {
+        return used;
+    }
+    int64_t free = ask_runtime(env, class, runtime, "freeMemory");
+    /* A collection between the calls may have resized the heap. */
+    bool is_consistent = free >= 0 && total == ask_runtime(env, class, runtime, "totalMemory");
+    return is_consistent ? total - free : -1;
+}
+
 /* From Runtime, which is current on every collector; the JVM's counters lag behind. */
 static void read_heap(JNIEnv *env, struct gauge_list *levels)
 {
@@ -75,11 +92,8 @@ static void read_heap(JNIEnv *env, struct gauge_list *levels)
                           : (*env)->CallStaticObjectMethod(env, class, getter);
     if (!jvm_failed(env) && runtime != NULL) {
         int64_t total = ask_runtime(env, class, runtime, "totalMemory");
-        int64_t free = ask_runtime(env, class, runtime, "freeMemory");
-        /* A collection between the calls may have resized the heap. */
-        bool is_consistent = free >= 0 && total == ask_runtime(env, class, runtime, "totalMemory");
         add_gauge(levels, GAUGE_HEAP_COMMITTED, total);
-        add_gauge(levels, GAUGE_HEAP_USED, is_consistent ? total - free : -1);
+        add_gauge(levels, GAUGE_HEAP_USED, read_heap_used(env, class, runtime, total));
     }
     (*env)->PopLocalFrame(env, NULL);
 }

@@ -2,11 +2,10 @@
 
 import os
 import re
-import time
 
 import pytest
 
-from harness import analyzer, jdks, jvm, pprof, waiting
+from harness import analyzer, jdks, jvm, pprof
 from harness.recording import Recording
 
 CPU_SECONDS = 3
@@ -29,8 +28,7 @@ def test_dropped_allocation_callbacks_are_counted(tmp_path):
     with jvm.start(
         jdk_in(range(17, 22)), "Endless alloc", tmp_path, options, flags
     ) as run:
-        process_clock = ~run.pid << 3 | 2
-        waiting.until(lambda: time.clock_gettime(process_clock) > CPU_SECONDS)
+        run.wait_for_cpu(CPU_SECONDS)
         run.process.terminate()
         run.finish(exit_code=None)
     profile = pprof.read(path)
