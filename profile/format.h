@@ -23,6 +23,12 @@
 #define GAUGE_PROCESS_CPU "process.cpu_ns"
 #define GAUGE_AGENT_SAMPLER "agent.sampler_ns" /* at least this, on the application's threads */
 #define GAUGE_AGENT_THREADS "agent.thread_ns"  /* CPU of the agent's own threads */
+#define GAUGE_LOADED_CLASSES "classes.loaded"
+#define GAUGE_COMPILATIONS "jit.compilations"
+#define GAUGE_DEOPTIMIZATIONS "jit.deoptimizations"
+/* Safepoints that have no record. Where these gauges are missing, records may be missing too. */
+#define GAUGE_UNLISTED_SAFEPOINTS "safepoints.unlisted"
+#define GAUGE_UNLISTED_SAFEPOINT_TIME "safepoints.unlisted_ns"
 
 /* Keys of Facts. Numbers are decimal. An interval of 0 means that the sampler is off. */
 #define FACT_AGENT_VERSION "agent.version"

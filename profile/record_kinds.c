@@ -2,7 +2,8 @@
 
 const struct record_kind_description RECORD_KINDS[RECORD_KIND_COUNT] = {
     [RECORD_SAFEPOINT] = {.name = "safepoint",
-                          .number_columns = {[SAFEPOINT_TIME_TO_REACH] = "time_to_safepoint_ns"}},
+                          .number_columns = {[SAFEPOINT_TIME_TO_REACH] = "time_to_safepoint_ns",
+                                             [SAFEPOINT_TIME_TO_LEAVE] = "time_to_leave_ns"}},
     [RECORD_REQUEST] =
         {.name = "request",
          .number_columns = {[REQUEST_CPU] = "cpu_ns", [REQUEST_ALLOC] = "alloc_bytes"},

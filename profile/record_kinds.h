@@ -4,7 +4,9 @@
 #define PROFILE_RECORD_KINDS_H
 
 enum record_kind {
-    RECORD_SAFEPOINT, /* any stop of the application; one for a collection contains its pause */
+    /* Any stop of the application; one for a collection contains its pause. Its thread and stack,
+     * if it has any, are those of the last thread to stop. */
+    RECORD_SAFEPOINT,
     RECORD_REQUEST,
     RECORD_KIND_COUNT,
 };
@@ -14,6 +16,7 @@ enum record_kind {
 /* Positions among a record's numbers. */
 enum {
     SAFEPOINT_TIME_TO_REACH = 0,
+    SAFEPOINT_TIME_TO_LEAVE = 1,
     REQUEST_CPU = 0,
     REQUEST_ALLOC = 1,
 };

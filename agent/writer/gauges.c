@@ -3,8 +3,10 @@
 #include "agent/core/handler/clock.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/perf_counters.h"
+#include "agent/hotspot/warm_up.h"
 #include "agent/samplers/gc.h"
 #include "agent/samplers/handler/own_cost.h"
+#include "agent/samplers/safepoints.h"
 #include "agent/samplers/signal_cost.h"
 #include "agent/samplers/wall.h"
 #include "agent/threads/threads.h"
@@ -98,6 +100,17 @@ static void read_heap(JNIEnv *env, struct gauge_list *levels)
     (*env)->PopLocalFrame(env, NULL);
 }
 
+static void add_jvm_work(struct gauge_list *amounts)
+{
+    struct safepoint_totals unlisted = safepoints_take_unlisted();
+    add_gauge(amounts, GAUGE_UNLISTED_SAFEPOINTS, unlisted.count);
+    add_gauge(amounts, GAUGE_UNLISTED_SAFEPOINT_TIME, unlisted.stopped_ns);
+    struct warm_up_counts counts = warm_up_take();
+    add_gauge(amounts, GAUGE_LOADED_CLASSES, counts.loaded_classes);
+    add_gauge(amounts, GAUGE_COMPILATIONS, counts.compilations);
+    add_gauge(amounts, GAUGE_DEOPTIMIZATIONS, counts.deoptimizations);
+}
+
 static void add_loss(struct losses *losses, struct dictionary *dictionary, const char *reason,
                      uint64_t count)
 {
@@ -129,6 +142,7 @@ void gauges_write(struct recording *recording, struct meter_reading *previous,
     add_gauge(&amounts, GAUGE_AGENT_SAMPLER,
               now.sampler_ns - previous->sampler_ns + take_indirect_cost_ns());
     add_gauge(&amounts, GAUGE_AGENT_THREADS, now.agent_thread_ns - previous->agent_thread_ns);
+    add_jvm_work(&amounts);
 
     Pprof__Gauges gauges = PPROF__GAUGES__INIT;
     gauges.time_ns = now.time_ns - recording->start_ns;

@@ -185,6 +185,10 @@ enum intake_result intake_drain(struct intake *intake)
     for (const struct event *event; (event = event_run_next(&intake->run)) != NULL;) {
         if (event->kind == EVENT_GC_PAUSE) {
             take_pause(intake, event_extra(event));
+        } else if (event->kind == EVENT_SAFEPOINT) {
+            safepoint_records_write(&intake->late_thread, intake->timeline, event);
+        } else if (event->kind == EVENT_LATE_THREAD) {
+            safepoint_records_note_late(&intake->late_thread, intake->timeline, event);
         } else if (event->kind == EVENT_REQUEST_END) {
             take_request_end(intake, event_extra(event));
         } else {

@@ -4,6 +4,7 @@
 
 #include "agent/writer/live.h"
 #include "agent/writer/request_records.h"
+#include "agent/writer/safepoint_records.h"
 #include "agent/writer/timeline.h"
 
 struct weight {
@@ -18,6 +19,7 @@ struct intake {
     struct live *live;
     struct request_samples *request_samples;
     struct request_records request_records;
+    struct late_thread late_thread;
     struct event_run run;
     size_t max_run_bytes;
     uint64_t lost_pauses;

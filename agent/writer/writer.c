@@ -6,6 +6,7 @@
 #include "agent/core/chance.h"
 #include "agent/core/handler/clock.h"
 #include "agent/core/log.h"
+#include "agent/hotspot/warm_up.h"
 #include "agent/native/native.h"
 #include "agent/samplers/gc.h"
 #include "agent/writer/gauges.h"
@@ -53,6 +54,7 @@ struct writer *writer_create(JNIEnv *env, const struct options *options, struct 
     writer->file.sequence = -1;
     writer->file.is_attached = start->is_attached;
     writer->last_batch = (struct meter_reading){start->time_ns, start->process_cpu_ns, 0, 0};
+    warm_up_start();
     writer->next_batch_ns = start->time_ns + NS_PER_SECOND;
     writer->request_samples.recording = recording;
     writer->timeline.recording = recording;

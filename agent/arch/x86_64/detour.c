@@ -7,6 +7,7 @@
 #define NEAR_JUMP 0xe9
 #define NEAR_JUMP_BYTES 5
 #define ENDBR64 (OPCODE_TWO_BYTE + 0x1e)
+#define PXOR (OPCODE_TWO_BYTE + 0xef)
 
 /* jmp [rip], followed by the address. */
 static uint8_t *write_far_jump(uint8_t *code, uintptr_t target)
@@ -23,7 +24,7 @@ static bool is_movable(const struct instruction *op)
     int opcode = op->opcode;
     bool is_plain = (opcode & ~7) == 0x50 || (opcode & ~7) == 0xb8 || opcode == 0x89 ||
                     opcode == 0x8b || opcode == 0x31 || opcode == 0x81 || opcode == 0x83 ||
-                    opcode == ENDBR64;
+                    opcode == ENDBR64 || opcode == PXOR;
     return is_plain && op->base != REGISTER_RIP;
 }
 

@@ -15,6 +15,9 @@
 
 /* An event that is no sample: a sampled request has ended. Its extra is a finished_request. */
 #define EVENT_REQUEST_END EVENT_KIND_COUNT
+/* Nor are these: a safepoint has ended, with a struct safepoint; a thread is holding one up. */
+#define EVENT_SAFEPOINT (EVENT_KIND_COUNT + 1)
+#define EVENT_LATE_THREAD (EVENT_KIND_COUNT + 2)
 
 /* Event.detail of EVENT_ALLOC. */
 enum tlab_side {

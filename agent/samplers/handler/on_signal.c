@@ -4,6 +4,7 @@
 
 #include "agent/core/handler/clock.h"
 #include "agent/samplers/handler/capture.h"
+#include "agent/samplers/handler/late_thread.h"
 #include "agent/samplers/handler/own_cost.h"
 #include "agent/samplers/handler/walk_stack.h"
 #include "agent/threads/handler/thread_slot.h"
@@ -81,6 +82,7 @@ static void sample(void *argument)
     bool has_list = delivery->may_walk && capture_begin(&list);
     if (has_list) {
         capture_interrupted(&list, slot, delivery->context);
+        late_thread_note(slot, &list, now);
     }
     if (cpu.amount != 0) {
         thread_slot_publish(slot, &cpu, &list, NULL);

@@ -217,7 +217,8 @@ void model_add_safepoint(struct model *model, int64_t start_ns, int64_t length_n
 {
     struct record record = {.start_ns = start_ns,
                             .length_ns = length_ns,
-                            .numbers = {[SAFEPOINT_TIME_TO_REACH] = time_to_reach_ns},
+                            .numbers = {[SAFEPOINT_TIME_TO_REACH] = time_to_reach_ns,
+                                        [SAFEPOINT_TIME_TO_LEAVE] = UNKNOWN_AMOUNT},
                             .context = model_simple_context(model, 0, KEY_OPERATION, operation)};
     model_add_record(model, RECORD_SAFEPOINT, record);
 }

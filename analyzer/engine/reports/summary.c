@@ -137,6 +137,13 @@ static void describe_gc(const struct view *view, const struct gc_figures *gc, st
     add_number(line, "longest ", gc->pauses.max, UNIT_NANOSECONDS, "");
     add_number(line, "peak heap ", gc->heap.max_before, UNIT_BYTES, "");
     end_line(line, record, "GC");
+    if (gc->safepoints.count > 0 || gc->stopped_time > 0) {
+        add_number(line, "", gc->stopped_percent, UNIT_PERCENT, " of the time");
+        add_number(line, "in ", gc->safepoints.count, UNIT_COUNT,
+                   " safepoints for GC or any other reason");
+        end_line(line, record, "Stopped");
+    }
+    add_data(record, "stopped_percent", gc->stopped_percent);
     add_data(record, "gc_pauses", is_recorded ? gc->pauses.count : NAN);
     add_data(record, "gc_max_pause_ns", gc->pauses.max);
     add_data(record, "throughput_percent", gc->throughput_percent);

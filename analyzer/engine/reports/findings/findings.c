@@ -3,9 +3,9 @@
 #include "analyzer/engine/reports/findings/finding.h"
 
 static finder *const FINDERS[] = {
-    find_gc_overhead,  find_long_pause,    find_full_gc,        find_explicit_gc,
-    find_outside_tlab, find_live_growth,   find_contended_lock, find_lone_thread,
-    find_few_samples,  find_slow_requests, find_exceptions,
+    find_long_safepoint, find_gc_overhead,  find_long_pause,    find_full_gc,
+    find_explicit_gc,    find_outside_tlab, find_live_growth,   find_contended_lock,
+    find_lone_thread,    find_few_samples,  find_slow_requests, find_exceptions,
 };
 
 /* A finding of unknown cost, such as a leak, ranks as if one thread lost this share of its time. */
@@ -52,8 +52,12 @@ static size_t find_all(const struct inquiry *inquiry, struct finding *findings)
 void findings_table(const struct view *view, const struct gc_figures *gc,
                     double outside_tlab_percent, struct result *result)
 {
-    struct inquiry inquiry = {.view = view, .gc = gc, .outside_tlab_percent = outside_tlab_percent,
- .seconds = view_seconds(view), .working_threads = count_working_threads(view), .arena = &result->arena};
+    struct inquiry inquiry = {.view = view,
+                              .gc = gc,
+                              .outside_tlab_percent = outside_tlab_percent,
+                              .seconds = view_seconds(view),
+                              .working_threads = count_working_threads(view),
+                              .arena = &result->arena};
     struct finding findings[COUNT_OF(FINDERS)];
     size_t count = find_all(&inquiry, findings);
 

@@ -283,14 +283,11 @@ static void measure_time(const struct view *view, bool has_replicas, struct gc_f
         const struct gc_phase *phase = &model->phases.items[i];
         figures->concurrent_time += count_once(&uncounted, phase->start_ns, phase->length_ns);
     }
-    figures->safepoint_count = figures->safepoint_time =
-        model->records[RECORD_SAFEPOINT].count ? 0 : NAN;
-    for (size_t i = 0; i < model->records[RECORD_SAFEPOINT].count; i++) {
-        if (view_contains(view, model->records[RECORD_SAFEPOINT].items[i].start_ns)) {
-            figures->safepoint_count++;
-            figures->safepoint_time += (double)model->records[RECORD_SAFEPOINT].items[i].length_ns;
-        }
-    }
+    figures->paused_time = paused;
+    figures->safepoints = safepoints_measure(view);
+    /* Each pause lies in a safepoint, but a log may have left that out. */
+    figures->stopped_time = paused > figures->safepoints.time ? paused : figures->safepoints.time;
+    figures->stopped_percent = percent_of(figures->stopped_time, figures->duration);
 }
 
 struct gc_figures gc_measure(const struct view *view, struct arena *arena)

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_ENGINE_REPORTS_GC_FIGURES_H
 #define ANALYZER_ENGINE_REPORTS_GC_FIGURES_H
 
-#include "analyzer/engine/select/view.h"
+#include "analyzer/engine/reports/gc/safepoints.h"
 
 #define ALL_PAUSE_KINDS (~0U)
 
@@ -64,8 +64,10 @@ struct gc_figures {
     double mean_initiating_percent; /* of the old generation or heap, when a marking cycle starts */
     double max_initiating_percent;
     double concurrent_time;
-    double safepoint_count;
-    double safepoint_time;
+    struct safepoint_figures safepoints;
+    double paused_time;  /* for collections, as far as they lie in the window */
+    double stopped_time; /* for any reason; NAN if only collections are known */
+    double stopped_percent;
 };
 
 /* Whether the input would show a pause if there had been one. */

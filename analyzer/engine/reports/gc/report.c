@@ -24,13 +24,17 @@ struct figure {
 #define RATE(field, key, title) FIGURE(field, key, title, UNIT_BYTES, COLUMN_PER_SECOND)
 
 static const struct figure OVERALL_FIGURES[] = {
-    FIGURE(throughput_percent, "throughput_percent", "Throughput", UNIT_PERCENT, 0),
+    FIGURE(stopped_percent, "stopped_percent", "Share of time stopped", UNIT_PERCENT, 0),
+    TIME(stopped_time, "stopped_ns", "Stopped, for any reason"),
+    FIGURE(throughput_percent, "throughput_percent", "Throughput, by GC pauses alone", UNIT_PERCENT,
+           0),
     RATE(allocated_per_second, "allocated_bytes_per_s", "Allocated"),
     RATE(promoted_per_second, "promoted_bytes_per_s", "Promoted"),
     RATE(freed_per_second, "freed_bytes_per_s", "Freed"),
     TIME(concurrent_time, "concurrent_ns", "In concurrent phases"),
-    FIGURE(safepoint_count, "safepoint_count", "Safepoints", UNIT_COUNT, 0),
-    TIME(safepoint_time, "safepoint_ns", "In safepoints"),
+    FIGURE(safepoints.count, "safepoint_count", "Safepoints", UNIT_COUNT, 0),
+    TIME(safepoints.time, "safepoint_ns", "In safepoints"),
+    TIME(safepoints.max_time_to_reach, "max_time_to_reach_ns", "Longest time to reach one"),
 };
 
 static const struct figure PAUSE_FIGURES[] = {
@@ -109,6 +113,12 @@ static void add_notes(const struct view *view, const struct gc_figures *figures,
     } else if (figures->pauses.count == 0) {
         result_note(result, "The collector did not pause in this time.");
     }
+    if (figures->safepoints.unlisted_count > 0) {
+        result_note(result,
+                    "%s safepoints, %s in all, are in the totals but were not recorded one by one.",
+                    quantity_format(figures->safepoints.unlisted_count, UNIT_COUNT).text,
+                    quantity_format(figures->safepoints.unlisted_time, UNIT_NANOSECONDS).text);
+    }
     describe_input(view, result);
 }
 
@@ -142,6 +152,10 @@ void gc_report(const struct view *view, struct result *result)
     const char *window = window_text(view, &result->arena);
     result_say(result, "Garbage collection%s%s%s%s", collector ? " by " : "",
                collector ? collector : "", *window ? " in " : "", window);
+    if (isnan(figures.stopped_time) && gc_is_recorded(model)) {
+        result_say(result,
+                   "The input has no safepoints, so stops for other reasons are not counted.");
+    }
     for (const struct section *section = SECTIONS; section < SECTIONS + COUNT_OF(SECTIONS);
          section++) {
         struct table *record = result_table(result, TABLE_RECORD, section->key, section->title);
@@ -160,6 +174,7 @@ void gc_report(const struct view *view, struct result *result)
         }
     }
     gc_breakdowns(view, result);
+    safepoint_tables(view, result);
     gc_timeline(view, result);
     if (model->has_gc_log) {
         add_unparsed_lines(model, result);

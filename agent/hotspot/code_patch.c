@@ -1,0 +1,111 @@
+#include "agent/hotspot/code_patch.h"
+
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define ISLAND_SEARCH_STEP ((uintptr_t)1 << 20)
+
+struct patching {
+    struct code_patch *patches;
+    size_t count;
+    size_t page;
+    bool is_done;
+};
+
+static bool is_in_reach(uintptr_t island, uintptr_t function)
+{
+    return island - function + DETOUR_REACH_BYTES < 2 * DETOUR_REACH_BYTES;
+}
+
+static uint8_t *map_island(uintptr_t function, size_t page)
+{
+    uintptr_t hint = function & ~(page - 1);
+    for (; is_in_reach(hint, function); hint -= ISLAND_SEARCH_STEP) {
+        void *island =
+            mmap((void *)hint, page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (island == MAP_FAILED) {
+            return NULL;
+        }
+        if (is_in_reach((uintptr_t)island, function)) {
+            return island;
+        }
+        munmap(island, page);
+    }
+    return NULL;
+}
+
+static bool build_detours(const struct patching *patching)
+{
+    uint8_t *island = map_island(patching->patches[0].function, patching->page);
+    if (island == NULL) {
+        return false;
+    }
+    bool is_built = true;
+    for (size_t i = 0; is_built && i < patching->count; i++) {
+        struct code_patch *patch = &patching->patches[i];
+        is_built = arch_detour_build(&patch->detour, patch->function, patch->hook,
+                                     island + i * DETOUR_ISLAND_BYTES);
+    }
+    is_built = is_built && mprotect(island, patching->page, PROT_READ | PROT_EXEC) == 0;
+    if (!is_built) {
+        munmap(island, patching->page);
+    }
+    return is_built;
+}
+
+static bool protect_functions(const struct patching *patching, int protection)
+{
+    bool is_done = true;
+    for (size_t i = 0; i < patching->count; i++) {
+        uintptr_t page_start = patching->patches[i].function & ~(patching->page - 1);
+        is_done = mprotect((void *)page_start, patching->page, protection) == 0 && is_done;
+    }
+    return is_done;
+}
+
+static void store_jumps(struct patching *patching)
+{
+    for (size_t i = 0; i < patching->count; i++) {
+        const struct code_patch *patch = &patching->patches[i];
+        atomic_store((_Atomic uint64_t *)patch->function, patch->detour.first_word);
+    }
+    patching->is_done = true;
+}
+
+/*
+ * A heap walk reports its first root inside a safepoint, where no thread can be in the middle of
+ * the instructions that are replaced. Ending the walk there makes it a very short pause.
+ */
+static jvmtiIterationControl JNICALL store_at_safepoint(jvmtiHeapRootKind kind, jlong class_tag,
+                                                        jlong size, jlong *tag, void *patching)
+{
+    (void)kind, (void)class_tag, (void)size, (void)tag;
+    store_jumps(patching);
+    return JVMTI_ITERATION_ABORT;
+}
+
+static void store_when_safe(jvmtiEnv *jvmti, struct patching *patching)
+{
+    jvmtiPhase phase = JVMTI_PHASE_DEAD;
+    jvmtiCapabilities tagging = {.can_tag_objects = 1};
+    (*jvmti)->GetPhase(jvmti, &phase);
+    if (phase == JVMTI_PHASE_ONLOAD) {
+        store_jumps(patching); /* the JVM has no other thread yet */
+    } else if ((*jvmti)->AddCapabilities(jvmti, &tagging) == JVMTI_ERROR_NONE) {
+        (*jvmti)->IterateOverReachableObjects(jvmti, store_at_safepoint, NULL, NULL, patching);
+    }
+}
+
+enum patch_outcome code_patch_apply(jvmtiEnv *jvmti, struct code_patch *patches, size_t count)
+{
+    struct patching patching = {patches, count, (size_t)sysconf(_SC_PAGESIZE), .is_done = false};
+    if (!build_detours(&patching)) {
+        return PATCH_UNKNOWN_CODE;
+    }
+    if (protect_functions(&patching, PROT_READ | PROT_WRITE | PROT_EXEC)) {
+        store_when_safe(jvmti, &patching);
+    }
+    protect_functions(&patching, PROT_READ | PROT_EXEC);
+    return patching.is_done ? PATCH_APPLIED : PATCH_FORBIDDEN;
+}

@@ -1,0 +1,21 @@
+/* Writes a record for each safepoint, with the thread that held it up if one did. */
+#ifndef AGENT_WRITER_SAFEPOINT_RECORDS_H
+#define AGENT_WRITER_SAFEPOINT_RECORDS_H
+
+#include "agent/writer/timeline.h"
+
+/* The thread that was last seen to be late. Starts as all zeroes. */
+struct late_thread {
+    struct event event;
+    struct stack *stack; /* held; or NULL */
+};
+
+/* Takes an EVENT_LATE_THREAD. */
+void safepoint_records_note_late(struct late_thread *late, struct timeline *timeline,
+                                 const struct event *event);
+
+/* Takes an EVENT_SAFEPOINT. */
+void safepoint_records_write(struct late_thread *late, struct timeline *timeline,
+                             const struct event *event);
+
+#endif
