@@ -7,6 +7,11 @@
 #include "agent/samplers/jvmti_stack.h"
 #include "agent/threads/threads.h"
 
+struct captured_stack {
+    struct frame_list *list;
+    const struct java_thread *thread;
+};
+
 static jobject system_group;
 static JNIEnv *own_env;
 
@@ -52,6 +57,12 @@ static void rewind_top_frame(void *frame)
     frame_rewind_to_monitor_enter(frame);
 }
 
+static void mark_initialization_wait(void *argument)
+{
+    const struct captured_stack *stack = argument;
+    monitors_mark_initialization_wait(stack->list, 0, stack->thread);
+}
+
 void wall_jvmti_read_stack(const struct thread_slot *slot, struct frame_list *list)
 {
     jthread thread = threads_object_of(own_env, slot);
@@ -65,6 +76,9 @@ void wall_jvmti_read_stack(const struct thread_slot *slot, struct frame_list *li
     if ((flags & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) != 0 && layout.knows_methods &&
         list->count > 0) {
         fault_guard(rewind_top_frame, &list->frames[0]);
+    }
+    if (layout.knows_threads && layout.knows_methods) {
+        fault_guard(mark_initialization_wait, &(struct captured_stack){list, &slot->java});
     }
     (*own_env)->DeleteLocalRef(own_env, thread);
 }

@@ -46,3 +46,10 @@ def test_wall_time_has_its_methods_and_states(unknown_jdk, tmp_path):
             "wall", method
         )
     assert profile.total("wall", thread="jvmprof wall") == 0
+
+
+@pytest.mark.parametrize("unknown_jdk", ["frames"], indirect=True)
+def test_waiting_for_a_static_initializer_is_not_running(unknown_jdk, tmp_path):
+    profile, _ = record(unknown_jdk, "MonitorWaits", tmp_path, "wall=10ms")
+    states = profile.group("wall", lambda s: s.labels["state"], thread="useSlowClass")
+    assert states.most_common(1)[0][0] == "waiting"
