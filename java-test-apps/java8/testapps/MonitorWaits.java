@@ -18,12 +18,16 @@ public final class MonitorWaits {
   private static final Object LOCK = new Object();
   private static final int[] ARRAY = new int[0];
   private static final CountDownLatch INITIALIZING = new CountDownLatch(1);
+  private static final CountDownLatch USERS = new CountDownLatch(1 + INITIALIZER_WAITERS);
 
   private static int count;
 
   private static final class Slow {
     static {
       INITIALIZING.countDown();
+      while (USERS.getCount() > 0) {
+        Thread.yield();
+      }
       long end = System.nanoTime() + HOLD_MILLIS * 1_000_000L;
       while (System.nanoTime() < end) {
         Thread.yield();
@@ -47,10 +51,7 @@ public final class MonitorWaits {
     contend("onArray", ARRAY, MonitorWaits::onArray);
     contend("inMethod", INSTANCE, INSTANCE::inMethod);
     contend("inStaticMethod", MonitorWaits.class, MonitorWaits::inStaticMethod);
-    synchronized (LOCK) {
-      Tasks.start("inlined", MonitorWaits::callAll);
-      Thread.sleep(HOLD_MILLIS);
-    }
+    contend("inlined", LOCK, MonitorWaits::callAll);
 
     List<Thread> threads = new ArrayList<>();
     threads.add(Tasks.start("initializer", MonitorWaits::useSlowClass));
@@ -101,6 +102,7 @@ public final class MonitorWaits {
   }
 
   private static void useSlowClass() {
+    USERS.countDown();
     Slow.use();
   }
 

@@ -16,6 +16,7 @@ public final class VirtualMonitors {
   private static final int WAIT_MILLIS = 3;
 
   private static volatile boolean isOver;
+  private static volatile Thread contender;
 
   private static final class Shared {}
 
@@ -34,6 +35,9 @@ public final class VirtualMonitors {
     synchronized (shared) {
       results.add(executor.submit(() -> enterThenWait(shared, first)));
       results.add(executor.submit(() -> waitUntilOver(second)));
+      while (contender == null || contender.getState() != Thread.State.BLOCKED) {
+        Thread.sleep(1);
+      }
       Thread.sleep(HOLD_MILLIS);
     }
     for (int i = 1; i <= NOTIFICATIONS; i++) {
@@ -48,10 +52,11 @@ public final class VirtualMonitors {
   }
 
   private static Void enterThenWait(Shared shared, Own own) throws InterruptedException {
+    contender = Thread.currentThread();
     long start = System.nanoTime();
     synchronized (shared) {
-      Report.put("line", new Throwable().getStackTrace()[0].getLineNumber() - 1);
       Report.put("contended", System.nanoTime() - start);
+      Report.put("line", new Throwable().getStackTrace()[0].getLineNumber() - 2);
     }
     return waitUntilOver(own);
   }
