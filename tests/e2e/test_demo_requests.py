@@ -13,12 +13,12 @@ pytestmark = pytest.mark.skipif(not shutil.which("wrk"), reason="needs wrk")
 
 EVERY_ENDPOINT = [*QUICK_ENDPOINTS, SHIPPING, CHECKOUT]
 WARM_UP_ROUNDS = 10
+TAIL_MILLIS = 400  # well above what a busy machine adds by itself
 
 
 def run(folder, tail, turns, rounds):
-    with DemoService(
-        jdks.nearest(17), folder, [f"tail={tail}", "truth=true"]
-    ) as service:
+    properties = [f"tail={tail}", f"tailMillis={TAIL_MILLIS}", "truth=true"]
+    with DemoService(jdks.nearest(17), folder, properties) as service:
         client = service.send(turns, WARM_UP_ROUNDS)
         warm = f"{service.recording}@{service.age_seconds():.3f}s.."
         client.update(service.send(turns, rounds))
@@ -31,7 +31,7 @@ def run(folder, tail, turns, rounds):
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory):
     turns = EVERY_ENDPOINT + 3 * [CHECKOUT]
-    return run(tmp_path_factory.mktemp("mixed"), "downstream", turns, 70)
+    return run(tmp_path_factory.mktemp("mixed"), "downstream", turns, 40)
 
 
 def endpoints(path):
@@ -78,17 +78,17 @@ def test_a_slow_downstream_call_comes_first(mixed):
 
 
 def test_a_lock_comes_first(tmp_path):
-    window = run(tmp_path, "lock", [CHECKOUT], 500).warm
+    window = run(tmp_path, "lock", [CHECKOUT], 350).warm
     assert first_cause(window) == ("lock", "demo.Audit.write")
 
 
 def test_a_gc_pause_comes_first(tmp_path):
-    window = run(tmp_path, "gc", [CHECKOUT], 500).warm
+    window = run(tmp_path, "gc", [CHECKOUT], 350).warm
     assert first_cause(window) == ("gc", "")
 
 
 def test_a_rare_costly_path_comes_first(tmp_path):
-    cause, method = first_cause(run(tmp_path, "cpu", [CHECKOUT], 120).warm)
+    cause, method = first_cause(run(tmp_path, "cpu", [CHECKOUT], 80).warm)
     assert method == "demo.Pricing.bestDiscount"
     assert cause in (
         "cpu",

@@ -5,8 +5,6 @@ import java.util.List;
 
 /** The audit log. Its entries wait in memory until they are archived. */
 final class Audit {
-  private static final int ARCHIVE_MILLIS = 120;
-
   private final List<String> entries = new ArrayList<>();
 
   void write(String entry) {
@@ -32,6 +30,6 @@ final class Audit {
 
   /** Stands for a write to slow storage. */
   private static void sendToArchive() throws InterruptedException {
-    Thread.sleep(ARCHIVE_MILLIS);
+    Thread.sleep(Settings.TAIL_MILLIS);
   }
 }

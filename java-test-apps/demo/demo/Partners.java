@@ -17,7 +17,6 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class Partners {
   private static final int BANK_MILLIS = 3;
-  private static final int SLOW_BANK_MILLIS = 120;
   private static final int CHARGES_PER_SLOW_CHARGE = 40;
   private static final int CARRIER_MILLIS = 20;
   private static final int SHIPPING_CENTS = 495;
@@ -43,7 +42,7 @@ public final class Partners {
     long receipt = CHARGES.incrementAndGet();
     boolean isSlow =
         Settings.TAIL == Settings.Tail.DOWNSTREAM && receipt % CHARGES_PER_SLOW_CHARGE == 0;
-    answer(call, isSlow ? SLOW_BANK_MILLIS : BANK_MILLIS, receipt);
+    answer(call, isSlow ? Settings.TAIL_MILLIS : BANK_MILLIS, receipt);
   }
 
   private static void answer(HttpExchange call, int delayMillis, long value) throws IOException {

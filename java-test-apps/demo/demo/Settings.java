@@ -21,6 +21,9 @@ final class Settings {
   static final Tail TAIL =
       Tail.valueOf(System.getProperty("demo.tail", "lock").toUpperCase(Locale.ROOT));
 
+  /** {@code -Ddemo.tailMillis=120} is how long the lock is held, or the slow bank takes. */
+  static final int TAIL_MILLIS = Integer.getInteger("demo.tailMillis", 120);
+
   /** {@code -Ddemo.extraAllocation=10} makes every request allocate 10% more. */
   static final int EXTRA_ALLOCATION_PERCENT = Integer.getInteger("demo.extraAllocation", 0);
 

@@ -23,7 +23,8 @@ class DemoService:
     def __init__(self, jdk: Jdk, folder: Path, properties: Sequence[str]) -> None:
         self.folder = folder
         self.recording = folder / "recording.pb.gz"
-        flags = ["-Xms256m", *(f"-Ddemo.{each}" for each in properties)]
+        # With so much room, a short run has no GC pause but the planted ones.
+        flags = ["-Xms512m", "-Xmn384m", *(f"-Ddemo.{each}" for each in properties)]
         program = f"-jar {paths.APPS / 'demo.jar'} serve"
         self.launch_time = time.monotonic()
         self.jvm = jvm.start(jdk, program, folder, f"file={self.recording}", flags)
