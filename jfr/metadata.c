@@ -62,7 +62,8 @@ static enum jfr_status read_strings(struct parser *parser)
 
     parser->string_count = jfr_cursor_count(cursor);
     parser->strings = malloc((parser->string_count + 1) * sizeof(*parser->strings));
-    /* A byte grows to two at most, and a string's tag makes room for its NUL. */
+    /* In UTF-8 each stored byte takes at most two, and each string's tag byte leaves room for its
+     * NUL. */
     parser->metadata->names = malloc(2 * jfr_cursor_left(cursor) + JFR_MAX_NAME_LENGTH + 1);
     if (!parser->strings || !parser->metadata->names) {
         return JFR_NO_MEMORY;

@@ -16,7 +16,8 @@ static bool add_constant(struct jfr_pool *pool, uint64_t key, struct jfr_constan
 
 static bool add_pool(struct jfr_pool *pool, const struct jfr_type *type, struct jfr_cursor *body)
 {
-    /* The count is not held against the bytes left: a pool that is cut off still has a start. */
+    /* The count is not checked against the bytes left, so that the start of a cut-off pool is still
+     * read. */
     for (uint64_t left = jfr_cursor_integer(body); left > 0; left--) {
         uint64_t key = jfr_cursor_integer(body);
         const uint8_t *start = body->next;

@@ -64,7 +64,8 @@ static bool choose_time(struct history *history, struct catalog *catalog, struct
     return true;
 }
 
-/* Opens the file's amounts, and gives what turns one into a rate. 0 if there are none. */
+/* Opens the file's amounts. Returns the factor that turns an amount into a rate, or 0 if it has
+ * none. */
 static double open_rates(struct amounts *amounts, const struct history *history,
                          struct catalog *catalog, const struct entry *entry)
 {

@@ -25,7 +25,7 @@ enum {
     MAX_GROUPS = 1024,
 };
 
-/* Credentials belong to the whole process, and so does the memory of them. */
+/* The user and group ids belong to the whole process, so the saved ones are global too. */
 static struct {
     bool are_borrowed;
     gid_t gid;

@@ -69,7 +69,8 @@ void call_parameters(const struct call *call, const char *name, struct buffer *o
                               &(struct collection){name, out});
 }
 
-/* Any other name may be a page that has pointed its DNS here. The port is free, for tunnels. */
+/* Guards against DNS rebinding: any other name may belong to a web site that resolves it to this
+ * machine. Any port is allowed, so that tunnels work. */
 static bool is_loopback_host(const char *host)
 {
     static const char *const NAMES[] = {"127.0.0.1", "localhost", "[::1]"};

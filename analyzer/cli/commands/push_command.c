@@ -88,7 +88,7 @@ static bool read_options(const struct arguments *arguments, struct client_option
            read_length(arguments, "retry-for", 0, &options->retry_for_ns, error);
 }
 
-/* Returns at a signal, or when the server takes nothing as things are set up. */
+/* Returns at a signal, or when the server refuses everything and the settings must change. */
 static bool watch(const struct arguments *arguments, struct pusher *pusher, struct error *error)
 {
     /* A second signal ends the process at once, which the ledger allows for. */

@@ -8,7 +8,8 @@ enum {
     MAX_POINTS = 64
 };
 
-/* Of a name's growth, what the second half of the time must have for it to be growing still. */
+/* A name counts as still growing if this share of its growth came in the second half of the
+ * time. */
 #define LATE_SHARE 0.2
 
 struct trend {
@@ -39,7 +40,7 @@ static size_t choose_times(const struct view *view, int64_t *times, size_t *snap
     return points > 1 && times[points - 1] > times[0] ? points : 0;
 }
 
-/* Sets how much a byte at each time adds to a least-squares slope per second. */
+/* Sets the weights for which the sum of weight * bytes is the least-squares slope, per second. */
 static void weigh_times(const int64_t *times, size_t points, double *weights)
 {
     double mean = 0;

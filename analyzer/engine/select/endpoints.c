@@ -115,7 +115,7 @@ struct endpoints view_endpoints(const struct view *view, struct arena *arena)
     const struct model *model = view->model;
     size_t stats_count = model->request_stats.count;
     size_t context_count = stats_count ? model->contexts.keys.count : 0;
-    /* The figures of each name form a chain. Indexes are plus one. */
+    /* Links each name's figures into a list. Indexes are stored plus one, so that 0 ends a list. */
     uint32_t *firsts = ARENA_NEW(arena, uint32_t, context_count);
     uint32_t *nexts = ARENA_NEW(arena, uint32_t, stats_count);
     size_t name_count = 0;

@@ -3,17 +3,19 @@
 #include <math.h>
 #include <string.h>
 
-/* Pure noise passes the bar at one split in e to this power, and thousands of splits are tried. */
+/* Pure noise passes the threshold with a chance of exp(-RARITY) at each split. The chance must be
+ * this small because thousands of splits are tried. */
 #define RARITY 11.0
 
-/* Real noise is not independent from name to name, so the bar is never lower than this. */
+/* Real noise is correlated between names, so the threshold is never lower than this. */
 #define LOWEST_BAR 10.0
 
 /* Smaller changes are what a steady program shows on a shared machine. */
 #define MIN_RATE_RATIO 1.5
 #define MIN_MOVED_SHARE 0.25
 
-/* Keeps a signal without noise from scoring infinitely, as a share of its level. */
+/* The least noise assumed, as a share of the signal's level; without it a flat signal would score
+ * infinitely. */
 #define MIN_NOISE 1e-4
 
 /* Less than a phase, so that a misplaced edge does not keep the true one out. */
@@ -149,8 +151,8 @@ static size_t propose(const struct signals *signals, size_t *edges)
     return phases;
 }
 
-/* An edge that matters is at least 1, and any other is less, in the order of its score.
- */
+/* Ranks an edge: at least 1 if it changes the rate or the mix, and otherwise below 1. In both cases
+ * a higher score ranks higher. */
 static double strength_of(const struct signals *signals, const size_t *edge)
 {
     double mattering = 0;

@@ -45,7 +45,7 @@ struct grouper {
     struct totals totals;
 };
 
-/* The child that a frame last led to, and under which node, + 1. */
+/* Caches a frame's last lookup: the parent node plus one (0 for none), and the child found. */
 struct shortcut {
     uint32_t parent;
     uint32_t child;
@@ -85,7 +85,7 @@ static const bool *find_shown_parents(const struct grouper *grouper)
 {
     struct tree *tree = grouper->tree;
     const struct node *nodes = tree->nodes.items;
-    /* Less 1, which is more than a query adds to a weight to break ties. */
+    /* Subtracts 1 to be safe: a query adds less than that to a weight to break ties. */
     double min_self =
         nodes[ROOT_NODE].total[grouper->side].value * grouper->grouping->min_share - 1;
     bool *shows_a_child = ARENA_NEW(&tree->arena, bool, tree->nodes.count);

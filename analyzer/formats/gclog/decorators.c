@@ -1,7 +1,7 @@
 /* The "[0.512s][info][gc,heap ] " before a unified log's message, in any combination. */
 #include "analyzer/formats/gclog/parser.h"
 
-/* A count of milliseconds that is larger counts from the epoch: it is in 2001, or 31 years. */
+/* A larger count of milliseconds is a date after 2001, since no JVM has an uptime of 31 years. */
 #define FIRST_EPOCH_MS 1000000000000
 #define LAST_EPOCH_MS 4000000000000
 

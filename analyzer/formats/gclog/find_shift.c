@@ -6,7 +6,8 @@
 #define MAX_VOTERS 32
 #define MAX_VOTES 4000000
 
-/* A difference in length that halves a vote. Two timers of one pause differ by about this. */
+/* A vote counts half if the two pauses' lengths differ by this much, as two timers of the same
+ * pause typically do. */
 #define LENGTH_SCALE_NS (100.0 * NS_PER_MICROSECOND)
 
 struct vote {
@@ -63,8 +64,9 @@ static bool cast_votes(const struct gc_pause *voter, size_t number, struct side 
     return true;
 }
 
-/* Finds the middle of the heaviest cluster, the nearest to the guess of equals, and its voters.
- * Where pauses are dense, wrong shifts get as many votes as the right one, but lighter ones. */
+/* Finds the cluster of votes with the most weight, and returns its middle and its voters. In a tie,
+ * the cluster nearest to the guess wins. Weight matters, not count: where pauses are dense, a wrong
+ * shift gets as many votes as the right one, but from pauses whose lengths differ. */
 static struct log_fit count_votes(const vote_array *votes, int64_t guess_ns)
 {
     const double tie = 1e-6;

@@ -102,7 +102,8 @@ static bool plan_routes(struct scan_state *state, unsigned wanted_events)
                 route.sample_type->repeats_often && !is_ours && (wanted_events & TOTALS_ONLY);
             plan_samples(state->decoded, &route);
         }
-        /* In our own files even an unwanted sample has to take its weight with it. */
+        /* In our own exports, an unwanted sample is decoded too, or its weight event would be
+         * applied to another sample. */
         bool is_needed =
             route.handler || route.is_weight || route.is_wanted || (route.sample_type && is_ours);
         if (is_needed && !ARRAY_APPEND(&state->routes, route)) {
@@ -149,7 +150,8 @@ static int64_t number_of(const struct jfr_chunk *chunk, const struct jfr_field *
     return field && is_span ? jfr_chunk_span_ns(chunk, field, (int64_t)stored) : (int64_t)stored;
 }
 
-/* Another writer's samples can replace some of the JDK's by time, so those keep it roughly. */
+/* Merges equal samples. The JDK's keep a rough time, because another profiler's samples may later
+ * replace those of the same period. */
 static bool add_repeat(struct decoded_chunk *decoded, struct route *route)
 {
     _Static_assert(SLOT_COUNT == REPEAT_KEY_SIZE, "the slots are the key");

@@ -145,7 +145,8 @@ static void add_setting(struct jfr_output *output, const char *name, int64_t ns,
     jfr_writer_string(output->writer, value);
 }
 
-/* The recording's own, but long enough that the file stays in proportion to the input. */
+/* The sampling interval to write: the recording's, or a longer one if that would make the file far
+ * larger than the input. */
 static int64_t choose_interval(const struct view *view, const char *fact)
 {
     int64_t interval_ns = model_clamp(model_fact_number(view->model, fact));

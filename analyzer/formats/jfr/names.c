@@ -10,10 +10,9 @@
 
 typedef uint32_t converter(struct merge *merge, struct jfr_value value);
 
-/*
- * Converts each constant once. Its memo leads to a note of what it became, and by which converter,
- * as a damaged file can use one constant as several things.
- */
+/* Converts each constant once, and caches the result. The constant's memo is the index of the cache
+ * entry, plus one. The entry also names the converter, as a damaged file can use one constant as
+ * several things. */
 static uint32_t remembered(struct merge *merge, struct jfr_value value, converter *convert)
 {
     struct jfr_constant *constant = value.constant;

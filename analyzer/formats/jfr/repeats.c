@@ -5,7 +5,8 @@
 
 #define MAX_KNOWN 100000
 
-/* Any large odd numbers do. Keys whose hashes collide are only not added up. */
+/* Any large odd numbers will do. A hash collision is harmless: the two samples are just not
+ * merged. */
 static const uint64_t MULTIPLIERS[REPEAT_KEY_SIZE] = {0x9e3779b97f4a7c15, 0xc2b2ae3d27d4eb4f,
                                                       0x165667b19e3779f9, 0x85ebca77c2b2ae63,
                                                       0x27d4eb2f165667c5, 0xd6e8feb86659fd93};

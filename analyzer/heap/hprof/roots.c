@@ -153,7 +153,8 @@ static bool add_permanent_classes(struct heap_dump *dump)
     return true;
 }
 
-/* In a dump that was cut off, what nothing refers to was held from the part that is missing. */
+/* In a dump that was cut off, an object that nothing refers to is assumed to be held by the missing
+ * part. */
 static bool add_orphans(struct draft *draft)
 {
     struct heap_dump *dump = draft->dump;

@@ -116,7 +116,7 @@ static struct estimate measure_requests(const struct runs *runs, size_t run,
     return estimate;
 }
 
-/* How many points a percentile of so many values would move in another run: one deviation. */
+/* The standard deviation, in percentage points, of a percentile's rank among `count` values. */
 static double percentile_spread(double percentile, double count)
 {
     double share = percentile / 100;

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-/* It starts at this rate, or where all three limits on CPU time are passed. */
+/* The finding is made at this rate of exceptions, or if their CPU time passes the next three
+ * limits. */
 #define MIN_PER_SECOND 10000.0
 #define MIN_CPU_PERCENT 10.0
 #define MIN_CORES 0.02

@@ -65,12 +65,10 @@ static struct endpoint_seconds *gather_seconds(const struct view *view, struct a
     return table;
 }
 
-/*
- * The counters are exact, but another run would draw other requests. Their spread says how much
- * that matters if they come at random, and the spread between seconds says it in any case. The
- * code and its input decide the bytes, so the smaller of the two holds for them. CPU time also
- * drifts with the machine, so there the larger one holds.
- */
+/* The counters are exact, but another run would get other requests. There are two estimates of how
+ * much that matters: the spread between requests, which assumes that they come at random, and the
+ * spread between seconds, which does not. Allocation depends only on the code and its input, so it
+ * takes the smaller estimate. CPU time also drifts with the machine, so it takes the larger. */
 static double variance_of(const struct seconds *sum, enum metric metric)
 {
     double each = sum->amount / sum->requests;

@@ -8,7 +8,8 @@
 #define DEFAULT_PERCENTILE 99
 #define TYPICAL_FROM_PERCENT 25
 #define TYPICAL_TO_PERCENT 75
-/* With a smaller share of a group kept, its records lean towards those that used much CPU. */
+/* If less than this share of a group's requests has records, those are biased towards high CPU
+ * use. */
 #define REPRESENTATIVE_SHARE 0.8
 #define MIN_ROW_SHARE 0.005
 
