@@ -60,7 +60,20 @@ static bool parse_time(const char *key, const char *text, int64_t *time_ns, stru
     return true;
 }
 
-/* `key` is since, until, span, or that of a tag. A tag's strings are copied into the arena. */
+/* The strings are copied into the arena. */
+static bool add_tag(struct fleet_filter *filter, const char *key, const char *value,
+                    struct arena *arena, struct error *error)
+{
+    if (filter->condition_count == MAX_CONDITIONS) {
+        return error_usage(error, "select by at most %d services, versions and labels",
+                           MAX_CONDITIONS);
+    }
+    filter->conditions[filter->condition_count++] =
+        (struct tag){arena_format(arena, "%s", key), arena_format(arena, "%s", value)};
+    return true;
+}
+
+/* `key` is since, until, span, or that of a tag. */
 static bool set_condition(struct fleet_filter *filter, const char *key, const char *value,
                           struct arena *arena, struct error *error)
 {
@@ -74,26 +87,44 @@ static bool set_condition(struct fleet_filter *filter, const char *key, const ch
         return (parse_length(value, &filter->span_ns) && filter->span_ns > 0) ||
                error_usage(error, "'%s' is no length for span; write 90m or 7d", value);
     }
-    if (filter->condition_count == MAX_CONDITIONS) {
-        return error_usage(error, "select by at most %d services, versions and labels",
-                           MAX_CONDITIONS);
-    }
-    filter->conditions[filter->condition_count++] =
-        (struct tag){arena_format(arena, "%s", key), arena_format(arena, "%s", value)};
-    return true;
+    return add_tag(filter, key, value, arena, error);
 }
 
-/* The agent's label=KEY:VALUE is taken too. */
-static bool set_pair(struct fleet_filter *filter, const char *pair, struct arena *arena,
-                     struct error *error)
+/* Reads KEY=VALUE, or KEY:VALUE as the agent's label= has it. NULL after an error. */
+static const char *split_pair(const char *pair, const char **value, struct arena *arena,
+                              struct error *error)
 {
     pair += strspn(pair, " ");
     int key_length = (int)strcspn(pair, "=:");
     if (key_length == 0 || !pair[key_length]) {
-        return error_usage(error, "'%s' is no condition; write KEY=VALUE, as in zone=eu-1", pair);
+        error_usage(error, "'%s' is no condition; write KEY=VALUE, as in zone=eu-1", pair);
+        return NULL;
     }
-    return set_condition(filter, arena_format(arena, "%.*s", key_length, pair),
-                         pair + key_length + 1, arena, error);
+    *value = pair + key_length + 1;
+    return arena_format(arena, "%.*s", key_length, pair);
+}
+
+static bool set_pair(struct fleet_filter *filter, const char *pair, struct arena *arena,
+                     struct error *error)
+{
+    const char *value = NULL;
+    const char *key = split_pair(pair, &value, arena, error);
+    return key && set_condition(filter, key, value, arena, error);
+}
+
+static bool is_service_key(const char *key)
+{
+    return strcmp(key, FACT_SERVICE) == 0 || strcmp(key, FACT_VERSION) == 0;
+}
+
+/* A label may have any key, even one that is a flag's name too, such as span. */
+static bool set_label(struct fleet_filter *filter, const char *pair, struct arena *arena,
+                      struct error *error)
+{
+    const char *value = NULL;
+    const char *key = split_pair(pair, &value, arena, error);
+    filter->has_service_as_label |= key && is_service_key(key);
+    return key && add_tag(filter, key, value, arena, error);
 }
 
 static bool read_flags(struct fleet_filter *filter, const struct arguments *arguments,
@@ -104,7 +135,7 @@ static bool read_flags(struct fleet_filter *filter, const struct arguments *argu
         const char *const *values = arguments_values(arguments, flag->name, &count);
         for (size_t i = 0; i < count; i++) {
             if (!(strcmp(flag->name, "label") == 0
-                      ? set_pair(filter, values[i], arena, error)
+                      ? set_label(filter, values[i], arena, error)
                       : set_condition(filter, flag->name, values[i], arena, error))) {
                 return false;
             }
@@ -176,6 +207,11 @@ bool fleet_filter_has_time(const struct fleet_filter *filter)
     return filter->since_ns || filter->until_ns || filter->span_ns;
 }
 
+bool fleet_filter_names_service(const struct fleet_filter *filter, size_t index)
+{
+    return !filter->has_service_as_label && is_service_key(filter->conditions[index].key);
+}
+
 bool fleet_filter_holds(const struct fleet_filter *filter, size_t index, struct bytes tags)
 {
     const char *key = filter->conditions[index].key;
@@ -207,7 +243,7 @@ const char *fleet_filter_words(const struct fleet_filter *filter, struct arena *
     const char *words = "";
     for (size_t i = 0; i < filter->condition_count; i++) {
         struct tag tag = filter->conditions[i];
-        bool has_flag = strcmp(tag.key, FACT_SERVICE) == 0 || strcmp(tag.key, FACT_VERSION) == 0;
+        bool has_flag = fleet_filter_names_service(filter, i);
         const char *value = has_flag ? tag.value : arena_format(arena, "%s=%s", tag.key, tag.value);
         words = arena_format(arena, "%s--%s %s ", words, has_flag ? tag.key : "label",
                              name_shell_quote(arena, value));

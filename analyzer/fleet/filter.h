@@ -16,6 +16,7 @@ struct fleet_filter {
     int64_t since_ns;
     int64_t until_ns;
     int64_t span_ns;
+    bool has_service_as_label; /* --label named service or version, which samples may have too */
 };
 
 /* --max-read, for commands that load a model, and then FILTER_FLAGS. */
@@ -33,6 +34,9 @@ bool fleet_filter_read(struct fleet_filter *filter, const struct arguments *argu
                        const char *selector, struct arena *arena, struct error *error);
 
 bool fleet_filter_has_time(const struct fleet_filter *filter);
+
+/* Whether conditions[index] is that of --service or --version, and so never selects samples. */
+bool fleet_filter_names_service(const struct fleet_filter *filter, size_t index);
 
 /* Whether the tags meet the conditions on the key of conditions[index]. */
 bool fleet_filter_holds(const struct fleet_filter *filter, size_t index, struct bytes tags);

@@ -1,11 +1,11 @@
 /* From a query to the files that a command loads. */
 #include "analyzer/fleet/catalog.h"
-#include "profile/format.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Its multiples fall evenly into 0..1, and in step with no period of the files. */
+/* The fractional parts of its multiples spread evenly over 0..1 and never repeat, so the files that
+ * are picked by them do not follow a daily or hourly pattern. */
 #define GOLDEN_RATIO 1.6180339887498949
 
 struct narrowing {
@@ -85,8 +85,7 @@ void fleet_split_conditions(struct fleet_query *query, struct fleet_filter *of_s
     struct key_search search = {.filter = filter};
     bool has_labels = false;
     for (size_t i = 0; i < filter->condition_count; i++) {
-        const char *key = filter->conditions[i].key;
-        search.is_of_files[i] = strcmp(key, FACT_SERVICE) == 0 || strcmp(key, FACT_VERSION) == 0;
+        search.is_of_files[i] = fleet_filter_names_service(filter, i);
         has_labels |= !search.is_of_files[i];
     }
     if (has_labels) {

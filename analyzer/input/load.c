@@ -1,5 +1,6 @@
 #include "analyzer/input/load.h"
 
+#include "analyzer/input/coverage.h"
 #include "analyzer/input/reader.h"
 #include "analyzer/input/walk.h"
 
@@ -28,6 +29,7 @@ struct load {
     ARRAY(struct file) files;
     ARRAY(struct reader_state) states;
     struct progress progress;
+    struct coverage coverage;
     uint64_t total_size;
     uint64_t done_size;
     size_t skipped_count;
@@ -101,7 +103,11 @@ static bool read_file(struct load *load, struct file *file, bool is_last_round, 
     if (reader) {
         source_report_to(source, &load->progress, load->done_size);
         model_enter_process(load->model, file->path);
+        size_t first_fact = load->model->facts.count;
         is_read = run_reader(load, reader, source, error);
+        if (is_read) {
+            coverage_add_file(&load->coverage, load->model, first_fact);
+        }
     }
     source_close(source);
     file->is_done = true;
@@ -137,6 +143,7 @@ static bool fill(struct load *load, const char *const *paths, size_t path_count,
     if (load->skipped_count > NAMED_SKIPS) {
         model_warn(load->model, "Skipped %zu more files.", load->skipped_count - NAMED_SKIPS);
     }
+    coverage_warn(&load->coverage, load->model);
     if (!model_finish(load->model)) {
         return error_out_of_memory(error);
     }

@@ -68,6 +68,43 @@ def test_a_label_that_nothing_has_is_named(foreign):
     assert "no recording and no sample has the label 'zone'" in unknown.stderr
 
 
+def test_grouping_by_a_key_that_no_sample_has_lists_the_keys(foreign):
+    def notes(key):
+        return analyzer.query("top", foreign, "--by", f"label:{key}")["notes"]
+
+    assert notes("tenant") == []
+    (note,) = notes("zone")
+    assert note.endswith("no label 'zone'; the input has: tenant, role, size.")
+
+
+@pytest.mark.parametrize("key", ["span", "since", "service", "version", "host"])
+def test_a_label_may_share_its_key_with_a_flag(tmp_path, key):
+    profile = schema.message("Profile")(time_nanos=10**18, duration_nanos=10**9)
+    words = ["", "cpu", "nanoseconds", key, "cart", "login"]
+    profile.string_table.extend(word.encode() for word in words)
+    profile.sample_type.add(type=1, unit=2)
+    profile.sample.add(value=[30]).label.add(key=3, str=4)
+    profile.sample.add(value=[20]).label.add(key=3, str=5)
+    path = tmp_path / "cpu.pb.gz"
+    path.write_bytes(gzip.compress(profile.SerializeToString()))
+    assert analyzer.query("top", path, "--label", f"{key}=cart")["total"] == 30
+
+
+def test_a_metric_that_only_some_recordings_have_is_noted(tmp_path):
+    for name, facts in {"old": {}, "new": {"exceptions__counted": 1}}.items():
+        recording = Recording(1, recording__id=name, cpu__interval_ns=1, **facts)
+        recording.add("cpu", 0.5, "a.B.c", MILLISECOND)
+        recording.write(tmp_path / f"{name}.pb.gz")
+
+    def is_noted(path, metric):
+        notes = analyzer.query("top", path, "--metric", metric)["notes"]
+        return any("recorded in only 1 of the 2 recordings" in note for note in notes)
+
+    assert is_noted(tmp_path, "exceptions")
+    assert not is_noted(tmp_path, "cpu")
+    assert not is_noted(tmp_path / "new.pb.gz", "exceptions")
+
+
 def test_diff_compares_two_values_of_a_label(foreign):
     sides = f"{foreign}@tenant=globex", f"{foreign}@tenant=acme"
     (row,) = analyzer.query("diff", *sides, "--by", "method")["rows"]

@@ -5,6 +5,10 @@
 #include <math.h>
 #include <string.h>
 
+enum {
+    MAX_LISTED_KEYS = 12
+};
+
 const char *table_row_name(struct table *table, const struct tree *tree, const struct tree_row *row)
 {
     if (!table) {
@@ -163,12 +167,44 @@ static void add_rows(struct tree *tree, const struct view *view, const struct ro
     }
 }
 
+/* Says so if no sample has the key of --by label:KEY, and lists the keys that samples have. */
+static void note_missing_label(const struct model *model, const char *key, struct result *result)
+{
+    uint32_t wanted = model_find_string(model, key);
+    bool *is_listed = ARENA_NEW(&result->arena, bool, model->strings.keys.count);
+    const char *list = "";
+    size_t count = 0;
+    for (uint32_t id = 0; is_listed && id < model->contexts.keys.count; id++) {
+        const struct context *context = model_context_at(model, id);
+        if (model_label(model, context, wanted)) {
+            return;
+        }
+        for (uint32_t i = 0; i < context->label_count && count <= MAX_LISTED_KEYS; i++) {
+            uint32_t other = context->labels[i].key;
+            if (!is_listed[other]) {
+                is_listed[other] = true;
+                list =
+                    arena_format(&result->arena, "%s%s%s", list, count ? ", " : "; the input has: ",
+                                 count < MAX_LISTED_KEYS ? model_text(model, other) : "more");
+                count++;
+            }
+        }
+    }
+    result_note(result, "The samples of this metric have no label '%s'%s.", key, list);
+}
+
 void top_table(const struct view *view, const struct row_options *options, struct result *result)
 {
     struct grouping grouping = grouping_with_origins(options, view->metric);
     /* Most of a drill-down is folded. A flat list tells how many rows --limit 0 would add. */
     if (options->level_count > 1 && !options->uses_totals) {
         grouping.min_share = options->min_percent / 100;
+    }
+    for (size_t i = 0; i < options->level_count; i++) {
+        const struct dimension *level = options->levels[i];
+        if (level->label_key && strcmp(level->label_key, level->title) == 0) { /* label:KEY */
+            note_missing_label(view->model, level->label_key, result);
+        }
     }
     struct tree tree;
     if (tree_start(&tree) && tree_add_groups(&tree, view, SIDE_BEFORE, &grouping)) {

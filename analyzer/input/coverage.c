@@ -1,0 +1,43 @@
+#include "analyzer/input/coverage.h"
+
+#include "analyzer/engine/model/builder.h"
+#include "profile/format.h"
+
+#include <stdlib.h>
+
+/* The key's last value among the facts from `first` on, or NULL. */
+static const char *fact_since(const struct model *model, size_t first, const char *key)
+{
+    uint32_t wanted = key ? model_find_string(model, key) : NO_ID;
+    for (size_t i = model->facts.count; i-- > first;) {
+        if (model->facts.items[i].key == wanted) {
+            return model_text(model, model->facts.items[i].value);
+        }
+    }
+    return NULL;
+}
+
+void coverage_add_file(struct coverage *coverage, const struct model *model, size_t first_fact)
+{
+    if (!fact_since(model, first_fact, FACT_RECORDING_ID)) {
+        return;
+    }
+    coverage->recordings++;
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        const char *interval = fact_since(model, first_fact, EVENT_KINDS[kind].interval_fact);
+        coverage->sampled[kind] += interval && strtoll(interval, NULL, 10) > 0;
+    }
+}
+
+void coverage_warn(const struct coverage *coverage, struct model *model)
+{
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        size_t sampled = coverage->sampled[kind];
+        if (model_wants(model, kind) && sampled > 0 && sampled < coverage->recordings) {
+            model_warn(model,
+                       "The metric '%s' was recorded in only %zu of the %zu recordings. Its rates "
+                       "are divided by the time of all, so they are too low.",
+                       EVENT_KINDS[kind].value_metric.name, sampled, coverage->recordings);
+        }
+    }
+}
