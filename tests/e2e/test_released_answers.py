@@ -54,6 +54,8 @@ def check_answer(command):
     case = ANSWERS[command]
     result = analyzer.run(*command.split(), "--json", exit_code=case["exit_code"])
     now, then = map(with_findings_by_kind, [json.loads(result.stdout), case["answer"]])
+    if "metrics" in then:  # later versions list more metrics, after the earlier ones
+        now["metrics"] = now["metrics"][: len(then["metrics"])]
     assert without_added_keys(now, then) == then
 
 
