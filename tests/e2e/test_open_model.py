@@ -105,6 +105,32 @@ def test_a_metric_that_only_some_recordings_have_is_noted(tmp_path):
     assert not is_noted(tmp_path / "new.pb.gz", "exceptions")
 
 
+def test_a_sample_with_too_many_labels_keeps_its_thread(tmp_path):
+    profile = schema.message("Profile")()
+    words = ["", "cpu", "nanoseconds", "thread", "main", *map(str, range(70))]
+    profile.string_table.extend(word.encode() for word in words)
+    profile.sample_type.add(type=1, unit=2)
+    sample = profile.sample.add(value=[5])
+    for key in [*range(5, len(words)), 3]:
+        sample.label.add(key=key, str=4)
+    path = tmp_path / "cpu.pb.gz"
+    path.write_bytes(gzip.compress(profile.SerializeToString()))
+    answer = analyzer.query("top", path, "--by", "thread")
+    assert [row["name"] for row in answer["rows"]] == ["main"]
+    assert "A sample keeps only its first 64 labels." in answer["notes"]
+
+
+def test_gauges_count_towards_the_limit_on_events(tmp_path):
+    path = Recording(1).write(tmp_path / "run.pb.gz")
+    batch = schema.message("Profile")(batch_end=1)
+    gauges = batch.gauges.add()
+    for _ in range(10_000):
+        gauges.level.add()
+    whole = gzip.decompress(path.read_bytes()) + batch.SerializeToString() * 300
+    path.write_bytes(gzip.compress(whole))
+    assert any("past a limit" in note for note in analyzer.query("top", path)["notes"])
+
+
 def test_diff_compares_two_values_of_a_label(foreign):
     sides = f"{foreign}@tenant=globex", f"{foreign}@tenant=acme"
     (row,) = analyzer.query("diff", *sides, "--by", "method")["rows"]

@@ -205,3 +205,19 @@ void batch_parts_add_sums(struct recording *recording, const Pprof__Profile *bat
         add_request_stats(recording, batch->request_stats[i]);
     }
 }
+
+uint64_t batch_parts_count(const Pprof__Profile *batch)
+{
+    uint64_t count = batch->n_fact + batch->n_gc_pause;
+    for (size_t i = 0; i < batch->n_gauges; i++) {
+        const Pprof__Gauges *gauges = batch->gauges[i];
+        count += 1 + gauges->n_level + gauges->n_amount + gauges->n_loss;
+    }
+    for (size_t i = 0; i < batch->n_request_stats; i++) {
+        count += 1 + batch->request_stats[i]->n_bucket;
+    }
+    for (size_t i = 0; i < batch->n_live_snapshot; i++) {
+        count += 1 + batch->live_snapshot[i]->n_site_id;
+    }
+    return count;
+}

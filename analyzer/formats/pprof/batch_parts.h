@@ -11,4 +11,8 @@ void batch_parts_add(struct recording *recording, const Pprof__Profile *batch);
 /* Adds those two. Call it only for an undamaged batch, as a checkpoint cannot undo them. */
 void batch_parts_add_sums(struct recording *recording, const Pprof__Profile *batch);
 
+/* How many facts, pauses, gauges, figures of requests and live sites the batch has. They count
+ * towards the recording's limit on events. */
+uint64_t batch_parts_count(const Pprof__Profile *batch);
+
 #endif

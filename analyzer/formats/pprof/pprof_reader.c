@@ -1,4 +1,5 @@
 /* Our recordings, and pprof files from other tools. */
+#include "analyzer/formats/pprof/batch_parts.h"
 #include "analyzer/formats/pprof/plain.h"
 #include "analyzer/formats/pprof/stream.h"
 #include "analyzer/input/reader.h"
@@ -75,7 +76,10 @@ static enum batch_status read_recording(struct batch_reader *reader, struct mode
     do {
         recording.event_limit =
             FREE_EVENTS + EVENTS_PER_FILE_BYTE * source_bytes_read(reader->context);
-        status = recording_add_batch(&recording, reader);
+        recording.event_count += batch_parts_count(reader->profile);
+        status = recording.event_count > recording.event_limit
+                     ? BATCH_TOO_LARGE
+                     : recording_add_batch(&recording, reader);
         has_batches |= status == BATCH_READ;
         status = status == BATCH_READ ? batch_read(reader) : status;
     } while (status == BATCH_READ && !reader->profile->format_version);

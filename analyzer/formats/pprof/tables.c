@@ -181,6 +181,7 @@ void pprof_labels(struct pprof_tables *tables, const Pprof__Label *labels, size_
                   uint32_t thread, struct label_list *list)
 {
     uint32_t thread_name = 0;
+    bool has_room = true;
     list->count = 0;
     for (size_t i = 0; i < count; i++) {
         struct label label = {pprof_string(tables, labels[i].key),
@@ -190,10 +191,12 @@ void pprof_labels(struct pprof_tables *tables, const Pprof__Label *labels, size_
         }
         if (label.key == KEY_THREAD && !label.number_unit) {
             thread_name = label.value;
-        } else if (!label_list_add(list, label)) {
-            model_warn(tables->model, "A sample keeps only its first %d labels.", MAX_LABELS);
-            break;
+        } else {
+            has_room &= label_list_add(list, label);
         }
+    }
+    if (!has_room) {
+        model_warn(tables->model, "A sample keeps only its first %d labels.", MAX_LABELS);
     }
     list->thread = thread ? thread : pprof_thread_named(tables, thread_name);
 }
