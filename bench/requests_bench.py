@@ -70,7 +70,7 @@ def start_up(folder: Path) -> Iterator[Row]:
     tools = {"none": profilers.jvmprof("requests=off"), "on": profilers.jvmprof()}
     for title, program, rounds in [
         ("start-up without a server, CPU", "Cost exit", 21),
-        ("loading the hooks, CPU", "ApiCalls flood 0", 9),
+        ("loading the hooks, CPU", "ApiCalls labels", 9),
     ]:
         runs = compare(folder, program, tools, rounds)
         yield Row(title, "ms", added(runs, lambda usage: usage.cpu_seconds, 1e-3)["on"])
