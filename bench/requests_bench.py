@@ -20,7 +20,7 @@ PACED_SECONDS = 10
 def call(folder: Path) -> Iterator[Row]:
     """Adjacent calls spare jvmprof its two reads of the thread's CPU clock, which are
     system calls. async-profiler takes a stack for each call, so depth matters to it."""
-    tools = {
+    tools: dict[str, list[str]] = {
         "none": [],
         "jvmprof": profilers.jvmprof(TRACE),
         "async-profiler": profilers.async_profiler(

@@ -48,7 +48,8 @@ void request_stats_write(struct timeline *timeline, struct request_records *reco
     if (name_count == 0) {
         return;
     }
-    int max_slowest = name_count < MAX_SLOWEST_IN_BATCH ? MAX_SLOWEST_IN_BATCH / name_count : 1;
+    int max_slowest =
+        name_count < MAX_SLOWEST_IN_BATCH ? MAX_SLOWEST_IN_BATCH / (int)name_count : 1;
     for (uint32_t number = 1; number <= MAX_REQUEST_NAMES; number++) {
         struct tally *tally = request_name(number) != NULL ? tally_take(number) : NULL;
         if (tally == NULL) {

@@ -96,7 +96,8 @@ def watch(case: Case, seconds: int, folder: Path, agent: str | None) -> Outcome:
 def soak(case: Case, seconds: int) -> Outcome:
     folder = Path(tempfile.mkdtemp(prefix=f"{case}-", dir=paths.BUILD / "soak"))
     path = folder / "soak.pb.gz"
-    agent = f"{case.scenario.agent_options()},{MEMORY_OPTION},walker={case.walker},file={path}"
+    options = case.scenario.agent_options()
+    agent = f"{options},{MEMORY_OPTION},walker={case.walker},file={path}"
     outcome = watch(case, seconds, folder, agent)
     if not outcome.fault:
         try:
