@@ -114,7 +114,8 @@ def test_losses_and_incomplete_stacks_are_shown(tmp_path):
     recording.lose(2, "buffer full", 7)
     top = analyzer.query("top", recording.write(tmp_path / "run.pb.gz"))
     assert top["incomplete_percent"] == 25
-    assert "25.0%" in notes(top) and "buffer full (7)" in notes(top)
+    assert "25.0%" in notes(top) and "deeper than" in notes(top)
+    assert "7 samples count only under [buffer full]" in notes(top)
 
 
 def test_a_slow_read_shows_progress_on_a_terminal():

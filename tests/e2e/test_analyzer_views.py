@@ -85,7 +85,7 @@ def test_top_has_self_and_total_and_counts_recursion_once(run):
         ("--by thread --state blocked,io", {"web-1": 6, "web-2": 7}),
         ("--thread web-2 --java", {"java.util.Arrays.copyOf": 2}),
         ("--root Api.parse --hide java,com.jar", {"shop.Api.parse": 1}),
-        ("--own shop --by class", {"shop.Tax": 3, "shop.Api": 2, "[unknown]": 1}),
+        ("--own shop --by class", {"shop.Tax": 3, "shop.Api": 2}),
         ("--metric lock --by class", {"shop.Cart": 0.01}),
     ],
 )

@@ -44,6 +44,20 @@ def with_findings_by_kind(answer):
     return {**answer, "findings": {f["kind"]: {**f, "rank": None} for f in findings}}
 
 
+def with_later_summary(answer):
+    """Later versions put losses in other words, and leave the JVM's own threads and
+    idle loops out of the summary's rankings, and so out of their percentages."""
+    notes = [note.partition(" That is mostly")[0] for note in answer.get("notes", [])]
+    changed = {**answer, "notes": [n for n in notes if not n.startswith("Lost samples")]}
+    for key in {"cpu_own_code", "cpu", "waiting"} & answer.keys():
+        changed[key] = [
+            {**row, "self_percent": None, "total_percent": None}
+            for row in answer[key]
+            if row["name"].startswith("Sample.")
+        ]
+    return changed
+
+
 def restore(dump_name, path, *changes):
     path.parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path)) as database:
@@ -56,6 +70,7 @@ def check_answer(command):
     now, then = map(with_findings_by_kind, [json.loads(result.stdout), case["answer"]])
     if "metrics" in then:  # later versions list more metrics, after the earlier ones
         now["metrics"] = now["metrics"][: len(then["metrics"])]
+    now, then = map(with_later_summary, [now, then])
     assert without_added_keys(now, then) == then
 
 

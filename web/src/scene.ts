@@ -7,6 +7,7 @@ const SHARED_FLAGS = [
   "window",
   "baseline",
   "thread",
+  "not-thread",
   "request",
   "slower-than",
   "root",

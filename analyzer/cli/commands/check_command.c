@@ -1,9 +1,11 @@
 #include "analyzer/cli/answer.h"
 #include "analyzer/engine/reports/check/check.h"
 #include "analyzer/engine/reports/requests/per.h"
+#include "analyzer/engine/reports/warm_up.h"
 #include "analyzer/engine/select/endpoints.h"
 
 #include <math.h>
+#include <string.h>
 
 static const struct flag FLAGS[] = {
     {"baseline", "INPUT", "a run to compare with; repeatable", 0},
@@ -14,7 +16,8 @@ static const struct flag FLAGS[] = {
      "counted, or by before=N,after=M, which are the\n"
      "requests served after the warm-up",
      0},
-    {"warmup", "TIME", "skip this much at the start of every input", 0},
+    {"warmup", "TIME|auto",
+     "skip this much at the start of every input; auto\nskips until each is steady", 0},
     {0},
 };
 
@@ -69,6 +72,19 @@ static bool skip_warmup(struct query *query, struct view *view, double warmup_ns
     return rest.start_ns < rest.end_ns || error_set(error, whole, "it ends within the warm-up");
 }
 
+static bool skip_until_steady(struct query *query, struct view *view, struct error *error)
+{
+    struct warm_up warm_up = warm_up_measure(view, &query->arena);
+    const char *whole = view_argument(view, &query->arena);
+    if (!warm_up.is_known || !warm_up.is_steady) {
+        return error_set(error, whole, "%s; give --warmup a time",
+                         warm_up.is_known ? "it is not steady by its end"
+                                          : "it has no timed CPU samples of the JIT compiler");
+    }
+    result_note(&query->result, "%s is %s.", whole, warm_up_text(view, &warm_up, &query->arena));
+    return skip_warmup(query, view, (double)(warm_up.steady_ns - view->window.start_ns), error);
+}
+
 static bool open_runs(struct query *query, struct runs *runs, unsigned wanted_events,
                       struct error *error)
 {
@@ -84,10 +100,15 @@ static bool open_runs(struct query *query, struct runs *runs, unsigned wanted_ev
         operands[i] = i < runs->baseline_count ? baselines[i] : arguments->operands.items[0];
     }
     double warmup_ns = 0;
-    bool is_open = arguments_quantity(arguments, "warmup", UNIT_NANOSECONDS, &warmup_ns, error) &&
-                   query_open_each(query, operands, count, wanted_events, views, error);
+    const char *warmup = arguments_value(arguments, "warmup");
+    bool is_auto = warmup && strcmp(warmup, "auto") == 0;
+    wanted_events |= is_auto ? 1U << EVENT_CPU : 0;
+    bool is_open =
+        (is_auto || arguments_quantity(arguments, "warmup", UNIT_NANOSECONDS, &warmup_ns, error)) &&
+        query_open_each(query, operands, count, wanted_events, views, error);
     for (size_t i = 0; is_open && i < count; i++) {
-        is_open = skip_warmup(query, &views[i], warmup_ns, error);
+        is_open = is_auto ? skip_until_steady(query, &views[i], error)
+                          : skip_warmup(query, &views[i], warmup_ns, error);
     }
     runs->views = views;
     return is_open;

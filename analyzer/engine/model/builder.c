@@ -261,11 +261,49 @@ void model_add_span(struct model *model, int64_t start_ns, int64_t end_ns)
     lifetime->end_ns = span.end_ns > lifetime->end_ns ? span.end_ns : lifetime->end_ns;
 }
 
+/* A jar's folder, version and serial number do not make it another program. */
+static bool is_same_program(const char *first, const char *second)
+{
+    static const char VARYING[] = "0123456789.-_";
+    first = strrchr(first, '/') ? strrchr(first, '/') + 1 : first;
+    second = strrchr(second, '/') ? strrchr(second, '/') + 1 : second;
+    for (;; first++, second++) {
+        first += strspn(first, VARYING);
+        second += strspn(second, VARYING);
+        if (*first != *second || *first == '\0') {
+            return *first == *second;
+        }
+    }
+}
+
+static uint32_t program_of(const struct model *model, uint32_t main)
+{
+    uint32_t unused = 0;
+    for (size_t i = model->jvms.count; i-- > 0;) {
+        const struct recorded_jvm *jvm = &model->jvms.items[i];
+        if (is_same_program(model_text(model, jvm->main), model_text(model, main))) {
+            return jvm->program;
+        }
+        unused = jvm->program >= unused ? jvm->program + 1 : unused;
+    }
+    return unused < MAX_PROGRAMS ? unused : MAX_PROGRAMS - 1;
+}
+
+/* The string of the fact's latest value, or 0. */
+static uint32_t fact_string(const struct model *model, const char *key)
+{
+    const char *value = model_fact(model, key);
+    return value ? model_find_string(model, value) : 0;
+}
+
 void model_add_replica_span(struct model *model, int64_t start_ns, int64_t end_ns)
 {
     model_add_span(model, start_ns, end_ns);
-    struct span span = {model_clamp(start_ns), model_clamp(end_ns)};
-    model->failed |= !ARRAY_APPEND(&model->replica_spans, span);
+    struct recorded_jvm jvm = {.span = {model_clamp(start_ns), model_clamp(end_ns)},
+                               .main = fact_string(model, FACT_JVM_MAIN),
+                               .pid = fact_string(model, FACT_PID)};
+    jvm.program = program_of(model, jvm.main);
+    model->failed |= !ARRAY_APPEND(&model->jvms, jvm);
 }
 
 void model_set_fact(struct model *model, const char *key, const char *value)

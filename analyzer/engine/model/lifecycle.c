@@ -142,7 +142,7 @@ void model_destroy(struct model *model)
     free(model->phases.items);
     free(model->spans.items);
     free(model->process_spans.items);
-    free(model->replica_spans.items);
+    free(model->jvms.items);
     free(model->facts.items);
     free(model->losses.items);
     free(model->unparsed_lines.items);

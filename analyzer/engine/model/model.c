@@ -51,15 +51,48 @@ int64_t model_covered_ns(const struct model *model, struct span window)
     return sum_overlaps(model->spans.items, model->spans.count, window);
 }
 
+/* The most time that one group of JVMs was recorded for: all of them, or those of each program. */
+static int64_t largest_group_ns(const struct model *model, struct span window, bool is_by_program)
+{
+    int64_t sums[MAX_PROGRAMS] = {0};
+    int64_t largest = model_covered_ns(model, window);
+    for (size_t i = 0; i < model->jvms.count; i++) {
+        const struct recorded_jvm *jvm = &model->jvms.items[i];
+        int64_t *sum = &sums[is_by_program ? jvm->program % MAX_PROGRAMS : 0];
+        int64_t overlap = span_overlap(jvm->span, window);
+        *sum = overlap < INT64_MAX - *sum ? *sum + overlap : INT64_MAX;
+        largest = *sum > largest ? *sum : largest;
+    }
+    return largest;
+}
+
+int64_t model_jvm_time_ns(const struct model *model, struct span window)
+{
+    return largest_group_ns(model, window, false);
+}
+
 int64_t model_recorded_ns(const struct model *model, struct span window)
 {
-    int64_t covered = model_covered_ns(model, window);
-    int64_t sum = sum_overlaps(model->replica_spans.items, model->replica_spans.count, window);
-    return sum > covered ? sum : covered;
+    return largest_group_ns(model, window, true);
+}
+
+size_t model_programs(const struct model *model, struct span window,
+                      const struct recorded_jvm *examples[MAX_PROGRAMS])
+{
+    bool is_listed[MAX_PROGRAMS] = {false};
+    size_t count = 0;
+    for (size_t i = 0; i < model->jvms.count; i++) {
+        const struct recorded_jvm *jvm = &model->jvms.items[i];
+        if (span_overlap(jvm->span, window) > 0 && !is_listed[jvm->program % MAX_PROGRAMS]) {
+            is_listed[jvm->program % MAX_PROGRAMS] = true;
+            examples[count++] = jvm;
+        }
+    }
+    return count;
 }
 
 bool model_has_replicas(const struct model *model, struct span window)
 {
     int64_t covered = model_covered_ns(model, window);
-    return model_recorded_ns(model, window) - covered > covered / CLOCK_STEP_DIVISOR;
+    return model_jvm_time_ns(model, window) - covered > covered / CLOCK_STEP_DIVISOR;
 }

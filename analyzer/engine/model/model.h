@@ -61,6 +61,18 @@ struct span {
     int64_t end_ns;
 };
 
+/* One of our recordings. JVMs of one program are replicas of each other. */
+struct recorded_jvm {
+    struct span span;
+    uint32_t program; /* below MAX_PROGRAMS; further programs count as the last */
+    uint32_t main;    /* string: its main class or jar */
+    uint32_t pid;     /* string */
+};
+
+enum {
+    MAX_PROGRAMS = 64
+};
+
 struct live_snapshot {
     int64_t time_ns;
     int64_t until_ns; /* the process's next one, or the start of a process that follows it */
@@ -109,7 +121,7 @@ struct model {
     ARRAY(struct span) spans; /* when something was recording; sorted and apart once finished */
     struct span extent;       /* from the first span's start to the last one's end */
     ARRAY(struct span) process_spans; /* by process; one with no span has its start after its end */
-    ARRAY(struct span) replica_spans; /* one for each of our recordings; they may overlap */
+    ARRAY(struct recorded_jvm) jvms;  /* they may overlap */
     bool has_epoch;
     bool is_untimed; /* some input has totals without times, so it has no windows */
 
@@ -192,11 +204,18 @@ int64_t model_fact_number(const struct model *model, const char *key);
 /* How much of `window` was being recorded by anything. */
 int64_t model_covered_ns(const struct model *model, struct span window);
 
-/* The same, but JVMs that ran side by side each count. Rates are divided by this, and so are per
- * replica. */
+/* The same, but JVMs that ran side by side each count. */
+int64_t model_jvm_time_ns(const struct model *model, struct span window);
+
+/* The same, but of JVMs side by side only the replicas of one program each count. Rates are divided
+ * by this, and so are per replica, while those of different programs add up. */
 int64_t model_recorded_ns(const struct model *model, struct span window);
 
-/* Whether JVMs ran side by side in `window`. */
+/* Sets `examples` to the first JVM of each program in `window`, and returns their number. */
+size_t model_programs(const struct model *model, struct span window,
+                      const struct recorded_jvm *examples[MAX_PROGRAMS]);
+
+/* Whether JVMs ran side by side in `window`, of one program or of several. */
 bool model_has_replicas(const struct model *model, struct span window);
 
 /* The time that both spans contain. If there is none, it does not end after it starts. */

@@ -147,7 +147,7 @@ static void transfer_model(struct transfer *transfer, struct model *model)
     TRANSFER_ARRAY(transfer, model->phases);
     TRANSFER_ARRAY(transfer, model->spans);
     TRANSFER_ARRAY(transfer, model->process_spans);
-    TRANSFER_ARRAY(transfer, model->replica_spans);
+    TRANSFER_ARRAY(transfer, model->jvms);
     TRANSFER_ARRAY(transfer, model->facts);
     TRANSFER_ARRAY(transfer, model->losses);
     TRANSFER_ARRAY(transfer, model->unparsed_lines);

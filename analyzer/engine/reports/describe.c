@@ -1,14 +1,18 @@
 #include "analyzer/engine/reports/describe.h"
 
+#include "analyzer/engine/reports/losses.h"
 #include "analyzer/engine/select/endpoints.h"
+#include "analyzer/engine/select/names.h"
 #include "analyzer/engine/select/sites.h"
 
 #include <math.h>
 
 #define NOTABLE_INCOMPLETE_PERCENT 1.0
+#define NOTABLE_REPLICAS 1.01
 
 enum {
-    FEW_SAMPLES = 30
+    FEW_SAMPLES = 30,
+    MAX_NAMED_PROGRAMS = 5,
 };
 
 const char *window_text(const struct view *view, struct arena *arena)
@@ -90,25 +94,42 @@ double gauge_peak(const struct view *view, const char *name)
     return peak;
 }
 
-static void describe_losses(const struct view *view, struct result *result)
+static void describe_jvms(const struct view *view, struct result *result)
 {
     const struct model *model = view->model;
-    size_t reasons = model->losses.count ? model->strings.keys.count : 0;
-    double *counts = ARENA_NEW(&result->arena, double, reasons);
-    for (size_t i = 0; counts && i < model->losses.count; i++) {
-        const struct loss *loss = &model->losses.items[i];
-        counts[loss->reason] += view_contains(view, loss->time_ns - 1) ? (double)loss->count : 0;
-    }
+    const struct recorded_jvm *programs[MAX_PROGRAMS];
+    size_t count = model_programs(model, view->window, programs);
     const char *list = "";
-    for (uint32_t reason = 0; counts && reason < reasons; reason++) {
-        if (counts[reason] > 0) {
-            list = arena_format(&result->arena, "%s%s%s (%s)", list, *list ? "; " : "",
-                                model_text(model, reason),
-                                quantity_format(counts[reason], UNIT_COUNT).text);
-        }
+    for (size_t i = 0; i < count && i < MAX_NAMED_PROGRAMS; i++) {
+        list = arena_format(&result->arena, "%s%s%s (pid %s)", list, i > 0 ? ", " : "",
+                            name_of_file(model_text(model, programs[i]->main)),
+                            model_text(model, programs[i]->pid));
     }
-    if (*list) {
-        result_note(result, "Lost samples or stacks: %s.", list);
+    if (count > 1) {
+        result_note(result,
+                    "This adds up %zu different programs: %s%s. Choose one with --label pid=N.",
+                    count, list, count > MAX_NAMED_PROGRAMS ? " and more" : "");
+    }
+    double replicas = (double)model_recorded_ns(model, view->window) /
+                      (double)model_covered_ns(model, view->window);
+    if (model_has_replicas(model, view->window) && (count < 2 || replicas >= NOTABLE_REPLICAS)) {
+        result_note(result,
+                    "%s JVMs%s ran side by side, on average. Totals are of all; rates and the live "
+                    "heap are per replica.",
+                    quantity_format(replicas, UNIT_NUMBER).text,
+                    count > 1 ? " of one program" : "");
+    }
+}
+
+/* Says how much --own leaves out, as the percentages do not. */
+static void describe_own(const struct view *view, double own_amount, struct result *result)
+{
+    struct view all = *view;
+    all.stacks = NULL;
+    double percent = percent_of(own_amount, tally_view(&all).value);
+    if (percent < 100) {
+        result_say(result, "That is %.1f%% of the whole; the rest has no frame of --own%s.",
+                   percent, view->selection->root ? " under --root" : "");
     }
 }
 
@@ -136,15 +157,7 @@ void describe_input(const struct view *view, struct result *result)
     if (view->keeps_request) {
         describe_slowness(view, result);
     }
-    if (model_has_replicas(view->model, view->window)) {
-        result_note(result,
-                    "%s JVMs ran side by side, on average. Totals are of all; rates and the live "
-                    "heap are per replica.",
-                    quantity_format((double)model_recorded_ns(view->model, view->window) /
-                                        (double)model_covered_ns(view->model, view->window),
-                                    UNIT_NUMBER)
-                        .text);
-    }
+    describe_jvms(view, result);
 }
 
 /* A filter of the selection whose label none of the metric's events has, or NULL. */
@@ -219,6 +232,9 @@ struct tally describe_view_per(const struct view *view, double requests, struct 
                quantity_format(sum.samples, UNIT_COUNT).text, sum.samples == 1 ? "" : "s",
                sum.value > 0 ? arena_format(arena, " (+-%.1f%%)", percent_of(margin, sum.value))
                              : "");
+    if (view->selection->own.count > 0) {
+        describe_own(view, sum.value, result);
+    }
     if (requests > 0) {
         result_say(
             result, "The rows are per request: %s for each of %s.",
@@ -250,10 +266,12 @@ struct tally describe_view_per(const struct view *view, double requests, struct 
         result_note(result, "%s", blind_spot);
     }
     if (incomplete >= NOTABLE_INCOMPLETE_PERCENT) {
+        const char *reason = incomplete_stack_reason(view, arena);
         result_note(result,
                     "%.1f%% of this has an incomplete stack, which starts with a frame in "
-                    "brackets.",
-                    incomplete);
+                    "brackets.%s",
+                    incomplete,
+                    reason ? arena_format(arena, " That is mostly because %s.", reason) : "");
     }
     describe_input(view, result);
     return sum;

@@ -2,6 +2,7 @@
 
 #include "analyzer/engine/reports/describe.h"
 #include "analyzer/engine/reports/diff.h"
+#include "analyzer/engine/reports/warm_up.h"
 #include "analyzer/engine/stats/change_points.h"
 #include "analyzer/engine/stats/steps.h"
 
@@ -257,6 +258,7 @@ void phases_report(const struct view *view, size_t limit, const char *selection_
     }
     add_phases(&search, result);
     add_changes(&search, result);
+    warm_up_table(view, result);
     if (search.phase_count == 1) {
         result_note(result, "No rate changed by half, and no mix by a quarter, beyond the noise.");
     }

@@ -8,7 +8,8 @@
 
 const struct flag SELECTION_FLAGS[] = {
     {"metric", "METRIC", "cpu (default), or one of\n" OTHER_METRIC_NAMES, 'm'},
-    {"thread", "NAME", "only this thread, or this pool; repeatable", 0},
+    {"thread", "NAME", "only this thread or pool; * stands for any text;\nrepeatable", 0},
+    {"not-thread", "NAME", "leave this thread or pool out; repeatable", 0},
     {"state", "STATES", "only wall time that is running, blocked, waiting,\nparked, sleeping or io",
      0},
     {"tlab", "WHERE", "only allocation inside or outside a TLAB", 0},
@@ -19,7 +20,7 @@ const struct flag SELECTION_FLAGS[] = {
     {"root", "METHOD", "only what runs in this method and below it", 0},
     {"hide", "NAMES",
      "drop these packages, classes, methods or jars from\nstacks, and charge their callers", 0},
-    {"own", "PACKAGES", "drop all other frames, and charge the nearest own one", 0},
+    {"own", "PACKAGES", "only what runs under these, charged to the nearest\nof their frames", 0},
     {"java", NULL, "charge native code and stubs to their Java caller", 0},
     {"regex", NULL, "take names as extended regular expressions", 0},
     {0},
@@ -176,6 +177,7 @@ bool query_read_selection(struct query *query, struct error *error)
     bool uses_patterns = arguments_has(arguments, "regex");
     query->selection = (struct selection){
         .threads = whole_values(arguments, "thread"),
+        .not_threads = whole_values(arguments, "not-thread"),
         .root = arguments_value(arguments, "root"),
         .hide = uses_patterns ? whole_values(arguments, "hide") : query_list(query, "hide"),
         .own = uses_patterns ? whole_values(arguments, "own") : query_list(query, "own"),

@@ -2,8 +2,12 @@
 
 #include "analyzer/engine/reports/describe.h"
 #include "analyzer/engine/reports/findings/findings.h"
+#include "analyzer/engine/reports/findings/unseen.h"
+#include "analyzer/engine/reports/own_waiting.h"
 #include "analyzer/engine/reports/requests/table.h"
 #include "analyzer/engine/reports/top.h"
+#include "analyzer/engine/reports/warm_up.h"
+#include "analyzer/engine/select/jvm_threads.h"
 #include "analyzer/engine/select/sites.h"
 #include "profile/format.h"
 
@@ -45,6 +49,24 @@ static void add_data(struct table *record, const char *key, double value)
     record_number(record, (struct column){key, NULL, UNIT_NUMBER, 0}, value);
 }
 
+static void describe_jvm(const struct view *view, struct line *line)
+{
+    const struct model *model = view->model;
+    const struct recorded_jvm *programs[MAX_PROGRAMS];
+    size_t count = model_programs(model, view->window, programs);
+    if (count > 1) {
+        add_number(line, "", (double)count, UNIT_COUNT, " different programs");
+        return;
+    }
+    add_part(line, "", model_fact(model, FACT_SERVICE), "");
+    add_part(line, "version ", model_fact(model, FACT_VERSION), "");
+    add_part(line, "", model_fact(model, FACT_JVM_MAIN), "");
+    add_part(line, "pid ", model_fact(model, FACT_PID), "");
+    add_part(line, "JDK ", model_fact(model, FACT_JVM_VERSION), "");
+    add_part(line, "", model_fact(model, FACT_GC_COLLECTOR), "");
+    add_number(line, "", gauge_peak(view, GAUGE_THREADS), UNIT_COUNT, " threads");
+}
+
 static void describe_process(const struct view *view, struct table *record, struct line *line)
 {
     const struct model *model = view->model;
@@ -56,13 +78,7 @@ static void describe_process(const struct view *view, struct table *record, stru
     add_number(line, "", recorded_ns > 0 ? recorded_ns : NAN, UNIT_NANOSECONDS, "");
     add_part(line, "from ", model->has_epoch ? start.text : NULL, "");
     end_line(line, record, "Input");
-    add_part(line, "", model_fact(model, FACT_SERVICE), "");
-    add_part(line, "version ", model_fact(model, FACT_VERSION), "");
-    add_part(line, "", model_fact(model, FACT_JVM_MAIN), "");
-    add_part(line, "pid ", model_fact(model, FACT_PID), "");
-    add_part(line, "JDK ", model_fact(model, FACT_JVM_VERSION), "");
-    add_part(line, "", model_fact(model, FACT_GC_COLLECTOR), "");
-    add_number(line, "", gauge_peak(view, GAUGE_THREADS), UNIT_COUNT, " threads");
+    describe_jvm(view, line);
     end_line(line, record, "JVM");
     describe_window(view, record);
     record_text(record, (struct column){.key = "start_time"}, model->has_epoch ? start.text : NULL);
@@ -93,6 +109,49 @@ static void describe_cpu(const struct view *view, const struct view_sum *sum, st
     add_data(record, "process_cpu_ns", round(process_ns));
     add_data(record, "cpu_explained_percent", explained);
     add_data(record, "incomplete_percent", incomplete);
+}
+
+static void describe_jvm_threads(const struct view *view, struct table *record, struct line *line)
+{
+    static const char *const NAMES[THREAD_ROLE_COUNT] = {[THREAD_COMPILER] = "JIT compiler ",
+                                                         [THREAD_COLLECTOR] = "GC ",
+                                                         [THREAD_OTHER_JVM] = "other ",
+                                                         [THREAD_AGENT] = "jvmprof "};
+    struct view cpu = view_with_metric(view, METRIC_CPU);
+    const uint8_t *roles = thread_roles(view->model, line->arena);
+    double by_role[THREAD_ROLE_COUNT] = {0};
+    double all = 0;
+    struct sample sample;
+    for (struct cursor cursor = view_cursor(&cpu); roles && cursor_next(&cursor, &sample);) {
+        by_role[roles[sample.context->thread]] += sample.value;
+        all += sample.value;
+    }
+    double percent = percent_of(all - by_role[THREAD_APPLICATION], all);
+    for (int role = THREAD_APPLICATION + 1; role < THREAD_ROLE_COUNT; role++) {
+        add_number(line, NAMES[role], by_role[role] > 0 ? percent_of(by_role[role], all) : NAN,
+                   UNIT_PERCENT, "");
+    }
+    if (line->text) {
+        line->text = arena_format(line->arena, "%.1f%% of the CPU time (%s)", percent, line->text);
+    }
+    add_data(record, "jvm_threads_cpu_percent", line->text ? percent : NAN);
+    end_line(line, record, "JVM's threads");
+}
+
+static void describe_warm_up(const struct view *view, struct table *record, struct line *line)
+{
+    struct warm_up warm_up = warm_up_measure(view, line->arena);
+    add_part(line, "", warm_up.is_known ? warm_up_text(view, &warm_up, line->arena) : NULL, "");
+    add_number(line, "", warm_up.loaded_classes, UNIT_COUNT, " classes loaded");
+    add_number(line, "", warm_up.compilations, UNIT_COUNT, " compilations");
+    add_number(line, "", warm_up.deoptimizations, UNIT_COUNT, " deoptimizations");
+    end_line(line, record, "Warm-up");
+    add_data(record, "steady_ns",
+             warm_up.is_known && warm_up.is_steady ? view_offset(view, warm_up.steady_ns) : NAN);
+    add_data(record, "jit_cpu_ns", warm_up.jit_cpu_ns);
+    add_data(record, "loaded_classes", warm_up.loaded_classes);
+    add_data(record, "compilations", warm_up.compilations);
+    add_data(record, "deoptimizations", warm_up.deoptimizations);
 }
 
 static void describe_metrics(const struct view *view, const struct view_sum *sums,
@@ -198,29 +257,6 @@ static void add_facts(const struct model *model, struct result *result)
     }
 }
 
-static bool is_waiting(const struct context *context)
-{
-    enum thread_state state = context_state(context);
-    return state != STATE_RUNNING && state != STATE_UNKNOWN;
-}
-
-/* Time off the CPU under the user's own code, which leaves out the idle threads of pools. */
-static struct view own_waiting(const struct view *view, struct arena *arena)
-{
-    struct view waiting = view_with_contexts(view, is_waiting, arena);
-    waiting.metric = METRIC_WALL;
-    const uint8_t *ownerships = site_ownerships(view->model, arena);
-    struct stack *stacks = ARENA_NEW(arena, struct stack, view->model->stacks.keys.count);
-    for (uint32_t id = 0; ownerships && stacks && id < view->model->stacks.keys.count; id++) {
-        struct stack stack = view_stack(view, id);
-        if (stack.depth > 0 && ownerships[site_own_frame(stack, ownerships)] >= OWNED_BY_USER) {
-            stacks[id] = stack;
-        }
-    }
-    waiting.stacks = stacks;
-    return waiting;
-}
-
 /* CPU time with native code charged to the Java method that called it. */
 static struct view java_cpu(const struct view *view, struct arena *arena)
 {
@@ -238,18 +274,30 @@ static struct view java_cpu(const struct view *view, struct arena *arena)
     return cpu;
 }
 
-static void add_rankings(const struct view *view, size_t limit, struct result *result)
+static void add_rankings(const struct view *view, size_t limit, struct table *record,
+                         struct result *result)
 {
+    /* Who names threads may well mean the JVM's own. */
+    struct view application =
+        view->selection->threads.count ? *view : view_of_application(view, &result->arena);
+    struct own_waiting waiting = own_waiting_select(view, &result->arena);
+    const char *waiting_title = "Waiting under your own code";
+    if (waiting.idle_ns > 0) {
+        waiting_title = arena_format(&result->arena, "%s, without %s in idle loops", waiting_title,
+                                     quantity_format(waiting.idle_ns, UNIT_NANOSECONDS).text);
+    }
+    add_data(record, "idle_ns", kind_was_recorded(view->model, EVENT_WALL) ? waiting.idle_ns : NAN);
     const struct {
         struct view view;
         const struct dimension *dimension;
         const char *key;
         const char *title;
     } rankings[] = {
-        {view_with_metric(view, METRIC_CPU), &BY_OWN, "cpu_own_code",
-         metric_title(view->model, METRIC_CPU)},
-        {java_cpu(view, &result->arena), &BY_METHOD, "cpu", NULL},
-        {own_waiting(view, &result->arena), &BY_OWN, "waiting", "Waiting under your own code"},
+        {view_with_metric(&application, METRIC_CPU), &BY_OWN, "cpu_own_code",
+         arena_format(&result->arena, "%s of the application",
+                      metric_title(view->model, METRIC_CPU))},
+        {java_cpu(&application, &result->arena), &BY_METHOD, "cpu", NULL},
+        {waiting.view, &BY_OWN, "waiting", waiting_title},
         {view_with_metric(view, METRIC_ALLOC), &BY_SITE, "allocation", "Allocation"},
     };
     for (size_t i = 0; i < COUNT_OF(rankings); i++) {
@@ -279,7 +327,11 @@ void summary_report(const struct view *view, size_t limit, struct result *result
     describe_requests(view, record, &line);
     describe_metrics(view, sums, record, &line, result);
     describe_gc(view, &gc, record, &line);
+    describe_jvm_threads(view, record, &line);
+    describe_warm_up(view, record, &line);
     describe_agent(view, record, &line);
+    record_text(record, (struct column){.key = "not_seen"},
+                unseen_subjects(view, &gc, &result->arena));
     findings_table(view, &gc, sums[METRIC_ALLOC].outside_tlab_percent, result);
     if (view->model->request_stats.count > 0) {
         /* An endpoint is known by its name alone, so more of them are worth a row. */
@@ -288,7 +340,7 @@ void summary_report(const struct view *view, size_t limit, struct result *result
             result_say(result, "'jvmprof requests' shows %zu more.", left_out);
         }
     }
-    add_rankings(view, limit, result);
+    add_rankings(view, limit, record, result);
     add_facts(view->model, result);
     describe_input(view, result);
 }

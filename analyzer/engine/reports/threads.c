@@ -1,6 +1,7 @@
 #include "analyzer/engine/reports/threads.h"
 
 #include "analyzer/engine/select/names.h"
+#include "analyzer/engine/select/pools.h"
 #include "analyzer/engine/stats/steps.h"
 #include "analyzer/engine/stats/tally.h"
 

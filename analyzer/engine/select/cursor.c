@@ -27,13 +27,21 @@ struct cursor cursor_at_next_snapshot(struct cursor cursor)
     return cursor;
 }
 
+/* The mean of replicas, while different programs add up, as for rates. */
 static double live_scale(struct cursor cursor)
 {
-    size_t replicas = 0;
-    while (cursor.view->model->replica_spans.count > 1 && enter_next_snapshot(&cursor)) {
-        replicas++;
+    const struct view *view = cursor.view;
+    size_t jvms = 0;
+    while (view->model->jvms.count > 1 && enter_next_snapshot(&cursor)) {
+        jvms++;
     }
-    return replicas ? 1 / (double)replicas : 1;
+    if (jvms < 2) {
+        return 1;
+    }
+    struct span end = {view->window.end_ns - 1, view->window.end_ns};
+    int64_t other_programs =
+        model_jvm_time_ns(view->model, end) - model_recorded_ns(view->model, end);
+    return 1 / fmax(1, (double)jvms - (double)other_programs);
 }
 
 struct cursor view_cursor(const struct view *view)

@@ -1,6 +1,7 @@
 #include "analyzer/engine/select/dimension.h"
 
 #include "analyzer/engine/select/names.h"
+#include "analyzer/engine/select/pools.h"
 #include "analyzer/engine/select/sites.h"
 #include "base/utf8.h"
 #include "profile/format.h"

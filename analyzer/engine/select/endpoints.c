@@ -192,7 +192,8 @@ void view_select_slow(struct view *view, struct arena *arena)
 struct request_amount request_amount_of(const struct view *view, const struct request_sum *sum)
 {
     const struct selection *selection = view->selection;
-    bool is_whole = !selection->threads.count && !selection->root;
+    bool is_whole =
+        !selection_names_threads(selection) && !selection->root && !selection->own.count;
     for (size_t i = 0; i < selection->labels.count; i++) {
         is_whole &= strcmp(selection->labels.items[i].key, FORMAT_LABEL_REQUEST) == 0;
     }

@@ -83,26 +83,25 @@ const char *name_as_pasted(struct arena *arena, const char *text)
     return has_line ? arena_format(arena, "%.*s", (int)(colon - text), text) : text;
 }
 
-const char *name_pool(struct arena *arena, const char *thread)
+bool name_fits_stars(const char *name, const char *pattern)
 {
-    const char *hash = strchr(thread, '@');
-    if (hash && isxdigit((unsigned char)hash[1])) {
-        return arena_format(arena, "%.*s@*", (int)(hash - thread), thread);
+    const char *after_star = NULL;
+    const char *retry = NULL;
+    while (*name) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            retry = name;
+        } else if (*pattern == *name) {
+            pattern++;
+            name++;
+        } else if (after_star) {
+            pattern = after_star;
+            name = ++retry;
+        } else {
+            return false;
+        }
     }
-    size_t end = strlen(thread);
-    while (end > 0 && !isdigit((unsigned char)thread[end - 1])) {
-        end--;
-    }
-    size_t start = end;
-    while (start > 0 && isdigit((unsigned char)thread[start - 1])) {
-        start--;
-    }
-    /* The digit in "G1 Service" or "C2 CompilerThread" is part of a word. */
-    bool is_in_word = start > 0 && isalpha((unsigned char)thread[start - 1]) && thread[end];
-    if (start == end || is_in_word) {
-        return thread;
-    }
-    return arena_format(arena, "%.*s*%s", (int)start, thread, thread + end);
+    return pattern[strspn(pattern, "*")] == '\0';
 }
 
 const char *name_shell_quote(struct arena *arena, const char *text)

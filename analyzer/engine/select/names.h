@@ -27,8 +27,8 @@ const char *name_without_package(const char *method);
 /* A method's name from a line of a stack trace, or from a row with a line number. */
 const char *name_as_pasted(struct arena *arena, const char *text);
 
-/* A thread's pool: its name with the last number, and a hash after '@', replaced by '*'. */
-const char *name_pool(struct arena *arena, const char *thread);
+/* Whether `name` is `pattern`, in which '*' stands for any text and nothing else is special. */
+bool name_fits_stars(const char *name, const char *pattern);
 
 /* The text as one word of a shell command. */
 const char *name_shell_quote(struct arena *arena, const char *text);

@@ -1,6 +1,7 @@
 /* Turns the names of a selection into the tables of a view. */
 #include "analyzer/engine/select/endpoints.h"
 #include "analyzer/engine/select/names.h"
+#include "analyzer/engine/select/pools.h"
 #include "analyzer/engine/select/view.h"
 #include "base/suggestions.h"
 
@@ -24,6 +25,7 @@ struct matcher {
     uint32_t key;                      /* its string, or NO_ID */
     const char *wanted;
     const regex_t *pattern; /* NULL for a literal name */
+    bool takes_stars;       /* '*' in a thread's name stands for any text */
     struct arena *arena;
 };
 
@@ -61,6 +63,8 @@ static bool name_matches(const struct matcher *matcher, const char *name)
     }
     if (matcher->subject == SUBJECT_THREAD) {
         return strcmp(name, matcher->wanted) == 0 ||
+               (matcher->takes_stars && name_fits_stars(name, matcher->wanted)) ||
+               strcmp(name_exact_pool(matcher->arena, name), matcher->wanted) == 0 ||
                strcmp(name_pool(matcher->arena, name), matcher->wanted) == 0;
     }
     if (matcher->key == KEY_REQUEST && matcher->filter->takes_names) {
@@ -121,6 +125,17 @@ static bool complain(const struct matcher *matcher, struct error *error)
                      looks_like_pattern ? "; add --regex for a pattern" : suggestions_text(&near));
 }
 
+static bool mark_matches(const struct matcher *matcher, bool *marks)
+{
+    bool has_match = false;
+    for (uint32_t id = 0; id < subject_count(matcher); id++) {
+        if (matches(matcher, id)) {
+            marks[id] = has_match = true;
+        }
+    }
+    return has_match;
+}
+
 /* Marks what one name matches. A name that matches nothing sets `*lacks_a_name` and `error`. */
 static bool mark(struct matcher matcher, bool uses_patterns, bool *marks, bool *lacks_a_name,
                  struct error *error)
@@ -135,11 +150,11 @@ static bool mark(struct matcher matcher, bool uses_patterns, bool *marks, bool *
         }
         matcher.pattern = &pattern;
     }
-    bool has_match = false;
-    for (uint32_t id = 0; id < subject_count(&matcher); id++) {
-        if (matches(&matcher, id)) {
-            marks[id] = has_match = true;
-        }
+    bool has_match = mark_matches(&matcher, marks);
+    /* The name of a pool selects only that pool, though its stars would fit more. */
+    if (!has_match && matcher.subject == SUBJECT_THREAD && !uses_patterns) {
+        matcher.takes_stars = true;
+        has_match = mark_matches(&matcher, marks);
     }
     if (!has_match && (!matcher.filter || matcher.filter->must_match)) {
         *lacks_a_name = true;
@@ -260,12 +275,15 @@ static bool select_contexts(struct view *view, struct arena *arena, struct error
     const struct model *model = view->model;
     const struct selection *selection = view->selection;
     const bool *threads = mark_all(view, SUBJECT_THREAD, selection->threads, arena, error);
+    const bool *left_out =
+        threads ? mark_all(view, SUBJECT_THREAD, selection->not_threads, arena, error) : NULL;
     bool *keeps = ARENA_NEW(arena, bool, model->contexts.keys.count);
-    if (!threads || !keeps) {
-        return threads && error_out_of_memory(error);
+    if (!left_out || !keeps) {
+        return left_out && error_out_of_memory(error);
     }
     for (uint32_t id = 0; id < model->contexts.keys.count; id++) {
-        keeps[id] = threads[model_context_at(model, id)->thread] || !selection->threads.count;
+        uint32_t thread = model_context_at(model, id)->thread;
+        keeps[id] = (threads[thread] || !selection->threads.count) && !left_out[thread];
     }
     for (size_t i = 0; i < selection->labels.count; i++) {
         const struct label_filter *filter = &selection->labels.items[i];
@@ -323,11 +341,12 @@ static uint8_t *assign_roles(struct view *view, struct arena *arena, struct erro
     return roles;
 }
 
-static struct stack cut_stack(struct stack stack, const uint8_t *roles, bool needs_root,
-                              struct arena *arena)
+static struct stack cut_stack(struct stack stack, const uint8_t *roles,
+                              const struct selection *selection, struct arena *arena)
 {
     static const uint32_t ALL_HIDDEN[] = {HIDDEN_FRAME};
-    while (needs_root && stack.depth > 0 && !(roles[stack.frames[stack.depth - 1]] & ROLE_ROOT)) {
+    while (selection->root && stack.depth > 0 &&
+           !(roles[stack.frames[stack.depth - 1]] & ROLE_ROOT)) {
         stack.depth--;
     }
     unsigned present = 0;
@@ -345,7 +364,8 @@ static struct stack cut_stack(struct stack stack, const uint8_t *roles, bool nee
             frames[depth++] = stack.frames[i];
         }
     }
-    return depth ? (struct stack){frames, depth} : (struct stack){ALL_HIDDEN, 1};
+    return depth || selection->own.count ? (struct stack){frames, depth}
+                                         : (struct stack){ALL_HIDDEN, 1};
 }
 
 static bool select_stacks(struct view *view, struct arena *arena, struct error *error)
@@ -359,7 +379,7 @@ static bool select_stacks(struct view *view, struct arena *arena, struct error *
     size_t count = view->model->stacks.keys.count;
     struct stack *stacks = roles ? ARENA_NEW(arena, struct stack, count) : NULL;
     for (uint32_t id = 0; stacks && id < count; id++) {
-        stacks[id] = cut_stack(model_stack_at(view->model, id), roles, selection->root, arena);
+        stacks[id] = cut_stack(model_stack_at(view->model, id), roles, selection, arena);
     }
     view->stacks = stacks;
     return arena->failed ? error_out_of_memory(error) : stacks != NULL;

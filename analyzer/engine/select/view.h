@@ -35,15 +35,21 @@ struct selection {
     enum metric metric;
     bool has_metric; /* the user named it */
     struct name_list threads;
+    struct name_list not_threads;
     struct label_filters labels; /* all of them must hold */
     struct slowness slower_than; /* only what ran for requests that took longer */
     const char *root;            /* a method: only stacks through it, cut off above it */
     const char *subject;   /* a method that is asked about, and so is never dropped; or NULL */
     struct name_list hide; /* frames that are dropped, so that their callers are charged */
-    struct name_list own;  /* packages; if there are any, all other frames are dropped */
+    struct name_list own;  /* packages; other frames are dropped, as are stacks without them */
     bool is_java_only;  /* native and stub frames are dropped from stacks that have Java frames */
     bool uses_patterns; /* names are POSIX extended regular expressions */
 };
+
+static inline bool selection_names_threads(const struct selection *selection)
+{
+    return selection->threads.count > 0 || selection->not_threads.count > 0;
+}
 
 /* A value: copy it to vary its window or metric. Its tables belong to view_open's arena. */
 struct view {

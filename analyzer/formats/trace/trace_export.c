@@ -125,7 +125,7 @@ static void plan_requests(struct trace *trace)
     const struct model *model = trace->view->model;
     for (uint32_t id = 0; id < model->contexts.keys.count; id++) {
         trace->tracks[model_context_at(model, id)->thread].is_selected |=
-            trace->view->selection->threads.count == 0 || trace->view->keeps_context[id];
+            !selection_names_threads(trace->view->selection) || trace->view->keeps_context[id];
     }
     for (size_t i = 0; i < model->records[RECORD_REQUEST].count; i++) {
         const struct record *request = &model->records[RECORD_REQUEST].items[i];

@@ -1,5 +1,6 @@
 /* Numbers and names, as they are read and shown. */
 #include "analyzer/engine/select/names.h"
+#include "analyzer/engine/select/pools.h"
 #include "analyzer/formats/demangle.h"
 #include "analyzer/render/display.h"
 #include "tests/unit/engine/simulation.h"
@@ -38,6 +39,14 @@ static void threads_fall_into_their_pools(void **state)
     assert_string_equal(name_pool(&arena, "GC Thread#0"), "GC Thread#*");
     assert_string_equal(name_pool(&arena, "C2 CompilerThread1"), "C2 CompilerThread*");
     assert_string_equal(name_pool(&arena, "G1 Service"), "G1 Service");
+    assert_string_equal(name_pool(&arena, "http-nio-8080-exec-3"), "http-nio-8080-exec-*");
+    assert_string_equal(name_pool(&arena, "qtp1330278544-45"), "qtp*-*");
+    assert_string_equal(name_pool(&arena, "qtp1330278544-18-acceptor-0@3ab39c39-Connector"),
+                        "qtp*-*-acceptor-*@*");
+    assert_string_equal(name_pool(&arena, "worker for task 3.0 in stage 12.0 (TID 456)"),
+                        "worker for task * in stage * (TID *)");
+    assert_string_equal(name_pool(&arena, "app-9b2f6c1e-3d4a-4f5b-8c7d-0a1b2c3d4e5f-Stream-2"),
+                        "app-*-Stream-*");
     arena_release(&arena);
 }
 

@@ -8,6 +8,7 @@ import { element, redraw } from "./dom";
 const TYPING_PAUSE_MS = 150;
 const CHIP_KEYS = [
   "thread",
+  "not-thread",
   "request",
   "slower-than",
   "state",
@@ -24,6 +25,7 @@ const STATES = ["running", "blocked", "waiting", "parked", "sleeping", "io"];
 /** The filters that are typed, with their prompts. */
 const FILTERS = new Map([
   ["thread", "Thread or pool"],
+  ["not-thread", "Without thread or pool"],
   ["request", "Request"],
   ["slower-than", "Slower than (200ms or p99)"],
   ["root", "Root method"],

@@ -122,8 +122,12 @@ function summaryCards(report: Answer): Child[] {
   const tables = ["kinds", "causes", "concurrent_phases", "unparsed"].map((key) =>
     tableView(report.table(key), { id: key }),
   );
+  const safepoints = ["operations", "slow_safepoints"].map((key) =>
+    tableView(report.table(key), { id: key }),
+  );
   return [
     tables.some(Boolean) && card("By kind and cause", ...tables),
+    safepoints.some(Boolean) && card("Safepoints", ...safepoints),
     element(
       "div",
       "columns narrow",

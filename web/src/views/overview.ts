@@ -39,11 +39,14 @@ function findingsCard(scene: Scene, summary: Answer): HTMLElement {
   const items = summary
     .table("findings")
     .rows.map((row) => evidenceLink(scene, row, row.text("title"), row.text("evidence")));
+  const unseen = summary.record().text("not_seen");
   return card(
     "Findings",
     items.length > 0
       ? element("ol", "findings", ...items)
-      : empty("Nothing stands out in this selection."),
+      : empty(
+          `Nothing stands out in this selection.${unseen ? ` The input does not show ${unseen}.` : ""}`,
+        ),
   );
 }
 

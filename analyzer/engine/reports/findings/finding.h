@@ -63,6 +63,7 @@ typedef struct finding finder(const struct inquiry *inquiry);
 finder find_gc_overhead, find_long_pause, find_full_gc, find_explicit_gc; /* gc.c */
 finder find_outside_tlab, find_live_growth;                               /* memory.c */
 finder find_contended_lock, find_lone_thread, find_few_samples;           /* threads.c */
+finder find_warming_up;                                                   /* warming_up.c */
 finder find_long_safepoint;                                               /* safepoints.c */
 finder find_slow_requests;                                                /* requests.c */
 finder find_exceptions;                                                   /* exceptions.c */

@@ -1,11 +1,13 @@
 #include "analyzer/engine/reports/findings/findings.h"
 
 #include "analyzer/engine/reports/findings/finding.h"
+#include "analyzer/engine/reports/findings/unseen.h"
 
 static finder *const FINDERS[] = {
-    find_long_safepoint, find_gc_overhead,  find_long_pause,    find_full_gc,
-    find_explicit_gc,    find_outside_tlab, find_live_growth,   find_contended_lock,
-    find_lone_thread,    find_few_samples,  find_slow_requests, find_exceptions,
+    find_long_safepoint, find_warming_up,  find_gc_overhead,  find_long_pause,
+    find_full_gc,        find_explicit_gc, find_outside_tlab, find_live_growth,
+    find_contended_lock, find_lone_thread, find_few_samples,  find_slow_requests,
+    find_exceptions,
 };
 
 /* A finding of unknown cost, such as a leak, ranks as if one thread lost this share of its time. */
@@ -83,6 +85,8 @@ void findings_table(const struct view *view, const struct gc_figures *gc,
         table_number(table, round(findings[i].cost_ns));
     }
     if (count == 0) {
-        result_say(result, "No findings.");
+        const char *unseen = unseen_subjects(view, gc, &result->arena);
+        result_say(result, "No findings.%s%s%s", unseen ? " The input does not show " : "",
+                   unseen ? unseen : "", unseen ? "." : "");
     }
 }

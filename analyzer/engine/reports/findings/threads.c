@@ -2,6 +2,7 @@
 #include "analyzer/engine/reports/findings/finding.h"
 
 #include "analyzer/engine/select/names.h"
+#include "analyzer/engine/select/pools.h"
 #include "profile/format.h"
 
 #include <math.h>
@@ -59,7 +60,7 @@ struct finding find_lone_thread(const struct inquiry *inquiry)
     struct view view = view_with_metric(inquiry->view, METRIC_CPU);
     double *cpu_ns = ARENA_NEW(inquiry->arena, double, model->threads.count);
     if (!cpu_ns || inquiry->seconds == 0 || metric_unit(model, METRIC_CPU) == UNIT_COUNT ||
-        view.selection->threads.count) {
+        selection_names_threads(view.selection)) {
         return NOTHING;
     }
     double java_ns = 0;

@@ -303,7 +303,7 @@ struct gc_figures gc_measure(const struct view *view, struct arena *arena)
         .full = gc_measure_heap(pauses, 1U << PAUSE_FULL),
         .other = gc_measure_heap(collections, ~(1U << PAUSE_FULL)),
         .cycle = gc_measure_heap(collections, 1U << PAUSE_CYCLE),
-        .duration = is_timed ? (double)model_recorded_ns(view->model, view->window) : NAN,
+        .duration = is_timed ? (double)model_jvm_time_ns(view->model, view->window) : NAN,
         .allocated_per_second =
             is_timed ? allocation_rate(view, collections, frees_in_pauses) : NAN,
     };

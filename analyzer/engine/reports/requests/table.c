@@ -121,7 +121,8 @@ static void describe_outside(const struct view *view, struct table *record, stru
 
 static void note_ignored_flags(const struct selection *selection, struct result *result)
 {
-    bool narrows_samples = selection->threads.count || selection->root;
+    bool narrows_samples =
+        selection_names_threads(selection) || selection->root || selection->own.count;
     for (size_t i = 0; i < selection->labels.count; i++) {
         narrows_samples |= strcmp(selection->labels.items[i].key, FORMAT_LABEL_REQUEST) != 0;
     }

@@ -32,8 +32,7 @@ double request_gc_ns(const struct view *view, const struct record *request)
     const struct model *model = view->model;
     struct span span = {request->start_ns, request->start_ns + request->length_ns};
     /* A pause does not say which JVM it stopped. */
-    if (!gc_is_recorded(model) ||
-        (model->replica_spans.count > 1 && model_has_replicas(model, span))) {
+    if (!gc_is_recorded(model) || (model->jvms.count > 1 && model_has_replicas(model, span))) {
         return NAN;
     }
     size_t low = 0;
