@@ -9,6 +9,10 @@ static struct warm_up_counts last;
 
 static struct warm_up_counts read_totals(void)
 {
+    /* JDK 8 starts its compilers, and makes their counters, after it has started agents. */
+    if (compilations == NULL) {
+        compilations = perf_counter_find("sun.ci.totalCompiles");
+    }
     return (struct warm_up_counts){
         perf_counter_read(loaded_classes) + perf_counter_read(loaded_shared_classes),
         perf_counter_read(compilations),
@@ -25,7 +29,6 @@ void warm_up_start(void)
     }
     loaded_classes = perf_counter_find("java.cls.loadedClasses");
     loaded_shared_classes = perf_counter_find("java.cls.sharedLoadedClasses");
-    compilations = perf_counter_find("sun.ci.totalCompiles");
     last = read_totals();
 }
 

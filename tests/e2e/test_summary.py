@@ -39,7 +39,8 @@ def test_idle_loops_do_not_lead_the_waiting(tmp_path):
     for thread, stack, state, seconds in [
         ("worker", f"shop.Worker.run:1;{take};{PARK}", "parked", 7),
         ("worker", "shop.Worker.retry:2;java.lang.Thread.sleep", "sleeping", 3),
-        ("timer", "shop.Timer.run:3;java.lang.Thread.sleep", "sleeping", 10),
+        ("timer", "shop.Timer.run:3;java.lang.Thread.sleep", "sleeping", 6),
+        ("timer", "shop.Timer.run:4;shop.Timer.tick:7", "running", 4),
         ("client", "shop.Db.query:4;java.net.Socket.read", "io", 10),
         ("stuck", f"shop.Cache.get:5;{lock};{PARK}", "parked", 9),
     ]:
@@ -48,7 +49,7 @@ def test_idle_loops_do_not_lead_the_waiting(tmp_path):
     summary = analyzer.query("summary", path, "--limit", 0)
     expected = ["shop.Db.query:4", "shop.Cache.get:5", "shop.Worker.retry:2"]
     assert names(summary["waiting"]) == expected
-    assert summary["idle_ns"] == 17 * SECOND
+    assert summary["idle_ns"] == 13 * SECOND
 
 
 def test_a_loss_is_said_only_if_it_could_change_the_answer(tmp_path):

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define IDLE_SHARE 0.9
+#define MAIN_LOOP_IDLE_SHARE 0.5 /* for a line in the outermost of the thread's own methods */
 
 enum purpose {
     PURPOSE_UNKNOWN,
@@ -43,6 +44,7 @@ static const struct {
 struct own_stack {
     uint32_t line; /* the frame of own code, or 0 */
     enum purpose purpose;
+    bool is_outermost;
 };
 
 struct own_line {
@@ -73,6 +75,29 @@ static enum purpose purpose_of(const char *method)
     return PURPOSE_UNKNOWN;
 }
 
+/* In a server, lines that are read outside requests come from the console or another process. */
+static bool awaits_typed_line(const struct model *model, struct stack stack, uint32_t line)
+{
+    bool reads_file = false;
+    for (const uint32_t *frame = stack.frames; *frame != line; frame++) {
+        const char *method = model_method_name(model, *frame);
+        reads_file |= strcmp(method, "java.io.FileInputStream.read") == 0;
+        if (reads_file && strcmp(method, "java.io.BufferedReader.readLine") == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_outermost(struct stack stack, uint32_t line, const uint8_t *ownerships)
+{
+    size_t depth = stack.depth;
+    while (ownerships[stack.frames[depth - 1]] < OWNED_BY_USER) {
+        depth--;
+    }
+    return stack.frames[depth - 1] == line;
+}
+
 /* `purposes` remembers each frame's, plus 1. */
 static struct own_stack examine_stack(const struct model *model, struct stack stack,
                                       const uint8_t *ownerships, uint8_t *purposes)
@@ -81,7 +106,10 @@ static struct own_stack examine_stack(const struct model *model, struct stack st
     if (stack.depth == 0 || ownerships[line] < OWNED_BY_USER) {
         return (struct own_stack){0};
     }
-    struct own_stack own = {line, PURPOSE_UNKNOWN};
+    struct own_stack own = {line, PURPOSE_UNKNOWN, is_outermost(stack, line, ownerships)};
+    if (model->request_stats.count > 0 && awaits_typed_line(model, stack, line)) {
+        own.purpose = PURPOSE_WORK;
+    }
     for (const uint32_t *frame = stack.frames; *frame != line; frame++) {
         if (!purposes[*frame]) {
             purposes[*frame] = 1 + purpose_of(model_method_name(model, *frame));
@@ -142,7 +170,8 @@ static struct own_line *measure_lines(const struct view *wall, const struct own_
 
 static bool is_idle(const struct own_stack *own, const struct own_line *line)
 {
-    bool only_rests = line->resting_ns > 0 && line->resting_ns >= IDLE_SHARE * line->its_threads_ns;
+    double share = own->is_outermost ? MAIN_LOOP_IDLE_SHARE : IDLE_SHARE;
+    bool only_rests = line->resting_ns > 0 && line->resting_ns >= share * line->its_threads_ns;
     return !line->serves_requests &&
            (own->purpose == PURPOSE_WORK || (own->purpose == PURPOSE_UNKNOWN && only_rests));
 }
