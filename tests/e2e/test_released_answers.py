@@ -53,7 +53,7 @@ def with_later_summary(answer):
         changed[key] = [
             {**row, "self_percent": None, "total_percent": None}
             for row in answer[key]
-            if row["name"].startswith("Sample.")
+            if row["name"].startswith("Sample.work")
         ]
     return changed
 
