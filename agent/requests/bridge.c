@@ -7,7 +7,8 @@
 #include "agent/requests/embedded.h"
 #include "agent/requests/natives.h"
 
-#define LOCAL_REFERENCES 16
+/* For loading and one transformation, beside two for each trace. */
+#define MAX_LOCAL_REFERENCES 64
 
 /* Loading calls Java code, which may load a class that is to be changed, on the same thread. */
 static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
@@ -174,7 +175,7 @@ static jobjectArray new_strings(JNIEnv *env, const char *const *texts, int count
 
 bool bridge_transform(JNIEnv *env, struct transformation *transformation)
 {
-    (*env)->EnsureLocalCapacity(env, LOCAL_REFERENCES + 2 * transformation->trace_count);
+    (*env)->EnsureLocalCapacity(env, MAX_LOCAL_REFERENCES + 2 * transformation->trace_count);
     if (take_exception(env, transformation->failure) ||
         !ensure_loaded(env, transformation->failure)) {
         return false;
