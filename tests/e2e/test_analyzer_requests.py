@@ -193,20 +193,38 @@ def test_check_judges_cost_whatever_the_pace_and_the_mix(tmp_path):
     for seed, rates in enumerate([(30, 10), (100, 300), (500, 50)]):
         same = shop(rates=rates, seed=seed).write(tmp_path / "same.pb.gz")
         assert verdict(same, before, *rule) == 0
-        dearer = shop(rates=rates, seed=seed, order_bytes=250_000)
-        assert verdict(dearer.write(tmp_path / "dearer.pb.gz"), before, *rule) == 3
+        costlier = shop(rates=rates, seed=seed, order_bytes=250_000)
+        assert verdict(costlier.write(tmp_path / "more.pb.gz"), before, *rule) == 3
 
 
-def test_check_is_not_misled_by_the_first_request_of_a_jvm(tmp_path):
+def test_check_is_not_misled_by_the_first_requests_of_a_jvm(tmp_path):
     recordings = []
     for rates in [(300, 100), (30, 10)]:
         service = shop(rates=rates, recording__attached="false")
-        service.requests[0].alloc = 30_000_000  # it loads classes
+        for second in range(3):  # they load classes
+            service.requests[second * rates[0]].alloc = 30_000_000
         recordings.append(service.write(tmp_path / f"{rates[0]}.pb.gz"))
     flags = ["--baseline", recordings[0], "--per", "request", "--max", "alloc=+5%"]
     answer = analyzer.query("check", recordings[1], *flags)
     assert answer["verdict"] == "pass"
     assert any("first second" in note for note in answer["notes"])
+
+
+def test_check_cannot_judge_requests_that_ran_only_while_classes_load(tmp_path):
+    warm, cold = shop(), shop(recording__attached="false")
+    cold.requests = [request for request in cold.requests if request.end < 1]
+    for request in cold.requests:
+        request.alloc *= 3
+    before, after = warm.write(tmp_path / "a.pb.gz"), cold.write(tmp_path / "b.pb.gz")
+    assert verdict(after, before, "--per", "request", "--max", "alloc=+5%") == 4
+    assert verdict(before, after, "--per", "request", "--max", "alloc=+5%") != 3
+
+
+def test_a_metric_that_one_side_never_recorded_has_no_change(locked):
+    answer = analyzer.query("diff", VERSION_1, locked[1], "--metric", "live")
+    assert answer["before"]["total"] > 0 and answer["after"]["total"] is None
+    assert answer["change"] is None and not answer["significant"]
+    assert all(row["after"] is None for row in answer["rows"]) and answer["rows"]
 
 
 def test_check_has_rules_for_latency_and_errors(locked, tmp_path):

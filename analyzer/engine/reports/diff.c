@@ -60,11 +60,34 @@ static double per_second(const struct view *view, double value)
     return view->metric == METRIC_LIVE ? NAN : value / view_seconds(view);
 }
 
+/* A side whose sampler was off has no figure, which is not the same as 0. */
+static bool is_recorded(const struct comparison *comparison, enum side side)
+{
+    const struct view *view = &comparison->views[side];
+    return kind_was_recorded(view->model, metric_kind(view->metric));
+}
+
+static struct change without_unknown_sides(const struct comparison *comparison,
+                                           struct change change)
+{
+    bool has_before = is_recorded(comparison, SIDE_BEFORE);
+    bool has_after = is_recorded(comparison, SIDE_AFTER);
+    if (has_before && has_after) {
+        return change;
+    }
+    return (struct change){.before = has_before ? change.before : NAN,
+                           .after = has_after ? change.after : NAN,
+                           .difference = NAN,
+                           .margin = NAN,
+                           .p_value = NAN};
+}
+
 static struct tally describe_side(const struct comparison *comparison, enum side side,
                                   struct result *result)
 {
     const struct view *view = &comparison->views[side];
     struct tally sum = tally_view(view);
+    sum.value = is_recorded(comparison, side) ? sum.value : NAN;
     struct table *record = result_table(result, TABLE_RECORD, side ? "after" : "before", NULL);
     describe_window(view, record);
     record_number(record, (struct column){"total", NULL, UNIT_COUNT, 0}, sum.value);
@@ -72,9 +95,15 @@ static struct tally describe_side(const struct comparison *comparison, enum side
                   per_second(view, sum.value));
     record_number(record, (struct column){"samples", NULL, UNIT_COUNT, 0}, sum.samples);
     double exposure = side ? comparison->exposure.after : comparison->exposure.before;
-    result_say(result, "%s %s, from %s samples of %s", side ? "After: " : "Before:",
-               comparison_text(comparison, sum.value / exposure, &result->arena),
-               quantity_format(sum.samples, UNIT_COUNT).text, view_argument(view, &result->arena));
+    const char *title = side ? "After: " : "Before:";
+    const char *argument = view_argument(view, &result->arena);
+    if (isnan(sum.value)) {
+        result_say(result, "%s not recorded in %s", title, argument);
+    } else {
+        result_say(result, "%s %s, from %s samples of %s", title,
+                   comparison_text(comparison, sum.value / exposure, &result->arena),
+                   quantity_format(sum.samples, UNIT_COUNT).text, argument);
+    }
     if (sum.samples == 0) {
         describe_emptiness(view, result);
     }
@@ -89,14 +118,19 @@ void diff_describe(const struct comparison *comparison, struct result *result)
     result_say(result, "%s", metric_title(view->model, view->metric));
     struct tally before = describe_side(comparison, SIDE_BEFORE, result);
     struct tally after = describe_side(comparison, SIDE_AFTER, result);
-    struct change change = tally_compare(&before, &after, comparison->exposure);
+    struct change change =
+        without_unknown_sides(comparison, tally_compare(&before, &after, comparison->exposure));
     bool is_significant = fabs(change.difference) > change.margin;
     double percent = percent_of(change.difference, change.before);
-    result_say(result, "Change: %s%s +- %s%s%s", change.difference > 0 ? "+" : "",
-               comparison_text(comparison, change.difference, arena),
-               comparison_text(comparison, change.margin, arena),
-               isnan(percent) ? "" : arena_format(arena, " (%+.0f%%)", percent),
-               is_significant ? "" : ", which is within the sampling noise");
+    if (isnan(change.difference)) {
+        result_say(result, "Change: not known");
+    } else {
+        result_say(result, "Change: %s%s +- %s%s%s", change.difference > 0 ? "+" : "",
+                   comparison_text(comparison, change.difference, arena),
+                   comparison_text(comparison, change.margin, arena),
+                   isnan(percent) ? "" : arena_format(arena, " (%+.0f%%)", percent),
+                   is_significant ? "" : ", which is within the sampling noise");
+    }
 
     struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
     record_text(record, (struct column){.key = "metric"}, metric_describe(view->metric).name);
@@ -168,7 +202,8 @@ static void add_columns(struct table *table, const struct comparison *comparison
 static void add_cells(struct table *table, const struct diff *diff, const struct tree_row *row)
 {
     const struct tally *sides = diff->uses_totals ? row->total : row->self;
-    struct change change = change_of(diff, row->node, row->self, row->total);
+    struct change change =
+        without_unknown_sides(diff->comparison, change_of(diff, row->node, row->self, row->total));
     bool is_significant = !row->folded_count && change.p_value <= diff->threshold;
     const char *mark = is_significant ? "*" : NULL;
     if (is_significant && (change.before == 0 || change.after == 0)) {
@@ -181,7 +216,8 @@ static void add_cells(struct table *table, const struct diff *diff, const struct
     table_number(table, change.margin);
     table_text(table, mark);
     for (int side = 0; side < SIDE_COUNT; side++) {
-        table_number(table, per_second(&diff->comparison->views[side], sides[side].value));
+        double value = is_recorded(diff->comparison, (enum side)side) ? sides[side].value : NAN;
+        table_number(table, per_second(&diff->comparison->views[side], value));
     }
     table_number(table, sides[SIDE_BEFORE].samples);
     table_number(table, sides[SIDE_AFTER].samples);

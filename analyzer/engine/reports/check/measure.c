@@ -65,9 +65,12 @@ static void note_costs(const struct request_costs *costs, const struct request_c
                        const struct rule *rule, struct result *result)
 {
     if (costs->skips_cold_start) {
-        result_note(
-            result,
-            "The first second of a request's name is left out where the JVM's start made it dear.");
+        result_note(result, "The first seconds of some requests are left out: they cost more than "
+                            "later ones, as they do while classes load.");
+    }
+    if (costs->has_only_cold_name) {
+        result_note(result, "Some requests ran only within one second of their first use, while "
+                            "classes may still load. That widens the noise.");
     }
     double outside = percent_of(checked->outside.value, checked->sampled.value);
     if (outside >= NOTABLE_OUTSIDE_PERCENT && rule->metric != METRIC_WALL) {

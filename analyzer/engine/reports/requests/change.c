@@ -192,8 +192,7 @@ void request_change_tables(const struct comparison *comparison, size_t limit, st
     add_parts(&sides, result);
     add_requests(&sides, limit, result);
     if (is_exact) {
-        result_say(
-            result,
-            "Requests are measured by their threads' own counters, and the rest by samples.");
+        result_say(result, "These two tables use the threads' own counters for requests, so their "
+                           "sums can differ a little from the sampled figures.");
     }
 }

@@ -1,4 +1,4 @@
-/* How much of a change is more traffic, another mix of requests, or dearer requests. */
+/* How much of a change is more traffic, another mix of requests, or costlier requests. */
 #ifndef ANALYZER_ENGINE_REPORTS_REQUESTS_CHANGE_H
 #define ANALYZER_ENGINE_REPORTS_REQUESTS_CHANGE_H
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A first second is cold if a request in it costs this much more than in the later ones. */
+/* An early second is cold if a request in it costs this much more than in the later half. */
 #define COLD_FACTOR 1.1
 
 enum {
@@ -23,11 +23,15 @@ struct seconds {
     double count_squares;   /* of each second's requests */
 };
 
-/* The figures of one name, with the first second after the JVM's launch kept apart. */
+/* The figures of one name. Its seconds count from the first that has requests in the view. */
 struct endpoint_seconds {
     bool has_begun;
-    struct seconds first;
-    struct seconds later;
+    bool is_cold;        /* the view has the name's first second after the JVM's launch */
+    size_t second_count; /* in all */
+    size_t seconds_seen; /* so far, in one pass over them */
+    size_t seconds_left_out;
+    struct seconds steady; /* the later half */
+    struct seconds kept;
 };
 
 static void add_seconds(struct seconds *sum, struct seconds part)
@@ -41,28 +45,65 @@ static void add_seconds(struct seconds *sum, struct seconds part)
     sum->count_squares += part.count_squares;
 }
 
-/* A table by context. */
-static struct endpoint_seconds *gather_seconds(const struct view *view, struct arena *arena)
+static struct seconds second_of(const struct view *view, const struct request_stats *stats)
+{
+    bool is_cpu = view->metric == METRIC_CPU;
+    double share = view_share_of(view, stats);
+    double requests = share * (double)stats->count;
+    double amount = share * (double)(is_cpu ? stats->cpu_ns : stats->alloc_bytes);
+    double squares = share * (is_cpu ? stats->cpu_squares : stats->alloc_squares);
+    return (struct seconds){
+        share, requests, amount, squares, amount * amount, amount * requests, requests * requests};
+}
+
+/* A table by context, with each name's count of seconds and its later half. */
+static struct endpoint_seconds *find_steady_costs(const struct view *view, bool skips_cold,
+                                                  struct arena *arena)
 {
     const struct model *model = view->model;
     const char *attached = model_fact(model, FACT_ATTACHED);
-    bool is_launched = attached && strcmp(attached, "false") == 0;
-    bool is_cpu = view->metric == METRIC_CPU;
+    bool may_be_cold = skips_cold && attached && strcmp(attached, "false") == 0;
     struct endpoint_seconds *table =
         ARENA_NEW(arena, struct endpoint_seconds, model->contexts.keys.count);
     for (size_t i = 0; table && i < model->request_stats.count; i++) {
         const struct request_stats *stats = &model->request_stats.items[i];
         struct endpoint_seconds *endpoint = &table[stats->context];
-        double share = view_share_of(view, stats);
-        double requests = share * (double)stats->count;
-        double amount = share * (double)(is_cpu ? stats->cpu_ns : stats->alloc_bytes);
-        double squares = share * (is_cpu ? stats->cpu_squares : stats->alloc_squares);
-        add_seconds(is_launched && !endpoint->has_begun ? &endpoint->first : &endpoint->later,
-                    (struct seconds){share, requests, amount, squares, amount * amount,
-                                     amount * requests, requests * requests});
+        bool is_in_view = second_of(view, stats).requests > 0;
+        endpoint->is_cold |= may_be_cold && !endpoint->has_begun && is_in_view;
         endpoint->has_begun = true;
+        endpoint->second_count += is_in_view;
+    }
+    for (size_t i = 0; table && i < model->request_stats.count; i++) {
+        struct endpoint_seconds *endpoint = &table[model->request_stats.items[i].context];
+        struct seconds second = second_of(view, &model->request_stats.items[i]);
+        if (second.requests > 0 && endpoint->seconds_seen++ >= endpoint->second_count / 2) {
+            add_seconds(&endpoint->steady, second);
+        }
     }
     return table;
+}
+
+/* Leaves out a cold name's first seconds for as long as they cost more than its later half. */
+static void keep_warm_seconds(struct endpoint_seconds *table, const struct view *view,
+                              struct request_costs *costs)
+{
+    const struct model *model = view->model;
+    for (size_t i = 0; i < model->request_stats.count; i++) {
+        struct endpoint_seconds *endpoint = &table[model->request_stats.items[i].context];
+        struct seconds second = second_of(view, &model->request_stats.items[i]);
+        if (second.requests <= 0) {
+            continue;
+        }
+        bool is_in_first_half = endpoint->seconds_left_out < endpoint->second_count / 2;
+        if (endpoint->is_cold && endpoint->kept.count == 0 && is_in_first_half &&
+            second.amount / second.requests >
+                COLD_FACTOR * endpoint->steady.amount / endpoint->steady.requests) {
+            endpoint->seconds_left_out++;
+            costs->skips_cold_start = true;
+        } else {
+            add_seconds(&endpoint->kept, second);
+        }
+    }
 }
 
 /* The counters are exact, but another run would get other requests. There are two estimates of how
@@ -86,20 +127,21 @@ static double variance_of(const struct seconds *sum, enum metric metric)
 static void measure_exactly(struct request_costs *costs, const struct view *view, bool skips_cold,
                             struct arena *arena)
 {
-    const struct endpoint_seconds *table = gather_seconds(view, arena);
-    for (size_t i = 0; table && i < costs->count; i++) {
+    struct endpoint_seconds *table = find_steady_costs(view, skips_cold, arena);
+    if (!table) {
+        return;
+    }
+    keep_warm_seconds(table, view, costs);
+    for (size_t i = 0; i < costs->count; i++) {
         struct endpoint_cost *cost = &costs->items[i];
-        struct seconds first = table[cost->requests->context].first;
-        struct seconds sum = table[cost->requests->context].later;
-        bool is_cold = skips_cold && sum.count >= MIN_SECONDS_FOR_SPREAD - 1 &&
-                       first.requests > 0 &&
-                       first.amount / first.requests > COLD_FACTOR * sum.amount / sum.requests;
-        if (!is_cold) {
-            add_seconds(&sum, first);
+        const struct endpoint_seconds *endpoint = &table[cost->requests->context];
+        cost->each = endpoint->kept.amount / endpoint->kept.requests;
+        cost->variance = variance_of(&endpoint->kept, view->metric);
+        /* With nothing later to compare it to, all of a first second could be class loading. */
+        if (endpoint->is_cold && endpoint->second_count == 1) {
+            cost->variance += cost->each * cost->each;
+            costs->has_only_cold_name = true;
         }
-        costs->skips_cold_start |= is_cold;
-        cost->each = sum.amount / sum.requests;
-        cost->variance = variance_of(&sum, view->metric);
     }
 }
 

@@ -15,16 +15,17 @@ struct request_costs {
     struct endpoint_cost *items; /* sorted by name */
     size_t count;
     double requests;
-    bool is_exact;         /* from the threads' counters; else from the samples of each name */
-    bool skips_cold_start; /* the first second of some name was left out */
-    struct tally sampled;  /* all of the view's samples */
-    struct tally outside;  /* those that belong to no request */
+    bool is_exact;           /* from the threads' counters; else from the samples of each name */
+    bool skips_cold_start;   /* the first seconds of some name were left out */
+    bool has_only_cold_name; /* some name has no requests after its first second */
+    struct tally sampled;    /* all of the view's samples */
+    struct tally outside;    /* those that belong to no request */
 };
 
 enum cost_source {
     COST_SAMPLED,
     COST_EXACT,           /* where the counters measured what the view selects */
-    COST_EXACT_WHEN_WARM, /* and without a first second that class loading made dear */
+    COST_EXACT_WHEN_WARM, /* and without the first seconds, in which classes still load */
 };
 
 /* Lives in the arena. */

@@ -211,8 +211,9 @@ static void describe_tail(const struct view *view, const struct tail *tail, stru
 {
     const char *names = requests_name_text(view, &result->arena);
     if (tail->slow.count > 0) {
-        result_say(result, "%s: %s requests took over %s, and %s on average.", names,
+        result_say(result, "%s: %s request%s took over %s, and %s on average.", names,
                    quantity_format(round(tail->slow.count), UNIT_COUNT).text,
+                   round(tail->slow.count) == 1 ? "" : "s",
                    quantity_format(tail->above_ns, UNIT_NANOSECONDS).text,
                    quantity_format(tail->slow.length_ns, UNIT_NANOSECONDS).text);
         if (tail->typical.count > 0) {
