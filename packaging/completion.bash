@@ -10,6 +10,7 @@ _jvmprof() {
   else
     case ${COMP_WORDS[COMP_CWORD - 1]} in
       -m | --metric) choices='cpu wall alloc alloc-objects live lock exceptions' ;;
+      --cause) choices='cpu runnable gc safepoint lock io sleep wait unknown' ;;
       --state) choices='running blocked waiting parked sleeping io' ;;
       --tlab) choices='inside outside' ;;
     esac

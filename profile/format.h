@@ -19,7 +19,13 @@
 #define GAUGE_THREADS "threads" /* Java threads */
 #define GAUGE_CLASSES "classes"
 #define GAUGE_AGENT_MEMORY "agent.memory_bytes"
+#define GAUGE_CGROUP_QUOTA                                                                         \
+    "cgroup.quota_millicores" /* it and the other three only under a quota                         \
+                               */
 /* These are amounts over the time before it. */
+#define GAUGE_CGROUP_PERIODS "cgroup.periods"
+#define GAUGE_CGROUP_THROTTLED_PERIODS "cgroup.throttled_periods"
+#define GAUGE_CGROUP_THROTTLED "cgroup.throttled_ns"
 #define GAUGE_PROCESS_CPU "process.cpu_ns"
 #define GAUGE_AGENT_SAMPLER "agent.sampler_ns" /* at least this, on the application's threads */
 #define GAUGE_AGENT_THREADS "agent.thread_ns"  /* CPU of the agent's own threads */
@@ -50,6 +56,8 @@
 #define FACT_LIVE "live"                     /* "on" or "off" */
 #define FACT_GC "gc"                         /* "on" or "off" */
 #define FACT_REQUESTS "requests"             /* "on" or "off" */
+/* Set by the reader of version 1, whose lock waits count wholly in the window where they end. */
+#define FACT_LOCK_AT_END "lock.counted_at_end"
 #define FACT_WALKER "walker"
 #define FACT_JVM_NAME "jvm.name"
 #define FACT_JVM_VERSION "jvm.version"

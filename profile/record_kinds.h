@@ -8,6 +8,10 @@ enum record_kind {
      * if it has any, are those of the last thread to stop. */
     RECORD_SAFEPOINT,
     RECORD_REQUEST,
+    RECORD_SCHEDULE, /* the kernel's count of a thread's time on a processor and waiting for one */
+    RECORD_LOCK_WAITER, /* a sample of a thread that waits for a lock */
+    RECORD_LOCK_HOLDER, /* a sample, with the same start, of the thread that holds it */
+    RECORD_DEADLOCK,    /* one thread of a cycle; written again each second, from the same start */
     RECORD_KIND_COUNT,
 };
 
@@ -19,6 +23,9 @@ enum {
     SAFEPOINT_TIME_TO_LEAVE = 1,
     REQUEST_CPU = 0,
     REQUEST_ALLOC = 1,
+    SCHEDULE_CPU = 0,
+    SCHEDULE_RUNNABLE = 1,
+    WAITER_HOLDER = 0, /* of a deadlock too */
 };
 
 /* What differs from one record to the next is a column. What many share is a label. */

@@ -10,6 +10,8 @@
 #include "agent/core/log.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/park_hook.h"
+#include "agent/samplers/lock_watch/waits.h"
+#include "agent/samplers/lock_watch/watch.h"
 #include "agent/samplers/own_stack.h"
 #include "agent/samplers/sampler.h"
 #include "agent/threads/threads.h"
@@ -27,12 +29,24 @@ static jfieldID park_blocker_field;
 static bool watches_park;
 static int park_rebinds;
 
+static struct thread_slot *waiting_thread(JNIEnv *env)
+{
+    return atomic_load(&interval_ns) > 0 ? threads_current(env) : NULL;
+}
+
 /* Returns the thread's slot, and fills in `event`, if the wait that has just ended is kept. */
 static struct thread_slot *sample_wait(JNIEnv *env, int64_t since_ns, struct event *event)
 {
     int64_t interval = atomic_load(&interval_ns);
-    struct thread_slot *slot = interval > 0 ? threads_current(env) : NULL;
+    struct thread_slot *slot = waiting_thread(env);
+    int64_t counted_ns = lock_wait_end(slot);
     int64_t now = clock_now();
+    if (counted_ns != 0) {
+        /* The rest of a wait that was counted while it lasted. */
+        *event = (struct event){
+            .kind = EVENT_LOCK, .time_ns = now, .amount = (uint64_t)(now - counted_ns)};
+        return slot;
+    }
     int64_t length = now - (since_ns > started_ns ? since_ns : started_ns);
     length -= length % NS_PER_MICROSECOND;
     if (slot == NULL || slot->is_agent ||
@@ -45,13 +59,6 @@ static struct thread_slot *sample_wait(JNIEnv *env, int64_t since_ns, struct eve
         event->count = chance_round(&slot->random, (double)interval / (double)length);
     }
     return slot;
-}
-
-/* JVMTI's storage follows a virtual thread, which may get the monitor on another carrier. */
-static void JNICALL on_monitor_wait(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jobject monitor)
-{
-    (void)env, (void)thread, (void)monitor;
-    (*jvmti)->SetThreadLocalStorage(jvmti, NULL, (void *)clock_now());
 }
 
 /* The name is the JVM's own or, if JVMTI gave it, a signature: "Ljava/lang/Class;". */
@@ -92,6 +99,20 @@ static void name_monitor(struct class_name *name, JNIEnv *env, const struct thre
     }
 }
 
+/* JVMTI's storage follows a virtual thread, which may get the monitor on another carrier. */
+static void JNICALL on_monitor_wait(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jobject monitor)
+{
+    (void)thread;
+    int64_t now = clock_now();
+    (*jvmti)->SetThreadLocalStorage(jvmti, NULL, (void *)now);
+    struct thread_slot *slot = waiting_thread(env);
+    if (slot != NULL) {
+        struct class_name name;
+        name_monitor(&name, env, slot, monitor);
+        lock_wait_begin(slot, now, &name);
+    }
+}
+
 static void JNICALL on_monitor_entered(jvmtiEnv *jvmti, JNIEnv *env, jthread thread,
                                        jobject monitor)
 {
@@ -128,6 +149,7 @@ static bool name_lock(struct class_name *name)
 static void JNICALL park(JNIEnv *env, jobject unsafe, jboolean is_absolute, jlong time)
 {
     int64_t since_ns = clock_now();
+    lock_wait_begin(waiting_thread(env), since_ns, NULL);
     park_hook_call_next(env, unsafe, is_absolute, time);
     struct event event;
     struct thread_slot *slot = sample_wait(env, since_ns, &event);
@@ -177,11 +199,12 @@ static void start(JNIEnv *env, const struct options *options)
         log_warning("waits for java.util.concurrent locks are not recorded, as Unsafe.park could "
                     "not be hooked");
     }
+    lock_watch_start(env, started_ns);
 }
 
 /* async-profiler's lock mode binds Unsafe.park too, and neither calls our function nor restores it.
  */
-static void tick(JNIEnv *env)
+static void keep_park_hook(JNIEnv *env)
 {
     if (!watches_park || !park_hook_is_displaced()) {
         return;
@@ -196,9 +219,16 @@ static void tick(JNIEnv *env)
     }
 }
 
+static void tick(JNIEnv *env)
+{
+    keep_park_hook(env);
+    lock_watch_tick(env);
+}
+
 static void stop(JNIEnv *env)
 {
-    tick(env);
+    keep_park_hook(env);
+    lock_watch_stop(env);
     watches_park = false;
     if (atomic_exchange(&interval_ns, 0) > 0) {
         set_monitor_events(false);

@@ -5,23 +5,23 @@
  */
 #include "agent/samplers/wall.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "agent/core/chance.h"
 #include "agent/core/handler/alarm.h"
 #include "agent/core/handler/clock.h"
 #include "agent/core/handler/fault.h"
 #include "agent/core/log.h"
+#include "agent/core/small_file.h"
 #include "agent/hotspot/handler/layout.h"
 #include "agent/samplers/handler/capture.h"
 #include "agent/samplers/running.h"
 #include "agent/samplers/sampler.h"
 #include "agent/samplers/signals.h"
 #include "agent/samplers/wall_jvmti.h"
+#include "agent/threads/schedule.h"
 #include "agent/threads/threads.h"
 
 /* Reading a clock is a system call. Threads that have long been idle share this many a tick. */
@@ -71,15 +71,10 @@ static bool take_glance(const struct thread_slot *slot, struct glance *glance)
 /* Tells a thread that waits for a processor from one that sleeps in the kernel. */
 static bool is_runnable(pid_t tid)
 {
+    char path[64];
     char text[64];
-    snprintf(text, sizeof text, "/proc/self/task/%d/stat", tid);
-    int file = open(text, O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        return false;
-    }
-    ssize_t length = read(file, text, sizeof text - 1);
-    close(file);
-    text[length > 0 ? length : 0] = '\0';
+    snprintf(path, sizeof path, "/proc/self/task/%d/stat", tid);
+    small_file_read(path, text, sizeof text);
     const char *name_end = strrchr(text, ')');
     return name_end != NULL && strncmp(name_end, ") R", strlen(") R")) == 0;
 }
@@ -218,6 +213,11 @@ static void *run(void *unused)
     return unused;
 }
 
+static void prepare(const struct options *options)
+{
+    schedule_follow_threads(options->wall_interval_ns > 0);
+}
+
 static void start(JNIEnv *env, const struct options *options)
 {
     (void)options;
@@ -243,4 +243,4 @@ static void stop(JNIEnv *env)
     }
 }
 
-const struct sampler wall_sampler = {.start = start, .stop = stop};
+const struct sampler wall_sampler = {.prepare = prepare, .start = start, .stop = stop};

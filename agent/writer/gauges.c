@@ -1,5 +1,6 @@
 #include "agent/writer/gauges.h"
 
+#include "agent/core/cgroup.h"
 #include "agent/core/handler/clock.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/perf_counters.h"
@@ -28,6 +29,9 @@ struct gauge_list {
     size_t count;
 };
 
+static struct cgroup cgroup;
+static struct cgroup_cpu last_cgroup_cpu;
+
 /* A negative value is unknown, and is left out. */
 static void add_gauge(struct gauge_list *gauges, const char *name, int64_t value)
 {
@@ -38,6 +42,32 @@ static void add_gauge(struct gauge_list *gauges, const char *name, int64_t value
         gauge->value = value;
         gauges->list[gauges->count++] = gauge;
     }
+}
+
+void gauges_start(void)
+{
+    cgroup_find(&cgroup, "/proc/self");
+    last_cgroup_cpu = cgroup_read_cpu(&cgroup);
+}
+
+static int64_t rise_of(int64_t before, int64_t now)
+{
+    return before >= 0 ? now - before : -1;
+}
+
+/* A changed quota may be another cgroup's, whose counts cannot be compared. */
+static void read_cgroup(struct gauge_list *levels, struct gauge_list *amounts)
+{
+    struct cgroup_cpu before = last_cgroup_cpu;
+    struct cgroup_cpu now = cgroup_read_cpu(&cgroup);
+    add_gauge(levels, GAUGE_CGROUP_QUOTA, now.quota_millicores);
+    if (now.quota_millicores == before.quota_millicores) {
+        add_gauge(amounts, GAUGE_CGROUP_PERIODS, rise_of(before.periods, now.periods));
+        add_gauge(amounts, GAUGE_CGROUP_THROTTLED_PERIODS,
+                  rise_of(before.throttled_periods, now.throttled_periods));
+        add_gauge(amounts, GAUGE_CGROUP_THROTTLED, rise_of(before.throttled_ns, now.throttled_ns));
+    }
+    last_cgroup_cpu = now;
 }
 
 struct meter_reading gauges_read_meters(int64_t time_ns)
@@ -138,6 +168,7 @@ void gauges_write(struct recording *recording, struct meter_reading *previous,
     add_gauge(&levels, GAUGE_CLASSES, perf_loaded_classes());
     add_gauge(&levels, GAUGE_AGENT_MEMORY, (int64_t)memory_bytes);
     struct gauge_list amounts = {.dictionary = &recording->dictionary};
+    read_cgroup(&levels, &amounts);
     add_gauge(&amounts, GAUGE_PROCESS_CPU, now.process_cpu_ns - previous->process_cpu_ns);
     add_gauge(&amounts, GAUGE_AGENT_SAMPLER,
               now.sampler_ns - previous->sampler_ns + take_indirect_cost_ns());

@@ -12,6 +12,9 @@ struct meter_reading {
     int64_t agent_thread_ns;
 };
 
+/* Before a recording's first gauges. */
+void gauges_start(void);
+
 /* To be called on the writer thread. */
 struct meter_reading gauges_read_meters(int64_t time_ns);
 

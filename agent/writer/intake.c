@@ -4,6 +4,7 @@
 #include "agent/samplers/method_ids.h"
 #include "agent/samplers/running.h"
 #include "agent/threads/threads.h"
+#include "agent/writer/lock_records.h"
 #include "agent/writer/pauses.h"
 
 /* Writes many events as one, or two where their total does not divide by their count. */
@@ -17,7 +18,7 @@ static void write_weight(struct intake *intake, struct track *track, enum event_
     }
     struct stack *stack = stacks_marker(&recording->stacks, marker);
     int64_t time_ms = recording_ms(recording, time_ns);
-    uint64_t count = EVENT_KINDS[kind].count_column != NULL ? weight.count : 1;
+    uint64_t count = EVENT_KINDS[kind].count_column != NULL && weight.count > 0 ? weight.count : 1;
     uint64_t larger = weight.total % count;
     samples_add(&recording->samples, &labels, stack->locations, stack->depth,
                 (struct sample_event){time_ms, weight.total / count, count - larger, 0});
@@ -39,7 +40,8 @@ static void stall_sample(void *context, enum event_kind kind, struct sample_even
     struct intake *intake = context;
     intake->lost_pauses += kind == EVENT_GC_PAUSE;
     if (EVENT_KINDS[kind].shape == SHAPE_POINT) {
-        keep_stalled(intake, kind, (struct weight){event.amount * event.count, event.count});
+        keep_stalled(intake, kind,
+                     (struct weight){event_total(event.amount, event.count), event.count});
         intake->recording->losses[MARKER_WRITE_FAILED]++;
     }
 }
@@ -54,7 +56,7 @@ void intake_stall_samples(struct intake *intake)
 void intake_write_stalled(struct intake *intake, int64_t time_ns)
 {
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
-        if (intake->stalled[kind].count > 0) {
+        if (intake->stalled[kind].count > 0 || intake->stalled[kind].total > 0) {
             write_weight(intake, NULL, kind, intake->stalled[kind], MARKER_WRITE_FAILED, time_ns);
         }
         intake->stalled[kind] = (struct weight){0};
@@ -70,7 +72,8 @@ static void take_overflow(struct intake *intake, int index)
     recording->losses[MARKER_BUFFER_FULL] += atomic_exchange(&slot->overflowed_events, 0);
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         struct weight weight = {.count = atomic_exchange(&slot->overflow[kind].count, 0)};
-        if (weight.count == 0) {
+        if (weight.count == 0 &&
+            (kind != EVENT_LOCK || atomic_load(&slot->overflow[kind].total) == 0)) {
             continue;
         }
         weight.total = atomic_exchange(&slot->overflow[kind].total, 0);
@@ -153,7 +156,7 @@ static void take_sample(struct intake *intake, const struct event *event)
         }
     } else if (is_counted && recording->is_stalled) {
         keep_stalled(intake, event->kind,
-                     (struct weight){event->amount * event->count, event->count});
+                     (struct weight){event_total(event->amount, event->count), event->count});
         recording->losses[MARKER_WRITE_FAILED]++;
     } else if (is_counted) {
         write_event(intake, event, track, stack);
@@ -189,6 +192,8 @@ enum intake_result intake_drain(struct intake *intake)
             safepoint_records_write(&intake->late_thread, intake->timeline, event);
         } else if (event->kind == EVENT_LATE_THREAD) {
             safepoint_records_note_late(&intake->late_thread, intake->timeline, event);
+        } else if (event->kind == EVENT_LOCK_RECORD) {
+            lock_record_write(intake->timeline, event);
         } else if (event->kind == EVENT_REQUEST_END) {
             take_request_end(intake, event_extra(event));
         } else {

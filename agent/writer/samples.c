@@ -1,5 +1,7 @@
 #include "agent/writer/samples.h"
 
+#include "agent/core/handler/events.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -146,6 +148,7 @@ static void encode_events(struct encoder *encoder, const struct entry *entry, Pp
     bool has_requests = false;
     uint64_t request = 0;
     bool are_alike = true;
+    bool has_counts = false;
     uint64_t total = 0;
     uint64_t count = 0;
     int64_t time_ms = encoder->base_ms;
@@ -156,8 +159,9 @@ static void encode_events(struct encoder *encoder, const struct entry *entry, Pp
         encoder->counts[i] = event.count;
         are_alike =
             are_alike && event.amount == sample->first.amount && event.count == sample->first.count;
-        total += has_events ? event.amount * event.count : event.amount;
+        total += has_events ? event_total(event.amount, event.count) : event.amount;
         count += event.count;
+        has_counts = has_counts || event.count != 1;
         time_ms = event.time_ms;
         encoder->requests[i] = (int64_t)(event.request - request);
         request = event.request;
@@ -174,7 +178,7 @@ static void encode_events(struct encoder *encoder, const struct entry *entry, Pp
     out->event_count = encoder->counts;
     out->n_event_time_ms = has_events ? sample->count : 0;
     out->n_event_amount = are_alike ? 0 : out->n_event_time_ms;
-    out->n_event_count = count == sample->count ? 0 : out->n_event_amount;
+    out->n_event_count = has_counts ? out->n_event_amount : 0;
 }
 
 static void encode(struct encoder *encoder, const struct entry *entry)

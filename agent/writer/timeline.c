@@ -7,6 +7,7 @@
 #include "agent/hotspot/jvm.h"
 #include "agent/samplers/running.h"
 #include "agent/threads/threads.h"
+#include "agent/writer/schedule_records.h"
 #include "agent/writer/thread_names.h"
 
 static struct thread_slot *slot_of(const struct timeline *timeline, const struct track *track)
@@ -167,6 +168,32 @@ static void write_span(struct timeline *timeline, struct track *track, struct st
         timeline->request_samples, context, &labels, stack,
         (struct sample_event){end_ms, (uint64_t)(length_ms * NS_PER_MILLISECOND), 1, 0});
     track->span_start_ns = time_ns;
+    track->has_run |= track->span_wait == WAIT_NONE && (track->span_activity == ACTIVITY_RUNNING ||
+                                                        track->span_activity == ACTIVITY_STOPPED);
+}
+
+/* Only for a thread that was seen running, as the others have no time to explain. */
+static void note_schedule(struct timeline *timeline, struct track *track,
+                          struct schedule_records *records)
+{
+    if (track->has_run && track->serial != 0 && !timeline->recording->is_stalled) {
+        struct sample_labels labels = {0};
+        timeline_label(timeline, track, &labels);
+        schedule_records_add(records, timeline->recording, slot_of(timeline, track),
+                             labels.thread_id, &track->schedule);
+        track->has_run = false;
+    }
+}
+
+static void write_schedules(struct timeline *timeline)
+{
+    struct schedule_records records = {0};
+    int limit = threads_slot_limit();
+    for (int i = 0; i < limit && records.count < MAX_SCHEDULE_RECORDS; i++) {
+        timeline->next_to_schedule = (timeline->next_to_schedule + 1) % limit;
+        note_schedule(timeline, &timeline->tracks[timeline->next_to_schedule], &records);
+    }
+    schedule_records_write(&records, &timeline->recording->dictionary);
 }
 
 /* A thread's first sample also stands for the time before it. */
@@ -213,6 +240,7 @@ void timeline_note_ended(struct timeline *timeline)
 
 void timeline_close_ended(struct timeline *timeline)
 {
+    struct schedule_records schedules = {0};
     struct recording *recording = timeline->recording;
     for (int i = 0; i < threads_slot_limit(); i++) {
         struct track *track = &timeline->tracks[i];
@@ -222,6 +250,7 @@ void timeline_close_ended(struct timeline *timeline)
         }
         if (has_wall_time(slot)) {
             cut_span(timeline, track, slot->end_ns);
+            note_schedule(timeline, track, &schedules);
         }
         if (is_in_file(timeline, track) && track->name_string != 0 && !recording->is_stalled) {
             int64_t end_ms =
@@ -231,7 +260,11 @@ void timeline_close_ended(struct timeline *timeline)
         }
         clear_track(timeline, track);
         threads_release(recording->env, slot);
+        if (schedules.count == MAX_SCHEDULE_RECORDS) {
+            schedule_records_write(&schedules, &recording->dictionary);
+        }
     }
+    schedule_records_write(&schedules, &recording->dictionary);
 }
 
 void timeline_cut(struct timeline *timeline, int64_t time_ns, enum cut cut)
@@ -251,6 +284,7 @@ void timeline_cut(struct timeline *timeline, int64_t time_ns, enum cut cut)
             cut_span(timeline, track, end_ns);
         }
     }
+    write_schedules(timeline);
     timeline->batch_number++;
 }
 

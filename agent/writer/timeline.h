@@ -25,6 +25,9 @@ struct track {
     enum wait_kind span_wait;
     uint64_t span_context;
     int64_t span_start_ns;
+
+    bool has_run; /* a span has shown it running since `schedule` was read */
+    struct schedule_reading schedule;
 };
 
 /* Starts as all zeroes, but for the two parts. */
@@ -34,6 +37,7 @@ struct timeline {
     struct account account;
     uint32_t batch_number;
     uint32_t last_id;
+    int next_to_schedule; /* the slot whose turn it is, if too many threads have run */
     struct track tracks[MAX_THREADS];
 };
 

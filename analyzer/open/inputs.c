@@ -187,6 +187,10 @@ static bool open_view(struct query *query, const char *const *operands, size_t c
     if (split.window || fleet_filter_has_time(&filter) || asks_for_request_samples(query)) {
         wanted_events &= ~TOTALS_ONLY;
     }
+    if (query->selection.causes || query->selection.splits_causes) {
+        /* CPU samples stand in for the scheduler's statistics, in an input that has none. */
+        wanted_events = (wanted_events & ~TOTALS_ONLY) | 1U << EVENT_WALL | 1U << EVENT_CPU;
+    }
     const struct model *model = find_or_load(query, &split, &filter, wanted_events, error);
     if (!model || (!view_open(view, model, select_labels(query, &labels), &query->arena, error) &&
                    !view->lacks_a_name)) {

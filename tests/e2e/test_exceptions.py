@@ -46,7 +46,7 @@ def test_a_storm_is_weighed_from_few_samples(storm):
 
 def test_a_storm_is_the_first_finding(storm):
     path, _, truth = storm
-    first = analyzer.query("summary", path)["findings"][0]
+    first = analyzer.first_finding(path)
     assert first["kind"] == "exceptions"
     assert "NumberFormatException" in first["evidence"]
     assert f"{PROGRAM}.parse:{truth['line.parse']}" in first["evidence"]
@@ -67,7 +67,7 @@ def test_they_can_be_exported(storm, name, tmp_path):
 
 def test_a_storm_without_stack_traces_is_found_by_its_cpu_time(tmp_path):
     path, _ = jvm.record(jdks.nearest(17), "Exceptions 1 stackless", tmp_path, "cpu=2ms")
-    first = analyzer.query("summary", path)["findings"][0]
+    first = analyzer.first_finding(path)
     assert first["kind"] == "exceptions"
     assert "does not count" in first["title"]
     assert f"{PROGRAM}.throwStackless:" in first["evidence"]

@@ -50,7 +50,7 @@ def test_a_late_thread_is_timed_and_named(jdk, tmp_path):
     stopped = sum(total for _, total in logged)
     assert answer["stopped_ns"] == pytest.approx(stopped, rel=0.1)
     assert answer["throughput_percent"] > 90 > 100 - answer["stopped_percent"]
-    first = analyzer.query("summary", path)["findings"][0]
+    first = analyzer.first_finding(path)
     assert first["kind"] == "long_safepoint"
     assert first["title"].split()[-1] in loop_lines()
 
@@ -91,4 +91,4 @@ def test_without_symbols_the_total_is_still_right(version, tmp_path):
     stopped = sum(total for _, total in read_log(tmp_path))
     assert answer["stopped_ns"] == pytest.approx(stopped, rel=0.1)
     assert any("only as totals" in note for note in answer["notes"])
-    assert analyzer.query("summary", path)["findings"][0]["kind"] == "long_safepoint"
+    assert analyzer.first_finding(path)["kind"] == "long_safepoint"

@@ -20,6 +20,7 @@ const SHARED_FLAGS = [
 /** Labels that only some metrics have. They would leave nothing of the others. */
 const LABEL_METRICS: Record<string, string[]> = {
   state: ["wall"],
+  cause: ["wall"],
   tlab: ["alloc", "alloc-objects"],
 };
 

@@ -12,12 +12,17 @@
 
 #include "agent/core/handler/frames.h"
 #include "profile/event_kinds.h"
+#include "profile/record_kinds.h"
 
 /* An event that is no sample: a sampled request has ended. Its extra is a finished_request. */
 #define EVENT_REQUEST_END EVENT_KIND_COUNT
 /* Nor are these: a safepoint has ended, with a struct safepoint; a thread is holding one up. */
 #define EVENT_SAFEPOINT (EVENT_KIND_COUNT + 1)
 #define EVENT_LATE_THREAD (EVENT_KIND_COUNT + 2)
+
+/* No sample either. Its detail is a record_kind, its amount the record's length, and its count the
+ * tid of the lock's holder. */
+#define EVENT_LOCK_RECORD (EVENT_KIND_COUNT + 3)
 
 /* Event.detail of EVENT_ALLOC. */
 enum tlab_side {
@@ -52,6 +57,12 @@ struct event {
     uint64_t count;
     void *object; /* a weak reference that the writer takes over, or NULL */
 };
+
+/* A later piece of a long wait has a count of 0, as it is no further wait. */
+static inline uint64_t event_total(uint64_t amount, uint64_t count)
+{
+    return count > 0 ? amount * count : amount;
+}
 
 struct event_run {
     const uint8_t *next;

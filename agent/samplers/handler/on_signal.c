@@ -63,7 +63,7 @@ static int64_t take_cpu_time(struct thread_slot *slot, const siginfo_t *info, in
     return weight;
 }
 
-/* One walk serves both samplers, as their signals merge when they are pending together. */
+/* One walk serves all samplers, as their signals merge when they are pending together. */
 static void sample(void *argument)
 {
     const struct delivery *delivery = argument;
@@ -74,7 +74,10 @@ static void sample(void *argument)
     cpu.amount = (uint64_t)take_cpu_time(slot, delivery->info, now);
     own_cost_note_signal(slot, cpu.amount);
     wall.time_ns = atomic_exchange(&slot->wall_request_ns, 0);
-    if (cpu.amount == 0 && wall.time_ns == 0) {
+    struct event holder = {.kind = EVENT_LOCK_RECORD,
+                           .detail = RECORD_LOCK_HOLDER,
+                           .time_ns = atomic_exchange(&slot->holder_request_ns, 0)};
+    if (cpu.amount == 0 && wall.time_ns == 0 && holder.time_ns == 0) {
         return;
     }
     struct frame busy = frame_marker(MARKER_SAMPLER_BUSY);
@@ -89,6 +92,9 @@ static void sample(void *argument)
     }
     if (wall.time_ns != 0) {
         thread_slot_publish(slot, &wall, &list, NULL);
+    }
+    if (holder.time_ns != 0) {
+        thread_slot_publish_record(slot, &holder, &list, NULL);
     }
     if (has_list) {
         capture_end(&list, now);

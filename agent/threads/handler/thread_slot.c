@@ -20,13 +20,19 @@ bool thread_slot_publish(struct thread_slot *slot, struct event *event,
     return thread_slot_publish_other(slot, event, frames, extra);
 }
 
-bool thread_slot_publish_other(struct thread_slot *slot, struct event *event,
-                               const struct frame_list *frames, const void *extra)
+bool thread_slot_publish_record(const struct thread_slot *slot, struct event *event,
+                                const struct frame_list *frames, const void *extra)
 {
     event->thread_index = (uint16_t)(slot - thread_slots);
     event->thread_serial = slot->serial;
     event->depth = (uint16_t)frames->count;
-    if (events_publish(event, frames->frames, extra)) {
+    return events_publish(event, frames->frames, extra);
+}
+
+bool thread_slot_publish_other(struct thread_slot *slot, struct event *event,
+                               const struct frame_list *frames, const void *extra)
+{
+    if (thread_slot_publish_record(slot, event, frames, extra)) {
         return true;
     }
     if (event->kind == EVENT_WALL && atomic_load(&slot->wall_overflow_ns) == 0) {
@@ -36,7 +42,8 @@ bool thread_slot_publish_other(struct thread_slot *slot, struct event *event,
         atomic_store(&slot->wall_overflow_ns, event->time_ns);
     }
     if (event->kind != EVENT_ALLOC || event->detail != TLAB_UNCOUNTED) {
-        atomic_fetch_add(&slot->overflow[event->kind].total, event->amount * event->count);
+        atomic_fetch_add(&slot->overflow[event->kind].total,
+                         event_total(event->amount, event->count));
         atomic_fetch_add(&slot->overflow[event->kind].count, event->count);
         atomic_fetch_add(&slot->overflowed_events, 1);
     }

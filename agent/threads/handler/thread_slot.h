@@ -77,6 +77,21 @@ struct request_meter {
     uint64_t start_bytes, bytes_memo;
 };
 
+/* A thread's counts in the kernel's scheduler. */
+struct schedule_reading {
+    int64_t time_ns; /* 0 if they are not known */
+    int64_t cpu_ns;
+    int64_t runnable_ns;
+};
+
+/* The park, or the wait for a monitor, that a thread is in; see lock_watch/waits.h. */
+struct wait_mark {
+    _Atomic int64_t start_ns; /* 0 if there is none */
+    _Atomic int64_t uncounted_ns;
+    _Atomic bool is_park;
+    int64_t idle_start_ns; /* of a park that the writer has found to be for no lock */
+};
+
 struct thread_slot {
     _Atomic int state;
     pid_t tid;
@@ -94,6 +109,9 @@ struct thread_slot {
     _Atomic int64_t cpu_counted_ns; /* the reading of its CPU clock that samples have covered */
     _Atomic int64_t wall_request_ns;
     struct idle_mark idle;
+    struct schedule_reading schedule_at_start, schedule_at_end;
+    struct wait_mark wait;
+    _Atomic int64_t holder_request_ns; /* it holds a lock that others wait for, and owes a sample */
 
     _Atomic uint64_t context;         /* what it works for: see request_context.h */
     _Atomic uint64_t sampled_request; /* the id of the last request that a sample fell in */
@@ -132,6 +150,10 @@ uint64_t thread_slot_sample_context(struct thread_slot *slot);
 /* Like thread_slot_publish, for another thread than the caller: the event has its context. */
 bool thread_slot_publish_other(struct thread_slot *slot, struct event *event,
                                const struct frame_list *frames, const void *extra);
+
+/* Publishes an event that has no weight, and so is simply lost if the buffer is full. */
+bool thread_slot_publish_record(const struct thread_slot *slot, struct event *event,
+                                const struct frame_list *frames, const void *extra);
 
 /* Like thread_slot_publish, with a stack of one marker. */
 bool thread_slot_publish_marker(struct thread_slot *slot, struct event *event, enum marker marker);

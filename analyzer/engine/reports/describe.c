@@ -154,6 +154,16 @@ void describe_input(const struct view *view, struct result *result)
         result_note(result, "%s", (const char *)warnings->keys.items[i].bytes);
     }
     describe_losses(view, result);
+    const char *caveat =
+        view->causes && view->model->events[EVENT_WALL].length ? causes_caveat(view->causes) : NULL;
+    if (caveat) {
+        result_note(result, "%s", caveat);
+    }
+    if (view->selection->names_holders && view->model->records[RECORD_LOCK_HOLDER].count == 0) {
+        result_note(result,
+                    "The input shows no holder of a lock. Only jvmprof's agent records them, "
+                    "ten times a second, for locks that have an owner.");
+    }
     if (view->keeps_request) {
         describe_slowness(view, result);
     }
@@ -256,7 +266,7 @@ struct tally describe_view_per(const struct view *view, double requests, struct 
     record_number(record, (struct column){"samples", NULL, UNIT_COUNT, 0}, sum.samples);
     record_number(record, (struct column){"incomplete_percent", NULL, UNIT_PERCENT, 0}, incomplete);
 
-    if (sum.samples == 0) {
+    if (sum.samples == 0 && sum.value == 0) {
         describe_emptiness(view, result);
     } else if (sum.samples < FEW_SAMPLES && margin > 0 && !view->model->is_untimed) {
         result_note(result, "With so few samples, the order of the rows is mostly chance.");

@@ -12,6 +12,10 @@ const struct flag SELECTION_FLAGS[] = {
     {"not-thread", "NAME", "leave this thread or pool out; repeatable", 0},
     {"state", "STATES", "only wall time that is running, blocked, waiting,\nparked, sleeping or io",
      0},
+    {"cause", "CAUSES",
+     "only wall time of these causes: cpu, runnable, gc,\nsafepoint, lock, io, sleep, wait or "
+     "unknown",
+     0},
     {"tlab", "WHERE", "only allocation inside or outside a TLAB", 0},
     {"class", "NAME", "only objects, locks or exceptions of this class; repeatable", 0},
     {"request", "NAME", "only what ran for these requests; repeatable", 0},
@@ -29,8 +33,8 @@ const struct flag SELECTION_FLAGS[] = {
 const struct flag ROW_FLAGS[] = {
     {"by", "WHAT[,WHAT]",
      "method, line, site, own, request, class, package,\n"
-     "binary, thread, pool, state, tlab, size, placement\n"
-     "or label:KEY",
+     "binary, thread, pool, state, cause, holder, tlab,\n"
+     "size, placement or label:KEY",
      0},
     {"limit", "N", "the most rows to show; 0 shows all", 'n'},
     {"min", "PERCENT", "fold smaller rows (default 0.1%)", 0},
@@ -129,6 +133,34 @@ static bool read_label_flag(struct query *query, const struct label_flag *flag, 
     return true;
 }
 
+static bool read_causes(struct query *query, struct error *error)
+{
+    struct selection *selection = &query->selection;
+    struct name_list values = query_list(query, "cause");
+    const char *names[CAUSE_COUNT];
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+        names[cause] = CAUSES[cause].name;
+    }
+    for (size_t i = 0; i < values.count; i++) {
+        size_t cause = 0;
+        if (!arguments_choose("cause", values.items[i], names, CAUSE_COUNT, &cause, error)) {
+            return false;
+        }
+        selection->causes |= 1U << cause;
+        selection->metric = METRIC_WALL;
+    }
+    return true;
+}
+
+/* Causes and holders belong to one metric each. */
+static bool has_metric(const struct query *query, enum metric metric, const char *flag,
+                       struct error *error)
+{
+    return query->selection.metric == metric ||
+           error_usage(error, "%s goes with --metric %s, not %s", flag,
+                       metric_describe(metric).name, metric_describe(query->selection.metric).name);
+}
+
 bool arguments_metric(const struct arguments *arguments, enum metric *metric, struct error *error)
 {
     const char *names[MAX_METRICS];
@@ -190,7 +222,8 @@ bool query_read_selection(struct query *query, struct error *error)
         }
     }
     return read_slowness(arguments, &query->selection.slower_than, error) &&
-           read_metric(query, error);
+           read_causes(query, error) && read_metric(query, error) &&
+           (!query->selection.causes || has_metric(query, METRIC_WALL, "--cause", error));
 }
 
 #define LABEL_PREFIX "label:"
@@ -248,6 +281,14 @@ bool query_read_rows(struct query *query, struct row_options *options, struct er
         }
         options->level_count = i + 1;
         imply_metric(query, options->levels[i]);
+        query->selection.splits_causes |= options->levels[i] == &BY_CAUSE;
+        if ((options->levels[i] == &BY_CAUSE &&
+             !has_metric(query, METRIC_WALL, "--by cause", error)) ||
+            (options->levels[i] == &BY_HOLDER &&
+             !has_metric(query, METRIC_LOCK, "--by holder", error))) {
+            return false;
+        }
+        query->selection.names_holders |= options->levels[i] == &BY_HOLDER;
     }
     if (!arguments_count(arguments, "limit", &options->limit, error)) {
         return false;

@@ -2,7 +2,8 @@
 #ifndef ANALYZER_ENGINE_SELECT_CAUSE_H
 #define ANALYZER_ENGINE_SELECT_CAUSE_H
 
-#include "analyzer/engine/select/cursor.h"
+#include "analyzer/engine/model/model.h"
+#include "base/arena.h"
 
 enum cause {
     CAUSE_CPU,
@@ -24,7 +25,28 @@ struct cause_description {
 
 extern const struct cause_description CAUSES[CAUSE_COUNT];
 
-/* The cause that a wall sample's state and stack show. A running thread gives CAUSE_CPU. */
-enum cause cause_of_wall_sample(const struct model *model, const struct sample *sample);
+#define ALL_CAUSES ((1U << CAUSE_COUNT) - 1)
+
+/* The causes of a model's wall events. An event of a running thread may have several. */
+struct causes;
+
+/* They live in the arena. NULL if memory ran out. */
+const struct causes *causes_of(const struct model *model, struct arena *arena);
+
+/* A share of a wall event, from 0 to 1. */
+struct cause_part {
+    double share;
+    double share_before; /* of the causes before it */
+    enum cause cause;
+    bool is_last;
+};
+
+/* Of the event's time inside `bounds`: the share of all `wanted` causes, which has a bit for each.
+ * With `is_split`, only that of the first of them that has any. */
+struct cause_part causes_part(const struct causes *causes, size_t event, struct span bounds,
+                              unsigned wanted, bool is_split);
+
+/* A sentence on what the input cannot tell about the time of running threads, or NULL. */
+const char *causes_caveat(const struct causes *causes);
 
 #endif

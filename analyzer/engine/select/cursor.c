@@ -1,5 +1,7 @@
 #include "analyzer/engine/select/cursor.h"
 
+#include "profile/format.h"
+
 /* Moves to the events of the next snapshot that holds at the window's end. */
 static bool enter_next_snapshot(struct cursor *cursor)
 {
@@ -62,6 +64,9 @@ struct cursor view_cursor(const struct view *view)
         cursor.span_interval_ns = interval_ns > 0 ? (double)interval_ns : INFINITY;
         reach_ns = events->largest_value;
     }
+    cursor.has_waits = kind == EVENT_LOCK && events->unit == UNIT_NANOSECONDS &&
+                       !view->model->is_untimed && !model_fact(view->model, FACT_LOCK_AT_END);
+    reach_ns = cursor.has_waits ? events->largest_value : reach_ns;
     cursor.next = events_search(events, cursor.bounds.start_ns);
     cursor.end = events_search(events, cursor.bounds.end_ns + reach_ns);
     cursor.end = cursor.end > cursor.next ? cursor.end : cursor.next;

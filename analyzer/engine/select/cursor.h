@@ -17,6 +17,8 @@ struct sample {
     double value;
     double variance;         /* of `value`, as an estimate of what really happened */
     double arrival_variance; /* what chance adds to that, if things happen at random times */
+    bool ends_later;         /* a wait that goes on after the window, and is counted as one there */
+    enum cause cause;        /* if the view splits causes */
     uint32_t samples;
     uint32_t stack;
     const struct context *context;
@@ -31,9 +33,11 @@ struct cursor {
     const int64_t *counts;   /* how many things each event stands for, or 0 */
     double span_interval_ns; /* 0 unless the events are spans of wall time */
     struct span bounds;
-    double scale;     /* live: one over the number of replicas */
-    size_t snapshot;  /* live: the next one to look at */
-    uint32_t process; /* live: of the snapshot being walked */
+    bool has_waits;       /* the events are waits for locks, of which a window takes its part */
+    unsigned causes_done; /* those of the next event that have had their sample */
+    double scale;         /* live: one over the number of replicas */
+    size_t snapshot;      /* live: the next one to look at */
+    uint32_t process;     /* live: of the snapshot being walked */
 };
 
 struct cursor view_cursor(const struct view *view);
@@ -45,6 +49,14 @@ static inline bool cursor_is_at_end(const struct cursor *cursor)
 {
     struct cursor ahead = cursor->next == cursor->end ? cursor_at_next_snapshot(*cursor) : *cursor;
     return ahead.next == ahead.end;
+}
+
+/* The wait that was sampled. Like it, those that it stands for ended at the event's time. */
+static inline struct span lock_event_span(const struct events *events, size_t index)
+{
+    int64_t count = events->count[index] > 0 ? events->count[index] : 1;
+    return (struct span){events->time_ns[index] - events->value[index] / count,
+                         events->time_ns[index]};
 }
 
 static inline bool cursor_selects(const struct cursor *cursor, size_t index,
@@ -91,6 +103,43 @@ static inline void cursor_weigh(const struct cursor *cursor, struct sample *samp
     }
 }
 
+static inline void sample_scale(struct sample *sample, double share)
+{
+    sample->value *= share;
+    sample->variance *= share;
+    sample->arrival_variance *= share;
+}
+
+static inline void cursor_cut_wait(const struct cursor *cursor, struct sample *sample)
+{
+    struct span wait = lock_event_span(cursor->events, sample->index);
+    int64_t length_ns = wait.end_ns - wait.start_ns;
+    sample->ends_later = wait.end_ns >= cursor->bounds.end_ns;
+    sample_scale(sample, length_ns > 0
+                             ? (double)span_overlap(wait, cursor->bounds) / (double)length_ns
+                             : !sample->ends_later);
+}
+
+/* Leaves the sample its part for one cause, and comes back to the event if it has more. */
+static inline void cursor_cut_cause(struct cursor *cursor, struct sample *sample)
+{
+    const struct view *view = cursor->view;
+    struct cause_part part =
+        causes_part(view->causes, sample->index, cursor->bounds,
+                    view->wanted_causes & ~cursor->causes_done, view->splits_causes);
+    cursor->causes_done = part.is_last ? 0 : cursor->causes_done | 1U << part.cause;
+    cursor->next -= !part.is_last;
+    sample->cause = part.cause;
+    sample_scale(sample, part.share);
+    /* Each event rounds in its own way, so that no cause is favoured and the parts add up. */
+    const size_t steps = 64;
+    const size_t stride = 39; /* visits every step, with neighbours far apart */
+    double before = part.share_before * sample->samples +
+                    ((double)(sample->index * stride % steps) + 0.5) / (double)steps;
+    sample->samples =
+        (uint32_t)((uint64_t)(before + part.share * sample->samples) - (uint64_t)before);
+}
+
 __attribute__((always_inline)) static inline bool cursor_next(struct cursor *cursor,
                                                               struct sample *sample)
 {
@@ -115,8 +164,14 @@ __attribute__((always_inline)) static inline bool cursor_next(struct cursor *cur
         }
         if (cursor->span_interval_ns > 0) {
             cursor_weigh_span(cursor, sample);
+            if (cursor->view->causes && cursor->view->metric == METRIC_WALL) {
+                cursor_cut_cause(cursor, sample);
+            }
         } else {
             cursor_weigh(cursor, sample);
+            if (cursor->has_waits) {
+                cursor_cut_wait(cursor, sample);
+            }
         }
         if (sample->value > 0) {
             return true;

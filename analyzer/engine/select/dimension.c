@@ -1,5 +1,6 @@
 #include "analyzer/engine/select/dimension.h"
 
+#include "analyzer/engine/select/holders.h"
 #include "analyzer/engine/select/names.h"
 #include "analyzer/engine/select/pools.h"
 #include "analyzer/engine/select/sites.h"
@@ -9,10 +10,8 @@
 #include <math.h>
 #include <string.h>
 
-#define UNKNOWN_NAME "[unknown]"
-
 enum {
-    MAX_RANGES = 8
+    MAX_RANGES = CAUSE_COUNT
 };
 
 static const char *or_unknown(const char *name)
@@ -104,7 +103,7 @@ static double object_size(const struct events *events, const struct sample *samp
     return is_known ? (double)events->value[sample->index] / (double)count : 0;
 }
 
-static const char *const SIZES[MAX_RANGES] = {
+static const char *const SIZES[] = {
     UNKNOWN_NAME,      "under 100 B",    "100 B to 1 kB", "1 kB to 10 kB",
     "10 kB to 100 kB", "100 kB to 1 MB", "1 MB to 10 MB", "10 MB and more",
 };
@@ -128,6 +127,28 @@ static size_t placement_of(const struct namer *namer, const struct sample *sampl
     return is_humongous ? TLAB_COUNT : context_tlab(sample->context);
 }
 
+static size_t cause_of(const struct namer *namer, const struct sample *sample)
+{
+    return namer->view->splits_causes && namer->view->metric == METRIC_WALL ? sample->cause
+                                                                            : CAUSE_UNKNOWN;
+}
+
+static const char *name_of_cause(const struct namer *namer, size_t cause)
+{
+    (void)namer;
+    return CAUSES[cause].name;
+}
+
+static size_t holder_of(const struct namer *namer, const struct sample *sample)
+{
+    return namer->holders ? holders_find(namer->holders, sample->index) : 0;
+}
+
+static const char *name_of_holder(const struct namer *namer, size_t holder)
+{
+    return or_unknown(holders_name(namer->holders, holder, namer->arena));
+}
+
 const struct dimension BY_METHOD = {"method", "METHOD", .of_frame = method_of};
 const struct dimension BY_LINE = {"line", "LINE", .of_frame = line_of};
 const struct dimension BY_SITE = {"site", "SITE", .of_frame = line_of, .pick = pick_site};
@@ -144,13 +165,18 @@ const struct dimension BY_TLAB = {"tlab", "TLAB", METRIC_ALLOC, FORMAT_LABEL_TLA
                                   .of_context = label_of};
 const struct dimension BY_SIZE = {"size", "OBJECT SIZE", METRIC_ALLOC, .range_of = size_of,
                                   .ranges = SIZES};
+const struct dimension BY_CAUSE = {"cause", "CAUSE", METRIC_WALL, .range_of = cause_of,
+                                   .name_of_range = name_of_cause};
+const struct dimension BY_HOLDER = {"holder", "HOLDER", METRIC_LOCK, .range_of = holder_of,
+                                    .name_of_range = name_of_holder};
 const struct dimension BY_PLACEMENT = {"placement", "PLACEMENT", METRIC_ALLOC,
                                        .range_of = placement_of, .ranges = PLACEMENTS};
 const struct dimension BY_REQUEST = {"request", "REQUEST", .of_context = request_of};
 
 const struct dimension *const ALL_DIMENSIONS[] = {
-    &BY_METHOD, &BY_LINE,  &BY_SITE, &BY_OWN,  &BY_CLASS,     &BY_PACKAGE, &BY_BINARY, &BY_THREAD,
-    &BY_POOL,   &BY_STATE, &BY_TLAB, &BY_SIZE, &BY_PLACEMENT, &BY_REQUEST, NULL,
+    &BY_METHOD, &BY_LINE,   &BY_SITE,      &BY_OWN,     &BY_CLASS, &BY_PACKAGE,
+    &BY_BINARY, &BY_THREAD, &BY_POOL,      &BY_STATE,   &BY_CAUSE, &BY_HOLDER,
+    &BY_TLAB,   &BY_SIZE,   &BY_PLACEMENT, &BY_REQUEST, NULL,
 };
 
 const struct dimension *dimension_of_label(const char *key, struct arena *arena)
@@ -184,6 +210,8 @@ bool namer_start(struct namer *namer, const struct view *view, const struct dime
     dimension = for_metric(dimension, view->metric);
     const struct interner *named = dimension->of_frame ? &model->frames : &model->contexts;
     int64_t region_bytes = model_fact_number(model, FACT_GC_REGION);
+    bool has_holders = dimension == &BY_HOLDER && view->metric == METRIC_LOCK;
+    size_t range_count = has_holders ? model->records[RECORD_LOCK_HOLDER].count + 1 : MAX_RANGES;
     *namer = (struct namer){
         .view = view,
         .dimension = dimension,
@@ -192,7 +220,8 @@ bool namer_start(struct namer *namer, const struct view *view, const struct dime
         .names = names,
         .arena = arena,
         .ownerships = dimension == &BY_OWN ? site_ownerships(model, arena) : NULL,
-        .known = ARENA_NEW(arena, uint32_t, dimension->range_of ? MAX_RANGES : named->keys.count),
+        .holders = has_holders ? holders_of(view, arena) : NULL,
+        .known = ARENA_NEW(arena, uint32_t, dimension->range_of ? range_count : named->keys.count),
         .stack_frames = ARENA_NEW(arena, uint32_t, model->stacks.keys.count),
         .jvm_threads = ARENA_NEW(arena, uint32_t, model->threads.count),
         .humongous_size = region_bytes > 0 ? (double)region_bytes / 2 : INFINITY,
@@ -254,7 +283,9 @@ uint32_t namer_sample(struct namer *namer, const struct sample *sample)
     if (dimension->range_of) {
         size_t range = dimension->range_of(namer, sample);
         if (!namer->known[range]) {
-            namer->known[range] = 1 + intern(namer, dimension->ranges[range]);
+            namer->known[range] =
+                1 + intern(namer, dimension->ranges ? dimension->ranges[range]
+                                                    : dimension->name_of_range(namer, range));
         }
         return namer->known[range] - 1;
     }

@@ -4,6 +4,8 @@
 
 #include "analyzer/engine/select/cursor.h"
 
+#define UNKNOWN_NAME "[unknown]"
+
 struct namer;
 
 /* It has exactly one of `of_frame`, `of_context` and `range_of`. */
@@ -16,12 +18,13 @@ struct dimension {
     const char *(*of_context)(const struct namer *namer, const struct context *context);
     size_t (*range_of)(const struct namer *namer, const struct sample *sample);
     const char *const *ranges; /* with range_of: the name of each */
+    const char *(*name_of_range)(const struct namer *namer, size_t range); /* or this */
     /* With of_frame: the one frame that stands for a stack. Without it, every frame counts. */
     uint32_t (*pick)(const struct namer *namer, struct stack stack);
 };
 
 extern const struct dimension BY_METHOD, BY_LINE, BY_SITE, BY_OWN, BY_CLASS, BY_PACKAGE, BY_BINARY,
-    BY_THREAD, BY_POOL, BY_STATE, BY_TLAB, BY_SIZE, BY_PLACEMENT, BY_REQUEST;
+    BY_THREAD, BY_POOL, BY_STATE, BY_TLAB, BY_SIZE, BY_PLACEMENT, BY_CAUSE, BY_HOLDER, BY_REQUEST;
 
 /* Those that --by knows by name. It ends with NULL. */
 extern const struct dimension *const ALL_DIMENSIONS[];
@@ -38,6 +41,7 @@ struct namer {
     struct interner *names;
     struct arena *arena;
     const uint8_t *ownerships;
+    const struct holders *holders;
     uint32_t *known;        /* name + 1, by frame, context or range */
     uint32_t *stack_frames; /* the frame that stands for a stack, + 1 */
     uint32_t *jvm_threads;  /* name + 1, by thread */

@@ -385,6 +385,18 @@ static bool select_stacks(struct view *view, struct arena *arena, struct error *
     return arena->failed ? error_out_of_memory(error) : stacks != NULL;
 }
 
+static bool select_causes(struct view *view, struct arena *arena, struct error *error)
+{
+    const struct selection *selection = view->selection;
+    if (!selection->causes && !selection->splits_causes) {
+        return true;
+    }
+    view->causes = causes_of(view->model, arena);
+    view->wanted_causes = selection->causes ? selection->causes : ALL_CAUSES;
+    view->splits_causes = selection->splits_causes;
+    return view->causes || error_out_of_memory(error);
+}
+
 bool view_open(struct view *view, const struct model *model, const struct selection *selection,
                struct arena *arena, struct error *error)
 {
@@ -395,7 +407,8 @@ bool view_open(struct view *view, const struct model *model, const struct select
         .window = model->extent,
         .input = "",
     };
-    if (!select_contexts(view, arena, error) || !select_stacks(view, arena, error)) {
+    if (!select_contexts(view, arena, error) || !select_stacks(view, arena, error) ||
+        !select_causes(view, arena, error)) {
         view->lacks_a_name = false;
         return false;
     }

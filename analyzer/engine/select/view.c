@@ -7,6 +7,15 @@ struct view view_with_metric(const struct view *view, enum metric metric)
     return changed;
 }
 
+struct view view_with_causes(const struct view *view, struct arena *arena)
+{
+    struct view changed = view_with_metric(view, METRIC_WALL);
+    changed.causes = view->causes ? view->causes : causes_of(view->model, arena);
+    changed.wanted_causes = view->causes ? view->wanted_causes : ALL_CAUSES;
+    changed.splits_causes = true;
+    return changed;
+}
+
 struct view view_with_contexts(const struct view *view,
                                bool (*keeps)(const struct context *context), struct arena *arena)
 {

@@ -2,6 +2,7 @@
 #ifndef ANALYZER_ENGINE_SELECT_VIEW_H
 #define ANALYZER_ENGINE_SELECT_VIEW_H
 
+#include "analyzer/engine/select/cause.h"
 #include "analyzer/engine/select/metric.h"
 
 struct name_list {
@@ -37,6 +38,9 @@ struct selection {
     struct name_list threads;
     struct name_list not_threads;
     struct label_filters labels; /* all of them must hold */
+    unsigned causes;             /* of wall time: a bit for each cause that is kept; 0 keeps all */
+    bool splits_causes;          /* wall time is grouped by its causes */
+    bool names_holders;          /* lock waits are grouped by their holders */
     struct slowness slower_than; /* only what ran for requests that took longer */
     const char *root;            /* a method: only stacks through it, cut off above it */
     const char *subject;   /* a method that is asked about, and so is never dropped; or NULL */
@@ -60,10 +64,13 @@ struct view {
     const char *input;  /* as words of a shell command, for suggesting one; "" at first */
     bool lacks_a_name;  /* a name of the selection matches nothing */
     const bool *keeps_context;
-    const bool *keeps_endpoint; /* by context, as far as the request's name goes; NULL keeps all */
-    const bool *keeps_request;  /* by the id of a request; NULL if any event will do */
-    double slower_than_ns;      /* with `keeps_request`, the time that they all exceed */
-    const struct stack *stacks; /* as the selection cuts or empties them; NULL if it does not */
+    const bool *keeps_endpoint;  /* by context, as far as the request's name goes; NULL keeps all */
+    const bool *keeps_request;   /* by the id of a request; NULL if any event will do */
+    double slower_than_ns;       /* with `keeps_request`, the time that they all exceed */
+    const struct causes *causes; /* NULL unless wall time is selected or grouped by its causes */
+    unsigned wanted_causes;      /* with `causes` */
+    bool splits_causes;          /* a wall event gives a sample for each of its causes */
+    const struct stack *stacks;  /* as the selection cuts or empties them; NULL if it does not */
 };
 
 /* Marks the functions that `name` stands for as a method, in a table by function id that lives in
@@ -89,6 +96,9 @@ void selection_add_label(struct selection *selection, const char *key, const cha
  */
 struct view view_with_contexts(const struct view *view,
                                bool (*keeps)(const struct context *context), struct arena *arena);
+
+/* The view of wall time, whose samples each have one cause. If memory runs out, the arena fails. */
+struct view view_with_causes(const struct view *view, struct arena *arena);
 
 struct view view_with_metric(const struct view *view, enum metric metric);
 struct view view_with_window(const struct view *view, struct span window);

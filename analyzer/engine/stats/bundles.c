@@ -96,6 +96,7 @@ bool bundles_fill(struct bundles *bundles, struct cursor *cursor)
         tally_add(&bundle->tally, &tally);
         bundle->kind = kind;
         bundle->index = sample.index;
+        bundle->cause = sample.cause;
         has_samples = true;
     }
     *cursor = walk;
@@ -107,6 +108,7 @@ struct sample bundle_sample(const struct bundle *bundle, const struct cursor *cu
     const struct events *events = cursor->events;
     return (struct sample){
         .index = bundle->index,
+        .cause = bundle->cause,
         .stack = events->stack[bundle->index],
         .context = model_context_at(cursor->view->model, events->context[bundle->index]),
     };

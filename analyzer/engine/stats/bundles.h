@@ -7,6 +7,7 @@
 #include "base/key_index.h"
 
 struct bundle {
+    enum cause cause;
     struct tally tally; /* of value 0 if the bundle is empty */
     uint32_t kind;      /* of its contexts and sizes; never 0 once it has a sample */
     size_t index;       /* of one of its samples */

@@ -34,7 +34,8 @@ static inline struct tally tally_of(const struct cursor *cursor, const struct sa
                           sample->variance,
                           sample->arrival_variance,
                           sample->samples,
-                          cursor->scale * (double)events->count[sample->index],
+                          sample->ends_later ? 0
+                                             : cursor->scale * (double)events->count[sample->index],
                           age_ms * (double)NS_PER_MILLISECOND * sample->value};
 }
 

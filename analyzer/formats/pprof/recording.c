@@ -3,6 +3,7 @@
 #include "analyzer/engine/model/checkpoint.h"
 #include "analyzer/formats/pprof/batch_parts.h"
 #include "analyzer/formats/pprof/timed_records.h"
+#include "profile/format.h"
 
 /* Snapshots and pauses have messages of their own, and a kind that is not known is skipped. */
 static bool wants_events(const struct model *model, enum event_kind kind)
@@ -49,7 +50,8 @@ static void add_events(struct recording *recording, enum event_kind kind, int64_
             event.count = share_of(recording, columns.count, i);
         } else {
             int64_t count = sample->event_counts.count ? (int64_t)sample->event_counts.items[i] : 1;
-            event.value = saturated_product((int64_t)sample->event_amounts.items[i], count);
+            event.value =
+                saturated_product((int64_t)sample->event_amounts.items[i], count ? count : 1);
             event.count = columns.count == NO_COLUMN ? 0 : count;
         }
         if (sample->event_requests.count > 0) {
@@ -102,6 +104,9 @@ enum batch_status recording_add_batch(struct recording *recording, struct batch_
     pprof_tables_add(&recording->tables, batch);
     if (batch->n_sample_type > 0) {
         find_columns(recording);
+    }
+    if (batch->format_version == 1) {
+        model_set_fact(recording->tables.model, FACT_LOCK_AT_END, "true");
     }
     batch_parts_add(recording, batch);
     enum batch_status status =

@@ -30,3 +30,9 @@ def run(
 def query(*words: object) -> Any:
     """Runs it with --json, and returns what it printed, parsed."""
     return json.loads(run(*words, "--json").stdout)
+
+
+def first_finding(path: object) -> Any:
+    """Of the summary. A busy machine truly starves any test, so that does not count."""
+    findings = query("summary", path)["findings"]
+    return next(f for f in findings if f["kind"] not in ("cpu_starved", "throttled"))

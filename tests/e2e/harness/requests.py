@@ -129,5 +129,6 @@ def _events(recording: Recording) -> Iterator[Event]:
         for i in range(count if sample.kind in SAMPLE_KINDS else 0):
             value = max(sample.value) / count
             if sample.event_amount:
-                value = sample.event_amount[i] * (sample.event_count or [1] * count)[i]
+                things = sample.event_count[i] if sample.event_count else 1
+                value = sample.event_amount[i] * max(things, 1)
             yield Event(SAMPLE_KINDS[sample.kind], value, ids[i], labels, methods)

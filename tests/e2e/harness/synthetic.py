@@ -171,6 +171,15 @@ class Recording:
         gauges.time_ns = round(time * SECOND)
         gauges.loss.add(reason=self._string(reason), count=count)
 
+    def gauges(self, time: int, levels: dict[str, int], amounts: dict[str, int]) -> None:
+        """Of the second that ends at `time`. Named gauges need format version 2."""
+        self.head.format_version = 2
+        gauges = self._batch(time).gauges.add(time_ns=time * SECOND, length_ns=SECOND)
+        for name, value in levels.items():
+            gauges.level.add(name=self._string(name), value=value)
+        for name, value in amounts.items():
+            gauges.amount.add(name=self._string(name), value=value)
+
     def batches(self) -> list[bytes]:
         encoded = []
         for number in range(self.seconds // self._batch_seconds):

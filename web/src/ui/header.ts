@@ -12,6 +12,7 @@ const CHIP_KEYS = [
   "request",
   "slower-than",
   "state",
+  "cause",
   "tlab",
   "class",
   "root",

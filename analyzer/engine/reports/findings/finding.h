@@ -28,6 +28,8 @@ struct inquiry {
 };
 
 #define NOTHING ((struct finding){0})
+/* The kind that comes first whatever it has cost so far, as it does not end by itself. */
+#define FINDING_DEADLOCK "deadlock"
 #define NO_COST 0.0
 #define UNKNOWN_COST NAN
 
@@ -62,7 +64,9 @@ typedef struct finding finder(const struct inquiry *inquiry);
 
 finder find_gc_overhead, find_long_pause, find_full_gc, find_explicit_gc; /* gc.c */
 finder find_outside_tlab, find_live_growth;                               /* memory.c */
-finder find_contended_lock, find_lone_thread, find_few_samples;           /* threads.c */
+finder find_deadlock, find_contended_lock;                                /* locks.c */
+finder find_throttled, find_cpu_starved;                                  /* processors.c */
+finder find_lone_thread, find_few_samples;                                /* threads.c */
 finder find_warming_up;                                                   /* warming_up.c */
 finder find_long_safepoint;                                               /* safepoints.c */
 finder find_slow_requests;                                                /* requests.c */

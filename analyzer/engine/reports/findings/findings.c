@@ -3,11 +3,13 @@
 #include "analyzer/engine/reports/findings/finding.h"
 #include "analyzer/engine/reports/findings/unseen.h"
 
+#include <string.h>
+
 static finder *const FINDERS[] = {
-    find_long_safepoint, find_warming_up,  find_gc_overhead,  find_long_pause,
-    find_full_gc,        find_explicit_gc, find_outside_tlab, find_live_growth,
-    find_contended_lock, find_lone_thread, find_few_samples,  find_slow_requests,
-    find_exceptions,
+    find_deadlock,    find_throttled,    find_cpu_starved,   find_long_safepoint,
+    find_warming_up,  find_gc_overhead,  find_long_pause,    find_full_gc,
+    find_explicit_gc, find_outside_tlab, find_live_growth,   find_contended_lock,
+    find_lone_thread, find_few_samples,  find_slow_requests, find_exceptions,
 };
 
 /* A finding of unknown cost, such as a leak, ranks as if one thread lost this share of its time. */
@@ -28,6 +30,9 @@ static double count_working_threads(const struct view *view)
 
 static double rank_of(const struct inquiry *inquiry, const struct finding *finding)
 {
+    if (strcmp(finding->kind, FINDING_DEADLOCK) == 0) {
+        return INFINITY;
+    }
     return isnan(finding->cost_ns) ? UNKNOWN_COST_SHARE * inquiry->seconds * NS_PER_SECOND
                                    : finding->cost_ns;
 }

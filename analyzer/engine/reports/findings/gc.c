@@ -43,10 +43,10 @@ struct finding find_long_pause(const struct inquiry *inquiry)
 /* A collection that a tool asked for says nothing of the program or of the collector. */
 static bool is_asked_by_tool(const char *cause)
 {
-    static const char *const CAUSES[] = {"Heap Dump", "Heap Inspection", "Diagnostic Command",
-                                         "JvmtiEnv ForceGarbageCollection"};
-    for (size_t i = 0; i < COUNT_OF(CAUSES); i++) {
-        if (strstr(cause, CAUSES[i])) {
+    static const char *const EXPLICIT_CAUSES[] = {
+        "Heap Dump", "Heap Inspection", "Diagnostic Command", "JvmtiEnv ForceGarbageCollection"};
+    for (size_t i = 0; i < COUNT_OF(EXPLICIT_CAUSES); i++) {
+        if (strstr(cause, EXPLICIT_CAUSES[i])) {
             return true;
         }
     }

@@ -1,4 +1,4 @@
-/* Findings about what threads do and wait for. */
+/* Findings about what threads do. */
 #include "analyzer/engine/reports/findings/finding.h"
 
 #include "analyzer/engine/select/names.h"
@@ -9,7 +9,6 @@
 #include <string.h>
 
 /* Where each finding starts. */
-#define LOCK_WAITING_THREADS 0.1
 #define LONE_THREAD_PERCENT 85.0
 #define SATURATED_CORES 0.8
 #define BUSY_POOL_THREAD_CORES 0.25
@@ -17,30 +16,6 @@
 enum {
     ENOUGH_SAMPLES = 100
 };
-
-static struct finding judge_lock(const struct inquiry *inquiry, const struct tree *tree)
-{
-    const struct node *lock = tree_child_at(tree, tree->nodes.items, 0);
-    double threads = lock->total->value / NS_PER_SECOND / inquiry->seconds;
-    if (threads < LOCK_WAITING_THREADS) {
-        return NOTHING;
-    }
-    return (struct finding){
-        "contended_lock",
-        lock->total->value,
-        arena_format(inquiry->arena, "Threads wait for a lock of %s", tree_name(tree, lock)),
-        arena_format(inquiry->arena, "%s of waiting, or %.2f threads at any time; mostly at %s.",
-                     as_time(lock->total->value).text, threads,
-                     tree_name(tree, tree_child_at(tree, lock, 0))),
-        "top",
-        " --metric lock --by class,site"};
-}
-
-struct finding find_contended_lock(const struct inquiry *inquiry)
-{
-    static const struct dimension *const LEVELS[] = {&BY_CLASS, &BY_OWN};
-    return judge_groups(inquiry, METRIC_LOCK, LEVELS, COUNT_OF(LEVELS), judge_lock);
-}
 
 static bool has_colleagues(const struct model *model, const char *name, struct arena *arena)
 {

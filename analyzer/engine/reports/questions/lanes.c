@@ -42,10 +42,12 @@ static bool rank_threads(struct lanes *lanes)
 
 /* A wall sample is a span of time, and is shared among the steps that it touches. */
 static void spread(const struct steps *steps, struct span span, struct cell_sums *cells,
-                   bool is_load, enum thread_state state)
+                   bool is_load, enum thread_state state, double value)
 {
+    double scale = value / (double)span_overlap(span, steps->window);
     for (size_t i = steps_index(steps, span.start_ns); i <= steps_index(steps, span.end_ns); i++) {
         double part = (double)span_overlap(span, steps_span(steps, i));
+        part *= part > 0 && scale < 1 ? scale : 1;
         *(is_load ? &cells[i].load : &cells[i].state_ns[state]) += part;
     }
 }
@@ -63,7 +65,11 @@ static void fill_cells(struct lanes *lanes, const struct view *view, bool is_loa
         if (cells && view->metric == METRIC_WALL) {
             struct span span = {sample.time_ns - cursor.events->value[sample.index],
                                 sample.time_ns};
-            spread(&lanes->steps, span, cells, is_load, context_state(sample.context));
+            spread(&lanes->steps, span, cells, is_load, context_state(sample.context),
+                   sample.value);
+        } else if (cells && cursor.has_waits && cursor.events->count[sample.index] <= 1) {
+            spread(&lanes->steps, lock_event_span(cursor.events, sample.index), cells, true,
+                   STATE_UNKNOWN, sample.value);
         } else if (cells) {
             cells[steps_index(&lanes->steps, sample.time_ns)].load += sample.value;
         }

@@ -55,11 +55,19 @@ double request_gc_ns(const struct view *view, const struct record *request)
     return sum;
 }
 
+/* A request's CPU time and GC pauses are measured exactly, so the wall samples of those causes only
+ * say, together with the runnable ones, how long it was running. */
+static uint32_t source_of_cause(enum cause cause)
+{
+    return cause == CAUSE_RUNNABLE || cause == CAUSE_GC ? CAUSE_CPU : cause;
+}
+
 static void add_samples(struct tree *tree, const struct view *view, enum metric metric,
                         const uint32_t *group_of)
 {
     struct view each = view_with_window(view, view->model->extent);
     each.metric = metric;
+    each = metric == METRIC_WALL ? view_with_causes(&each, &tree->arena) : each;
     each.keeps_request = NULL;
     struct cursor cursor = view_cursor(&each);
     struct namer namer;
@@ -73,7 +81,7 @@ static void add_samples(struct tree *tree, const struct view *view, enum metric 
             continue;
         }
         uint32_t source = metric == METRIC_CPU ? SOURCE_CPU_SAMPLES : SOURCE_LOCK_WAITS;
-        source = metric == METRIC_WALL ? cause_of_wall_sample(view->model, &sample) : source;
+        source = metric == METRIC_WALL ? source_of_cause(sample.cause) : source;
         uint32_t parent = tree_child(tree, tree_child(tree, ROOT_NODE, group - 1), source);
         uint32_t line = tree_child(tree, parent, namer_sample(&namer, &sample));
         struct tally tally = tally_of(&cursor, &sample);

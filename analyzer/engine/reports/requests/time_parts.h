@@ -3,7 +3,7 @@
 #ifndef ANALYZER_ENGINE_REPORTS_REQUESTS_TIME_PARTS_H
 #define ANALYZER_ENGINE_REPORTS_REQUESTS_TIME_PARTS_H
 
-#include "analyzer/engine/select/cause.h"
+#include "analyzer/engine/select/cursor.h"
 
 /* A mean for one request, and the variance of that estimate. */
 struct mean_time {
