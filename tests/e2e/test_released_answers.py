@@ -48,7 +48,10 @@ def with_later_summary(answer):
     """Later versions put losses in other words, and leave the JVM's own threads and
     idle loops out of the summary's rankings, and so out of their percentages."""
     notes = [note.partition(" That is mostly")[0] for note in answer.get("notes", [])]
-    changed = {**answer, "notes": [n for n in notes if not n.startswith("Lost samples")]}
+    changed = {
+        **answer,
+        "notes": [n for n in notes if not n.startswith("Lost samples")],
+    }
     for key in {"cpu_own_code", "cpu", "waiting"} & answer.keys():
         changed[key] = [
             {**row, "self_percent": None, "total_percent": None}

@@ -42,7 +42,9 @@ def test_a_late_thread_is_timed_and_named(jdk, tmp_path):
     path, _ = jvm.record(jdk, "Stalls late 2", tmp_path, flags=flags)
     logged = sorted(read_log(tmp_path), reverse=True)
     answer = analyzer.query("gc", path)
-    for row, (reach, total) in zip(answer["slow_safepoints"][:2], logged[:2], strict=True):
+    for row, (reach, total) in zip(
+        answer["slow_safepoints"][:2], logged[:2], strict=True
+    ):
         assert row["time_to_reach_ns"] == pytest.approx(reach, rel=0.01)
         assert row["length_ns"] == pytest.approx(total, rel=0.05)
         assert row["late_thread"] == "cruncher"
@@ -69,7 +71,9 @@ def test_a_storm_of_safepoints_is_all_in_the_total(version, tmp_path):
 
 def test_an_attached_agent_sees_safepoints_too(tmp_path):
     path = tmp_path / "attached.pb.gz"
-    with jvm.start(jdks.exactly(21), "Stalls attach", tmp_path, flags=LATE_FLAGS) as running:
+    with jvm.start(
+        jdks.exactly(21), "Stalls attach", tmp_path, flags=LATE_FLAGS
+    ) as running:
         running.wait_for("ready")
         with jvm.attached(running, path):
             running.send("")

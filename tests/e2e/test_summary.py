@@ -109,7 +109,9 @@ def test_no_findings_says_what_was_not_seen(tmp_path):
     assert "lock waits" in line and "safepoints" in line and "CPU" not in line
 
 
-@pytest.mark.parametrize("cause", ["Heap Dump Initiated GC", "Heap Inspection Initiated GC"])
+@pytest.mark.parametrize(
+    "cause", ["Heap Dump Initiated GC", "Heap Inspection Initiated GC"]
+)
 def test_a_collection_that_a_tool_asked_for_is_no_finding(tmp_path, cause):
     recording = busy(4)
     recording.pause(2, 50, "full", cause)
