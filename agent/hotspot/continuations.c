@@ -8,6 +8,7 @@
 #include "agent/hotspot/objects.h"
 #include "agent/hotspot/vm_tables.h"
 
+#define CONTINUATION_CLASS "jdk/internal/vm/Continuation"
 #define CHUNK_CLASS "jdk/internal/vm/StackChunk"
 /* A jfieldID of an instance field is its offset, above two bits of tags. */
 #define FIELD_ID_TAG_BITS 2
@@ -19,7 +20,7 @@ static const struct {
     int *offset;
 } fields[] = {
     {"Ljava/lang/VirtualThread;", "cont", &chunk_layout.continuation},
-    {"Ljdk/internal/vm/Continuation;", "tail", &chunk_layout.tail},
+    {"L" CONTINUATION_CLASS ";", "tail", &chunk_layout.tail},
     {"L" CHUNK_CLASS ";", "parent", &chunk_layout.parent},
     {"L" CHUNK_CLASS ";", "sp", &chunk_layout.sp},
     {"L" CHUNK_CLASS ";", "bottom", &chunk_layout.bottom},
@@ -45,6 +46,22 @@ static int field_offset(jvmtiEnv *jvmti, jclass class, const char *wanted)
     }
     (*jvmti)->Deallocate(jvmti, (unsigned char *)ids);
     return offset < MAX_FIELD_OFFSET ? (int)offset : 0;
+}
+
+static void find_root_method(jvmtiEnv *jvmti, jclass class)
+{
+    jint count = 0;
+    jmethodID *methods = NULL;
+    (*jvmti)->GetClassMethods(jvmti, class, &count, &methods);
+    for (jint i = 0; i < count; i++) {
+        char *name = NULL;
+        (*jvmti)->GetMethodName(jvmti, methods[i], &name, NULL, NULL);
+        if (name != NULL && strcmp(name, "enter") == 0) {
+            chunk_layout.root_method = (uintptr_t)methods[i];
+        }
+        (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
+    }
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)methods);
 }
 
 /* A chunk's stack follows its fields, some of which only the JVM can see. */
@@ -98,6 +115,8 @@ void continuations_note_class(jvmtiEnv *jvmti, jclass class)
     }
     if (strcmp(signature, "L" CHUNK_CLASS ";") == 0) {
         fault_guard(find_stack_offset, class);
+    } else if (strcmp(signature, "L" CONTINUATION_CLASS ";") == 0) {
+        find_root_method(jvmti, class);
     }
     unsigned found = 0;
     for (unsigned i = 0; i < FIELD_COUNT; i++) {

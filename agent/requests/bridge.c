@@ -13,7 +13,7 @@
 /* Loading calls Java code, which may load a class that is to be changed, on the same thread. */
 static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static jobject bridge;
-static jmethodID start_method, stop_method, transform_method;
+static jmethodID start_method, stop_method, context_method, transform_method;
 static char load_failure[BRIDGE_FAILURE_SIZE];
 static int name_limit; /* 0 between recordings */
 
@@ -101,6 +101,7 @@ static jobject create_bridge(JNIEnv *env)
     jclass class = load_class(env, loader_class, loader, "jvmprof.requests.Bridge");
     start_method = find_method(env, class, "start", "(I)V");
     stop_method = find_method(env, class, "stop", "()V");
+    context_method = find_method(env, class, "sampleContext", "(Ljava/lang/Thread;)J");
     transform_method = find_method(env, class, "transform",
                                    "([BLjava/lang/String;Ljava/lang/String;[Ljava/lang/String;)[B");
     return construct(env, class);
@@ -156,6 +157,18 @@ void bridge_stop(JNIEnv *env)
         jvm_failed(env);
     }
     pthread_mutex_unlock(&lock);
+}
+
+uint64_t bridge_sample_context(JNIEnv *env, jobject thread)
+{
+    pthread_mutex_lock(&lock);
+    jobject loaded = bridge;
+    pthread_mutex_unlock(&lock);
+    if (loaded == NULL) {
+        return 0;
+    }
+    jlong context = (*env)->CallLongMethod(env, loaded, context_method, thread);
+    return jvm_failed(env) ? 0 : (uint64_t)context;
 }
 
 static jobjectArray new_strings(JNIEnv *env, const char *const *texts, int count)

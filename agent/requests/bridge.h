@@ -30,6 +30,9 @@ struct transformation {
 void bridge_start(JNIEnv *env, int max_names);
 void bridge_stop(JNIEnv *env);
 
+/* The context of a virtual thread that a sample falls in (see request_context.h), or 0. */
+uint64_t bridge_sample_context(JNIEnv *env, jobject thread);
+
 /* Returns false with `failure` set. Leaves local references, but no exception. */
 bool bridge_transform(JNIEnv *env, struct transformation *transformation);
 

@@ -10,7 +10,7 @@
 
 #define BUCKET_COUNT 2048
 #define FROM_NOW (-1)
-#define MAX_AGENT_THREADS 2
+#define MAX_AGENT_THREADS 4
 
 /* Links a slot into the chain of its tid's bucket, or into the free list. Indexes are plus one. */
 struct link {

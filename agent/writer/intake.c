@@ -6,6 +6,7 @@
 #include "agent/threads/threads.h"
 #include "agent/writer/lock_records.h"
 #include "agent/writer/pauses.h"
+#include "agent/writer/unmounted_samples.h"
 
 /* Writes many events as one, or two where their total does not divide by their count. */
 static void write_weight(struct intake *intake, struct track *track, enum event_kind kind,
@@ -148,7 +149,9 @@ static void take_sample(struct intake *intake, const struct event *event)
     if (event->object != NULL) {
         live_track(intake->live, event, stack, track != NULL ? track->name : "");
     }
-    if (event->kind == EVENT_WALL) {
+    if (event_is_of_unmounted_thread(event)) {
+        unmounted_sample_write(intake->request_samples, event, stack);
+    } else if (event->kind == EVENT_WALL) {
         if (track != NULL) {
             timeline_start_span(intake->timeline, track, stack,
                                 wall_state_of(event, event_frames(event)), event->context,

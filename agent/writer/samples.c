@@ -167,6 +167,8 @@ static void encode_events(struct encoder *encoder, const struct entry *entry, Pp
         request = event.request;
         has_requests = has_requests || request != 0;
     }
+    /* Without a column for them, counts cannot be had from the values. */
+    are_alike = are_alike && (count == sample->count || EVENT_KINDS[kind].count_column != NULL);
     out->value[encoder->columns.of_value[kind]] = (int64_t)total;
     if (EVENT_KINDS[kind].count_column != NULL) {
         out->value[encoder->columns.of_value[kind] - 1] = (int64_t)count;

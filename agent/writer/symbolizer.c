@@ -198,6 +198,8 @@ static struct symbol stub_symbol(struct symbolizer *symbolizer, struct frame fra
     char name[STUB_NAME_SIZE] = "no Java frames";
     if (frame.id == STUB_CLASS_INITIALIZATION) {
         snprintf(name, sizeof name, "waiting for class initialization");
+    } else if (frame.id == STUB_NOT_STARTED) {
+        snprintf(name, sizeof name, "waiting to start");
     } else if (frame.id != STUB_NO_JAVA_FRAMES) {
         stub_name(name, jvm.jvmti, frame.id);
     }

@@ -66,7 +66,9 @@ def test_they_can_be_exported(storm, name, tmp_path):
 
 
 def test_a_storm_without_stack_traces_is_found_by_its_cpu_time(tmp_path):
-    path, _ = jvm.record(jdks.nearest(17), "Exceptions 1 stackless", tmp_path, "cpu=2ms")
+    path, _ = jvm.record(
+        jdks.nearest(17), "Exceptions 1 stackless", tmp_path, "cpu=2ms"
+    )
     first = analyzer.first_finding(path)
     assert first["kind"] == "exceptions"
     assert "does not count" in first["title"]

@@ -43,6 +43,17 @@ def test_allocation_is_attributed_and_classified(virtual, site, tlab):
     assert profile.total("alloc_space", f"{PROGRAM}.{site}", tlab=tlab) > 0.9 * total
 
 
+def test_resuming_has_a_whole_stack(jdk, tmp_path):
+    if jdk.version < 21:
+        pytest.skip("virtual threads came with JDK 21")
+    program = "VirtualWaits 1 100 yield"
+    path, _ = jvm.record(jdk, program, tmp_path, "cpu=250us")
+    samples = pprof.read(path).select("cpu")
+    thaws = [s for s in samples if any("thaw" in name.lower() for name in s.names)]
+    root = "jdk.internal.vm.Continuation.enter"
+    assert errors.share([s for s in thaws if s.names[-1] == root], thaws, "cpu") >= 95
+
+
 def test_classes_that_are_loaded_while_parking_get_their_names(tmp_path):
     """JDK 21 loads its timer's classes then, and tells no agent."""
     jdk = jdks.exactly(21)

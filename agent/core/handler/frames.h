@@ -18,6 +18,7 @@ enum frame_kind {
 enum pseudo_stub {
     STUB_NO_JAVA_FRAMES,
     STUB_CLASS_INITIALIZATION, /* the thread waits while another initializes a class */
+    STUB_NOT_STARTED,          /* a virtual thread waits for its first carrier */
 };
 
 /* Why a stack, or a part of it, is missing. docs/accuracy.md explains each. */

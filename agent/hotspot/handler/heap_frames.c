@@ -1,10 +1,13 @@
 #include "agent/hotspot/handler/heap_frames.h"
 
+#include <string.h>
+
 #include "agent/hotspot/handler/code_cache.h"
 #include "agent/hotspot/handler/compiled.h"
 #include "agent/hotspot/handler/method.h"
 
 #define WORD sizeof(uintptr_t)
+#define THAW_BLOB "StubRoutines (continuation"
 #define MAX_CHUNKS 256
 /* A reference that the collector has yet to bring up to date. */
 #define STALE UINTPTR_MAX
@@ -42,7 +45,26 @@ static uintptr_t load_relative(uintptr_t base, int offset)
     return base + load_word(base, offset) * WORD;
 }
 
-static enum marker add_chunk(struct frame_list *list, uintptr_t chunk)
+/* A thread that waits for a monitor, or in Object.wait, has left through a stub or a wrapper. */
+static enum marker add_compiled(struct frame_list *list, uintptr_t blob, uintptr_t pc, uintptr_t sp)
+{
+    bool fits = true;
+    if (blob_kind(blob) == BLOB_COMPILED) {
+        pc = compiled_is_deopt_handler(blob, pc) ? compiled_original_pc(blob, sp) : pc;
+        uintptr_t place = compiled_place_of_call(blob, pc);
+        if (place == 0) {
+            return MARKER_FRAMES_ON_HEAP;
+        }
+        fits = compiled_add_frames(list, blob, place);
+    } else if (list->count > 0) {
+        return MARKER_FRAMES_ON_HEAP;
+    } else if (blob_kind(blob) == BLOB_NATIVE_WRAPPER) {
+        fits = frame_list_add(list, frame_java(method_id(compiled_method(blob)), BCI_UNKNOWN));
+    }
+    return fits ? MARKER_NONE : MARKER_TRUNCATED;
+}
+
+enum marker heap_frames_add_chunk(struct frame_list *list, uintptr_t chunk)
 {
     const struct arch_frame_slots *slots = &layout.slots;
     uintptr_t stack = chunk + (uintptr_t)chunk_layout.stack;
@@ -52,7 +74,7 @@ static enum marker add_chunk(struct frame_list *list, uintptr_t chunk)
     while (link < end) {
         uintptr_t pc = load_word(link, slots->return_address);
         uintptr_t previous = link;
-        bool fits = false;
+        bool fits = true;
         if (interpreter_contains(pc)) {
             uintptr_t fp = load_relative(link + slots->saved_fp, 0);
             struct frame frame;
@@ -66,14 +88,11 @@ static enum marker add_chunk(struct frame_list *list, uintptr_t chunk)
             sp = load_relative(fp, slots->sender_sp);
         } else {
             uintptr_t blob = code_cache_contains(pc) ? blob_at(pc) : 0;
-            if (blob == 0 || blob_kind(blob) != BLOB_COMPILED) {
-                return MARKER_FRAMES_ON_HEAP;
+            enum marker result =
+                blob != 0 ? add_compiled(list, blob, pc, sp) : MARKER_FRAMES_ON_HEAP;
+            if (result != MARKER_NONE) {
+                return result;
             }
-            pc = compiled_is_deopt_handler(blob, pc) ? compiled_original_pc(blob, sp) : pc;
-            if (!compiled_has_pc_desc(blob, pc)) {
-                return MARKER_FRAMES_ON_HEAP;
-            }
-            fits = compiled_add_frames(list, blob, pc);
             sp += blob_frame_bytes(blob);
             link = sp - slots->saved_fp >= end ? end : sp;
         }
@@ -94,11 +113,17 @@ enum marker heap_frames_add(struct frame_list *list, const struct java_thread *t
         load_reference(uncolour(load_word(handle, 0)), chunk_layout.continuation);
     uintptr_t chunk = load_reference(continuation, chunk_layout.tail);
     for (int i = 0; i < MAX_CHUNKS && chunk != 0 && chunk != STALE; i++) {
-        enum marker marker = add_chunk(list, chunk);
+        enum marker marker = heap_frames_add_chunk(list, chunk);
         if (marker != MARKER_NONE) {
             return marker;
         }
         chunk = load_reference(chunk, chunk_layout.parent);
     }
     return chunk == 0 ? MARKER_NONE : MARKER_FRAMES_ON_HEAP;
+}
+
+bool heap_frames_is_thaw_stub(uintptr_t blob)
+{
+    return layout.thread.virtual_object != ABSENT &&
+           memcmp(blob_name(blob), THAW_BLOB, strlen(THAW_BLOB)) == 0;
 }

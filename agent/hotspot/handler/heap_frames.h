@@ -15,6 +15,7 @@
 struct chunk_layout {
     _Atomic bool is_known;
     int continuation, tail, parent, sp, bottom, stack;
+    uintptr_t root_method; /* the jmethodID of Continuation.enter */
     bool has_narrow_references;
     uintptr_t narrow_base;
     int narrow_shift;
@@ -26,5 +27,11 @@ extern struct chunk_layout chunk_layout;
 /* Adds the frames that the thread's virtual thread has on the heap. Returns why it stopped short.
  */
 enum marker heap_frames_add(struct frame_list *list, const struct java_thread *thread);
+
+/* Adds the frames of the StackChunk at this address. Needs chunk_layout.is_known. */
+enum marker heap_frames_add_chunk(struct frame_list *list, uintptr_t chunk);
+
+/* Whether the blob has the stubs that "thaw" frames: move them from the heap to the stack. */
+bool heap_frames_is_thaw_stub(uintptr_t blob);
 
 #endif

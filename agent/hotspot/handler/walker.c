@@ -203,6 +203,22 @@ static enum marker step_native(struct walk *walk)
     }
 }
 
+/* The stack below it is being rewritten, but the frames that are still on the heap are whole. */
+static enum marker step_thaw_stub(struct walk *walk)
+{
+    struct frame_list *list = walk->list;
+    if (!frame_list_add(list, (struct frame){0, FRAME_STUB, walk->frame.pc})) {
+        return MARKER_TRUNCATED;
+    }
+    walk->proven_count = list->count;
+    enum marker result = heap_frames_add(list, walk->thread);
+    if (result == MARKER_NONE && list->count == walk->proven_count &&
+        !frame_list_add(list, frame_java(chunk_layout.root_method, BCI_UNKNOWN))) {
+        return MARKER_TRUNCATED;
+    }
+    return result;
+}
+
 static enum marker step_uncached(struct walk *walk)
 {
     uintptr_t pc = walk->frame.pc;
@@ -215,6 +231,9 @@ static enum marker step_uncached(struct walk *walk)
     uintptr_t blob = blob_at(pc);
     if (blob == 0) {
         return MARKER_BROKEN;
+    }
+    if (walk->frame_state != FRAME_WALKABLE && heap_frames_is_thaw_stub(blob)) {
+        return step_thaw_stub(walk);
     }
     if (walk->frame_state == FRAME_INTERRUPTED) {
         return step_unwalkable(walk, blob);

@@ -158,6 +158,11 @@ static void add_row(const struct report *report, struct table *table, const stru
 {
     double window_ns =
         (double)model_covered_ns(report->view->model, report->view->window) * worker->thread_count;
+    double observed_ns = 0;
+    for (size_t state = 0; state < STATE_COUNT; state++) {
+        observed_ns += worker->state_ns[state];
+    }
+    window_ns = fmax(window_ns, observed_ns); /* the row of virtual threads stands for many */
     double unobserved_ns = window_ns;
     table_row(table, 0);
     table_text(table, worker->name);

@@ -1,10 +1,12 @@
 #include "analyzer/engine/select/cause.h"
 
+#include "analyzer/engine/select/cursor.h"
 #include "analyzer/engine/select/names.h"
 #include "analyzer/engine/select/processor_shares.h"
 #include "analyzer/engine/select/span_set.h"
 #include "profile/format.h"
 #include "profile/lock_classes.h"
+#include "profile/virtual_threads.h"
 
 #include <string.h>
 
@@ -186,8 +188,7 @@ static struct stopped_time time_stopped(const struct causes *causes, size_t even
 
 static struct span span_of_event(const struct model *model, size_t event)
 {
-    const struct events *wall = &model->events[EVENT_WALL];
-    return (struct span){wall->time_ns[event] - wall->value[event], wall->time_ns[event]};
+    return wall_event_span(&model->events[EVENT_WALL], event);
 }
 
 const struct causes *causes_of(const struct model *model, struct arena *arena)
@@ -207,10 +208,14 @@ const struct causes *causes_of(const struct model *model, struct arena *arena)
         if (!causes->has_replicas && !model->is_untimed) {
             find_stops(causes, arena);
         }
+        uint32_t unmounted = model_find_string(model, UNMOUNTED_THREADS_NAME);
         bool is_ours = model_fact(model, FACT_AGENT_VERSION) != NULL;
         for (size_t i = 0; i < wall->length; i++) {
             of_event[i] = cause_of_event(model, i, is_ours, by_stack);
-            if (of_event[i] == CAUSE_CPU) {
+            const struct context *context = model_context_at(model, wall->context[i]);
+            if (of_event[i] == CAUSE_CPU && model_label(model, context, KEY_THREAD) == unmounted) {
+                of_event[i] = CAUSE_RUNNABLE; /* it waits for a carrier */
+            } else if (of_event[i] == CAUSE_CPU) {
                 struct stopped_time stopped = time_stopped(causes, i, span_of_event(model, i));
                 free_ns[i] = wall->value[i] - stopped.gc_ns - stopped.safepoint_ns;
             }

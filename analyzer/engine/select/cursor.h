@@ -75,16 +75,31 @@ static inline bool cursor_selects(const struct cursor *cursor, size_t index,
            (!view->stacks || view->stacks[events->stack[index]].depth > 0);
 }
 
+/* How many threads a wall event stands for: more than one only for a sample of virtual threads. */
+static inline int64_t wall_event_threads(const struct events *events, size_t index)
+{
+    return events->count[index] > 1 ? events->count[index] : 1;
+}
+
+static inline struct span wall_event_span(const struct events *events, size_t index)
+{
+    int64_t threads = wall_event_threads(events, index);
+    int64_t length_ns = threads > 1 ? events->value[index] / threads : events->value[index];
+    return (struct span){events->time_ns[index] - length_ns, events->time_ns[index]};
+}
+
 static inline void cursor_weigh_span(const struct cursor *cursor, struct sample *sample)
 {
-    int64_t length_ns = cursor->amounts[sample->index];
-    struct span span = {sample->time_ns - length_ns, sample->time_ns};
+    struct span span = wall_event_span(cursor->events, sample->index);
+    int64_t length_ns = span.end_ns - span.start_ns;
+    double threads = (double)wall_event_threads(cursor->events, sample->index);
     sample->value = (double)span_overlap(span, cursor->bounds);
     /* A long span stands for one observation in each interval. */
     double each = (double)length_ns / sample->samples;
     each = each < cursor->span_interval_ns ? each : cursor->span_interval_ns;
     double observations = sample->value / each + 0.5;
-    sample->variance = sample->value * each;
+    sample->value *= threads;
+    sample->variance = sample->value * each * threads;
     sample->samples = 1;
     if (observations >= 1) {
         sample->samples = observations < UINT32_MAX ? (uint32_t)observations : UINT32_MAX;

@@ -52,7 +52,8 @@ static void add_events(struct recording *recording, enum event_kind kind, int64_
             int64_t count = sample->event_counts.count ? (int64_t)sample->event_counts.items[i] : 1;
             event.value =
                 saturated_product((int64_t)sample->event_amounts.items[i], count ? count : 1);
-            event.count = columns.count == NO_COLUMN ? 0 : count;
+            bool has_threads = EVENT_KINDS[kind].shape == SHAPE_SPAN && count > 1;
+            event.count = columns.count != NO_COLUMN || has_threads ? count : 0;
         }
         if (sample->event_requests.count > 0) {
             request += (uint64_t)wire_unzigzag(sample->event_requests.items[i]);

@@ -7,9 +7,11 @@
 #include "analyzer/formats/request_selection.h"
 #include "analyzer/render/render.h"
 #include "profile/format.h"
+#include "profile/virtual_threads.h"
 
 #include <jansson.h>
 #include <math.h>
+#include <string.h>
 
 /* Times are rounded to milliseconds, so samples that are this near follow each other. */
 #define JOINED_GAP_US 1000.0
@@ -222,6 +224,9 @@ static void add_sample(struct trace *trace, const struct sample *sample)
     const struct view *view = trace->view;
     const struct model *model = view->model;
     uint32_t thread = sample->context->thread;
+    if (strcmp(model_text(model, model->threads.items[thread].name), UNMOUNTED_THREADS_NAME) == 0) {
+        return; /* they overlap, and so do not fit on a track */
+    }
     name_thread(trace, thread);
     if (metric_unit(model, view->metric) == UNIT_NANOSECONDS) {
         /* A lock sample stands for many waits, of which only one happened here. */

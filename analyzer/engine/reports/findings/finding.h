@@ -60,6 +60,9 @@ struct finding judge_groups(const struct inquiry *inquiry, enum metric metric,
 struct view view_through_functions(const struct view *view, bool (*is_wanted)(const char *name),
                                    struct arena *arena);
 
+/* The view without the virtual threads that are on no carrier. */
+struct view view_without_unmounted(struct view view, struct arena *arena);
+
 typedef struct finding finder(const struct inquiry *inquiry);
 
 finder find_gc_overhead, find_long_pause, find_full_gc, find_explicit_gc; /* gc.c */
@@ -71,5 +74,6 @@ finder find_warming_up;                                                   /* war
 finder find_long_safepoint;                                               /* safepoints.c */
 finder find_slow_requests;                                                /* requests.c */
 finder find_exceptions;                                                   /* exceptions.c */
+finder find_pinned; /* virtual_threads.c */
 
 #endif

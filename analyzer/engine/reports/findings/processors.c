@@ -26,6 +26,7 @@ static struct starvation measure_starvation(const struct inquiry *inquiry)
 {
     static const struct dimension *const LEVELS[] = {&BY_OWN};
     struct view view = view_with_causes(inquiry->view, inquiry->arena);
+    view = view_without_unmounted(view, inquiry->arena); /* they wait for a carrier, not a CPU */
     struct starvation found = {.place = ""};
     unsigned selected = view.wanted_causes;
     view.wanted_causes = selected & 1U << CAUSE_CPU;

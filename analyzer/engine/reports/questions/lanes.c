@@ -4,6 +4,7 @@
 #include "analyzer/engine/stats/steps.h"
 #include "analyzer/engine/stats/tree.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -47,7 +48,7 @@ static void spread(const struct steps *steps, struct span span, struct cell_sums
     double scale = value / (double)span_overlap(span, steps->window);
     for (size_t i = steps_index(steps, span.start_ns); i <= steps_index(steps, span.end_ns); i++) {
         double part = (double)span_overlap(span, steps_span(steps, i));
-        part *= part > 0 && scale < 1 ? scale : 1;
+        part *= part > 0 && isfinite(scale) ? scale : 1;
         *(is_load ? &cells[i].load : &cells[i].state_ns[state]) += part;
     }
 }
@@ -63,8 +64,7 @@ static void fill_cells(struct lanes *lanes, const struct view *view, bool is_loa
         uint32_t context = cursor.events->context[sample.index];
         struct cell_sums *cells = lanes->by_name[namer_context(&namer, context)];
         if (cells && view->metric == METRIC_WALL) {
-            struct span span = {sample.time_ns - cursor.events->value[sample.index],
-                                sample.time_ns};
+            struct span span = wall_event_span(cursor.events, sample.index);
             spread(&lanes->steps, span, cells, is_load, context_state(sample.context),
                    sample.value);
         } else if (cells && cursor.has_waits && cursor.events->count[sample.index] <= 1) {

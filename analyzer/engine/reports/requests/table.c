@@ -147,11 +147,12 @@ void requests_notes(const struct view *view, struct result *result)
                     percent_of(sum.estimated_count, sum.count));
     }
     if (sum.unfollowed_share > NOTABLE_SHARE) {
-        result_note(
-            result,
-            "For %.0f%% of their time, these requests were asynchronous and no thread was followed "
-            "for them. What other threads did for them then is not in their CPU time and bytes.",
-            100 * sum.unfollowed_share);
+        result_note(result,
+                    "For %.0f%% of their time, these requests were on no thread that was followed: "
+                    "they were "
+                    "asynchronous, or their virtual thread was unmounted. What other threads did "
+                    "for them then is not in their CPU time and bytes.",
+                    100 * sum.unfollowed_share);
     }
     note_ignored_flags(view->selection, result);
     describe_input(view, result);

@@ -34,6 +34,10 @@ final class Bridge extends JvmprofHooks {
     Worker.forgetVirtualThreads();
   }
 
+  long sampleContext(Thread virtualThread) {
+    return Worker.sampleContext(virtualThread);
+  }
+
   /**
    * Returns the changed class, or null if none of its methods is wanted. `framework` is the name of
    * a class in jvmprof.frameworks, or null. `traced` has the CLASS.METHOD of each trace= option for

@@ -68,6 +68,23 @@ public final class Worker {
     }
   }
 
+  /**
+   * What an unmounted virtual thread works for, which is then marked as sampled. The sampler's
+   * thread calls this, so the answer is out of date if the thread has just resumed.
+   */
+  static long sampleContext(Thread thread) {
+    Worker worker = VIRTUAL.get(thread);
+    Visit visit = worker != null ? worker.metered : null;
+    if (visit == null) {
+      return 0;
+    }
+    Request request = visit.request;
+    if (request != null) {
+      request.wasSampled = true;
+    }
+    return contextOf(visit);
+  }
+
   /** The innermost visit that was begun with this owner, or null. */
   public Visit find(Object owner) {
     for (int i = depth - 1; i >= 0; i--) {
