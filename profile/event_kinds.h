@@ -39,6 +39,7 @@ struct event_kind_description {
     uint32_t file_number; /* Sample.kind, which never changes once it is released */
     enum event_shape shape;
     enum unit unit;           /* of an event's value: nanoseconds, bytes or a count */
+    bool may_not_happen;      /* a healthy recording may well have none */
     const char *value_column; /* the pprof sample type of the values */
     const char *count_column; /* that of the things that make up a value, or NULL */
     const char *count_title;  /* of those things, as the title of a column */
@@ -47,7 +48,6 @@ struct event_kind_description {
     const char *interval_fact; /* if above 0, no events mean that none happened; or NULL */
     const char *why_none;      /* the likely causes of an input without such events */
     const char *blind_spot;    /* a sentence on what our sampler never sees; or NULL */
-    bool may_not_happen;       /* a healthy recording may well have none */
 };
 
 extern const struct event_kind_description EVENT_KINDS[EVENT_KIND_COUNT];

@@ -135,10 +135,13 @@ def test_trace_slices_nest_and_keep_the_totals(run, tmp_path):
             assert event["ts"] >= clocks[event["tid"]]
             clocks[event["tid"]] = event["ts"]
             if event["ph"] == "B":
-                starts[event["tid"]].append(event["ts"])
+                starts[event["tid"]].append(event)
             else:
-                length = event["ts"] - starts[event["tid"]].pop()
-                busy += 0 if starts[event["tid"]] else length
+                start = starts[event["tid"]].pop()
+                around = [start, *starts[event["tid"]]]
+                frames = [each for each in around if each.get("cat") != "request"]
+                is_outermost_frame = len(frames) == 1 and frames[0] is start
+                busy += event["ts"] - start["ts"] if is_outermost_frame else 0
     assert not any(starts.values())
     assert busy * 1000 == pytest.approx(analyzer.query("top", run)["total"], rel=1e-3)
     pauses = [event for event in trace["traceEvents"] if event.get("cat") == "gc"]
