@@ -44,6 +44,7 @@ public final class Hostile {
     steps.put("retarget", Hazards::retarget);
     steps.put("deoptimized", Hazards::callThroughSite);
     steps.put("threads", Hazards::shortThread);
+    steps.put("contend", Contention::contend);
     steps.put("collect", Hazards::collect);
     steps.put("throwaway", ClassChurn::runThrowaway);
     steps.put("redefine", ClassChurn::redefine);

@@ -36,6 +36,7 @@ ALL = [
         "-XX:ReservedCodeCacheSize=3m",
     ),
     Scenario("unloading", "throwaway collect redefine redefined"),
+    Scenario("locks", "contend contend collect"),
     Scenario("virtual", "virtual collect", since_jdk=21),
     Scenario(
         "requests",
