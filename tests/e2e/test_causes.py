@@ -54,7 +54,9 @@ def test_starvation_is_the_first_finding(starved):
 
 def test_time_stopped_by_gc(tmp_path):
     program = f"Causes {MILLISECONDS} 1 collect"
-    path, run = jvm.record(jdks.exactly(17), program, tmp_path, "", ["-XX:+UseSerialGC"])
+    path, run = jvm.record(
+        jdks.exactly(17), program, tmp_path, "", ["-XX:+UseSerialGC"]
+    )
     found = causes(path, "--thread=busy-0")
     assert found["gc"] == pytest.approx(run.report["gc"], rel=0.1)
     assert found["cpu"] == pytest.approx(run.report["busy-0 cpu"], rel=0.1)
@@ -116,4 +118,6 @@ def test_a_throttled_container(throttled_periods, is_found, tmp_path):
     if is_found:
         assert "limit of 0.50 cores" in findings[0]["title"]
         assert "60% of its periods" in findings[0]["evidence"]
-        assert "5.00 s for a CPU; most of all at a.Main.work:7" in findings[0]["evidence"]
+        assert (
+            "5.00 s for a CPU; most of all at a.Main.work:7" in findings[0]["evidence"]
+        )

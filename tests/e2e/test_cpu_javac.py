@@ -43,7 +43,9 @@ def test_stacks_are_complete(javac, figure):
 
 def test_its_exceptions_raise_no_alarm(alone):
     findings = analyzer.query("summary", alone.path)["findings"]
-    assert not {"exceptions", "pinned", "deadlock"} & {finding["kind"] for finding in findings}
+    assert not {"exceptions", "pinned", "deadlock"} & {
+        finding["kind"] for finding in findings
+    }
 
 
 def test_samples_sum_to_process_cpu(javac, figure):

@@ -102,7 +102,9 @@ def held(request, tmp_path_factory):
 
 def test_the_holder_and_its_line(held):
     rows = analyzer.query("top", held, "--by", "holder")["rows"]
-    shares = {row["name"]: row["total"] / 1e9 / seconds_of_waiting(held) for row in rows}
+    shares = {
+        row["name"]: row["total"] / 1e9 / seconds_of_waiting(held) for row in rows
+    }
     sleeper = f"sleeper at {line_of('sleepForever', '// sleeps with the lock')}"
     spinner = "spinner at testapps.StuckLocks.spinForever:"
     assert shares[sleeper] == pytest.approx(0.5, rel=0.2)

@@ -36,7 +36,7 @@ const struct cause_description CAUSES[CAUSE_COUNT] = {
     [CAUSE_IO] = {"io", "for I/O"},
     [CAUSE_SLEEP] = {"sleep", "asleep"},
     [CAUSE_WAIT] = {"wait", "waiting"},
-    [CAUSE_UNKNOWN] = {"unknown", "that no sample saw"},
+    [CAUSE_UNKNOWN] = {"unknown", "of unknown cause"},
 };
 
 static bool is_parked_on_lock(const struct model *model, struct stack stack)

@@ -171,7 +171,9 @@ class Recording:
         gauges.time_ns = round(time * SECOND)
         gauges.loss.add(reason=self._string(reason), count=count)
 
-    def gauges(self, time: int, levels: dict[str, int], amounts: dict[str, int]) -> None:
+    def gauges(
+        self, time: int, levels: dict[str, int], amounts: dict[str, int]
+    ) -> None:
         """Of the second that ends at `time`. Named gauges need format version 2."""
         self.head.format_version = 2
         gauges = self._batch(time).gauges.add(time_ns=time * SECOND, length_ns=SECOND)

@@ -29,6 +29,7 @@ const FILTERS = new Map([
   ["not-thread", "Without thread or pool"],
   ["request", "Request"],
   ["slower-than", "Slower than (200ms or p99)"],
+  ["cause", "Cause of wall time (cpu, runnable, gc, lock...)"],
   ["root", "Root method"],
   ["class", "Class"],
   ["hide", "Hide package"],
