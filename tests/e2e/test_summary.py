@@ -169,3 +169,32 @@ def test_the_counts_of_warm_up_are_the_jvms_own(jdk, tmp_path):
     assert summary["loaded_classes"] <= run.report["classes since launch"] + 50
     assert summary["compilations"] > 0
     assert summary["deoptimizations"] > 0
+
+
+def test_the_agents_classes_are_not_own_code(tmp_path):
+    recording = Recording(10)
+    hook = "jvmprof.requests.Member.call:63;java.net.Socket.read"
+    for thread, caller in ("a", "shop.Api.serve:3"), ("b", "org.apache.Chain.run:1"):
+        stack = f"{caller};{hook}"
+        recording.add("wall", 10, stack, 9 * SECOND, thread=thread, state="io")
+    summary = analyzer.query("summary", recording.write(tmp_path / "run.pb.gz"))
+    assert names(summary["waiting"]) == ["shop.Api.serve:3"]
+
+
+def test_one_pause_and_no_allocation_are_said_in_words(tmp_path):
+    recording = busy(4)
+    recording.pause(1, 5, "young", "Allocation Failure")
+    recording.add("alloc", 3, "shop.Api.serve:3", 1024)
+    path = recording.write(tmp_path / "run.pb.gz")
+    lines = analyzer.run("summary", f"{path}@..2s").stdout.splitlines()
+    assert any(" 1 pause," in line for line in lines)
+    (allocation,) = [line for line in lines if line.startswith("Alloc")]
+    assert "no sample fell in this selection" in allocation
+
+
+def test_a_jsp_is_own_code(tmp_path):
+    page = "org.apache.jsp.cart_jsp._jspService:9"
+    recording = Recording(1)
+    recording.add("cpu", 0.5, f"{page};org.apache.jasper.Writer.flush:2", MILLISECOND)
+    summary = analyzer.query("summary", recording.write(tmp_path / "run.pb.gz"))
+    assert names(summary["cpu_own_code"]) == [page]

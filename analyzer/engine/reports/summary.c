@@ -38,6 +38,13 @@ static void add_number(struct line *line, const char *before, double value, enum
     }
 }
 
+/* `noun` is in the singular. */
+static void add_count(struct line *line, const char *before, double count, const char *noun)
+{
+    add_number(line, before, count, UNIT_COUNT,
+               arena_format(line->arena, " %s%s", noun, round(count) == 1 ? "" : "s"));
+}
+
 static void end_line(struct line *line, struct table *record, const char *title)
 {
     record_text(record, (struct column){.title = title}, line->text);
@@ -64,7 +71,7 @@ static void describe_jvm(const struct view *view, struct line *line)
     add_part(line, "pid ", model_fact(model, FACT_PID), "");
     add_part(line, "JDK ", model_fact(model, FACT_JVM_VERSION), "");
     add_part(line, "", model_fact(model, FACT_GC_COLLECTOR), "");
-    add_number(line, "", gauge_peak(view, GAUGE_THREADS), UNIT_COUNT, " threads");
+    add_count(line, "", gauge_peak(view, GAUGE_THREADS), "thread");
 }
 
 static void describe_process(const struct view *view, struct table *record, struct line *line)
@@ -142,9 +149,10 @@ static void describe_warm_up(const struct view *view, struct table *record, stru
 {
     struct warm_up warm_up = warm_up_measure(view, line->arena);
     add_part(line, "", warm_up.is_known ? warm_up_text(view, &warm_up, line->arena) : NULL, "");
-    add_number(line, "", warm_up.loaded_classes, UNIT_COUNT, " classes loaded");
-    add_number(line, "", warm_up.compilations, UNIT_COUNT, " compilations");
-    add_number(line, "", warm_up.deoptimizations, UNIT_COUNT, " deoptimizations");
+    add_number(line, "", warm_up.loaded_classes, UNIT_COUNT,
+               warm_up.loaded_classes == 1 ? " class loaded" : " classes loaded");
+    add_count(line, "", warm_up.compilations, "compilation");
+    add_count(line, "", warm_up.deoptimizations, "deoptimization");
     end_line(line, record, "Warm-up");
     add_data(record, "steady_ns",
              warm_up.is_known && warm_up.is_steady ? view_offset(view, warm_up.steady_ns) : NAN);
@@ -152,6 +160,12 @@ static void describe_warm_up(const struct view *view, struct table *record, stru
     add_data(record, "loaded_classes", warm_up.loaded_classes);
     add_data(record, "compilations", warm_up.compilations);
     add_data(record, "deoptimizations", warm_up.deoptimizations);
+}
+
+/* A reader expects these lines, so they stay even without samples. */
+static bool is_always_shown(enum metric metric)
+{
+    return metric == METRIC_CPU || metric == METRIC_ALLOC;
 }
 
 static void describe_metrics(const struct view *view, const struct view_sum *sums,
@@ -174,7 +188,9 @@ static void describe_metrics(const struct view *view, const struct view_sum *sum
         table_number(table, sum.samples);
         if (sum.samples > 0 && !metric_describe(metric).adds_counts) {
             add_part(line, "", amount_text(&each, sum.value, line->arena), "");
-            add_number(line, "", sum.samples, UNIT_COUNT, " samples");
+            add_count(line, "", sum.samples, "sample");
+        } else if (is_always_shown(metric) && kind_was_recorded(view->model, metric_kind(metric))) {
+            add_part(line, "", "recorded, but no sample fell in this selection", "");
         }
         if (metric == METRIC_CPU) {
             describe_cpu(&each, &whole, record, line);
@@ -191,7 +207,7 @@ static void describe_gc(const struct view *view, const struct gc_figures *gc, st
                         struct line *line)
 {
     bool is_recorded = gc_is_recorded(view->model);
-    add_number(line, "", is_recorded ? gc->pauses.count : NAN, UNIT_COUNT, " pauses");
+    add_count(line, "", is_recorded ? gc->pauses.count : NAN, "pause");
     add_number(line, "", 100 - gc->throughput_percent, UNIT_PERCENT, " of the time");
     add_number(line, "longest ", gc->pauses.max, UNIT_NANOSECONDS, "");
     add_number(line, "peak heap ", gc->heap.max_before, UNIT_BYTES, "");
@@ -199,7 +215,8 @@ static void describe_gc(const struct view *view, const struct gc_figures *gc, st
     if (gc->safepoints.count > 0 || gc->stopped_time > 0) {
         add_number(line, "", gc->stopped_percent, UNIT_PERCENT, " of the time");
         add_number(line, "in ", gc->safepoints.count, UNIT_COUNT,
-                   " safepoints for GC or any other reason");
+                   gc->safepoints.count == 1 ? " safepoint"
+                                             : " safepoints for GC or any other reason");
         end_line(line, record, "Stopped");
     }
     add_data(record, "stopped_percent", gc->stopped_percent);

@@ -7,43 +7,22 @@
 
 static const char *const JDK_PACKAGES[] = {"java", "javax", "jdk", "sun", "com.sun"};
 
+/* The agent's hooks and its API. */
+static const char *const AGENT_CODE[] = {"jvmprof.bytecode", "jvmprof.frameworks",
+                                         "jvmprof.requests", "jvmprof.Profiler"};
+
+/* Where Tomcat and Jetty put the classes that they compile from the user's pages. */
+#define JSP_PACKAGE "org.apache.jsp"
+
 static const char *const LIBRARY_PACKAGES[] = {
-    "akka",
-    "ch.qos",
-    "clojure",
-    "com.fasterxml",
-    "com.google",
-    "com.mysql",
-    "com.zaxxer",
-    "groovy",
-    "io.grpc",
-    "io.micrometer",
-    "io.micronaut",
-    "io.netty",
-    "io.opentelemetry",
-    "io.quarkus",
-    "io.undertow",
-    "io.vertx",
-    "jakarta",
-    "kotlin",
-    "kotlinx",
-    "net.bytebuddy",
-    "okhttp3",
-    "okio",
-    "org.apache",
-    "org.codehaus",
-    "org.eclipse",
-    "org.glassfish",
-    "org.h2",
-    "org.hibernate",
-    "org.jboss",
-    "org.junit",
-    "org.openjdk",
-    "org.postgresql",
-    "org.slf4j",
-    "org.springframework",
-    "reactor",
-    "scala",
+    "akka",          "ch.qos",      "clojure",          "com.fasterxml", "com.google",
+    "com.mysql",     "com.zaxxer",  "groovy",           "io.grpc",       "io.micrometer",
+    "io.micronaut",  "io.netty",    "io.opentelemetry", "io.quarkus",    "io.undertow",
+    "io.vertx",      "jakarta",     "kotlin",           "kotlinx",       "net.bytebuddy",
+    "okhttp3",       "okio",        "org.apache",       "org.codehaus",  "org.eclipse",
+    "org.glassfish", "org.h2",      "org.hibernate",    "org.jboss",     "org.junit",
+    "org.objectweb", "org.openjdk", "org.postgresql",   "org.slf4j",     "org.springframework",
+    "reactor",       "scala",
 };
 
 enum {
@@ -89,13 +68,15 @@ static enum ownership ownership_of(const struct model *model, uint32_t frame,
                                    const char *organisation)
 {
     const char *name = model_method_name(model, frame);
-    if (!site_is_source_code(model, frame)) {
+    if (!site_is_source_code(model, frame) ||
+        is_within_any(name, AGENT_CODE, COUNT_OF(AGENT_CODE))) {
         return OWNED_BY_JVM;
     }
     if (is_within_any(name, JDK_PACKAGES, COUNT_OF(JDK_PACKAGES))) {
         return OWNED_BY_JDK;
     }
-    if (is_within_any(name, LIBRARY_PACKAGES, COUNT_OF(LIBRARY_PACKAGES))) {
+    if (is_within_any(name, LIBRARY_PACKAGES, COUNT_OF(LIBRARY_PACKAGES)) &&
+        !name_is_within(name, JSP_PACKAGE)) {
         return OWNED_BY_LIBRARY;
     }
     return name_is_within(name, organisation) ? OWNED_BY_MAIN_CLASS : OWNED_BY_USER;

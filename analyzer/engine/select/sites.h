@@ -6,7 +6,7 @@
 
 /* How likely code is to be the user's own. */
 enum ownership {
-    OWNED_BY_JVM, /* native code, stubs, markers and generated lambda classes */
+    OWNED_BY_JVM, /* native code, stubs, markers, generated lambda classes and our hooks */
     OWNED_BY_JDK,
     OWNED_BY_LIBRARY,
     OWNED_BY_USER,       /* in no package that is known to be someone else's */
