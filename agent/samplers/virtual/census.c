@@ -79,6 +79,7 @@ static jobject follow(JNIEnv *env, struct boot_field *field, jobject object)
     return value;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): once for each doubling of the table that is under way */
 static void visit_bucket(struct census *census, jobjectArray table, jsize index, uint64_t weight,
                          key_visitor *visit)
 {

@@ -172,7 +172,7 @@ static void refine(JNIEnv *env, struct unmounted_thread *seen)
 
 struct unmounted_thread unmounted_read(JNIEnv *env, jthread thread, struct frame_list list)
 {
-    struct unmounted_thread seen = {UNMOUNTED_NOT};
+    struct unmounted_thread seen = {.state = UNMOUNTED_NOT};
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         seen = (struct unmounted_thread){.state = read_state(env, thread), .stack = list};
         if (seen.state == UNMOUNTED_NOT) {
