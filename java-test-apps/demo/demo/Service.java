@@ -46,7 +46,10 @@ public final class Service {
       OrderStore store = new OrderStore();
       Handler handler = application(store, Integer.parseInt(partners.output().readLine()));
       handler = Settings.EXTRA_ALLOCATION_PERCENT > 0 ? new ExtraAllocation(handler) : handler;
-      server.setHandler(Settings.REPORTS_TRUTH ? truth.measure(handler) : handler);
+      if (Settings.REPORTS_TRUTH) {
+        handler = truth.measure(handler, server.getConnectors()[0]);
+      }
+      server.setHandler(handler);
       Progress.reportIfAsked(server);
       server.start();
       serve(server.getURI().getPort(), args);

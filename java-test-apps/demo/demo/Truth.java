@@ -11,7 +11,9 @@ import java.util.Map;
 import javax.servlet.ServletException;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
+import org.eclipse.jetty.server.Connector;
 import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.HttpChannel;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.handler.HandlerWrapper;
 
@@ -19,12 +21,16 @@ import org.eclipse.jetty.server.handler.HandlerWrapper;
  * The server's own measurements of its requests, which tests hold a recording against. For each
  * endpoint it prints lines such as "@ GET /orders/{id} count 1200": count, errors, p50, p99, max,
  * cpu and bytes. The last two are sums, and times are in nanoseconds.
+ *
+ * <p>It measures as a handler, and adds up as a listener of the connector. That keeps the adding
+ * up, which takes a lock, out of the time that a recording sees.
  */
-final class Truth extends HandlerWrapper {
+final class Truth extends HandlerWrapper implements HttpChannel.Listener {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
   private static final Endpoint[] ENDPOINTS = Endpoint.values();
 
   private final Map<Endpoint, Figures> figures = new EnumMap<>(Endpoint.class);
+  private final ThreadLocal<Usage> lastUsage = ThreadLocal.withInitial(Usage::new);
 
   /** What the calling thread has allocated so far. */
   @SuppressWarnings("deprecation") // Java 8 has no other way to the thread's id
@@ -32,8 +38,9 @@ final class Truth extends HandlerWrapper {
     return THREADS.getThreadAllocatedBytes(Thread.currentThread().getId());
   }
 
-  /** Returns a handler that measures the requests of `application`. */
-  Handler measure(Handler application) {
+  /** Returns a handler that measures the requests of `application` that come by `connector`. */
+  Handler measure(Handler application, Connector connector) {
+    connector.addBean(this, false);
     for (Endpoint endpoint : ENDPOINTS) {
       figures.put(endpoint, new Figures());
     }
@@ -46,16 +53,23 @@ final class Truth extends HandlerWrapper {
       String path, Request base, HttpServletRequest request, HttpServletResponse response)
       throws IOException, ServletException {
     long start = System.nanoTime();
+    Usage usage = lastUsage.get();
     long bytesBefore = allocatedBytes();
     long cpuBefore = THREADS.getCurrentThreadCpuTime();
     super.handle(path, base, request, response);
-    long cpu = THREADS.getCurrentThreadCpuTime() - cpuBefore;
-    long bytes = allocatedBytes() - bytesBefore;
-    long latency = System.nanoTime() - start;
-    boolean hasFailed = response.getStatus() >= HttpServletResponse.SC_INTERNAL_SERVER_ERROR;
+    usage.cpu = THREADS.getCurrentThreadCpuTime() - cpuBefore;
+    usage.bytes = allocatedBytes() - bytesBefore;
+    usage.latency = System.nanoTime() - start;
+  }
+
+  @Override
+  public void onAfterDispatch(Request request) {
+    Usage usage = lastUsage.get();
+    int status = request.getResponse().getStatus();
+    boolean hasFailed = status >= HttpServletResponse.SC_INTERNAL_SERVER_ERROR;
     for (Endpoint endpoint : ENDPOINTS) {
-      if (endpoint.matches(request.getMethod(), path)) {
-        figures.get(endpoint).add(latency, cpu, bytes, hasFailed);
+      if (endpoint.matches(request.getMethod(), request.getRequestURI())) {
+        figures.get(endpoint).add(usage.latency, usage.cpu, usage.bytes, hasFailed);
       }
     }
   }
@@ -64,7 +78,14 @@ final class Truth extends HandlerWrapper {
     figures.forEach((endpoint, measured) -> measured.print("@ " + endpoint.title()));
   }
 
-  /** One endpoint's. Adding allocates nothing, so that it adds nothing to a request's bytes. */
+  /** One request's. */
+  private static final class Usage {
+    long latency;
+    long cpu;
+    long bytes;
+  }
+
+  /** One endpoint's. */
   private static final class Figures {
     /** The percentiles are those of the first so many requests. */
     private static final int MAX_LATENCIES = 1 << 20;
