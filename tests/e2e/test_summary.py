@@ -52,6 +52,15 @@ def test_idle_loops_do_not_lead_the_waiting(tmp_path):
     assert summary["idle_ns"] == 13 * SECOND
 
 
+def test_a_thread_stuck_behind_a_static_initializer_is_not_idle(tmp_path):
+    recording = Recording(10)
+    stack = "shop.Prices.<clinit>:8;waiting for class initialization"
+    recording.add("wall", 10, stack, 10 * SECOND, thread="stuck", state="waiting")
+    summary = analyzer.query("summary", recording.write(tmp_path / "run.pb.gz"))
+    assert names(summary["waiting"]) == ["shop.Prices.<clinit>:8"]
+    assert summary["idle_ns"] == 0
+
+
 def test_a_loss_is_said_only_if_it_could_change_the_answer(tmp_path):
     recording = busy(3)
     recording.lose(1, "after sampling", 2)

@@ -39,6 +39,7 @@ static const struct {
     {"Queue.put", PURPOSE_RESULT},
     {".getConnection", PURPOSE_RESULT},
     {".borrowObject", PURPOSE_RESULT},
+    {"waiting for class initialization", PURPOSE_RESULT},
 };
 
 struct own_stack {
