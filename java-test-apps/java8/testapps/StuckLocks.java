@@ -118,7 +118,11 @@ public final class StuckLocks {
       for (int i = 0; i < threads.length; i++) {
         Work pause = () -> Thread.sleep(1);
         threads[i] =
-            start("churn", i % 2 == 0 ? () -> hold(outer, () -> hold(inner, pause)) : () -> hold(inner, pause));
+            start(
+                "churn",
+                i % 2 == 0
+                    ? () -> hold(outer, () -> hold(inner, pause))
+                    : () -> hold(inner, pause));
       }
       System.gc();
       for (Thread thread : threads) {
