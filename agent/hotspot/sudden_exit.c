@@ -1,5 +1,6 @@
 #include "agent/hotspot/sudden_exit.h"
 
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,6 +123,17 @@ static void on_jvm_exit_after_crash(int status)
     _exit(status);
 }
 
+/*
+ * To report a crash, the JVM installs a SIGSEGV handler that knows no safepoint polls. A thread
+ * that met one would sleep for good, and hold up that safepoint and the writer. The usual handler
+ * serves the report as well, so it stays.
+ */
+static int on_jvm_sigaction(int number, const struct sigaction *action, struct sigaction *previous)
+{
+    bool keeps_handler = number == SIGSEGV && jvm_has_run_out_of_memory();
+    return sigaction(number, keeps_handler ? NULL : action, previous);
+}
+
 static void find_symbols(void)
 {
     const char *const names[] = {"_ZZ25report_java_out_of_memoryPKcE22out_of_memory_reported",
@@ -146,6 +158,7 @@ void sudden_exit_watch(sudden_exit_listener *listener)
     atexit(on_process_exit);
     /* With both flags, the JVM crashes. */
     if (vm_flag_is_on(CRASH_FLAG)) {
+        imports_redirect("sigaction", (void *)on_jvm_sigaction);
         imports_redirect("abort", (void *)on_jvm_abort);
         imports_redirect("_exit", (void *)on_jvm_exit_after_crash);
     } else if (vm_flag_is_on(EXIT_FLAG)) {

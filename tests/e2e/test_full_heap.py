@@ -45,7 +45,8 @@ def test_the_jvm_is_told_to_end_at_once(flag, exit_code, index, tmp_path):
     """Other threads keep asking for collections meanwhile. Those of G1 would take so
     long that a busy machine could use up the agent's 3 s."""
     flags = ["-XX:+UseSerialGC", f"-XX:+{flag}"]
-    run_out(jdks.installed()[index], tmp_path, 2, flags, exit_code)
+    run = run_out(jdks.installed()[index], tmp_path, 2, flags, exit_code)
+    assert "also had an error" not in run.stdout
     assert_complete(tmp_path / FILE, flag)
 
 
