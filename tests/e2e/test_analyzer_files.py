@@ -10,7 +10,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from harness import analyzer, jvm, paths, schema
+from harness import analyzer, jvm, paths, schema, terminals
 from harness.synthetic import SECOND, Recording
 
 COLLAPSED = "main;a/B.c_[j];d 30\n\n# a comment\nmain;a/B.c_[i] 12\n"
@@ -126,9 +126,7 @@ def test_a_slow_read_shows_progress_on_a_terminal():
         for _ in range(2):  # a write returns only once the analyzer is reading
             process.stdin.write(b"a;b 1\n" * 100_000)
             time.sleep(0.4)
-    os.close(writer)
-    assert b"Reading" in os.read(reader, 4096)
-    os.close(reader)
+    assert b"Reading" in terminals.read_and_close(reader, writer)
 
 
 def test_a_plain_pprof_with_inlining_and_sparse_ids(tmp_path):

@@ -9,7 +9,7 @@ import subprocess
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from harness import analyzer, paths
+from harness import analyzer, paths, terminals
 from harness.synthetic import SECOND, Recording
 
 MS = 10**6
@@ -302,8 +302,7 @@ def test_a_terminal_gets_colour(run):
     reader, writer = pty.openpty()
     environment = {"TERM": "xterm"}
     subprocess.run([paths.JVMPROF, "top", run], stdout=writer, env=environment)
-    assert b"\x1b[" in os.read(reader, 4096)
-    os.close(reader), os.close(writer)
+    assert b"\x1b[" in terminals.read_and_close(reader, writer)
 
 
 def test_hostile_names_stay_text(tmp_path):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from harness import analyzer, heap_dumps, jdks, jvm, paths
+from harness import analyzer, heap_dumps, jdks, jvm, paths, terminals
 
 SHAPES = "testapps.HeapShapes"
 CACHE = f"{SHAPES}.cache"
@@ -179,9 +179,7 @@ def test_progress_shows_on_a_terminal(session):
         process.stdin.write(data[: 4 << 20])
         time.sleep(0.5)
         output, _ = process.communicate(data[4 << 20 :], timeout=60)
-    os.close(device)
-    assert b"Reading the dump" in os.read(terminal, 1000)
-    os.close(terminal)
+    assert b"Reading the dump" in terminals.read_and_close(terminal, device)
     assert CACHE.encode() in output
 
 
