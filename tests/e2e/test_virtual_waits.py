@@ -24,6 +24,12 @@ def modern(request):
 
 
 @pytest.fixture(scope="module")
+def jdk(modern):
+    """For the fixture `figure`, which would else repeat its test for every JDK."""
+    return modern
+
+
+@pytest.fixture(scope="module")
 def waits(modern, tmp_path_factory):
     ways = [w for w in STATES if modern.version >= 24 or w not in UNMOUNT_SINCE_24]
     program = f"VirtualWaits 5 60 {' '.join(ways)}"
