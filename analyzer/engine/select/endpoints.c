@@ -11,6 +11,7 @@ struct gathering {
     struct latencies *latencies;
     double latency_ns;
     double unfollowed_ns;
+    double handed_on_count;
 };
 
 double view_share_of(const struct view *view, const struct request_stats *stats)
@@ -71,6 +72,12 @@ static void gather(struct gathering *gathering, const struct view *view,
     add_amount(&sum->alloc, stats->alloc_bytes, stats->alloc_squares, share);
     gathering->latency_ns += share * (double)stats->latency_ns;
     gathering->unfollowed_ns += share * (double)stats->unfollowed_ns;
+    /* Without an asynchronous request, the time is that of virtual threads, which are followed
+     * whenever they run. */
+    if (stats->async_count > 0 && stats->latency_ns > 0) {
+        gathering->handed_on_count +=
+            count * (double)stats->unfollowed_ns / (double)stats->latency_ns;
+    }
 }
 
 static struct request_sum finish(const struct gathering *gathering, const struct view *view)
@@ -84,6 +91,7 @@ static struct request_sum finish(const struct gathering *gathering, const struct
     sum.max_ns = latencies_percentile(latencies, 100);
     sum.unfollowed_share =
         gathering->latency_ns > 0 ? gathering->unfollowed_ns / gathering->latency_ns : 0;
+    sum.handed_on_share = sum.count > 0 ? gathering->handed_on_count / sum.count : 0;
     if (view->keeps_request) {
         sum.mean_ns = latencies_between(latencies, -1, INFINITY).mean_ns;
         sum.errors = sum.async_count = sum.cpu.sum = sum.alloc.sum = NAN;
@@ -100,6 +108,23 @@ struct request_sum view_requests(const struct view *view, struct latencies *late
         gather(&gathering, view, &view->model->request_stats.items[i]);
     }
     return finish(&gathering, view);
+}
+
+struct span view_span_of_requests(const struct view *view)
+{
+    struct span window = view->window;
+    struct span span = {window.end_ns, window.start_ns};
+    for (size_t i = 0; i < view->model->request_stats.count; i++) {
+        const struct request_stats *stats = &view->model->request_stats.items[i];
+        struct span second = {stats->time_ns - stats->length_ns, stats->time_ns};
+        if (span_overlap(second, window) > 0) {
+            span.start_ns = second.start_ns < span.start_ns ? second.start_ns : span.start_ns;
+            span.end_ns = second.end_ns > span.end_ns ? second.end_ns : span.end_ns;
+        }
+    }
+    span.start_ns = span.start_ns > window.start_ns ? span.start_ns : window.start_ns;
+    span.end_ns = span.end_ns < window.end_ns ? span.end_ns : window.end_ns;
+    return span.end_ns > span.start_ns ? span : (struct span){window.start_ns, window.start_ns};
 }
 
 static int compare_total_times(const void *left_pointer, const void *right_pointer)

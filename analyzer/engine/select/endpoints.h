@@ -27,11 +27,16 @@ struct request_sum {
     struct request_amount alloc;
     double async_count;
     double unfollowed_share; /* of the requests' time, from 0 to 1 */
+    double handed_on_share;  /* of the mean request's time, unfollowed as it was asynchronous */
     double estimated_count;  /* the part of `count` from seconds that the window cuts through */
 };
 
 /* Adds up all of the view's requests, and fills `latencies` unless that is NULL. */
 struct request_sum view_requests(const struct view *view, struct latencies *latencies);
+
+/* The part of the window from its first second with a request, of any name, to its last. It is
+ * empty if there is none. */
+struct span view_span_of_requests(const struct view *view);
 
 struct endpoints {
     struct request_sum *items; /* by falling total time */

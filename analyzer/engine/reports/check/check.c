@@ -217,7 +217,7 @@ static void add_notes(const struct runs *runs, const struct rule *rule,
     }
     if (rule->is_per_request && !runs->requests && !isnan(outcome->after.value)) {
         for (size_t run = 0; run <= runs->baseline_count; run++) {
-            if (view_requests(&runs->views[run], NULL).unfollowed_share > MAX_UNFOLLOWED_SHARE) {
+            if (view_requests(&runs->views[run], NULL).handed_on_share > MAX_HANDED_ON_SHARE) {
                 result_note(result,
                             "Asynchronous requests left work to threads that were not followed, so "
                             "the samples of all threads are divided by the requests.");

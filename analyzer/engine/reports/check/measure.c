@@ -43,7 +43,7 @@ static bool follows_requests(const struct runs *runs)
     bool is_followed = true;
     for (size_t run = 0; run <= runs->baseline_count; run++) {
         struct request_sum sum = view_requests(&runs->views[run], NULL);
-        is_followed &= sum.count > 0 && sum.unfollowed_share <= MAX_UNFOLLOWED_SHARE;
+        is_followed &= sum.count > 0 && sum.handed_on_share <= MAX_HANDED_ON_SHARE;
     }
     return is_followed;
 }
@@ -78,6 +78,15 @@ static void note_costs(const struct request_costs *costs, const struct request_c
                     "%s judges only the work of requests; %.0f%% of this run's %s samples lie "
                     "outside them.",
                     rule->text, outside, metric_describe(rule->metric).name);
+    }
+    for (size_t i = 0; i < checked->count; i++) {
+        if (checked->items[i].requests->handed_on_share > MAX_HANDED_ON_SHARE) {
+            result_note(result,
+                        "Work that asynchronous requests, such as %s, left to other threads is not "
+                        "judged.",
+                        checked->items[i].requests->name);
+            break;
+        }
     }
     for (size_t i = 0; i < checked->count; i++) {
         if (!request_costs_find(costs, checked->items[i].requests->name)) {

@@ -6,8 +6,8 @@
 #include "analyzer/engine/reports/result.h"
 #include "analyzer/engine/select/view.h"
 
-/* With more of their time spent on threads that were not followed, the counters miss too much. */
-#define MAX_UNFOLLOWED_SHARE 0.1
+/* If the mean request spent more of its time asynchronously, the counters miss too much. */
+#define MAX_HANDED_ON_SHARE 0.1
 
 struct runs {
     const struct view *views; /* the baselines, and then the run that is checked */

@@ -109,8 +109,8 @@ void requests_list(const struct view *view, size_t limit, struct result *result)
     if (count > 0) {
         result_say(
             result,
-            "The slowest %zu of %s requests. Waits are estimated from the few samples of each.",
-            count, quantity_format(all, UNIT_COUNT).text);
+            "The slowest %zu of %s request%s. Waits are estimated from the few samples of each.",
+            count, quantity_format(all, UNIT_COUNT).text, all == 1 ? "" : "s");
     }
     struct table *table = result_table(result, TABLE_ROWS, "rows", NULL);
     table_columns(table, COLUMNS, COUNT_OF(COLUMNS));

@@ -6,6 +6,22 @@
 #include <string.h>
 
 #define NOTABLE_SHARE 0.02
+/* If requests came in less of the window than this, a rate over all of it says too little. */
+#define MIN_LOADED_SHARE 0.85
+
+/* "4,000/s", with the times of the load if the window also has a start-up or an idle end. */
+static const char *rate_text(const struct view *view, double count, struct arena *arena)
+{
+    struct view loaded = view_with_window(view, view_span_of_requests(view));
+    double seconds = view_seconds(&loaded);
+    if (seconds > 0 && seconds < MIN_LOADED_SHARE * view_seconds(view)) {
+        return arena_format(arena, "%s/s during %s",
+                            quantity_format(count / seconds, UNIT_COUNT).text,
+                            window_text(&loaded, arena));
+    }
+    return arena_format(arena, "%s/s",
+                        quantity_format(count / view_seconds(view), UNIT_COUNT).text);
+}
 
 const char *requests_text(const struct view *view, const struct request_sum *sum,
                           struct arena *arena)
@@ -16,9 +32,9 @@ const char *requests_text(const struct view *view, const struct request_sum *sum
                               quantity_format(round(sum->errors), UNIT_COUNT).text,
                               round(sum->errors) == 1 ? "" : "s");
     }
-    return arena_format(arena, "%s (%s/s)%s, p50 %s, p99 %s",
+    return arena_format(arena, "%s (%s)%s, p50 %s, p99 %s",
                         quantity_format(round(sum->count), UNIT_COUNT).text,
-                        quantity_format(sum->count / view_seconds(view), UNIT_COUNT).text, errors,
+                        rate_text(view, sum->count, arena), errors,
                         quantity_format(sum->p50_ns, UNIT_NANOSECONDS).text,
                         quantity_format(sum->p99_ns, UNIT_NANOSECONDS).text);
 }
