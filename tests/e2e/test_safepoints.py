@@ -57,6 +57,18 @@ def test_a_late_thread_is_timed_and_named(jdk, tmp_path):
     assert first["title"].split()[-1] in loop_lines()
 
 
+@pytest.mark.parametrize("tags", ["gc*,safepoint", "safepoint"])
+def test_a_log_beside_the_recording_changes_no_answer(tags, tmp_path):
+    log = tmp_path / "gc.log"
+    flags = [*LATE_FLAGS, f"-Xlog:{tags}:file={log}"]
+    path, _ = jvm.record(jdks.exactly(17), "Stalls late 2", tmp_path, flags=flags)
+    alone, both = analyzer.query("gc", path), analyzer.query("gc", path, log)
+    assert both["stopped_ns"] == pytest.approx(alone["stopped_ns"], rel=0.1)
+    for row in both["slow_safepoints"][:2]:
+        assert row["late_thread"] == "cruncher"
+        assert row["late_site"] in loop_lines()
+
+
 @pytest.mark.parametrize("version", [8, 25])
 def test_a_storm_of_safepoints_is_all_in_the_total(version, tmp_path):
     jdk = jdks.exactly(version)

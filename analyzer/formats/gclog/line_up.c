@@ -211,6 +211,34 @@ static size_t replace_in_span(struct timed_array array, size_t first_logged, str
     return sweep(array);
 }
 
+static int compare_time_to_record(const void *time_ns, const void *item)
+{
+    const struct record *record = item;
+
+    return (*(const int64_t *)time_ns > record->start_ns + record->length_ns) -
+           (*(const int64_t *)time_ns < record->start_ns);
+}
+
+/* No log names the thread that a safepoint waited for. Such a safepoint is longer than the error of
+ * a log's stamps, so its middle lies in the logged one. */
+static void copy_late_threads(struct model *model, size_t first_logged)
+{
+    struct record *safepoints = model->records[RECORD_SAFEPOINT].items;
+    size_t logged_count = model->records[RECORD_SAFEPOINT].count - first_logged;
+
+    for (size_t i = 0; i < first_logged; i++) {
+        int64_t middle_ns = safepoints[i].start_ns + safepoints[i].length_ns / 2;
+        struct record *logged = safepoints[i].stack
+                                    ? bsearch(&middle_ns, safepoints + first_logged, logged_count,
+                                              sizeof(*safepoints), compare_time_to_record)
+                                    : NULL;
+        if (logged) {
+            logged->context = safepoints[i].context;
+            logged->stack = safepoints[i].stack;
+        }
+    }
+}
+
 size_t log_tail_replace_repeats(struct model *model, struct log_tail *tail, struct span span,
                                 bool is_exact)
 {
@@ -219,6 +247,10 @@ size_t log_tail_replace_repeats(struct model *model, struct log_tail *tail, stru
     tail->pauses -= repeated;
     if (repeated > 0) {
         tail->phases -= replace_in_span(TIMED(model->phases), tail->phases, span);
+    }
+    /* A log beside a recording may have no pause at all, as one of -Xlog:safepoint alone. */
+    if (repeated > 0 || !is_exact) {
+        copy_late_threads(model, tail->safepoints);
         tail->safepoints -=
             replace_in_span(TIMED(model->records[RECORD_SAFEPOINT]), tail->safepoints, span);
     }
