@@ -15,6 +15,9 @@ struct export_format {
     /* Without --metric it writes every metric, each through view_with_metric. */
     bool takes_all_metrics;
 
+    /* A sentence on what the format leaves out of this view, or NULL. May itself be NULL. */
+    const char *(*left_out)(const struct view *view);
+
     /* Writes the view to `out`, which may be a pipe. The caller checks `out` for errors. */
     bool (*write)(const struct view *view, FILE *out, struct error *error);
 };

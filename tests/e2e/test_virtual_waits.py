@@ -69,6 +69,13 @@ def test_a_window_takes_its_part_of_weighted_samples(waits):
     assert late == pytest.approx(60 * len(ways) * 2e9, rel=0.1)
 
 
+def test_a_trace_says_that_it_leaves_them_out(waits, tmp_path):
+    export = ["export", waits[0], "-o", tmp_path / "run.trace.json", "--metric"]
+    for metric, is_said in {"wall": True, "cpu": False}.items():
+        result = analyzer.run(*export, metric)
+        assert ("leaves out" in result.stdout + result.stderr) == is_said
+
+
 def test_unmounted_waits_are_not_pinning(waits):
     findings = analyzer.query("summary", waits[0])["findings"]
     assert "pinned" not in [finding["kind"] for finding in findings]

@@ -72,6 +72,10 @@ static bool answer(struct query *query, struct error *error)
         describe_emptiness(&view, &query->result);
     }
     describe_input(&view, &query->result);
+    const char *left_out = format->left_out ? format->left_out(&view) : NULL;
+    if (left_out) {
+        result_note(&query->result, "%s", left_out);
+    }
     FILE *out = query_create_output(query, error);
     return out && query_close_output(query, out, format->write(&view, out, error), error);
 }

@@ -219,13 +219,31 @@ static void add_span(struct trace *trace, const struct sample *sample, double le
     track->end_us += length_us;
 }
 
+static bool is_unmounted(const struct model *model, const struct sample *sample)
+{
+    uint32_t name = model->threads.items[sample->context->thread].name;
+    return strcmp(model_text(model, name), UNMOUNTED_THREADS_NAME) == 0;
+}
+
+static const char *left_out(const struct view *view)
+{
+    struct sample sample;
+    for (struct cursor cursor = view_cursor(view); cursor_next(&cursor, &sample);) {
+        if (is_unmounted(view->model, &sample)) {
+            return "The trace leaves out the samples of unmounted virtual threads, as they overlap "
+                   "and fit on no track. The other formats have them.";
+        }
+    }
+    return NULL;
+}
+
 static void add_sample(struct trace *trace, const struct sample *sample)
 {
     const struct view *view = trace->view;
     const struct model *model = view->model;
     uint32_t thread = sample->context->thread;
-    if (strcmp(model_text(model, model->threads.items[thread].name), UNMOUNTED_THREADS_NAME) == 0) {
-        return; /* they overlap, and so do not fit on a track */
+    if (is_unmounted(model, sample)) {
+        return;
     }
     name_thread(trace, thread);
     if (metric_unit(model, view->metric) == UNIT_NANOSECONDS) {
@@ -295,5 +313,6 @@ static bool write_trace(const struct view *view, FILE *out, struct error *error)
 const struct export_format trace_export = {
     .name = "trace",
     .extension = ".trace.json",
+    .left_out = left_out,
     .write = write_trace,
 };
