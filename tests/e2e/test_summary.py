@@ -171,6 +171,16 @@ def test_a_jvm_that_should_be_warm_and_is_not_is_a_finding(tmp_path):
     assert "shop.Rules.compile:9" in finding["title"]
 
 
+def test_a_program_that_keeps_the_jit_busy_is_a_finding(newest_jdk, tmp_path):
+    path, _ = jvm.record(newest_jdk, "NeverWarm 9", tmp_path, flags=["-Xbatch"])
+    findings = analyzer.query("summary", f"{path}@6s..")["findings"]
+    assert "warming_up" in [finding["kind"] for finding in findings]
+    cold = analyzer.run(
+        "check", path, "--max", "cpu=4s/s", "--warmup", "auto", exit_code=1
+    )
+    assert "not steady" in cold.stderr
+
+
 def test_the_counts_of_warm_up_are_the_jvms_own(jdk, tmp_path):
     path, run = jvm.record(jdk, "WarmingUp", tmp_path, flags=["-Xbatch"])
     summary = analyzer.query("summary", path)
