@@ -17,7 +17,8 @@ static const char *fact_since(const struct model *model, size_t first, const cha
     return NULL;
 }
 
-void coverage_add_file(struct coverage *coverage, const struct model *model, size_t first_fact)
+void coverage_add_file(struct coverage *coverage, struct model *model, size_t first_fact,
+                       size_t first_jvm)
 {
     if (!fact_since(model, first_fact, FACT_RECORDING_ID)) {
         return;
@@ -25,7 +26,12 @@ void coverage_add_file(struct coverage *coverage, const struct model *model, siz
     coverage->recordings++;
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         const char *interval = fact_since(model, first_fact, EVENT_KINDS[kind].interval_fact);
-        coverage->sampled[kind] += interval && strtoll(interval, NULL, 10) > 0;
+        bool is_sampled = interval && strtoll(interval, NULL, 10) > 0;
+        coverage->sampled[kind] += is_sampled;
+        for (size_t i = first_jvm; !is_sampled && i < model->jvms.count; i++) {
+            model->jvms.items[i].unsampled_kinds |=
+                EVENT_KINDS[kind].interval_fact ? 1U << kind : 0;
+        }
     }
 }
 
@@ -36,7 +42,7 @@ void coverage_warn(const struct coverage *coverage, struct model *model)
         if (model_wants(model, kind) && sampled > 0 && sampled < coverage->recordings) {
             model_warn(model,
                        "The metric '%s' was recorded in only %zu of the %zu recordings. Its rates "
-                       "are divided by the time of all, so they are too low.",
+                       "are divided by the time of those alone.",
                        EVENT_KINDS[kind].value_metric.name, sampled, coverage->recordings);
         }
     }

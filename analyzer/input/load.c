@@ -104,9 +104,10 @@ static bool read_file(struct load *load, struct file *file, bool is_last_round, 
         source_report_to(source, &load->progress, load->done_size);
         model_enter_process(load->model, file->path);
         size_t first_fact = load->model->facts.count;
+        size_t first_jvm = load->model->jvms.count;
         is_read = run_reader(load, reader, source, error);
         if (is_read) {
-            coverage_add_file(&load->coverage, load->model, first_fact);
+            coverage_add_file(&load->coverage, load->model, first_fact, first_jvm);
         }
     }
     source_close(source);

@@ -105,6 +105,17 @@ def test_a_metric_that_only_some_recordings_have_is_noted(tmp_path):
     assert not is_noted(tmp_path / "new.pb.gz", "exceptions")
 
 
+@pytest.mark.parametrize("old_start", [0, 10], ids=["side by side", "afterwards"])
+def test_a_rate_is_of_the_recordings_that_have_the_metric(old_start, tmp_path):
+    Recording(10, old_start, recording__id="old").write(tmp_path / "old.pb.gz")
+    new = Recording(10, recording__id="new", alloc__interval_bytes=1)
+    new.add("alloc", 5, "a.B.c", 10**8)
+    new.write(tmp_path / "new.pb.gz")
+    assert "(10.0 MB/s)" in analyzer.run("top", tmp_path, "--metric=alloc").stdout
+    diff = analyzer.query("diff", tmp_path, tmp_path / "new.pb.gz", "--metric=alloc")
+    assert diff["before"]["per_s"] == diff["after"]["per_s"] == 10**7
+
+
 def test_a_sample_with_too_many_labels_keeps_its_thread(tmp_path):
     profile = schema.message("Profile")()
     words = ["", "cpu", "nanoseconds", "thread", "main", *map(str, range(70))]

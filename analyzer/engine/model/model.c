@@ -51,29 +51,42 @@ int64_t model_covered_ns(const struct model *model, struct span window)
     return sum_overlaps(model->spans.items, model->spans.count, window);
 }
 
-/* The most time that one group of JVMs was recorded for: all of them, or those of each program. */
-static int64_t largest_group_ns(const struct model *model, struct span window, bool is_by_program)
+/* The most time that one group of JVMs was recorded for: all of them, or those of each program.
+ * Only those count that sampled all of `kinds`. */
+static int64_t largest_group_ns(const struct model *model, struct span window, bool is_by_program,
+                                uint32_t kinds)
 {
     int64_t sums[MAX_PROGRAMS] = {0};
-    int64_t largest = model_covered_ns(model, window);
+    int64_t covered = model_covered_ns(model, window);
+    int64_t largest = 0;
     for (size_t i = 0; i < model->jvms.count; i++) {
         const struct recorded_jvm *jvm = &model->jvms.items[i];
         int64_t *sum = &sums[is_by_program ? jvm->program % MAX_PROGRAMS : 0];
         int64_t overlap = span_overlap(jvm->span, window);
+        if (jvm->unsampled_kinds & kinds) {
+            covered = covered > overlap ? covered - overlap : 0;
+            continue;
+        }
         *sum = overlap < INT64_MAX - *sum ? *sum + overlap : INT64_MAX;
         largest = *sum > largest ? *sum : largest;
     }
-    return largest;
+    return largest > covered ? largest : covered;
 }
 
 int64_t model_jvm_time_ns(const struct model *model, struct span window)
 {
-    return largest_group_ns(model, window, false);
+    return largest_group_ns(model, window, false, 0);
 }
 
 int64_t model_recorded_ns(const struct model *model, struct span window)
 {
-    return largest_group_ns(model, window, true);
+    return largest_group_ns(model, window, true, 0);
+}
+
+int64_t model_sampled_ns(const struct model *model, struct span window, enum event_kind kind)
+{
+    int64_t sampled_ns = largest_group_ns(model, window, true, 1U << kind);
+    return sampled_ns > 0 ? sampled_ns : model_recorded_ns(model, window);
 }
 
 size_t model_programs(const struct model *model, struct span window,

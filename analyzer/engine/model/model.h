@@ -64,9 +64,10 @@ struct span {
 /* One of our recordings. JVMs of one program are replicas of each other. */
 struct recorded_jvm {
     struct span span;
-    uint32_t program; /* below MAX_PROGRAMS; further programs count as the last */
-    uint32_t main;    /* string: its main class or jar */
-    uint32_t pid;     /* string */
+    uint32_t program;         /* below MAX_PROGRAMS; further programs count as the last */
+    uint32_t main;            /* string: its main class or jar */
+    uint32_t pid;             /* string */
+    uint32_t unsampled_kinds; /* a bit for each kind of event whose sampler was off, or missing */
 };
 
 enum {
@@ -210,6 +211,9 @@ int64_t model_jvm_time_ns(const struct model *model, struct span window);
 /* The same, but of JVMs side by side only the replicas of one program each count. Rates are divided
  * by this, and so are per replica, while those of different programs add up. */
 int64_t model_recorded_ns(const struct model *model, struct span window);
+
+/* The same, without the recordings that did not sample `kind`, unless none did. */
+int64_t model_sampled_ns(const struct model *model, struct span window, enum event_kind kind);
 
 /* Sets `examples` to the first JVM of each program in `window`, and returns their number. */
 size_t model_programs(const struct model *model, struct span window,

@@ -29,7 +29,7 @@ const char *amount_text(const struct view *view, double amount, struct arena *ar
 {
     enum unit unit = metric_unit(view->model, view->metric);
     struct quantity_text whole = quantity_format(amount, unit);
-    double seconds = view_seconds(view);
+    double seconds = view_metric_seconds(view, view->metric);
     if (view->metric == METRIC_LIVE || seconds == 0 || amount == 0) {
         return arena_format(arena, "%s", whole.text);
     }

@@ -21,7 +21,8 @@ struct comparison comparison_of(const struct view *before, const struct view *af
 {
     struct comparison comparison = {{*before, *after},
                                     BASIS_SECOND,
-                                    .exposure = {view_seconds(before), view_seconds(after), true}};
+                                    .exposure = {view_metric_seconds(before, before->metric),
+                                                 view_metric_seconds(after, after->metric), true}};
     if (requests) {
         comparison.basis = BASIS_REQUEST;
         comparison.exposure = (struct exposure){requests[SIDE_BEFORE], requests[SIDE_AFTER], false};
@@ -57,7 +58,7 @@ const char *comparison_text(const struct comparison *comparison, double value, s
 
 static double per_second(const struct view *view, double value)
 {
-    return view->metric == METRIC_LIVE ? NAN : value / view_seconds(view);
+    return view->metric == METRIC_LIVE ? NAN : value / view_metric_seconds(view, view->metric);
 }
 
 /* A side whose sampler was off has no figure, which is not the same as 0. */

@@ -68,7 +68,7 @@ static void fill_rows(const struct search *search, const struct view *view,
     }
     for (size_t i = 0; i < search->step_count; i++) {
         struct view step = view_with_window(view, search->steps[i]);
-        double seconds = view_seconds(&step);
+        double seconds = view_metric_seconds(&step, step.metric);
         struct sample sample;
         for (struct cursor cursor = view_cursor(&step); cursor_next(&cursor, &sample);) {
             uint32_t name = namer_sample(&namer, &sample);
@@ -225,8 +225,10 @@ static void add_phases(const struct search *search, struct result *result)
         table_number(table, view_offset(&view, view.window.end_ns));
         for (size_t i = 0; i < search->view_count; i++) {
             view = phase_view(search, i, phase);
-            table_number(table, tally_view(&view).value /
-                                    (view.metric == METRIC_LIVE ? 1 : view_seconds(&view)));
+            table_number(table,
+                         tally_view(&view).value / (view.metric == METRIC_LIVE
+                                                        ? 1
+                                                        : view_metric_seconds(&view, view.metric)));
         }
     }
 }

@@ -67,6 +67,12 @@ double view_seconds(const struct view *view)
     return (double)model_recorded_ns(view->model, view->window) / (double)NS_PER_SECOND;
 }
 
+double view_metric_seconds(const struct view *view, enum metric metric)
+{
+    return (double)model_sampled_ns(view->model, view->window, metric_kind(metric)) /
+           (double)NS_PER_SECOND;
+}
+
 double view_offset(const struct view *view, int64_t time_ns)
 {
     return (double)(time_ns - view->model->extent.start_ns);

@@ -113,6 +113,10 @@ struct span view_bounds(const struct view *view);
 /* The seconds of the window that were recorded, by each replica; 0 if the input has no duration. */
 double view_seconds(const struct view *view);
 
+/* What a rate of `metric` is divided by: view_seconds, less the recordings that did not sample it.
+ */
+double view_metric_seconds(const struct view *view, enum metric metric);
+
 /* The time as an offset from the input's start. */
 double view_offset(const struct view *view, int64_t time_ns);
 

@@ -56,18 +56,19 @@ struct finding find_exceptions(const struct inquiry *inquiry)
     struct view work = view_through_functions(&cpu, is_exception_work, inquiry->arena);
     struct tally cost = tally_view(&work);
     double count = tally_view(&made).value;
+    double per_second = count / view_metric_seconds(&made, METRIC_EXCEPTIONS);
     double cores = cost.value / NS_PER_SECOND / inquiry->seconds;
     double percent = cost.samples > 0 ? percent_of(cost.value, tally_view(&cpu).value) : 0;
     bool is_costly =
         percent >= MIN_CPU_PERCENT && cores >= MIN_CORES && cost.samples >= MIN_CPU_SAMPLES;
-    if (!is_costly && count / inquiry->seconds < MIN_PER_SECOND) {
+    if (!is_costly && per_second < MIN_PER_SECOND) {
         return NOTHING;
     }
     struct finding finding;
     if (count * MAX_NS_PER_EXCEPTION >= cost.value) {
         finding = judge_groups(inquiry, METRIC_EXCEPTIONS, LEVELS, COUNT_OF(LEVELS), judge_counted);
         finding.title = arena_format(inquiry->arena, "The program makes %s exceptions a second",
-                                     quantity_format(count / inquiry->seconds, UNIT_COUNT).text);
+                                     quantity_format(per_second, UNIT_COUNT).text);
         finding.flags = " --metric exceptions --by class,own";
     } else {
         struct inquiry narrowed = *inquiry;
