@@ -5,8 +5,8 @@
 #include "analyzer/engine/reports/gc/figures.h"
 #include "analyzer/engine/reports/result.h"
 
-/* Adds the table "findings", costliest first, each with its evidence and a command that digs further.
- * `gc` is the view's. */
+/* Adds the table "findings", costliest first, each with its evidence and a command that digs
+ * further. `gc` is the view's. */
 void findings_table(const struct view *view, const struct gc_figures *gc,
                     double outside_tlab_percent, struct result *result);
 
