@@ -16,8 +16,8 @@ struct lock_wait {
     uintptr_t monitor;      /* 0 for a lock of java.util.concurrent */
     const char *lock_class; /* of such a lock */
     struct thread_slot *holder; /* NULL if there is none, or it is not known */
-    unsigned look;              /* the number of the last look that found it */
     int64_t unchanged_since_ns; /* the first look that found this wait with this holder */
+    unsigned look;              /* the number of the last look that found it */
     unsigned search_mark;       /* for deadlocks.c */
 };
 

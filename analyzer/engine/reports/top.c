@@ -28,7 +28,9 @@ struct grouping grouping_with_origins(const struct row_options *options, enum me
 {
     struct grouping grouping = {.level_count = options->level_count,
                                 .levels_with_totals = options->level_count};
-    memcpy(grouping.levels, options->levels, options->level_count * sizeof *options->levels);
+    for (size_t i = 0; i < options->level_count; i++) {
+        grouping.levels[i] = options->levels[i];
+    }
     const struct dimension *last = options->levels[options->level_count - 1];
     bool has_classes = !dimension_names_frames(&BY_CLASS, metric);
     if (options->level_count == 1 && has_classes && (last == &BY_SITE || last == &BY_OWN)) {
