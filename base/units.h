@@ -31,6 +31,12 @@ struct quantity_text {
 /* For use in place: printf("%s", quantity_format(size, UNIT_BYTES).text). NAN gives "-". */
 struct quantity_text quantity_format(double value, enum unit unit);
 
+/* The ending of a noun that follows this count: "" after 1, else "s". */
+static inline const char *plural_s(double count)
+{
+    return count >= 0.5 && count < 1.5 ? "" : "s";
+}
+
 /* An epoch time as 2024-01-16T18:08:55Z. */
 struct quantity_text timestamp_format(int64_t epoch_ns);
 

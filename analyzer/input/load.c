@@ -142,7 +142,8 @@ static bool fill(struct load *load, const char *const *paths, size_t path_count,
         return false;
     }
     if (load->skipped_count > NAMED_SKIPS) {
-        model_warn(load->model, "Skipped %zu more files.", load->skipped_count - NAMED_SKIPS);
+        model_warn(load->model, "Skipped %zu more file%s.", load->skipped_count - NAMED_SKIPS,
+                   plural_s((double)(load->skipped_count - NAMED_SKIPS)));
     }
     coverage_warn(&load->coverage, load->model);
     if (!model_finish(load->model)) {

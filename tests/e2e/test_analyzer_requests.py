@@ -220,6 +220,28 @@ def test_check_cannot_judge_requests_that_ran_only_while_classes_load(tmp_path):
     assert verdict(before, after, "--per", "request", "--max", "alloc=+5%") != 3
 
 
+@pytest.mark.parametrize("leaves", ["unmounted", "asynchronous"])
+def test_check_trusts_the_counters_unless_work_was_handed_on(tmp_path, leaves):
+    recordings = []
+    for seed in (1, 2):
+        service = shop(seed=seed)
+        for request in service.requests:
+            request.steps.append(("io", AUDIT, 10))
+            request.leaves = leaves
+        recordings.append(service.write(tmp_path / f"{seed}.pb.gz"))
+    flags = ["--baseline", recordings[0], "--per", "request", "--max", "alloc=+50%"]
+    notes = analyzer.query("check", recordings[1], *flags)["notes"]
+    says_so = any("threads that were not followed" in note for note in notes)
+    assert says_so == (leaves == "asynchronous")
+
+
+def test_the_rate_is_that_of_the_load(tmp_path):
+    service = shop()
+    service.requests = [r for r in service.requests if 2 <= r.end < 6]
+    text = analyzer.run("requests", service.write(tmp_path / "run.pb.gz")).stdout
+    assert f"({len(service.requests) / 4:.0f}/s during 2s..6s)" in text
+
+
 def test_a_metric_that_one_side_never_recorded_has_no_change(locked):
     answer = analyzer.query("diff", VERSION_1, locked[1], "--metric", "live")
     assert answer["before"]["total"] > 0 and answer["after"]["total"] is None

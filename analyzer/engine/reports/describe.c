@@ -239,7 +239,7 @@ struct tally describe_view_per(const struct view *view, double requests, struct 
     const char *in = view->metric == METRIC_LIVE ? " at the end of " : " in ";
     result_say(result, "%s%s%s: %s, from %s sample%s%s", metric_title(view->model, view->metric),
                *window ? in : "", window, amount_text(view, sum.value, arena),
-               quantity_format(sum.samples, UNIT_COUNT).text, sum.samples == 1 ? "" : "s",
+               quantity_format(sum.samples, UNIT_COUNT).text, plural_s(sum.samples),
                sum.value > 0 ? arena_format(arena, " (+-%.1f%%)", percent_of(margin, sum.value))
                              : "");
     if (view->selection->own.count > 0) {

@@ -101,9 +101,9 @@ static struct tally describe_side(const struct comparison *comparison, enum side
     if (isnan(sum.value)) {
         result_say(result, "%s not recorded in %s", title, argument);
     } else {
-        result_say(result, "%s %s, from %s samples of %s", title,
+        result_say(result, "%s %s, from %s sample%s of %s", title,
                    comparison_text(comparison, sum.value / exposure, &result->arena),
-                   quantity_format(sum.samples, UNIT_COUNT).text, argument);
+                   quantity_format(sum.samples, UNIT_COUNT).text, plural_s(sum.samples), argument);
     }
     if (sum.samples == 0) {
         describe_emptiness(view, result);
@@ -267,8 +267,8 @@ void diff_table(const struct comparison *comparison, const struct row_options *o
             add_cells(table, &diff, &rows[i]);
             origin_cells(table, &diff.tree, &rows[i], options, &grouping);
         } else if (!is_nested && !options->is_brief) {
-            result_say(result, "%u more rows changed less; --limit 0 shows them.",
-                       rows[i].folded_count);
+            result_say(result, "%u more row%s changed less; --limit 0 shows all.",
+                       rows[i].folded_count, plural_s(rows[i].folded_count));
         }
     }
     result->main_table = options->is_brief ? result->main_table : table;

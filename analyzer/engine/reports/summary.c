@@ -42,7 +42,7 @@ static void add_number(struct line *line, const char *before, double value, enum
 static void add_count(struct line *line, const char *before, double count, const char *noun)
 {
     add_number(line, before, count, UNIT_COUNT,
-               arena_format(line->arena, " %s%s", noun, round(count) == 1 ? "" : "s"));
+               arena_format(line->arena, " %s%s", noun, plural_s(count)));
 }
 
 static void end_line(struct line *line, struct table *record, const char *title)

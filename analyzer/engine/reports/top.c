@@ -163,7 +163,8 @@ static void add_rows(struct tree *tree, const struct view *view, const struct ro
                 divisor_for(&options->per, tree, row->node, options->levels, options->level_count));
             origin_cells(table, tree, row, options, grouping);
         } else if (!is_nested && !options->is_brief) {
-            result_say(result, "%u more rows hold %.1f%%; --limit 0 shows them.", row->folded_count,
+            result_say(result, "%u more %s %.1f%%; --limit 0 shows all.", row->folded_count,
+                       row->folded_count == 1 ? "row holds" : "rows hold",
                        percent_of(row->self->value, whole));
         }
     }

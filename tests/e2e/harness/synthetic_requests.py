@@ -27,6 +27,8 @@ class Request:
     alloc: int = 10_000
     error: bool = False
     trace_id: str = ""
+    # How it leaves its thread for the steps of "io": "", "asynchronous" or "unmounted".
+    leaves: str = ""
 
     def nanoseconds(self, cause: str | None = None) -> int:
         steps = (ms for each, _, ms in self.steps if cause in (None, each))
@@ -117,6 +119,8 @@ class Service(Recording):
             bucket=[b - a for a, b in zip([0, *buckets], buckets)],
             bucket_count=[counts[bucket] for bucket in buckets],
             cpu_ns=sum(cpu),
+            async_count=sum(each.leaves == "asynchronous" for each in requests),
+            unfollowed_ns=sum(r.nanoseconds("io") for r in requests if r.leaves),
             alloc_bytes=sum(request.alloc for request in requests),
             cpu_squares=sum(each**2 for each in cpu),
             alloc_squares=sum(request.alloc**2 for request in requests),

@@ -19,8 +19,10 @@ struct finding find_gc_overhead(const struct inquiry *inquiry)
         "gc_overhead",
         cost_of_stop(inquiry, pauses->total),
         arena_format(inquiry->arena, "GC pauses take %.1f%% of the time", percent),
-        arena_format(inquiry->arena, "%.0f pauses add up to %s; the longest is %s.", pauses->count,
-                     as_time(pauses->total).text, as_time(pauses->max).text),
+        pauses->count == 1
+            ? arena_format(inquiry->arena, "One pause takes %s.", as_time(pauses->max).text)
+            : arena_format(inquiry->arena, "%.0f pauses add up to %s; the longest is %s.",
+                           pauses->count, as_time(pauses->total).text, as_time(pauses->max).text),
         "gc",
         ""};
 }
@@ -79,7 +81,7 @@ static struct finding find_collections(const struct inquiry *inquiry, bool wants
         cost_of_stop(inquiry, total_ns),
         wants_explicit ? "The program calls System.gc()" : "The collector needs Full GCs",
         arena_format(inquiry->arena, "%zu such pause%s, %s in all; the longest is %s (%s).", count,
-                     count == 1 ? "" : "s", as_time(total_ns).text,
+                     plural_s(count), as_time(total_ns).text,
                      as_time((double)longest->length_ns).text,
                      longest->cause ? model_text(model, longest->cause) : "no cause given"),
         "gc",

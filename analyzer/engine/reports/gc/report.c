@@ -115,8 +115,9 @@ static void add_notes(const struct view *view, const struct gc_figures *figures,
     }
     if (figures->safepoints.unlisted_count > 0) {
         result_note(result,
-                    "%s safepoints, %s in all, are in the totals but were not recorded one by one.",
+                    "In the totals, but not recorded one by one: %s safepoint%s, %s in all.",
                     quantity_format(figures->safepoints.unlisted_count, UNIT_COUNT).text,
+                    plural_s(figures->safepoints.unlisted_count),
                     quantity_format(figures->safepoints.unlisted_time, UNIT_NANOSECONDS).text);
     }
     describe_input(view, result);

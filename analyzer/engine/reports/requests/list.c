@@ -110,7 +110,7 @@ void requests_list(const struct view *view, size_t limit, struct result *result)
         result_say(
             result,
             "The slowest %zu of %s request%s. Waits are estimated from the few samples of each.",
-            count, quantity_format(all, UNIT_COUNT).text, all == 1 ? "" : "s");
+            count, quantity_format(all, UNIT_COUNT).text, plural_s(all));
     }
     struct table *table = result_table(result, TABLE_ROWS, "rows", NULL);
     table_columns(table, COLUMNS, COUNT_OF(COLUMNS));

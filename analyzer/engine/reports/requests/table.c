@@ -30,7 +30,7 @@ const char *requests_text(const struct view *view, const struct request_sum *sum
     if (!isnan(sum->errors)) {
         errors = arena_format(arena, ", %s error%s",
                               quantity_format(round(sum->errors), UNIT_COUNT).text,
-                              round(sum->errors) == 1 ? "" : "s");
+                              plural_s(sum->errors));
     }
     return arena_format(arena, "%s (%s)%s, p50 %s, p99 %s",
                         quantity_format(round(sum->count), UNIT_COUNT).text,

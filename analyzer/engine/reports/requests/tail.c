@@ -213,7 +213,7 @@ static void describe_tail(const struct view *view, const struct tail *tail, stru
     if (tail->slow.count > 0) {
         result_say(result, "%s: %s request%s took over %s, and %s on average.", names,
                    quantity_format(round(tail->slow.count), UNIT_COUNT).text,
-                   round(tail->slow.count) == 1 ? "" : "s",
+                   plural_s(tail->slow.count),
                    quantity_format(tail->above_ns, UNIT_NANOSECONDS).text,
                    quantity_format(tail->slow.length_ns, UNIT_NANOSECONDS).text);
         if (tail->typical.count > 0) {
