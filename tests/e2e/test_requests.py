@@ -25,6 +25,11 @@ UUID = "123e4567-e89b-12d3-a456-426614174000"
 OTHERS = [
     (f"/users/{UUID}?token={servers.SECRET}", 200, "POST /users/{id}"),
     (f"/users/0123456789abcdef;id={servers.SECRET}", 200, "POST /users/{id}"),
+    (f"/users/{servers.SECRET}@example.com", 200, "POST /users/{id}"),
+    (f"/users/{servers.SECRET}%40example.com", 200, "POST /users/{id}"),
+    ("/users/01ARZ3NDEKTSV4RRFFQ69G5FAV", 200, "POST /users/{id}"),
+    (f"/users/Zk3xQ9vLmP2aT7wYb8Nc.{servers.SECRET}", 200, "POST /users/{id}"),
+    ("/@me/Base64Utf8Encoder-3.7.1.js", 200, "POST /@me/Base64Utf8Encoder-3.7.1.js"),
     ("/v2/cafe", 200, "POST /v2/cafe"),
     ("/missing", 404, "POST /missing"),
     ("/unavailable", 503, "POST /unavailable"),

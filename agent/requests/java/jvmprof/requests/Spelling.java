@@ -12,6 +12,8 @@ final class Spelling {
   private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
   private static final int ROTATION = 23;
   private static final int MIN_HEXADECIMAL_ID_LENGTH = 16;
+  private static final int MIN_TOKEN_LENGTH = 16;
+  private static final int MIN_TOKEN_NUMBERS = 3;
   private static final int UUID_LENGTH = 36;
   private static final int UUID_DASHES = 4;
   private static final String[] HTTP_METHODS =
@@ -83,7 +85,9 @@ final class Spelling {
     while (start < end && length < MAX_LENGTH) {
       int next = find(uri, start + 1, end, '/', '/');
       int parameters = find(uri, start + 1, next, ';', ';');
-      if (isId(uri, start + 1, parameters)) {
+      if (isId(uri, start + 1, parameters)
+          || hasToken(uri, start + 1, parameters)
+          || isMailAddress(uri, start + 1, parameters)) {
         add("/{id}");
       } else {
         add(uri, start, parameters);
@@ -117,7 +121,7 @@ final class Spelling {
     int dashes = 0;
     for (int i = from; i < to; i++) {
       char letter = path.charAt(i);
-      if (letter >= '0' && letter <= '9') {
+      if (isDigit(letter)) {
         digits++;
       } else if (letter == '-') {
         dashes++;
@@ -130,5 +134,44 @@ final class Spelling {
     return isNumber
         || dashes == 0 && size >= MIN_HEXADECIMAL_ID_LENGTH
         || dashes == UUID_DASHES && size == UUID_LENGTH;
+  }
+
+  /** A long word of letters and digits with several numbers in it, as in a ULID or a JWT. */
+  private static boolean hasToken(String path, int from, int to) {
+    int size = 0;
+    int numbers = 0;
+    for (int i = from; i < to; i++) {
+      char letter = path.charAt(i);
+      if (isDigit(letter)) {
+        numbers += size == 0 || !isDigit(path.charAt(i - 1)) ? 1 : 0;
+      } else if (!isLetter(letter)) {
+        size = 0;
+        numbers = 0;
+        continue;
+      }
+      if (++size >= MIN_TOKEN_LENGTH && numbers >= MIN_TOKEN_NUMBERS) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** An "@" or "%40" inside the segment, and a dot after it. "@scope" and "@me" are not. */
+  private static boolean isMailAddress(String path, int from, int to) {
+    for (int i = from + 1; i < to; i++) {
+      char letter = path.charAt(i);
+      if (letter == '@' || letter == '%' && path.startsWith("40", i + 1)) {
+        return find(path, i, to, '.', '.') < to;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isDigit(char letter) {
+    return letter >= '0' && letter <= '9';
+  }
+
+  private static boolean isLetter(char letter) {
+    return letter >= 'a' && letter <= 'z' || letter >= 'A' && letter <= 'Z';
   }
 }
