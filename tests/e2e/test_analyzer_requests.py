@@ -197,6 +197,15 @@ def test_check_judges_cost_whatever_the_pace_and_the_mix(tmp_path):
         assert verdict(costlier.write(tmp_path / "more.pb.gz"), before, *rule) == 3
 
 
+@pytest.mark.parametrize("rates, says_so", [((30, 10), False), ((100, 300), True)])
+def test_check_says_when_the_baseline_has_another_mix(tmp_path, rates, says_so):
+    before = shop().write(tmp_path / "before.pb.gz")
+    after = shop(rates=rates, seed=2).write(tmp_path / "after.pb.gz")
+    flags = ["--baseline", before, "--per", "request", "--max", "alloc=+5%"]
+    notes = analyzer.query("check", after, *flags)["notes"]
+    assert any("mix of requests differs" in note for note in notes) == says_so
+
+
 def test_check_is_not_misled_by_the_first_requests_of_a_jvm(tmp_path):
     recordings = []
     for rates in [(300, 100), (30, 10)]:
@@ -233,6 +242,14 @@ def test_check_trusts_the_counters_unless_work_was_handed_on(tmp_path, leaves):
     notes = analyzer.query("check", recordings[1], *flags)["notes"]
     says_so = any("threads that were not followed" in note for note in notes)
     assert says_so == (leaves == "asynchronous")
+
+
+def test_a_note_says_that_names_ran_out(tmp_path):
+    service = shop()
+    for request in service.requests:
+        request.name = "[other requests]" if request.name == BROWSE else request.name
+    notes = analyzer.query("requests", service.write(tmp_path / "run.pb.gz"))["notes"]
+    assert any("75% of these requests are in [other requests]" in n for n in notes)
 
 
 def test_the_rate_is_that_of_the_load(tmp_path):

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define NOTABLE_OUTSIDE_PERCENT 25
+#define NOTABLE_MIX_SHARE 0.05
 
 static const struct estimate NOT_KNOWN = {NAN, NAN};
 
@@ -125,6 +126,13 @@ static struct estimate measure_requests(const struct runs *runs, size_t run,
     note_costs(&costs, &checked, rule, result);
     struct estimate estimate;
     estimate.value = request_costs_mean(&costs, &checked, &estimate.variance);
+    double own_variance;
+    double own = request_costs_mean(&costs, &costs, &own_variance);
+    if (fabs(estimate.value - own) > NOTABLE_MIX_SHARE * own) {
+        result_note(result,
+                    "The mix of requests differs between the runs. BASELINE is what this "
+                    "run's mix would have cost there; 'jvmprof diff' shows the mix's part.");
+    }
     return estimate;
 }
 

@@ -193,6 +193,6 @@ void request_change_tables(const struct comparison *comparison, size_t limit, st
     add_requests(&sides, limit, result);
     if (is_exact) {
         result_say(result, "These two tables use the threads' own counters for requests, so their "
-                           "sums can differ a little from the sampled figures.");
+                           "sums can differ from the sampled figures by the noise of those.");
     }
 }

@@ -8,6 +8,8 @@
 #define NOTABLE_SHARE 0.02
 /* If requests came in less of the window than this, a rate over all of it says too little. */
 #define MIN_LOADED_SHARE 0.85
+/* As agent/requests/java/jvmprof/requests/Names.java spells it. */
+#define OTHER_REQUESTS "[other requests]"
 
 /* "4,000/s", with the times of the load if the window also has a start-up or an idle end. */
 static const char *rate_text(const struct view *view, double count, struct arena *arena)
@@ -148,6 +150,21 @@ static void note_ignored_flags(const struct selection *selection, struct result 
     }
 }
 
+static void note_lack_of_names(const struct view *view, double count, struct result *result)
+{
+    struct endpoints endpoints = view_endpoints(view, &result->arena);
+    for (size_t i = 0; i < endpoints.count; i++) {
+        const struct request_sum *each = &endpoints.items[i];
+        if (strcmp(each->name, OTHER_REQUESTS) == 0 && each->count > NOTABLE_SHARE * count) {
+            result_note(result,
+                        "%.0f%% of these requests are in " OTHER_REQUESTS ", as the agent had no "
+                        "room for more names. If paths hold words that vary, name the requests "
+                        "with Profiler.nameRequest; a larger memlimit has room for up to 1,000.",
+                        percent_of(each->count, count));
+        }
+    }
+}
+
 void requests_notes(const struct view *view, struct result *result)
 {
     struct request_sum sum = view_requests(view, NULL);
@@ -170,6 +187,7 @@ void requests_notes(const struct view *view, struct result *result)
                     "for them then is not in their CPU time and bytes.",
                     100 * sum.unfollowed_share);
     }
+    note_lack_of_names(view, sum.count, result);
     note_ignored_flags(view->selection, result);
     describe_input(view, result);
 }
