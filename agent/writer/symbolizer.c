@@ -62,6 +62,7 @@ static enum wait_kind wait_kind_of(const char *method)
     } waits[] = {
         {"java.lang.Object.wait", WAIT_WAITING},
         {"java.lang.ref.Reference.waitFor", WAIT_WAITING},
+        {"java.lang.VirtualThread.takeVirtualThreadListToUnblock", WAIT_WAITING},
         {"jdk.internal.misc.Unsafe.park", WAIT_PARKED},
         {"sun.misc.Unsafe.park", WAIT_PARKED},
         {"java.lang.Thread.sleep", WAIT_SLEEPING},

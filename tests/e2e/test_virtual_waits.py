@@ -78,7 +78,28 @@ def test_a_trace_says_that_it_leaves_them_out(waits, tmp_path):
 
 def test_unmounted_waits_are_not_pinning(waits):
     findings = analyzer.query("summary", waits[0])["findings"]
-    assert "pinned" not in [finding["kind"] for finding in findings]
+    kinds = {finding["kind"] for finding in findings}
+    assert not {"pinned", "stuck_virtual_threads"} & kinds
+
+
+def test_the_jdks_idle_unblocker_is_not_running(waits):
+    profile, thread = waits[1], "VirtualThread-unblocker"
+    running = profile.total("wall", thread=thread, state="running")
+    assert running <= 0.5 * profile.total("wall", thread=thread)
+
+
+def test_waits_for_a_monitor_that_never_end_are_a_finding(tmp_path):
+    path = tmp_path / "stuck.pb.gz"
+    program = "VirtualWaits input 10 stuck"
+    with jvm.start(jdks.exactly(25), program, tmp_path) as running:
+        running.wait_for("@ started")
+        with jvm.attached(running, path):
+            waiting.until(lambda: pprof.read_open(path).duration_ns > 2e9)
+    first = analyzer.query("summary", path)["findings"][0]
+    assert first["kind"] == "stuck_virtual_threads"
+    assert f"mostly at {PROGRAM}.stuck:" in first["evidence"]
+    notes = analyzer.query("top", path, "--by=holder")["notes"]
+    assert any("unmounted virtual threads" in note for note in notes)
 
 
 def test_many_threads_from_before_an_attach_take_few_samples(tmp_path):

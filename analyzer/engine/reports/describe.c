@@ -4,6 +4,7 @@
 #include "analyzer/engine/select/endpoints.h"
 #include "analyzer/engine/select/names.h"
 #include "analyzer/engine/select/sites.h"
+#include "profile/virtual_threads.h"
 
 #include <math.h>
 
@@ -147,6 +148,19 @@ static void describe_slowness(const struct view *view, struct result *result)
     }
 }
 
+static void describe_holders(const struct model *model, struct result *result)
+{
+    if (model->records[RECORD_LOCK_HOLDER].count == 0) {
+        result_note(result,
+                    "The input shows no holder of a lock. Only jvmprof's agent records them, "
+                    "ten times a second, for locks that have an owner.");
+    }
+    if (model_find_string(model, UNMOUNTED_THREADS_NAME) != NO_ID) {
+        result_note(result, "The holder is not known for the waits of unmounted virtual threads, "
+                            "and no deadlock among them is named.");
+    }
+}
+
 void describe_input(const struct view *view, struct result *result)
 {
     const struct interner *warnings = &view->model->warnings;
@@ -159,10 +173,8 @@ void describe_input(const struct view *view, struct result *result)
     if (caveat) {
         result_note(result, "%s", caveat);
     }
-    if (view->selection->names_holders && view->model->records[RECORD_LOCK_HOLDER].count == 0) {
-        result_note(result,
-                    "The input shows no holder of a lock. Only jvmprof's agent records them, "
-                    "ten times a second, for locks that have an owner.");
+    if (view->selection->names_holders) {
+        describe_holders(view->model, result);
     }
     if (view->keeps_request) {
         describe_slowness(view, result);

@@ -116,6 +116,9 @@ public final class VirtualWaits {
       case "monitor":
         monitor();
         break;
+      case "stuck":
+        stuck();
+        break;
       case "await":
         await();
         break;
@@ -170,6 +173,13 @@ public final class VirtualWaits {
     noteNextLine("monitor");
     synchronized (MONITOR) {
       hold();
+    }
+  }
+
+  /** The first thread keeps the monitor until the end. */
+  private static void stuck() throws InterruptedException {
+    synchronized (MONITOR) {
+      OVER.await();
     }
   }
 

@@ -74,6 +74,6 @@ finder find_warming_up;                                                   /* war
 finder find_long_safepoint;                                               /* safepoints.c */
 finder find_slow_requests;                                                /* requests.c */
 finder find_exceptions;                                                   /* exceptions.c */
-finder find_pinned;                                                       /* virtual_threads.c */
+finder find_pinned, find_stuck_virtual_threads;                           /* virtual_threads.c */
 
 #endif

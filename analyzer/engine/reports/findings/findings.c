@@ -6,11 +6,12 @@
 #include <string.h>
 
 static finder *const FINDERS[] = {
-    find_deadlock,       find_throttled,    find_cpu_starved, find_long_safepoint,
-    find_warming_up,     find_gc_overhead,  find_long_pause,  find_full_gc,
-    find_explicit_gc,    find_outside_tlab, find_live_growth, find_pinned,
-    find_contended_lock, find_lone_thread,  find_few_samples, find_slow_requests,
-    find_exceptions,
+    find_deadlock,       find_throttled,   find_cpu_starved,
+    find_long_safepoint, find_warming_up,  find_gc_overhead,
+    find_long_pause,     find_full_gc,     find_explicit_gc,
+    find_outside_tlab,   find_live_growth, find_pinned,
+    find_contended_lock, find_lone_thread, find_few_samples,
+    find_slow_requests,  find_exceptions,  find_stuck_virtual_threads,
 };
 
 /* A finding of unknown cost, such as a leak, ranks as if one thread lost this share of its time. */

@@ -1,13 +1,17 @@
-/* The finding about virtual threads that wait without giving up their carrier. */
+/* Findings about virtual threads that keep their carrier, or never get a monitor. */
 #include "analyzer/engine/reports/findings/finding.h"
 
 #include "profile/virtual_threads.h"
 
 #include <string.h>
 
-/* Where the finding starts. */
+/* Where each finding starts. */
 #define PINNED_CARRIERS 0.25
 #define PINNED_NS (NS_PER_SECOND / 2.0)
+#define STUCK_THREADS 0.5
+#define STUCK_NS NS_PER_SECOND
+/* Less than this of the blocked time may be missing from lock time by chance. */
+#define STUCK_SHARE 0.5
 
 static bool is_root_of_virtual_thread(const char *name)
 {
@@ -83,4 +87,42 @@ struct finding find_pinned(const struct inquiry *inquiry)
                      queue),
         "top",
         " --state parked,blocked --root jdk.internal.vm.Continuation.enter --by thread,own"};
+}
+
+/* Lock time has a virtual thread's wait for a monitor once it ends. Wall time has it at once. */
+struct finding find_stuck_virtual_threads(const struct inquiry *inquiry)
+{
+    static const struct dimension *const LEVELS[] = {&BY_OWN};
+    struct arena *arena = inquiry->arena;
+    struct view blocked = view_in_states(view_with_metric(inquiry->view, METRIC_WALL), false,
+                                         1U << STATE_BLOCKED, arena);
+    double blocked_ns = time_in(blocked);
+    if (blocked_ns < STUCK_NS) {
+        return NOTHING;
+    }
+    struct view locks = view_without_unmounted(view_with_metric(inquiry->view, METRIC_LOCK), arena);
+    double stuck_ns =
+        blocked_ns - time_in(view_through_functions(&locks, is_root_of_virtual_thread, arena));
+    if (stuck_ns < STUCK_SHARE * blocked_ns ||
+        stuck_ns < STUCK_THREADS * inquiry->seconds * NS_PER_SECOND) {
+        return NOTHING;
+    }
+    struct inquiry narrowed = *inquiry;
+    narrowed.view = &blocked;
+    const char *line =
+        judge_groups(&narrowed, METRIC_WALL, LEVELS, COUNT_OF(LEVELS), name_line).evidence;
+    if (!line) {
+        return NOTHING;
+    }
+    return (struct finding){
+        "stuck_virtual_threads",
+        stuck_ns,
+        "Virtual threads are blocked on a monitor",
+        arena_format(arena,
+                     "%s of waiting, or %.2f threads at any time; mostly at %s. Lock waiting has "
+                     "such a wait only once it ends. The holder is not known, and this may be a "
+                     "deadlock.",
+                     as_time(blocked_ns).text, blocked_ns / NS_PER_SECOND / inquiry->seconds, line),
+        "top",
+        " --state blocked --by thread,own"};
 }
