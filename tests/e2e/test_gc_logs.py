@@ -150,6 +150,35 @@ def test_regular_pauses_do_not_line_up_a_cycle_off(late_ms, tmp_path):
     assert [round(row["start_ns"] / 1e6) for row in both] == starts_ms
 
 
+def test_a_neighbour_of_the_same_length_does_not_make_a_pause_count_twice(tmp_path):
+    recording = synthetic.Recording(1, jvm__start_ns=synthetic.START_NS)
+    # Each has its kind, its start and length in the recording, and those in the log.
+    planted = [("young", n * n + 100, n, n * n + 100, n) for n in range(10, 20)]
+    planted += [
+        ("young", 700.4, 0.0049, 701, 0.005),
+        ("full", 702.4, 0.005, 703, 0.005),
+    ]
+    with open(tmp_path / "gc.log", "w") as log:
+        for number, (kind, start_ms, ms, logged_start_ms, logged_ms) in enumerate(
+            planted
+        ):
+            recording.pause(start_ms / 1000, ms, kind, "")
+            stamp = (
+                f"[{(logged_start_ms + logged_ms) / 1000:.3f}s][info][gc] GC({number})"
+            )
+            print(f"{stamp} Pause {kind.title()} (Test) {logged_ms:.3f}ms", file=log)
+    both = pauses(recording.write(tmp_path / "run.pb.gz"), tmp_path / "gc.log")
+    assert len(both) == len(planted)
+
+
+def test_rounded_stamps_keep_the_order_of_the_log(tmp_path):
+    (tmp_path / "gc.log").write_text(
+        "[0.471s][info][gc] GC(8) Pause Young (System.gc()) 36M->6M(123M) 0.838ms\n"
+        "[0.477s][info][gc] GC(9) Pause Full (System.gc()) 6M->6M(123M) 6.852ms\n"
+    )
+    assert column(pauses(tmp_path / "gc.log"), "kind") == ["Young", "Full"]
+
+
 LINE = "[1.001s][info][gc] GC(0) Pause Full (System.gc()) 9M->1M(20M) 1.500ms\n"
 
 

@@ -13,6 +13,7 @@
 struct destination {
     struct model *model;
     const char *path;
+    struct span last_pause;
 };
 
 static bool recognizes(struct bytes head)
@@ -56,14 +57,29 @@ static struct gc_pause pause_of(struct model *model, const struct gclog_event *e
     };
 }
 
+/* A start is a rounded stamp less a length, which can put a pause before the one that it follows.
+ */
+static void add_pause(struct destination *destination, struct gc_pause pause)
+{
+    struct span last = destination->last_pause;
+
+    pause.start_ns = model_clamp(pause.start_ns);
+    pause.length_ns = model_clamp(pause.length_ns);
+    if (pause.start_ns < last.start_ns && last.end_ns - pause.start_ns < GCLOG_STAMP_ERROR_NS) {
+        pause.start_ns = last.end_ns;
+    }
+    destination->last_pause = (struct span){pause.start_ns, pause.start_ns + pause.length_ns};
+    model_add_pause(destination->model, pause);
+}
+
 static void add_event(void *context, const struct gclog_event *event)
 {
-    const struct destination *destination = context;
+    struct destination *destination = context;
     struct model *model = destination->model;
 
     switch (event->type) {
     case GCLOG_PAUSE:
-        model_add_pause(model, pause_of(model, event));
+        add_pause(destination, pause_of(model, event));
         break;
     case GCLOG_CONCURRENT_PHASE:
         model_add_phase(model, (struct gc_phase){event->start_ns, event->length_ns,
@@ -166,7 +182,7 @@ static void add_warnings(struct model *model, const char *path, const struct gcl
 static bool parse(struct source *source, struct model *model, struct gclog_summary *summary,
                   struct error *error)
 {
-    struct destination destination = {model, source_path(source)};
+    struct destination destination = {model, source_path(source), {0, 0}};
     struct gclog_parser *parser = gclog_parser_create(add_event, &destination);
     struct arena arena = {0};
 

@@ -110,19 +110,31 @@ static int compare_overlap(const void *wanted, const void *item)
 /* How alike two pauses must be to count as one. They must always overlap. */
 enum likeness {
     SAME_LENGTH,
+    LIKE_LENGTH_AND_KIND,
     LIKE_LENGTH,
     ANY_LENGTH, /* one timer included a wait that the other did not, or two pauses */
 };
+
+static bool have_same_kind(const struct gc_pause *left, const struct gc_pause *right)
+{
+    return left->kind == right->kind && (left->name == right->name || !left->name || !right->name);
+}
 
 static bool is_alike(const struct gc_pause *left, const struct gc_pause *right,
                      enum likeness likeness)
 {
     /* Two logs give one pause the same length, so a neighbour in another file is not this one. */
-    if (left->length_ns == right->length_ns || right->is_logged) {
+    if (right->is_logged) {
         return left->length_ns == right->length_ns;
     }
-    return likeness == ANY_LENGTH ||
-           (likeness == LIKE_LENGTH && pauses_have_like_length(left, right));
+    /* Pauses of a few microseconds can have a neighbour's length by chance. */
+    if (likeness < LIKE_LENGTH && !have_same_kind(left, right)) {
+        return false;
+    }
+    if (likeness == SAME_LENGTH) {
+        return left->length_ns == right->length_ns;
+    }
+    return likeness == ANY_LENGTH || pauses_have_like_length(left, right);
 }
 
 /* A log has starts to a millisecond and lengths to a microsecond, so lengths say more. */
