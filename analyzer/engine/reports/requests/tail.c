@@ -211,11 +211,15 @@ static void describe_tail(const struct view *view, const struct tail *tail, stru
 {
     const char *names = requests_name_text(view, &result->arena);
     if (tail->slow.count > 0) {
-        result_say(result, "%s: %s request%s took over %s, and %s on average.", names,
-                   quantity_format(round(tail->slow.count), UNIT_COUNT).text,
-                   plural_s(tail->slow.count),
-                   quantity_format(tail->above_ns, UNIT_NANOSECONDS).text,
-                   quantity_format(tail->slow.length_ns, UNIT_NANOSECONDS).text);
+        if (round(tail->slow.count) <= 1) {
+            result_say(result, "%s: the slowest request took %s.", names,
+                       quantity_format(tail->slow.length_ns, UNIT_NANOSECONDS).text);
+        } else {
+            result_say(result, "%s: %s requests took over %s, and %s on average.", names,
+                       quantity_format(round(tail->slow.count), UNIT_COUNT).text,
+                       quantity_format(tail->above_ns, UNIT_NANOSECONDS).text,
+                       quantity_format(tail->slow.length_ns, UNIT_NANOSECONDS).text);
+        }
         if (tail->typical.count > 0) {
             result_say(result, "A typical one took %s.",
                        quantity_format(tail->typical.length_ns, UNIT_NANOSECONDS).text);
