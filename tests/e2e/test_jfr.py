@@ -45,6 +45,7 @@ def javac(folder, cpu_ms=1):
 
 def comparable(stack):
     """Without the parts of generated classes' names that differ from run to run."""
+    stack = re.sub(r"\.0x[0-9a-f]{16}\b", "", stack)
     return re.sub(
         r"(\$\$Lambda|\$[A-Z]*MH|Proxy|Accessor)[^;]*(\.[^.;]*)", r"\1\2", stack
     )
