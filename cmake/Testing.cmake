@@ -19,7 +19,7 @@ function(jvmprof_unit_tests)
     add_executable(${group}_${name} ${source})
     target_link_libraries(${group}_${name} PRIVATE ${libraries})
     add_test(NAME unit.${group}.${name} COMMAND ${group}_${name})
-    set_tests_properties(unit.${group}.${name} PROPERTIES LABELS unit TIMEOUT 120)
+    set_tests_properties(unit.${group}.${name} PROPERTIES LABELS unit TIMEOUT 120 PROCESSORS 3)
   endforeach()
 
   # Without JVMPROF_FUZZ the targets are still compiled, so that they are linted and cannot rot.

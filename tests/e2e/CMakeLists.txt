@@ -1,6 +1,10 @@
 # One CTest test for each test_*.py. The system's Python has the distribution's packages.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 
+# scripts/test has four slots for each core. A test takes three, so that two cores run two at once.
+# These mostly wait and measure no time, so they take two, and one more fits in.
+set(mostly_waiting durability faults lock_names push record record_containers rotation unknown_jvm)
+
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file IN LISTS files)
   get_filename_component(name ${file} NAME_WE)
@@ -8,7 +12,11 @@ foreach(file IN LISTS files)
   add_test(NAME e2e.${name}
            COMMAND ${SYSTEM_PYTHON} -m pytest -q -p no:cacheprovider
                    --basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name} ${file})
-  set_tests_properties(e2e.${name} PROPERTIES LABELS e2e TIMEOUT 900
+  set(slots 3)
+  if(name IN_LIST mostly_waiting)
+    set(slots 2)
+  endif()
+  set_tests_properties(e2e.${name} PROPERTIES LABELS e2e TIMEOUT 900 PROCESSORS ${slots}
                        ENVIRONMENT JVMPROF_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
