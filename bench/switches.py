@@ -11,6 +11,7 @@ import profilers
 from harness import paths
 
 NONE, OURS, PEER, JFR = "none", "jvmprof", "async-profiler", "JFR"
+EMPTY = "empty-agent"
 ATTACH_ARGUMENTS = 3
 ATTACH_SECONDS = 60
 
@@ -35,7 +36,8 @@ class Tool:
 
 
 def tool(text: str) -> Tool:
-    """Parses none, JFR, async-profiler[:OPTIONS] or jvmprof[@BUILD][:OPTIONS]."""
+    """Parses none, empty-agent, JFR, async-profiler[:OPTIONS] or
+    jvmprof[@BUILD][:OPTIONS]."""
     head, _, options = text.partition(":")
     kind, _, build = head.partition("@")
     if kind == OURS:
@@ -44,6 +46,8 @@ def tool(text: str) -> Tool:
     if head == PEER:
         options = options or profilers.ASYNC_PROFILER_ALL_EVENTS
         return Tool(text, kind, options, profilers.async_profiler_library())
+    if text == EMPTY:
+        return Tool(text, kind, library=paths.BUILD / "tests/e2e/libempty_agent.so")
     if text in (NONE, JFR):
         return Tool(text, kind)
     raise ValueError(text)
@@ -76,7 +80,7 @@ class Switch:
         return f"{common}file={self.file},{self.tool.options}".rstrip(",")
 
     def launch_flags(self) -> list[str]:
-        if self.tool.kind in (OURS, PEER):
+        if self.tool.kind in (OURS, PEER, EMPTY):
             return [f"-agentpath:{self.tool.library}={self._agent_options()}"]
         return profilers.jfr() if self.tool.kind == JFR else []
 
@@ -86,7 +90,7 @@ class Switch:
             fcntl.flock(self.owner, fcntl.LOCK_EX)
             options = f"{self._agent_options()},owner={self.owner.name}"
             attach(pid, "load", self.tool.library, "true", options)
-        elif self.tool.kind == PEER:
+        elif self.tool.kind in (PEER, EMPTY):
             attach(pid, "load", self.tool.library, "true", self._agent_options())
         elif self.tool.kind == JFR:
             attach(pid, "jcmd", "JFR.start name=bench settings=profile")
@@ -98,5 +102,5 @@ class Switch:
             attach(pid, "load", self.tool.library, "true", "stop,quiet")
         elif self.tool.kind == JFR:
             attach(pid, "jcmd", f"JFR.stop name=bench filename={self.file}")
-        if self.tool.is_profiler and self.file.stat().st_size == 0:
+        if self.tool.kind not in (NONE, EMPTY) and self.file.stat().st_size == 0:
             raise RuntimeError(f"{self.tool.title} recorded nothing")

@@ -113,8 +113,8 @@ def make_parser() -> argparse.ArgumentParser:
         "--tool",
         type=switches.tool,
         action="append",
-        help="jvmprof[@BUILD_FOLDER][:OPTIONS], async-profiler[:OPTIONS], JFR or none; "
-        "repeatable",
+        help="jvmprof[@BUILD_FOLDER][:OPTIONS], async-profiler[:OPTIONS], JFR, "
+        "empty-agent or none; repeatable",
     )
     add("--baseline", type=switches.tool, default="none", help="the other JVM's tool")
     add("--method", choices=paired.METHODS, help="see docs/development.md")

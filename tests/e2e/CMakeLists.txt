@@ -26,9 +26,9 @@ add_executable(foreign_jvm foreign_jvm.c)
 target_include_directories(foreign_jvm SYSTEM PRIVATE ${JDK_INCLUDE} ${JDK_INCLUDE}/linux)
 target_link_libraries(foreign_jvm PRIVATE ${CMAKE_DL_LIBS})
 
-# For test_faults.py and test_out_of_memory.py. Other programs load these, so they are never
-# sanitized.
-foreach(name IN ITEMS failing_allocation fault_injection refusing_agent)
+# For test_faults.py, test_out_of_memory.py and the benchmarks. Other programs load these, so they
+# are never sanitized.
+foreach(name IN ITEMS empty_agent failing_allocation fault_injection refusing_agent)
   add_library(${name} MODULE ${name}.c)
   target_include_directories(${name} SYSTEM PRIVATE ${JDK_INCLUDE} ${JDK_INCLUDE}/linux)
   target_compile_options(${name} PRIVATE -fno-sanitize=all)
