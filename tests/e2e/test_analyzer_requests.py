@@ -103,6 +103,15 @@ def test_explain_does_not_invent_time_that_no_sample_saw(tmp_path):
     assert any("no wall sample met" in note for note in answer["notes"])
 
 
+def test_wall_samples_do_not_lengthen_a_wait_that_was_timed(tmp_path):
+    service = Service(10)
+    steps = [("io", "com.acme.Bank.charge:7", 4), ("lock", AUDIT, 140)]
+    service.requests = [Request(ORDER, second + 0.1, steps) for second in range(10)]
+    rows = analyzer.query("requests", service.write(tmp_path / "run.pb.gz"), "--list")
+    descriptions = {row["description"].split(" at ")[0] for row in rows["rows"]}
+    assert descriptions == {"140 ms for a lock"}
+
+
 def test_list_shows_the_slowest_and_what_they_did(locked):
     service, path = locked
     rows = analyzer.query("requests", path, "--list", "-n", "3")["rows"]

@@ -114,9 +114,12 @@ static void share_out_rest(struct account *account, const struct request_group *
     double seen_ns = 0;
     double seen_count = 0;
     double whole = 0;
+    /* Long waits are timed, and a wall sample that fell into one cannot make it longer. */
+    bool is_lock_timed = samples[SOURCE_LOCK_WAITS].samples > 0 && causes[CAUSE_LOCK].variance == 0;
     for (int cause = 0; cause < CAUSE_COUNT; cause++) {
         double known_ns = causes[cause].ns + (cause == CAUSE_CPU ? causes[CAUSE_GC].ns : 0);
-        double weight = fmax(0, samples[cause].value - known_ns);
+        double weight =
+            cause == CAUSE_LOCK && is_lock_timed ? 0 : fmax(0, samples[cause].value - known_ns);
         weights[cause == CAUSE_CPU ? CAUSE_RUNNABLE : cause] += weight;
         whole += weight;
         seen_ns += samples[cause].value;
@@ -125,8 +128,9 @@ static void share_out_rest(struct account *account, const struct request_group *
     double deviation = sqrt(interval_ns * group->length_ns / group->count);
     bool is_complete =
         interval_ns > 0 && seen_ns + MISSING_DEVIATIONS * deviation >= group->length_ns;
-    if (is_complete && whole == 0 && seen_count > 0) {
-        whole = weights[samples[CAUSE_CPU].value > 0 ? CAUSE_RUNNABLE : CAUSE_LOCK] = 1;
+    bool has_run = samples[CAUSE_CPU].value > 0;
+    if (is_complete && whole == 0 && seen_count > 0 && (has_run || !is_lock_timed)) {
+        whole = weights[has_run ? CAUSE_RUNNABLE : CAUSE_LOCK] = 1;
     }
     double shared_ns = is_complete && whole > 0 ? rest_ns : fmin(rest_ns, whole);
     for (int cause = 0; whole > 0 && cause < CAUSE_COUNT; cause++) {
