@@ -196,6 +196,17 @@ static void note_missing_label(const struct model *model, const char *key, struc
     result_note(result, "The samples of this metric have no label '%s'%s.", key, list);
 }
 
+static void note_unknown_holders(const struct tree *tree, const struct view *view,
+                                 struct result *result)
+{
+    if (view->selection->names_holders && view->model->records[RECORD_LOCK_HOLDER].count > 0 &&
+        interner_find(&tree->names, UNKNOWN_NAME, strlen(UNKNOWN_NAME)) != NO_ID) {
+        result_note(result,
+                    "A holder is " UNKNOWN_NAME " where the lock has no owner, or the waits "
+                    "were too short or too rare: the agent looks ten times a second.");
+    }
+}
+
 void top_table(const struct view *view, const struct row_options *options, struct result *result)
 {
     struct grouping grouping = grouping_with_origins(options, view->metric);
@@ -213,6 +224,7 @@ void top_table(const struct view *view, const struct row_options *options, struc
     if (tree_start(&tree) && tree_add_groups(&tree, view, SIDE_BEFORE, &grouping)) {
         weigh(&tree, options);
         add_rows(&tree, view, options, &grouping, result);
+        note_unknown_holders(&tree, view, result);
     }
     result->arena.failed |= tree.arena.failed;
     tree_release(&tree);
