@@ -74,6 +74,20 @@ def test_neighbouring_windows_add_up_and_say_what_is_estimated(locked):
 
 
 @pytest.mark.parametrize(
+    "window, longest_ms",
+    [("1.9s..4s", 20), ("1.1s..4s", 200), ("1.5s..1.95s", 5), ("..1.25s", 5)],
+)
+def test_the_longest_request_is_one_of_the_window(tmp_path, window, longest_ms):
+    service = Service(5)
+    lengths = [(0.5, 5), (1.1, 200), (1.6, 5), (2.5, 20), (3.5, 5)]
+    service.requests = [Request(ORDER, at, [("io", AUDIT, ms)]) for at, ms in lengths]
+    path = service.write(tmp_path / "run.pb.gz")
+    (row,) = analyzer.query("requests", f"{path}@{window}")["rows"]
+    assert row["max_ns"] == longest_ms * 1_000_000
+    assert row["p99_ns"] <= row["max_ns"]
+
+
+@pytest.mark.parametrize(
     "cause, line", [("lock", AUDIT), ("io", AUDIT), ("cpu", AUDIT), ("gc", None)]
 )
 def test_explain_puts_the_planted_cause_first(tmp_path, cause, line):

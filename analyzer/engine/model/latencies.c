@@ -46,7 +46,8 @@ double latencies_percentile(const struct latencies *latencies, double percent)
     double before = 0;
     uint32_t bucket = bucket_of_rank(latencies, rank, &before);
     double place = fmax(0, fmin(1, (rank - before - 0.5) / latencies->counts[bucket]));
-    return floor(start_of(bucket) + place * (end_of(bucket, latencies->max_ns) - start_of(bucket)));
+    double width = end_of(bucket, latencies->max_ns) - start_of(bucket);
+    return fmin(latencies->max_ns, floor(start_of(bucket) + place * width));
 }
 
 double latencies_edge(const struct latencies *latencies, double percent)

@@ -9,6 +9,7 @@
 struct gathering {
     struct request_sum sum;
     struct latencies *latencies;
+    double cut_max_ns; /* the longest time in the seconds that the window cuts through */
     double latency_ns;
     double unfollowed_ns;
     double handed_on_count;
@@ -47,7 +48,8 @@ static void gather(struct gathering *gathering, const struct view *view,
         return;
     }
     struct latencies *latencies = gathering->latencies;
-    latencies->max_ns = fmax(latencies->max_ns, (double)stats->max_latency_ns);
+    double *max_ns = share < 1 ? &gathering->cut_max_ns : &latencies->max_ns;
+    *max_ns = fmax(*max_ns, (double)stats->max_latency_ns);
     double count = 0;
     for (uint32_t i = 0; i < stats->bucket_count; i++) {
         struct latency_count each = view->model->latency_counts.items[stats->first_bucket + i];
@@ -80,10 +82,35 @@ static void gather(struct gathering *gathering, const struct view *view,
     }
 }
 
+/* The slowest request of a cut second may have ended outside the window. The slowest few of each
+ * second are kept one by one, and tell. */
+static double longest_in_window(const struct gathering *gathering, const struct view *view)
+{
+    const struct model *model = view->model;
+    const struct request_sum *sum = &gathering->sum;
+    double max_ns = gathering->latencies->max_ns;
+    if (gathering->cut_max_ns <= max_ns) {
+        return max_ns;
+    }
+    uint32_t name = context_label(model_context_at(model, sum->context), KEY_REQUEST);
+    double above_ns = view->keeps_request ? view->slower_than_ns : 0;
+    for (size_t i = 0; i < model->records[RECORD_REQUEST].count; i++) {
+        const struct record *request = &model->records[RECORD_REQUEST].items[i];
+        if ((double)request->length_ns > fmax(max_ns, above_ns) &&
+            view_has_request(view, request) &&
+            (!sum->name ||
+             context_label(model_context_at(model, request->context), KEY_REQUEST) == name)) {
+            max_ns = (double)request->length_ns;
+        }
+    }
+    return max_ns > 0 ? max_ns : gathering->cut_max_ns;
+}
+
 static struct request_sum finish(const struct gathering *gathering, const struct view *view)
 {
     struct request_sum sum = gathering->sum;
-    const struct latencies *latencies = gathering->latencies;
+    struct latencies *latencies = gathering->latencies;
+    latencies->max_ns = longest_in_window(gathering, view);
     sum.mean_ns = gathering->latency_ns / sum.count;
     sum.p50_ns = latencies_percentile(latencies, 50);
     sum.p90_ns = latencies_percentile(latencies, 90);
