@@ -6,6 +6,7 @@
 #include "agent/core/log.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/requests/bridge.h"
+#include "agent/requests/hooked.h"
 #include "agent/requests/names.h"
 #include "agent/requests/retransform.h"
 #include "agent/requests/tally.h"
@@ -89,14 +90,24 @@ static void JNICALL on_class_file(jvmtiEnv *jvmti, JNIEnv *env, jclass redefined
     note_traces(&wanted, trace_indexes);
 }
 
-static bool is_wanted(const struct options *options, jclass class)
+enum need {
+    NEEDS_NO_HOOKS,
+    HAS_ITS_HOOKS,
+    NEEDS_HOOKS,
+};
+
+/* A traced class is always changed anew, as each recording names its own methods. */
+static enum need need_of(JNIEnv *env, const struct options *options, jclass class)
 {
     char *signature = NULL;
     struct transformation wanted = {.class_name = retransform_class_name(class, &signature)};
     int trace_indexes[OPTIONS_MAX_TRACES];
-    bool result = plan(options, &wanted, trace_indexes);
+    bool is_wanted = plan(options, &wanted, trace_indexes);
     jvm_free(signature);
-    return result;
+    if (!is_wanted) {
+        return NEEDS_NO_HOOKS;
+    }
+    return wanted.trace_count == 0 && hooked_has(env, class) ? HAS_ITS_HOOKS : NEEDS_HOOKS;
 }
 
 static void change_loaded_classes(JNIEnv *env, const struct options *options)
@@ -105,15 +116,21 @@ static void change_loaded_classes(JNIEnv *env, const struct options *options)
     jclass *classes = NULL;
     (*env)->PushLocalFrame(env, 1);
     if ((*jvm.jvmti)->GetLoadedClasses(jvm.jvmti, &count, &classes) == JVMTI_ERROR_NONE) {
+        /* The wanted classes move to the front, and first among them those that need a change. */
         jint wanted_count = 0;
+        jint needy_count = 0;
         for (jint i = 0; i < count; i++) {
-            if (is_wanted(options, classes[i])) {
-                classes[wanted_count++] = classes[i];
+            jclass class = classes[i];
+            enum need need = need_of(env, options, class);
+            if (need == NEEDS_HOOKS) {
+                classes[wanted_count++] = classes[needy_count];
+                classes[needy_count++] = class;
+            } else if (need == HAS_ITS_HOOKS) {
+                classes[wanted_count++] = class;
             }
         }
-        if (wanted_count > 0) {
-            retransform_classes(classes, wanted_count);
-        }
+        bool are_all_changed = needy_count == 0 || retransform_classes(classes, needy_count);
+        hooked_set(env, classes, are_all_changed ? wanted_count : 0);
         jvm_free(classes);
     }
     (*env)->PopLocalFrame(env, NULL);

@@ -12,6 +12,7 @@
 
 static bool has_capability;
 static atomic_bool may_discard_code;
+static atomic_uint unchanged_count;
 
 bool retransform_acquire(void)
 {
@@ -33,6 +34,7 @@ void retransform_report_unchanged(const char *class_name, const char *reason)
         name[i] = (char)(class_name[i] == '/' ? '.' : class_name[i]);
     }
     name[length] = '\0';
+    atomic_fetch_add(&unchanged_count, 1);
     log_each_caveat("the class %s could not be changed, so requests through it may be missing: %s",
                     name, reason);
 }
@@ -63,8 +65,9 @@ static void retransform_one(jclass class)
 }
 
 /* All at once is one pause. If one class is refused none is changed, so then they go one by one. */
-void retransform_classes(const jclass *classes, jint count)
+bool retransform_classes(const jclass *classes, jint count)
 {
+    unsigned unchanged_before = atomic_load(&unchanged_count);
     if (atomic_exchange(&may_discard_code, false)) {
         log_caveat("to find requests the agent changed loaded classes, for which this JDK may "
                    "discard all compiled code, once: the first seconds may show the compilers at "
@@ -75,4 +78,5 @@ void retransform_classes(const jclass *classes, jint count)
             retransform_one(classes[i]);
         }
     }
+    return atomic_load(&unchanged_count) == unchanged_before;
 }

@@ -8,8 +8,9 @@
 /* Asks the JVM for the right to, once, and tells whether the agent has it. */
 bool retransform_acquire(void);
 
-/* A class that the JVM refuses stays as it is, and is named in a warning. */
-void retransform_classes(const jclass *classes, jint count);
+/* A class that cannot be changed stays as it is and is named in a warning, and this returns false.
+ */
+bool retransform_classes(const jclass *classes, jint count);
 
 void retransform_report_unchanged(const char *class_name, const char *reason);
 

@@ -5,6 +5,7 @@ import gzip
 import http.client
 import math
 import socket
+import zipfile
 from collections import Counter
 
 import pytest
@@ -225,6 +226,40 @@ def test_attach_end_and_attach_again(on_jdk, site, tmp_path):
             requests = Requests(tmp_path / f"{round_}.pb.gz")
             expected = {f"POST /round-{round_}": (5, 0), "POST /later": (5, 0)}
             assert requests.counts == expected
+        running.finish()
+
+
+@pytest.mark.parametrize("version", [11, 25])
+def test_a_later_attach_changes_only_a_class_that_lost_its_hooks(version, tmp_path):
+    chain = "com.sun.net.httpserver.Filter$Chain"
+    jar, log = tmp_path / "other.jar", tmp_path / "changes.log"
+    with zipfile.ZipFile(jar, "w") as archive:
+        archive.writestr(
+            "META-INF/MANIFEST.MF",
+            "Premain-Class: servers.RetransformOnRequest\n"
+            "Can-Retransform-Classes: true\n",
+        )
+    flags = [f"-javaagent:{jar}={chain}", f"-Xlog:redefine+class+load:file={log}"]
+    folder = tmp_path / "jvm"
+
+    def classes_changed_by_recording(running):
+        before = log.read_text().count("redefined name=")
+        path = tmp_path / f"{len(list(tmp_path.glob('*.pb.gz')))}.pb.gz"
+        with jvm.attached(running, path):
+            servers.send(running, ["/now", "/later"])
+            servers.settle(running)
+        assert Requests(path).counts == {"POST /now": (1, 0), "POST /later": (1, 0)}
+        return log.read_text().count("redefined name=") - before
+
+    with servers.start(
+        jdks.nearest(version), "JdkSite", folder, None, flags
+    ) as running:
+        servers.send(running, ["/unrecorded"])
+        assert classes_changed_by_recording(running) == 3
+        assert classes_changed_by_recording(running) == 0
+        (folder / "retransform").touch()
+        running.wait_for("retransformed", "stderr")
+        assert classes_changed_by_recording(running) == 1
         running.finish()
 
 
