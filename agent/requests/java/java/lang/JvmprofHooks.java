@@ -5,6 +5,9 @@ package java.lang;
  * see that package. The rest of the agent's Java code is in a private loader.
  */
 public abstract class JvmprofHooks {
+  /** The latest token for which the stack had no room to call {@link #exit}, or null. */
+  public static Object missedExit;
+
   /** Null between recordings. */
   private static volatile JvmprofHooks active;
 

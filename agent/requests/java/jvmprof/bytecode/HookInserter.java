@@ -17,7 +17,12 @@ import org.objectweb.asm.Type;
  * try {
  *   ...the code, with JvmprofHooks.exit(null, number, token) before each return...
  * } catch (Throwable thrown) {
- *   JvmprofHooks.exit(thrown, number, token);
+ *   try {
+ *     JvmprofHooks.exit(thrown, number, token);
+ *   } catch (StackOverflowError full) {
+ *     if (token != null) JvmprofHooks.missedExit = token;
+ *     throw full;
+ *   }
  *   throw thrown;
  * }
  * </pre>
@@ -134,15 +139,32 @@ final class HookInserter extends MethodVisitor {
   public void visitMaxs(int maxStack, int maxLocals) {
     if (hook.hasExit()) {
       Label handler = new Label();
+      Label called = new Label();
+      Label missed = new Label();
+      Label rethrow = new Label();
       super.visitTryCatchBlock(body, handler, handler, null);
-      super.visitLabel(handler);
-      if (hasFrames) {
-        visitFrame(Opcodes.F_NEW, 0, new Object[0], 1, new Object[] {"java/lang/Throwable"});
-      }
+      super.visitTryCatchBlock(handler, called, missed, null);
+      visitLabelWithThrowable(handler);
       super.visitInsn(Opcodes.DUP);
       callExit();
+      super.visitLabel(called);
+      super.visitInsn(Opcodes.ATHROW);
+
+      visitLabelWithThrowable(missed);
+      super.visitVarInsn(Opcodes.ALOAD, tokenLocal);
+      super.visitJumpInsn(Opcodes.IFNULL, rethrow);
+      super.visitVarInsn(Opcodes.ALOAD, tokenLocal);
+      super.visitFieldInsn(Opcodes.PUTSTATIC, HOOKS, "missedExit", "Ljava/lang/Object;");
+      visitLabelWithThrowable(rethrow);
       super.visitInsn(Opcodes.ATHROW);
     }
     super.visitMaxs(maxStack + EXTRA_STACK, tokenLocal + 1);
+  }
+
+  private void visitLabelWithThrowable(Label label) {
+    super.visitLabel(label);
+    if (hasFrames) {
+      visitFrame(Opcodes.F_NEW, 0, new Object[0], 1, new Object[] {"java/lang/Throwable"});
+    }
   }
 }

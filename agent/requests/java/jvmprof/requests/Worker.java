@@ -47,7 +47,8 @@ public final class Worker {
 
   /** Their requests are not counted, as it is not known when they ended. */
   private void dropAbandonedVisits() {
-    while (depth > 0 && visits[depth - 1].isAbandoned) {
+    while (depth > 0
+        && (visits[depth - 1].isAbandoned || visits[depth - 1] == JvmprofHooks.missedExit)) {
       visits[depth - 1].holdsRequest = false;
       visits[depth - 1].end(false);
     }
@@ -174,6 +175,9 @@ public final class Worker {
     visit.owner = owner;
     visit.endsUnseen = false;
     visit.isAbandoned = false;
+    if (visit == JvmprofHooks.missedExit) {
+      JvmprofHooks.missedExit = null;
+    }
     visit.followedNs = followedNs;
     visit.cpuNs = cpuNs;
     visit.allocatedBytes = allocatedBytes;
