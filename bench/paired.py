@@ -172,11 +172,15 @@ def new_pair(
         yield workers
 
 
-def warm_up(experiment: Experiment, workers: Sequence[Worker]) -> None:
-    while any(
-        reading.cpu_seconds < experiment.warm_up_seconds
+def are_warm(experiment: Experiment, workers: Sequence[Worker]) -> bool:
+    return all(
+        reading.cpu_seconds >= experiment.warm_up_seconds
         for reading in read_between_units(workers)
-    ):
+    )
+
+
+def warm_up(experiment: Experiment, workers: Sequence[Worker]) -> None:
+    while not are_warm(experiment, workers):
         time.sleep(WARM_UP_POLL_SECONDS)
 
 
@@ -196,10 +200,13 @@ def swap(experiment: Experiment, folder: Path, core: int) -> Results:
     most precise method, but cannot see a cost that outlasts a recording."""
     results = Results()
     with new_pair(experiment, folder, core) as (subject, control):
-        # A tool's first start loads and changes classes, which must warm up too.
+        # A tool loads and changes classes, which must warm up too, in both JVMs.
         start_tools(experiment, control, subject)
         start_tools(experiment, subject, control)
-        warm_up(experiment, [subject, control])
+        while not are_warm(experiment, [subject, control]):
+            time.sleep(experiment.window_seconds)
+            subject, control = control, subject
+            start_tools(experiment, subject, control)
         for _ in range(experiment.rounds):
             first = compare(subject, control, experiment.window_seconds, results)
             subject, control = control, subject
