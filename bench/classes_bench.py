@@ -15,7 +15,7 @@ from table import Row
 
 CLASSES = 50_000
 PROGRAM = f"ManyClasses kept {CLASSES}"
-ROUNDS = 3
+ROUNDS = 15
 TARGET = 1.3
 
 

@@ -19,8 +19,8 @@
 
 #define JVM_FUNCTION "JVM_FillInStackTrace"
 /* Blocks double each time that this many more are kept in a tick, and halve after a quiet tick. */
-#define MAX_KEPT_PER_TICK 64
-#define MIN_KEPT_PER_TICK 24
+#define MAX_KEPT_PER_TICK 16
+#define MIN_KEPT_PER_TICK 6
 #define MAX_BLOCK_SIZE (UINT32_C(1) << 30)
 #define CACHE_LINE_BYTES 64
 

@@ -5,7 +5,7 @@ import pytest
 from harness import analyzer, jdks, jvm, pprof
 
 PROGRAM = "testapps.Exceptions"
-SECONDS = 2
+SECONDS = 6
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def test_a_storm_is_weighed_from_few_samples(storm):
     assert parsed + refused.total() == pytest.approx(total, rel=0.01)
     assert parsed == pytest.approx(truth["parse"], rel=0.1)
     answer = analyzer.query("top", path, "--metric=exceptions")
-    assert answer["samples"] < min(total / 10, 2000 * SECONDS)
+    assert answer["samples"] < min(total / 10, 300 * SECONDS)
     assert any("without a stack trace" in note for note in answer["notes"])
 
 
