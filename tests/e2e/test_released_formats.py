@@ -42,3 +42,10 @@ def test_pauses_equal_pprofs(path):
     profile = pprof.read(path)
     assert pauses["count"] == profile.total("gc_pauses") > 0
     assert pauses["total_ns"] == profile.total("gc_pause")
+
+
+def test_version_2_has_the_requests_and_exceptions_that_its_program_made():
+    path = FOLDER / "version-2.pb.gz"
+    (row,) = analyzer.query("requests", path)["rows"]
+    assert (row["name"], row["count"], row["errors"]) == ("Sample.handle", 340, 14)
+    assert analyzer.query("top", path, "--metric=exceptions")["total"] == 14
