@@ -81,7 +81,7 @@ static struct finding find_collections(const struct inquiry *inquiry, bool wants
         cost_of_stop(inquiry, total_ns),
         wants_explicit ? "The program calls System.gc()" : "The collector needs Full GCs",
         arena_format(inquiry->arena, "%zu such pause%s, %s in all; the longest is %s (%s).", count,
-                     plural_s(count), as_time(total_ns).text,
+                     plural_s((double)count), as_time(total_ns).text,
                      as_time((double)longest->length_ns).text,
                      longest->cause ? model_text(model, longest->cause) : "no cause given"),
         "gc",
