@@ -8,8 +8,7 @@
 /* Asks the JVM for the right to, once, and tells whether the agent has it. */
 bool retransform_acquire(void);
 
-/* A class that cannot be changed stays as it is and is named in a warning, and this returns false.
- */
+/* Returns false if a class could not be changed. It stays as it is, and is named in a warning. */
 bool retransform_classes(const jclass *classes, jint count);
 
 void retransform_report_unchanged(const char *class_name, const char *reason);

@@ -5,7 +5,6 @@ import gzip
 import http.client
 import math
 import socket
-import zipfile
 from collections import Counter
 
 import pytest
@@ -232,13 +231,8 @@ def test_attach_end_and_attach_again(on_jdk, site, tmp_path):
 @pytest.mark.parametrize("version", [11, 25])
 def test_a_later_attach_changes_only_a_class_that_lost_its_hooks(version, tmp_path):
     chain = "com.sun.net.httpserver.Filter$Chain"
-    jar, log = tmp_path / "other.jar", tmp_path / "changes.log"
-    with zipfile.ZipFile(jar, "w") as archive:
-        archive.writestr(
-            "META-INF/MANIFEST.MF",
-            "Premain-Class: servers.RetransformOnRequest\n"
-            "Can-Retransform-Classes: true\n",
-        )
+    jar = jvm.java_agent_jar("servers.RetransformOnRequest", tmp_path)
+    log = tmp_path / "changes.log"
     flags = [f"-javaagent:{jar}={chain}", f"-Xlog:redefine+class+load:file={log}"]
     folder = tmp_path / "jvm"
 

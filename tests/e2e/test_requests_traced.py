@@ -66,10 +66,7 @@ def test_a_full_stack_does_not_leave_a_request_open(jdk, tmp_path):
 
 
 def test_another_agent_changes_the_same_class(tmp_path):
-    jar = tmp_path / "other.jar"
-    with zipfile.ZipFile(jar, "w") as archive:
-        manifest = "Premain-Class: testapps.OtherAgent\nCan-Retransform-Classes: true\n"
-        archive.writestr("META-INF/MANIFEST.MF", manifest)
+    jar = jvm.java_agent_jar("testapps.OtherAgent", tmp_path)
     agent = f"file=a.pb.gz,{TRACES}"
     flags = [f"-javaagent:{jar}", "-Xverify:all"]
     with jvm.start(jdks.nearest(17), "Traced", tmp_path, agent, flags) as running:

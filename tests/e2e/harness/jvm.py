@@ -4,6 +4,7 @@ import contextlib
 import signal
 import subprocess
 import time
+import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -188,3 +189,12 @@ def attached(running: Running, path: Path, options: str = "") -> Iterator[None]:
         recorder.process.send_signal(signal.SIGINT)
         recorder.finish()
     running.wait_for_agent_to_stop()
+
+
+def java_agent_jar(class_name: str, folder: Path) -> Path:
+    """For -javaagent. The class is on the class path, and may retransform others."""
+    jar = folder / "other.jar"
+    manifest = f"Premain-Class: {class_name}\nCan-Retransform-Classes: true\n"
+    with zipfile.ZipFile(jar, "w") as archive:
+        archive.writestr("META-INF/MANIFEST.MF", manifest)
+    return jar

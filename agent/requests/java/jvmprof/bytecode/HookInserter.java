@@ -19,9 +19,9 @@ import org.objectweb.asm.Type;
  * } catch (Throwable thrown) {
  *   try {
  *     JvmprofHooks.exit(thrown, number, token);
- *   } catch (StackOverflowError full) {
+ *   } catch (Throwable outOfStack) {
  *     if (token != null) JvmprofHooks.missedExit = token;
- *     throw full;
+ *     throw outOfStack;
  *   }
  *   throw thrown;
  * }
