@@ -5,7 +5,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/timerfd.h>
 #include <time.h>
+#include <unistd.h>
 
 #define LARGEST_BLOCK_BYTES 200000
 #define BLOCK_STEP_BYTES 4099
@@ -105,10 +107,17 @@ JNIEXPORT jint JNICALL Java_testapps_NativeWork_countPollInterruptions(JNIEnv *j
     (void)type;
     /* A signal that is on its way as the call starts cannot be held back, so it does not count. */
     const int64_t settled_ms = now_ms() + millis / 4;
+    /* A timer ends the wait. With a timeout, a signal to the thread that has woken fails it too. */
+    struct pollfd timer = {.fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), .events = POLLIN};
+    const struct itimerspec length = {.it_value = {millis / 1000, millis % 1000 * 1000000L}};
+    if (timerfd_settime(timer.fd, 0, &length, NULL) != 0) {
+        return -1;
+    }
     jint interruptions = 0;
-    while (poll(NULL, 0, millis) < 0 && interruptions < millis) {
+    while (poll(&timer, 1, -1) < 0 && interruptions < millis) {
         interruptions += now_ms() > settled_ms;
     }
+    close(timer.fd);
     return interruptions;
 }
 
