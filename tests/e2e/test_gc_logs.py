@@ -192,3 +192,17 @@ def test_a_gzip_bomb_is_refused(start, tmp_path):
     path = tmp_path / "bomb.gz"
     path.write_bytes(gzip.compress(start) + gzip.compress(bytes(10_000_000)) * 100)
     assert "expands more than" in analyzer.run("gc", path, exit_code=1).stderr
+
+
+def test_pauses_within_one_stamp_of_a_rotation_are_of_one_jvm(tmp_path):
+    def line(stamp, number, ms):
+        pause = "Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(16M)"
+        return f"[{stamp}s][info][gc] GC({number}) {pause} {ms}ms\n"
+
+    first = line("0.050", 5, "1.000") + line("0.094", 6, "0.200")
+    second = line("0.094", 7, "0.600") + line("0.120", 8, "1.100")
+    (tmp_path / "gc.log.0").write_text(first)
+    (tmp_path / "gc.log").write_text(second)
+    answer = analyzer.query("gc", tmp_path)
+    assert answer["pauses"]["count"] == 4
+    assert not [note for note in answer["notes"] if "another JVM" in note]

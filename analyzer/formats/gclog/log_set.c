@@ -130,8 +130,10 @@ static bool interleaves(const struct model *model, struct log_tail tail)
     if (tail.pauses == model->pauses.count) {
         return false;
     }
-    struct span pauses = {model->pauses.items[tail.pauses].start_ns,
-                          model->pauses.items[model->pauses.count - 1].start_ns};
+    /* Stamps are in milliseconds, so the pauses on each side of a rotation can seem swapped. */
+    struct span pauses = {model->pauses.items[tail.pauses].start_ns + NS_PER_MILLISECOND,
+                          model->pauses.items[model->pauses.count - 1].start_ns -
+                              NS_PER_MILLISECOND};
     return count_pauses_in(model, tail.pauses, pauses) > 0;
 }
 
