@@ -25,6 +25,8 @@ static const char *_Atomic ending_flag; /* the option that is ending the JVM, or
 static _Atomic pid_t ending_thread;
 static const volatile int *has_reported_out_of_memory;
 static void (*answer_safepoint)(uintptr_t thread);
+static void (**abort_hook)(void); /* the JVM's variable */
+static void (*earlier_abort_hook)(void);
 static int state_in_jvm, state_leaving_jvm;
 
 bool jvm_has_run_out_of_memory(void)
@@ -91,7 +93,8 @@ static void report_out_of_memory(bool is_the_cause, const char *flag)
 static void on_process_exit(void)
 {
     if (getpid() == own_pid) {
-        exit_listener(NULL);
+        /* The ending thread may still be waiting in a safepoint, and not have named the flag. */
+        exit_listener(ending_flag);
         yield_to_ending_thread();
     }
 }
@@ -109,40 +112,43 @@ static void on_jvm_quick_exit(int status)
     _exit(status);
 }
 
-/* After any other crash nothing may move, as the core dump is the evidence. */
+/*
+ * The JVM calls this after its crash report. The call to abort() would be too late: just before it
+ * the JVM unmaps its own classes, and a thread that then loads one crashes too. After any other
+ * crash nothing may move, as the core dump is the evidence.
+ */
 static void on_jvm_abort(void)
 {
     report_out_of_memory(jvm_has_run_out_of_memory(), CRASH_FLAG);
-    abort();
-}
-
-/* With -XX:-CreateCoredumpOnCrash, a crash ends in an exit. */
-static void on_jvm_exit_after_crash(int status)
-{
-    report_out_of_memory(jvm_has_run_out_of_memory(), CRASH_FLAG);
-    _exit(status);
+    if (earlier_abort_hook != NULL) {
+        earlier_abort_hook();
+    }
 }
 
 /*
- * To report a crash, the JVM installs a SIGSEGV handler that knows no safepoint polls. A thread
- * that met one would sleep for good, and hold up that safepoint and the writer. The usual handler
+ * To report a crash, the JVM installs a handler that takes every fault for another crash. But Java
+ * code faults on purpose: at a safepoint poll, in deoptimized code, on a division by zero. Such a
+ * thread would sleep for good, and hold up the next safepoint and the writer. The usual handler
  * serves the report as well, so it stays.
  */
 static int on_jvm_sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
-    bool keeps_handler = number == SIGSEGV && jvm_has_run_out_of_memory();
+    bool is_fault = number == SIGSEGV || number == SIGILL || number == SIGFPE || number == SIGBUS;
+    bool keeps_handler = is_fault && jvm_has_run_out_of_memory();
     return sigaction(number, keeps_handler ? NULL : action, previous);
 }
 
 static void find_symbols(void)
 {
     const char *const names[] = {"_ZZ25report_java_out_of_memoryPKcE22out_of_memory_reported",
+                                 "_ZN9Arguments11_abort_hookE",
                                  "_ZN20SafepointSynchronize5blockEP10JavaThread"};
-    uintptr_t addresses[2] = {0};
+    uintptr_t addresses[3] = {0};
     bool must_answer = layout.jdk_version < FIRST_JDK_THAT_POLLS_THREADS;
-    vm_symbols_find(names, addresses, must_answer ? 2 : 1);
+    vm_symbols_find(names, addresses, must_answer ? 3 : 2);
     has_reported_out_of_memory = (const int *)addresses[0];
-    answer_safepoint = (void (*)(uintptr_t))addresses[1];
+    abort_hook = (void (**)(void))addresses[1];
+    answer_safepoint = (void (*)(uintptr_t))addresses[2];
     state_in_jvm = vm_constant("_thread_in_vm");
     state_leaving_jvm = vm_constant("_thread_in_vm_trans");
 }
@@ -159,8 +165,10 @@ void sudden_exit_watch(sudden_exit_listener *listener)
     /* With both flags, the JVM crashes. */
     if (vm_flag_is_on(CRASH_FLAG)) {
         imports_redirect("sigaction", (void *)on_jvm_sigaction);
-        imports_redirect("abort", (void *)on_jvm_abort);
-        imports_redirect("_exit", (void *)on_jvm_exit_after_crash);
+        if (abort_hook != NULL) {
+            earlier_abort_hook = *abort_hook;
+            *abort_hook = on_jvm_abort;
+        }
     } else if (vm_flag_is_on(EXIT_FLAG)) {
         imports_redirect("exit", (void *)on_jvm_exit);
         imports_redirect("_exit", (void *)on_jvm_quick_exit);

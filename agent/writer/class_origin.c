@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/sudden_exit.h"
+#include "agent/samplers/gc.h"
 
 #define STRING "Ljava/lang/String;"
 #define DOMAIN "Ljava/security/ProtectionDomain;"
@@ -108,7 +110,9 @@ static bool copy_boot_jar(char *out, size_t capacity, JNIEnv *env, jclass class,
     jobject loader = NULL;
     (*jvm.jvmti)->GetClassLoader(jvm.jvmti, class, &loader);
     const char *package_end = strrchr(signature, '/');
-    if (loader != NULL || package_end == NULL) {
+    /* The question allocates, and in an exhausted heap the writer would wait for ever. */
+    bool is_heap_exhausted = jvm_has_run_out_of_memory() && gc_heap_used_while_busy() >= 0;
+    if (loader != NULL || package_end == NULL || is_heap_exhausted) {
         return false;
     }
     snprintf(out, capacity, "%.*s", (int)(package_end - signature), signature + 1);

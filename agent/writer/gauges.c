@@ -2,6 +2,7 @@
 
 #include "agent/core/cgroup.h"
 #include "agent/core/handler/clock.h"
+#include "agent/hotspot/boot_class.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/perf_counters.h"
 #include "agent/hotspot/warm_up.h"
@@ -114,15 +115,13 @@ static int64_t read_heap_used(JNIEnv *env, jclass class, jobject runtime, int64_
 /* From Runtime, which is current on every collector; the JVM's counters lag behind. */
 static void read_heap(JNIEnv *env, struct gauge_list *levels)
 {
+    /* FindClass would allocate in the heap, which may be full. */
+    static struct boot_class runtime_class = {.name = "java/lang/Runtime"};
+    static struct boot_field current = {&runtime_class, "currentRuntime", .signature = "Ljava/lang/Runtime;"};
     (*env)->PushLocalFrame(env, 2);
-    jclass class = (*env)->FindClass(env, "java/lang/Runtime");
-    jmethodID getter = jvm_failed(env) ? NULL
-                                       : (*env)->GetStaticMethodID(env, class, "getRuntime",
-                                                                   "()Ljava/lang/Runtime;");
-    jobject runtime = jvm_failed(env) || getter == NULL
-                          ? NULL
-                          : (*env)->CallStaticObjectMethod(env, class, getter);
-    if (!jvm_failed(env) && runtime != NULL) {
+    jobject runtime = boot_field_static_object(env, &current);
+    jclass class = runtime_class.class;
+    if (runtime != NULL) {
         int64_t total = ask_runtime(env, class, runtime, "totalMemory");
         add_gauge(levels, GAUGE_HEAP_COMMITTED, total);
         add_gauge(levels, GAUGE_HEAP_USED, read_heap_used(env, class, runtime, total));
