@@ -117,7 +117,8 @@ static void read_heap(JNIEnv *env, struct gauge_list *levels)
 {
     /* FindClass would allocate in the heap, which may be full. */
     static struct boot_class runtime_class = {.name = "java/lang/Runtime"};
-    static struct boot_field current = {&runtime_class, "currentRuntime", .signature = "Ljava/lang/Runtime;"};
+    static struct boot_field current = {&runtime_class, "currentRuntime",
+                                        .signature = "Ljava/lang/Runtime;"};
     (*env)->PushLocalFrame(env, 2);
     jobject runtime = boot_field_static_object(env, &current);
     jclass class = runtime_class.class;

@@ -194,15 +194,35 @@ def test_a_gzip_bomb_is_refused(start, tmp_path):
     assert "expands more than" in analyzer.run("gc", path, exit_code=1).stderr
 
 
-def test_pauses_within_one_stamp_of_a_rotation_are_of_one_jvm(tmp_path):
-    def line(stamp, number, ms):
-        pause = "Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(16M)"
-        return f"[{stamp}s][info][gc] GC({number}) {pause} {ms}ms\n"
+def young(stamp, number, ms):
+    pause = "Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(16M)"
+    return f"[{stamp}s][info][gc] GC({number}) {pause} {ms}ms\n"
 
-    first = line("0.050", 5, "1.000") + line("0.094", 6, "0.200")
-    second = line("0.094", 7, "0.600") + line("0.120", 8, "1.100")
-    (tmp_path / "gc.log.0").write_text(first)
-    (tmp_path / "gc.log").write_text(second)
-    answer = analyzer.query("gc", tmp_path)
-    assert answer["pauses"]["count"] == 4
-    assert not [note for note in answer["notes"] if "another JVM" in note]
+
+# Neighbours share a stamp, seem swapped or have one length, and a cycle spans them.
+CROWDED_LOG = [
+    young("0.050", 0, "1.000"),
+    young("0.094", 1, "0.200"),
+    young("0.094", 2, "0.600"),
+    "[0.095s][info][gc] GC(3) Concurrent Mark Cycle\n",
+    young("0.104", 4, "8.623"),
+    young("0.113", 5, "8.623"),
+    young("0.114", 6, "0.710"),
+    young("0.117", 7, "3.720"),
+    "[0.120s][info][gc,phases] GC(8) Phase 4: Compact heap 1.073ms\n",
+    young("0.120", 8, "2.100"),
+    "[0.120s][info][gc] GC(3) Concurrent Mark Cycle 25.509ms\n",
+]
+
+
+@pytest.mark.parametrize("cut", range(1, len(CROWDED_LOG)))
+def test_a_log_reads_the_same_wherever_it_was_rotated(cut, tmp_path):
+    (tmp_path / "set").mkdir()
+    (tmp_path / "whole.log").write_text("".join(CROWDED_LOG))
+    (tmp_path / "set/gc.log.0").write_text("".join(CROWDED_LOG[:cut]))
+    (tmp_path / "set/gc.log").write_text("".join(CROWDED_LOG[cut:]))
+    whole, parts = (analyzer.query("gc", tmp_path / n) for n in ("whole.log", "set"))
+    for key in ("pauses", "throughput_percent", "notes"):
+        assert parts[key] == whole[key]
+    lengths_us = [ns // 1000 for ns in column(pauses(tmp_path / "set"), "length_ns")]
+    assert lengths_us == [1000, 200, 600, 8623, 8623, 710, 3720, 2100]

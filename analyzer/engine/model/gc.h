@@ -29,9 +29,10 @@ struct gc_pause {
     int64_t length_ns;
     int64_t time_to_safepoint_ns; /* or UNKNOWN_AMOUNT */
     enum pause_kind kind;
-    uint32_t name;  /* string: more exact than the kind, such as "Remark"; or 0 */
-    uint32_t cause; /* string, or 0 */
-    bool is_logged; /* from a GC log */
+    uint32_t name;       /* string: more exact than the kind, such as "Remark"; or 0 */
+    uint32_t cause;      /* string, or 0 */
+    uint32_t log_number; /* counts the pauses of GC logs from 1, as they were read; or 0 */
+    int64_t gc_id;       /* a unified log's number for the collection */
     struct heap_change heap;
     struct heap_change young;
     struct heap_change old;

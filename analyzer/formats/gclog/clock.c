@@ -23,6 +23,7 @@ static void start_clock(struct gclog_parser *parser, struct gclog_stamp stamp)
     summary->clock = has_date ? GCLOG_CLOCK_EPOCH : GCLOG_CLOCK_UPTIME;
     summary->start_ns = has_date ? stamp.epoch_ns : stamp.uptime_ns;
     summary->end_ns = summary->start_ns;
+    summary->first_stamp_ns = summary->start_ns;
     if (has_date && has_uptime) {
         parser->uptime_offset_ns = stamp.epoch_ns - stamp.uptime_ns;
         summary->jvm_start_ns = parser->uptime_offset_ns;

@@ -50,9 +50,9 @@ static bool is_false_start(const struct gclog_parser *parser, const struct gclog
     const struct gclog_event *young = &parser->held;
     const char *collector = parser->summary.collector;
 
-    return next->kind == GCLOG_FULL && young->kind == GCLOG_YOUNG &&
-           next_id == parser->held_gc_id + 1 && young->heap.before == young->heap.after &&
-           young->young.before == GCLOG_UNKNOWN && collector && strcmp(collector, "Serial") == 0;
+    return next->kind == GCLOG_FULL && young->kind == GCLOG_YOUNG && next_id == young->gc_id + 1 &&
+           young->heap.before == young->heap.after && young->young.before == GCLOG_UNKNOWN &&
+           collector && strcmp(collector, "Serial") == 0;
 }
 
 void gclog_add_pause(struct gclog_parser *parser, struct gclog_event *pause, int64_t gc_id)
@@ -62,14 +62,14 @@ void gclog_add_pause(struct gclog_parser *parser, struct gclog_event *pause, int
     if (parser->is_holding && is_false_start(parser, pause, gc_id)) {
         pause->start_ns -= inner->length_ns;
         pause->length_ns += inner->length_ns;
-    } else if (!parser->is_holding || !encloses(pause, gc_id, inner, parser->held_gc_id)) {
+    } else if (!parser->is_holding || !encloses(pause, gc_id, inner, inner->gc_id)) {
         gclog_release_pause(parser);
     } else if (inner->kind == GCLOG_FULL) {
         pause->kind = GCLOG_FULL;
         memcpy(pause->name, inner->name, sizeof(pause->name));
     }
     parser->held = *pause;
-    parser->held_gc_id = gc_id;
+    parser->held.gc_id = gc_id;
     parser->is_holding = true;
 }
 

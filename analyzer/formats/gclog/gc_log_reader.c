@@ -13,7 +13,6 @@
 struct destination {
     struct model *model;
     const char *path;
-    struct span last_pause;
 };
 
 static bool recognizes(struct bytes head)
@@ -44,32 +43,17 @@ static struct gc_pause pause_of(struct model *model, const struct gclog_event *e
         event->kind == GCLOG_CYCLE || strcmp(event->name, "Degenerated GC") == 0;
 
     return (struct gc_pause){
-        .start_ns = event->start_ns,
-        .length_ns = event->length_ns,
+        .start_ns = model_clamp(event->start_ns),
+        .length_ns = model_clamp(event->length_ns),
         .time_to_safepoint_ns = event->time_to_safepoint_ns,
         .kind = kinds[event->kind],
         .name = says_more_than_kind ? model_string(model, event->name) : 0,
         .cause = model_string(model, event->cause),
-        .is_logged = true,
+        .gc_id = event->gc_id,
         .heap = change_of(event->heap),
         .young = change_of(event->young),
         .old = change_of(event->old),
     };
-}
-
-/* A start is a rounded stamp less a length, which can put a pause before the one that it follows.
- */
-static void add_pause(struct destination *destination, struct gc_pause pause)
-{
-    struct span last = destination->last_pause;
-
-    pause.start_ns = model_clamp(pause.start_ns);
-    pause.length_ns = model_clamp(pause.length_ns);
-    if (pause.start_ns < last.start_ns && last.end_ns - pause.start_ns < GCLOG_STAMP_ERROR_NS) {
-        pause.start_ns = last.end_ns;
-    }
-    destination->last_pause = (struct span){pause.start_ns, pause.start_ns + pause.length_ns};
-    model_add_pause(destination->model, pause);
 }
 
 static void add_event(void *context, const struct gclog_event *event)
@@ -79,7 +63,7 @@ static void add_event(void *context, const struct gclog_event *event)
 
     switch (event->type) {
     case GCLOG_PAUSE:
-        add_pause(destination, pause_of(model, event));
+        model_add_pause(model, pause_of(model, event));
         break;
     case GCLOG_CONCURRENT_PHASE:
         model_add_phase(model, (struct gc_phase){event->start_ns, event->length_ns,
@@ -182,7 +166,7 @@ static void add_warnings(struct model *model, const char *path, const struct gcl
 static bool parse(struct source *source, struct model *model, struct gclog_summary *summary,
                   struct error *error)
 {
-    struct destination destination = {model, source_path(source), {0, 0}};
+    struct destination destination = {model, source_path(source)};
     struct gclog_parser *parser = gclog_parser_create(add_event, &destination);
     struct arena arena = {0};
 

@@ -43,6 +43,7 @@ struct gclog_event {
     int64_t start_ns; /* on the clock that gclog_summary names */
     int64_t length_ns;
     int64_t time_to_safepoint_ns; /* or GCLOG_UNKNOWN */
+    int64_t gc_id;                /* of a pause, or GCLOG_UNKNOWN */
     char name[GCLOG_NAME_SIZE];   /* "Young", "Remark", "Concurrent Mark", a VM operation */
     char cause[GCLOG_NAME_SIZE];
     struct gclog_space heap;
@@ -63,6 +64,7 @@ struct gclog_summary {
     enum gclog_clock clock;
     int64_t start_ns;
     int64_t end_ns;
+    int64_t first_stamp_ns;
     int64_t jvm_start_ns; /* since the epoch */
     size_t restart_count; /* times that the uptime went back: runs of several JVMs */
     const char *collector;

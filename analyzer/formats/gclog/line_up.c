@@ -107,12 +107,13 @@ static int compare_overlap(const void *wanted, const void *item)
            (left->start_ns + left->length_ns < right->start_ns - GCLOG_STAMP_ERROR_NS);
 }
 
-/* How alike two pauses must be to count as one. They must always overlap. */
+/* How alike two pauses must be to count as one. All but the last must overlap. */
 enum likeness {
     SAME_LENGTH,
     LIKE_LENGTH_AND_KIND,
     LIKE_LENGTH,
     ANY_LENGTH, /* one timer included a wait that the other did not, or two pauses */
+    NEARBY,     /* a pause of the file next to this one has taken its counterpart */
 };
 
 static bool have_same_kind(const struct gc_pause *left, const struct gc_pause *right)
@@ -123,9 +124,9 @@ static bool have_same_kind(const struct gc_pause *left, const struct gc_pause *r
 static bool is_alike(const struct gc_pause *left, const struct gc_pause *right,
                      enum likeness likeness)
 {
-    /* Two logs give one pause the same length, so a neighbour in another file is not this one. */
-    if (right->is_logged) {
-        return left->length_ns == right->length_ns;
+    /* Two logs give one pause the same length and number. */
+    if (right->log_number > 0) {
+        return left->length_ns == right->length_ns && left->gc_id == right->gc_id;
     }
     /* Pauses of a few microseconds can have a neighbour's length by chance. */
     if (likeness < LIKE_LENGTH && !have_same_kind(left, right)) {
@@ -134,7 +135,7 @@ static bool is_alike(const struct gc_pause *left, const struct gc_pause *right,
     if (likeness == SAME_LENGTH) {
         return left->length_ns == right->length_ns;
     }
-    return likeness == ANY_LENGTH || pauses_have_like_length(left, right);
+    return likeness >= ANY_LENGTH || pauses_have_like_length(left, right);
 }
 
 /* A log has starts to a millisecond and lengths to a microsecond, so lengths say more. */
@@ -151,12 +152,15 @@ static size_t find_counterpart(const struct gc_pause *pauses, size_t count, cons
                                const struct gc_pause *logged, enum likeness likeness)
 {
     const ptrdiff_t neighbours = 16;
-    const struct gc_pause *found = bsearch(logged, pauses, count, sizeof(*pauses), compare_overlap);
+    int64_t slack_ns = likeness == NEARBY ? GCLOG_STAMP_ERROR_NS : 0;
+    struct gc_pause reach = {.start_ns = logged->start_ns - slack_ns,
+                             .length_ns = logged->length_ns + 2 * slack_ns};
+    const struct gc_pause *found = bsearch(&reach, pauses, count, sizeof(*pauses), compare_overlap);
     size_t best = count;
 
     for (ptrdiff_t step = -neighbours; found && step <= neighbours; step++) {
         size_t index = (size_t)(found - pauses + step);
-        if (index < count && !is_taken[index] && compare_overlap(logged, &pauses[index]) == 0 &&
+        if (index < count && !is_taken[index] && compare_overlap(&reach, &pauses[index]) == 0 &&
             is_alike(logged, &pauses[index], likeness) &&
             (best == count || distance(logged, &pauses[index]) < distance(logged, &pauses[best]))) {
             best = index;
@@ -254,7 +258,7 @@ static void copy_late_threads(struct model *model, size_t first_logged)
 size_t log_tail_replace_repeats(struct model *model, struct log_tail *tail, struct span span,
                                 bool is_exact)
 {
-    size_t repeated = replace_pauses(model, *tail, is_exact ? SAME_LENGTH : ANY_LENGTH);
+    size_t repeated = replace_pauses(model, *tail, is_exact ? SAME_LENGTH : NEARBY);
 
     tail->pauses -= repeated;
     if (repeated > 0) {

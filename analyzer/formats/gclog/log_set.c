@@ -13,15 +13,21 @@
 
 struct log {
     struct span span;
+    int64_t lead_ns; /* until its first line: a pause or phase begins before it is logged */
     int64_t jvm_start_ns;
     int64_t first_gc_id;
     int64_t last_gc_id;
+    uint32_t first_pause; /* the log_number of its first pause */
+    uint32_t pause_count;
 };
 
 struct log_set {
     bool has_recording;
-    ARRAY(struct log) logs; /* if there is no recording */
+    ARRAY(struct log) logs;
     int64_t end_ns;
+    uint32_t pause_count;
+    bool has_shift;
+    int64_t shift_ns; /* that put an earlier log on the recording's pauses */
 };
 
 struct log_set *log_set_create(struct model *model)
@@ -70,8 +76,25 @@ static struct log_fit fit_around(struct model *model, struct log_tail tail, int6
     return log_fit_is_better(far, near) ? far : near;
 }
 
-static bool place_on_recording(struct model *model, const char *path,
-                               const struct gclog_summary *summary, struct log_tail *tail)
+/* A vote is no finer than the log's stamps, and a rotation's files should share one shift. */
+static int64_t choose_shift(struct log_set *set, struct log_fit fit, int64_t guess_ns,
+                            bool has_guess)
+{
+    bool is_matched = fit.matched > 0;
+    int64_t shift_ns = is_matched ? fit.shift_ns : guess_ns;
+
+    if (set->has_shift && llabs(shift_ns - set->shift_ns) <= USUAL_CLOCK_ERROR_NS) {
+        return set->shift_ns;
+    }
+    set->has_shift = is_matched;
+    set->shift_ns =
+        has_guess && llabs(shift_ns - guess_ns) <= NS_PER_MILLISECOND ? guess_ns : shift_ns;
+    return set->shift_ns;
+}
+
+static bool place_on_recording(struct log_set *set, struct model *model, const char *path,
+                               const struct gclog_summary *summary, struct log_tail *tail,
+                               struct log *log)
 {
     bool has_dates = summary->clock == GCLOG_CLOCK_EPOCH && model->has_epoch;
     int64_t guess_ns = has_dates ? 0 : model_clamp(model_fact_number(model, FACT_JVM_START));
@@ -83,10 +106,7 @@ static bool place_on_recording(struct model *model, const char *path,
         fit = log_tail_fit(model, *tail, 0, MODEL_TIME_LIMIT);
     }
     bool is_matched = fit.matched > 0;
-    /* A vote is no finer than the log's stamps, and a rotation's files should share one shift. */
-    bool keeps_guess =
-        !is_matched || (has_guess && llabs(fit.shift_ns - guess_ns) <= NS_PER_MILLISECOND);
-    int64_t shift_ns = keeps_guess ? guess_ns : fit.shift_ns;
+    int64_t shift_ns = choose_shift(set, fit, guess_ns, has_guess);
     struct span span = shifted(summary, shift_ns);
     if (!is_matched && !has_guess) {
         return leave_out(model, *tail, path,
@@ -104,6 +124,7 @@ static bool place_on_recording(struct model *model, const char *path,
         model_offer_number(model, FACT_JVM_START, shift_ns);
     }
     log_tail_shift(model, *tail, shift_ns);
+    log->span = span;
     size_t outside = log_tail_cut_to_spans(model, *tail);
     log_tail_replace_repeats(model, tail, span, false);
     if (outside > 0) {
@@ -113,10 +134,11 @@ static bool place_on_recording(struct model *model, const char *path,
     return true;
 }
 
-static bool overlaps_a_log(const struct log_set *set, struct span span)
+static bool overlaps_a_log(const struct log_set *set, struct span span, bool only_first_of_a_run)
 {
     for (size_t i = 0; i < set->logs.count; i++) {
-        if (span_overlap(set->logs.items[i].span, span) > 0) {
+        const struct log *log = &set->logs.items[i];
+        if (span_overlap(log->span, span) > 0 && (!only_first_of_a_run || log->first_gc_id <= 0)) {
             return true;
         }
     }
@@ -138,49 +160,97 @@ static bool interleaves(const struct model *model, struct log_tail tail)
 }
 
 static bool place_among_logs(struct log_set *set, struct model *model, const char *path,
-                             const struct gclog_summary *summary, struct log_tail *tail)
+                             const struct gclog_summary *summary, struct log_tail *tail,
+                             struct log *log)
 {
     bool has_dates = summary->clock == GCLOG_CLOCK_EPOCH;
-    struct log log = {shifted(summary, 0), summary->jvm_start_ns, summary->first_gc_id,
-                      summary->last_gc_id};
 
     if (set->logs.count > 0 && has_dates != model->has_epoch) {
         return leave_out(model, *tail, path, "only some of the logs have dates");
     }
     model->has_epoch = has_dates;
-    if (overlaps_a_log(set, log.span) &&
-        log_tail_replace_repeats(model, tail, log.span, true) == 0 &&
-        (interleaves(model, *tail) || log.first_gc_id == 0)) {
+    if (overlaps_a_log(set, log->span, false) &&
+        log_tail_replace_repeats(model, tail, log->span, true) == 0 &&
+        (interleaves(model, *tail) ||
+         (log->first_gc_id == 0 && overlaps_a_log(set, log->span, true)))) {
         model_warn(model, "%s is from another JVM than the logs before it. %s", path,
                    has_dates ? "Their pauses are added up."
                              : "It has no dates, so it is put last.");
         if (!has_dates) {
-            log_tail_shift(model, *tail, set->end_ns - log.span.start_ns);
-            log.span = shifted(summary, set->end_ns - log.span.start_ns);
+            log_tail_shift(model, *tail, set->end_ns - log->span.start_ns);
+            log->span = shifted(summary, set->end_ns - log->span.start_ns);
         }
     }
-    set->end_ns = log.span.end_ns > set->end_ns ? log.span.end_ns : set->end_ns;
-    model_add_span(model, log.span.start_ns, log.span.end_ns);
-    model->failed |= !ARRAY_APPEND(&set->logs, log);
+    set->end_ns = log->span.end_ns > set->end_ns ? log->span.end_ns : set->end_ns;
+    model_add_span(model, log->span.start_ns, log->span.end_ns);
     return true;
 }
 
 bool log_set_place(struct log_set *set, struct model *model, const char *path,
                    const struct gclog_summary *summary, struct log_tail *tail)
 {
-    return set->has_recording ? place_on_recording(model, path, summary, tail)
-                              : place_among_logs(set, model, path, summary, tail);
+    struct log log = {.span = shifted(summary, 0),
+                      .lead_ns =
+                          model_clamp(summary->first_stamp_ns) - model_clamp(summary->start_ns),
+                      .jvm_start_ns = summary->jvm_start_ns,
+                      .first_gc_id = summary->first_gc_id,
+                      .last_gc_id = summary->last_gc_id,
+                      .first_pause = set->pause_count + 1,
+                      .pause_count = (uint32_t)(model->pauses.count - tail->pauses)};
+
+    for (size_t i = tail->pauses; i < model->pauses.count; i++) {
+        model->pauses.items[i].log_number = ++set->pause_count;
+    }
+    bool is_placed = set->has_recording ? place_on_recording(set, model, path, summary, tail, &log)
+                                        : place_among_logs(set, model, path, summary, tail, &log);
+    model->failed |= is_placed && !ARRAY_APPEND(&set->logs, log);
+    return is_placed;
 }
 
-static int compare_starts(const void *left, const void *right)
+static int compare_logs(const void *left_log, const void *right_log)
 {
-    return COMPARE(((const struct log *)left)->span.start_ns,
-                   ((const struct log *)right)->span.start_ns);
+    const struct log *left = left_log;
+    const struct log *right = right_log;
+    int64_t left_ns = left->span.start_ns + left->lead_ns;
+    int64_t right_ns = right->span.start_ns + right->lead_ns;
+
+    return left_ns != right_ns ? COMPARE(left_ns, right_ns)
+                               : COMPARE(left->span.end_ns, right->span.end_ns);
 }
 
-void log_set_finish(struct log_set *set, struct model *model)
+/* A start is a rounded stamp less a length, which can put a pause before the one that it follows.
+ */
+static void keep_logged_order(const struct log_set *set, struct model *model)
 {
-    array_sort(set->logs.items, set->logs.count, sizeof(*set->logs.items), compare_starts);
+    struct gc_pause **by_number = calloc((size_t)set->pause_count + 1, sizeof(struct gc_pause *));
+    struct span last = {0, 0};
+
+    if (!by_number) {
+        model->failed = true;
+        return;
+    }
+    for (size_t i = 0; i < model->pauses.count; i++) {
+        by_number[model->pauses.items[i].log_number] = &model->pauses.items[i];
+    }
+    for (size_t i = 0; i < set->logs.count; i++) {
+        const struct log *log = &set->logs.items[i];
+        for (uint32_t position = 0; position < log->pause_count; position++) {
+            struct gc_pause *pause = by_number[log->first_pause + position];
+            if (!pause) {
+                continue;
+            }
+            if (pause->start_ns <= last.start_ns &&
+                last.end_ns - pause->start_ns < GCLOG_STAMP_ERROR_NS) {
+                pause->start_ns = last.end_ns;
+            }
+            last = (struct span){pause->start_ns, pause->start_ns + pause->length_ns};
+        }
+    }
+    free(by_number);
+}
+
+static void join_rotation(const struct log_set *set, struct model *model)
+{
     for (size_t i = 1; i < set->logs.count; i++) {
         const struct log *before = &set->logs.items[i - 1];
         const struct log *after = &set->logs.items[i];
@@ -196,6 +266,15 @@ void log_set_finish(struct log_set *set, struct model *model)
         } else if (before->span.end_ns < after->span.start_ns) {
             model_add_span(model, before->span.end_ns, after->span.start_ns);
         }
+    }
+}
+
+void log_set_finish(struct log_set *set, struct model *model)
+{
+    array_sort(set->logs.items, set->logs.count, sizeof(*set->logs.items), compare_logs);
+    keep_logged_order(set, model);
+    if (!set->has_recording) {
+        join_rotation(set, model);
     }
     free(set->logs.items);
     free(set);

@@ -111,5 +111,7 @@ bool gclog_recognizes(const char *text, size_t size)
 
     init_parser(&parser, note_event, &has_event);
     gclog_parser_feed(&parser, text, size);
-    return has_event || parser.is_holding || parser.open.depth > 0 || parser.summary.collector;
+    bool has_numbered_line = parser.has_time && parser.summary.first_gc_id != GCLOG_UNKNOWN;
+    return has_event || has_numbered_line || parser.is_holding || parser.open.depth > 0 ||
+           parser.summary.collector;
 }

@@ -62,7 +62,6 @@ struct gclog_parser {
     /* events.c: the last pause is held back, as later lines add to it or enclose it */
     struct gclog_event held;
     bool is_holding;
-    int64_t held_gc_id;
 
     /* unified.c, phase.c, generations.c and safepoint.c */
     struct gclog_details details;
