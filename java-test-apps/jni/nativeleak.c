@@ -1,0 +1,91 @@
+/* The native half of testapps.NativeLeak. Each function returns the bytes that it allocated. */
+#include <alloca.h>
+#include <jni.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define ALIGNMENT 64
+#define PIN_BYTES 2048 /* too large for malloc to take from a thread's cache */
+
+/* Blocks are stored here, so that the compiler cannot leave their allocation out. */
+static void *volatile last_block;
+static void **pinned_blocks;
+
+static void *touch(void *block, size_t bytes)
+{
+    if (block == NULL || block == MAP_FAILED) {
+        abort();
+    }
+    memset(block, 1, bytes);
+    last_block = block;
+    __asm__ volatile("" ::: "memory");
+    return block;
+}
+
+static void *map(size_t bytes)
+{
+    return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+JNIEXPORT jint JNICALL Java_testapps_NativeLeak_mallocAndKeep(JNIEnv *jni, jclass type, jint bytes)
+{
+    (void)jni;
+    (void)type;
+    touch(malloc((size_t)bytes), (size_t)bytes);
+    return bytes;
+}
+
+JNIEXPORT jint JNICALL Java_testapps_NativeLeak_mmapAndKeep(JNIEnv *jni, jclass type, jint bytes)
+{
+    (void)jni;
+    (void)type;
+    touch(map((size_t)bytes), (size_t)bytes);
+    return bytes;
+}
+
+JNIEXPORT jint JNICALL Java_testapps_NativeLeak_mallocAndPin(JNIEnv *jni, jclass type, jint bytes)
+{
+    (void)jni;
+    (void)type;
+    void **block = touch(malloc((size_t)bytes), (size_t)bytes);
+    *block = pinned_blocks;
+    pinned_blocks = block;
+    touch(malloc(PIN_BYTES), PIN_BYTES);
+    return bytes;
+}
+
+JNIEXPORT void JNICALL Java_testapps_NativeLeak_freeBetweenPins(JNIEnv *jni, jclass type)
+{
+    (void)jni;
+    (void)type;
+    while (pinned_blocks != NULL) {
+        void **block = pinned_blocks;
+        pinned_blocks = *block;
+        free(block);
+    }
+}
+
+JNIEXPORT void JNICALL Java_testapps_NativeLeak_touchStack(JNIEnv *jni, jclass type, jint bytes)
+{
+    (void)jni;
+    (void)type;
+    touch(alloca((size_t)bytes), (size_t)bytes);
+    last_block = NULL;
+}
+
+JNIEXPORT jint JNICALL Java_testapps_NativeLeak_useEachAllocator(JNIEnv *jni, jclass type,
+                                                                 jint bytes)
+{
+    (void)jni;
+    (void)type;
+    size_t size = (size_t)bytes;
+    free(touch(malloc(size), size));
+    free(touch(calloc(1, size), size));
+    void *block = touch(realloc(NULL, size), size);
+    free(touch(realloc(block, 2 * size), 2 * size));
+    free(touch(posix_memalign(&block, ALIGNMENT, size) == 0 ? block : NULL, size));
+    free(touch(aligned_alloc(ALIGNMENT, size), size));
+    munmap(touch(map(size), size), size);
+    return 8 * bytes;
+}
