@@ -104,6 +104,8 @@ struct function dictionary_function(struct dictionary *dictionary, struct functi
         function.system_name =
             key.kind == PPROF__FUNCTION_KIND__FUNCTION_KIND_NATIVE ? key.name : 0;
         function.filename = key.file;
+        function.start_line = key.first_line;
+        function.signature = key.signature;
         function.kind = (Pprof__FunctionKind)key.kind;
         DICTIONARY_ADD(dictionary, BATCH_FUNCTIONS, function, &function);
     }

@@ -38,12 +38,14 @@ struct dictionary {
     uint32_t file_number;                 /* ids that were given out are good until this changes */
 };
 
-/* All but `kind` are ids. */
+/* All but `kind` and `first_line` are ids. */
 struct function_key {
     uint32_t name;
     uint32_t file;
     uint32_t mapping;
     uint32_t kind;
+    uint32_t signature;
+    uint32_t first_line;
 };
 
 struct function {

@@ -75,15 +75,25 @@ static enum wait_kind wait_kind_of(const char *method)
     return WAIT_NONE;
 }
 
+static uint32_t first_line(const struct method *method)
+{
+    int32_t first = 0;
+    for (int i = 0; i < method->line_count; i++) {
+        first = i == 0 || method->lines[i].number < first ? method->lines[i].number : first;
+    }
+    return (uint32_t)first;
+}
+
 static void name_method(struct symbolizer *symbolizer, struct method *method, jmethodID id,
                         jclass class)
 {
     jvmtiEnv *jvmti = jvm.jvmti;
     char *signature = NULL;
     char *name = NULL;
+    char *descriptor = NULL;
     char *file = NULL;
     (*jvmti)->GetClassSignature(jvmti, class, &signature, NULL);
-    (*jvmti)->GetMethodName(jvmti, id, &name, NULL, NULL);
+    (*jvmti)->GetMethodName(jvmti, id, &name, &descriptor, NULL);
     (*jvmti)->GetSourceFileName(jvmti, class, &file);
     if (signature != NULL && name != NULL) {
         struct dictionary *dictionary = symbolizer->dictionary;
@@ -94,12 +104,15 @@ static void name_method(struct symbolizer *symbolizer, struct method *method, jm
         struct function_key key = {.name = dictionary_string(dictionary, text),
                                    .kind = PPROF__FUNCTION_KIND__FUNCTION_KIND_JAVA};
         key.file = file != NULL ? dictionary_string(dictionary, file) : 0;
+        key.signature = descriptor != NULL ? dictionary_string(dictionary, descriptor) : 0;
+        key.first_line = first_line(method);
         class_origin(text, sizeof text, symbolizer->env, class, signature);
         key.mapping = text[0] != '\0' ? dictionary_mapping(dictionary, text, "") : 0;
         method->function = dictionary_function(dictionary, key);
     }
     jvm_free(signature);
     jvm_free(name);
+    jvm_free(descriptor);
     jvm_free(file);
 }
 
@@ -177,7 +190,8 @@ static struct symbol java_symbol(struct symbolizer *symbolizer, struct frame fra
 static struct symbol code_symbol(struct dictionary *dictionary, const char *name,
                                  Pprof__FunctionKind kind, uint32_t mapping)
 {
-    struct function_key key = {dictionary_string(dictionary, name), 0, mapping, kind};
+    struct function_key key = {
+        .name = dictionary_string(dictionary, name), .mapping = mapping, .kind = kind};
     return (struct symbol){
         .location = dictionary_location(dictionary, dictionary_function(dictionary, key), 0)};
 }

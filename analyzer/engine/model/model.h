@@ -25,11 +25,14 @@ enum function_kind {
 /* The marker that stands for the root end of a stack that was too deep. */
 #define TRUNCATED_FRAME_NAME "[truncated]"
 
+/* Overloads are separate functions with one name, and so are a method's versions in two builds. */
 struct function {
-    uint32_t name;   /* string: java.util.HashMap.put */
-    uint32_t file;   /* string */
-    uint32_t binary; /* string: its jar, module or native library */
-    uint32_t kind;   /* enum function_kind */
+    uint32_t name;       /* string: java.util.HashMap.put */
+    uint32_t file;       /* string */
+    uint32_t binary;     /* string: its jar, module or native library */
+    uint32_t kind;       /* enum function_kind */
+    uint32_t signature;  /* string: the JVM's descriptor, such as (ILjava/lang/String;)V */
+    uint32_t first_line; /* the lowest that has code; 0 if unknown */
 };
 
 struct frame {

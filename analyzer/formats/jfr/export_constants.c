@@ -124,16 +124,18 @@ static int64_t add_owner(struct jfr_output *output, const struct function *funct
     return add_integers(output, JFR_CLASS, fields, COUNT_OF(fields));
 }
 
-/* The model has no parameter types, and readers need a descriptor. */
+/* Readers need a descriptor, also where the model has none. */
 static int64_t add_method(struct jfr_output *output, uint32_t function)
 {
     const char *name;
     int64_t key;
 
     if (is_new(output, JFR_METHOD, &function, sizeof(function), &key)) {
-        int64_t owner = add_owner(output, model_function_at(output->model, function), &name);
+        const struct function *source = model_function_at(output->model, function);
+        const char *signature = model_text(output->model, source->signature);
+        int64_t owner = add_owner(output, source, &name);
         int64_t name_key = add_text(output, JFR_SYMBOL, name);
-        int64_t descriptor = add_text(output, JFR_SYMBOL, "()V");
+        int64_t descriptor = add_text(output, JFR_SYMBOL, *signature == '(' ? signature : "()V");
         jfr_writer_constant(output->writer, JFR_METHOD, (uint64_t)key);
         JFR_WRITE(output->writer, owner, name_key, descriptor, 0 /* modifiers */,
                   false /* hidden */);

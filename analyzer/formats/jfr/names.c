@@ -88,6 +88,7 @@ static uint32_t convert_java_method(struct merge *merge, struct jfr_value method
     } else {
         snprintf(name, sizeof(name), "%s.%s", class_name, method_name);
         function.name = model_string(model, name);
+        function.signature = merge_string(merge, jfr_value_member(method, "descriptor"));
     }
     function.binary =
         remembered(merge, jfr_value_member(class_value, "package"), convert_package_module);

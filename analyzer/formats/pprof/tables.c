@@ -50,6 +50,8 @@ static uint32_t make_function(struct pprof_tables *tables, const Pprof__Function
     struct function function = {
         .file = pprof_string(tables, source->filename),
         .kind = (size_t)source->kind < COUNT_OF(KINDS) ? KINDS[source->kind] : FUNCTION_PLAIN,
+        .signature = pprof_string(tables, source->signature),
+        .first_line = source->start_line > 0 ? (uint32_t)source->start_line : 0,
     };
     function.name = function.kind == FUNCTION_JAVA ? name : demangle(tables->model, name);
     return model_function(tables->model, function);
