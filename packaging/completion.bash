@@ -9,7 +9,7 @@ _jvmprof() {
       sed -n -E 's/^  (-., )?(--[a-z-]+).*/\2/p')
   else
     case ${COMP_WORDS[COMP_CWORD - 1]} in
-      -m | --metric) choices='cpu wall alloc alloc-objects live lock exceptions' ;;
+      -m | --metric) choices='cpu wall alloc alloc-objects live lock exceptions native native-alloc' ;;
       --cause) choices='cpu runnable gc safepoint lock io sleep wait unknown' ;;
       --state) choices='running blocked waiting parked sleeping io' ;;
       --tlab) choices='inside outside' ;;

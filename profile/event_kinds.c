@@ -3,6 +3,7 @@
 #include "profile/format.h"
 
 #define NOT_RECORDED "they were not recorded, or the run was too short"
+#define NATIVE_IS_OFF "they are recorded only with an option such as nativemem=512k"
 
 const struct event_kind_description EVENT_KINDS[EVENT_KIND_COUNT] = {
     [EVENT_CPU] = {.file_number = 1,
@@ -66,6 +67,24 @@ const struct event_kind_description EVENT_KINDS[EVENT_KIND_COUNT] = {
              "StackOverflowError, OutOfMemoryError, and a NullPointerException or the like in hot "
              "code, unless it runs with -XX:-OmitStackTraceInFastThrow.",
          .may_not_happen = true},
+    [EVENT_NATIVE] = {.file_number = 8,
+                      .shape = SHAPE_SNAPSHOT,
+                      .unit = UNIT_BYTES,
+                      .value_column = "native_inuse_space",
+                      .count_column = "native_inuse_objects",
+                      .count_title = "BLOCKS",
+                      .value_metric = {"native", "Native memory in use"},
+                      .interval_fact = FACT_NATIVE_INTERVAL,
+                      .why_none = NATIVE_IS_OFF},
+    [EVENT_NATIVE_ALLOC] = {.file_number = 9,
+                            .shape = SHAPE_POINT,
+                            .unit = UNIT_BYTES,
+                            .value_column = "native_alloc_space",
+                            .count_column = "native_alloc_objects",
+                            .count_title = "BLOCKS",
+                            .value_metric = {"native-alloc", "Native allocation"},
+                            .interval_fact = FACT_NATIVE_INTERVAL,
+                            .why_none = NATIVE_IS_OFF},
 };
 
 enum event_kind event_kind_numbered(uint64_t file_number)

@@ -16,11 +16,14 @@ enum event_kind {
     EVENT_LOCK,
     EVENT_GC_PAUSE,
     EVENT_EXCEPTION,
+    EVENT_NATIVE,
+    EVENT_NATIVE_ALLOC,
     EVENT_KIND_COUNT,
 };
 
 /* The metrics after "cpu", for help texts. A test holds this to the table. */
-#define OTHER_METRIC_NAMES "wall, alloc, alloc-objects, live, lock, exceptions"
+#define OTHER_METRIC_NAMES                                                                         \
+    "wall, alloc, alloc-objects, live, lock, exceptions, native, native-alloc"
 
 enum event_shape {
     SHAPE_POINT,    /* counts wholly at its time */

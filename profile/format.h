@@ -51,6 +51,7 @@
 #define FACT_CPU_TIMER "cpu.timer" /* "posix" or "perf" */
 #define FACT_WALL_INTERVAL "wall.interval_ns"
 #define FACT_ALLOC_INTERVAL "alloc.interval_bytes"
+#define FACT_NATIVE_INTERVAL "native.interval_bytes"
 #define FACT_LOCK_INTERVAL "lock.interval_ns"
 #define FACT_EXCEPTIONS "exceptions.counted" /* 1 or 0 */
 #define FACT_LIVE "live"                     /* "on" or "off" */

@@ -16,7 +16,7 @@ static struct column value_column(const struct history *history, const char *key
     if (options->is_share) {
         return (struct column){key, title, UNIT_PERCENT, 0};
     }
-    bool is_level = metric_row(options->metric)->shape == SHAPE_SNAPSHOT;
+    bool is_level = metric_is_level(options->metric);
     return (struct column){key, title, metric_usual_unit(options->metric),
                            is_level ? 0 : COLUMN_PER_SECOND};
 }

@@ -74,7 +74,7 @@ static double open_rates(struct amounts *amounts, const struct history *history,
         !amounts_open(amounts, &catalog->cache, entry->id, options->metric, options->uses_totals)) {
         return 0;
     }
-    return options->metric == METRIC_LIVE ? 1 : NS_PER_SECOND / (double)amounts->recorded_ns;
+    return metric_is_level(options->metric) ? 1 : NS_PER_SECOND / (double)amounts->recorded_ns;
 }
 
 static int compare_sums(const void *left, const void *right)

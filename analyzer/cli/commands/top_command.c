@@ -10,20 +10,22 @@ enum {
 
 static const struct flag FLAGS[] = {
     {"total", NULL, "rank by total, which includes callees, and not by self", 0},
-    {"growing", NULL, "rank the live heap by growth per second", 0},
+    {"growing", NULL, "rank the live heap or native memory by growth per second", 0},
     {"per", "request|N", "divide by the requests that the input counted, or by N", 0},
     {0},
 };
 
 static bool choose_growth(struct query *query, struct row_options *options, struct error *error)
 {
-    if (query->selection.metric != METRIC_LIVE && arguments_has(query->arguments, "metric")) {
-        return error_usage(error, "--growing goes with --metric live");
+    if (!arguments_has(query->arguments, "metric")) {
+        query->selection.metric = METRIC_LIVE;
+    }
+    if (!metric_is_level(query->selection.metric)) {
+        return error_usage(error, "--growing goes with --metric live or native");
     }
     if (arguments_has(query->arguments, "per")) {
         return error_usage(error, "--growing is per second, and takes no --per");
     }
-    query->selection.metric = METRIC_LIVE;
     query->is_metric_settled = true;
     options->levels[0] = &BY_SITE;
     return query_list(query, "by").count <= 1 ||
@@ -69,7 +71,8 @@ const struct command top_command = {
                 "  jvmprof top run.pb.gz --metric alloc --by site\n"
                 "  jvmprof top run.pb.gz --by request,own --per request\n"
                 "  jvmprof top run.pb.gz@21s+1s --by thread,binary,method\n"
-                "  jvmprof top run.pb.gz --metric live --growing\n",
+                "  jvmprof top run.pb.gz --metric live --growing\n"
+                "  jvmprof top run.pb.gz --metric native --growing\n",
     .flags = {FLAGS, ROW_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
     .answer = answer,
 };

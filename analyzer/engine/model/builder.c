@@ -166,9 +166,10 @@ void model_add_event(struct model *model, enum event_kind kind, struct event eve
     }
 }
 
-void model_add_snapshot(struct model *model, int64_t time_ns)
+void model_add_snapshot(struct model *model, enum event_kind kind, int64_t time_ns)
 {
-    struct live_snapshot snapshot = {.time_ns = model_clamp(time_ns), .process = model->process};
+    struct live_snapshot snapshot = {
+        .time_ns = model_clamp(time_ns), .process = model->process, .kind = kind};
     model->failed |= !ARRAY_APPEND(&model->snapshots, snapshot);
 }
 

@@ -77,8 +77,8 @@ void model_set_unit(struct model *model, enum event_kind kind, enum unit unit);
 /* Drops an event that is not wanted or whose value is not positive. */
 void model_add_event(struct model *model, enum event_kind kind, struct event event);
 
-/* Says that the EVENT_LIVEs of this time are all that was alive in the current process. */
-void model_add_snapshot(struct model *model, int64_t time_ns);
+/* Says that the events of this kind and time are all that was in use in the current process. */
+void model_add_snapshot(struct model *model, enum event_kind kind, int64_t time_ns);
 
 /* If the pause's `heap` is not known but both generations are, it becomes their sum. */
 void model_add_pause(struct model *model, struct gc_pause pause);

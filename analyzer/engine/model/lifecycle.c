@@ -75,13 +75,13 @@ static int64_t successor_start(const struct model *model, uint32_t process)
 
 static bool chain_snapshots(struct model *model)
 {
-    int64_t *next_ns = calloc(model->process_spans.count, sizeof *next_ns);
+    int64_t(*next_ns)[EVENT_KIND_COUNT] = calloc(model->process_spans.count, sizeof *next_ns);
     if (!next_ns) {
         return false;
     }
     for (size_t i = model->snapshots.count; i-- > 0;) {
         struct live_snapshot *snapshot = &model->snapshots.items[i];
-        int64_t *next = &next_ns[snapshot->process];
+        int64_t *next = &next_ns[snapshot->process][snapshot->kind];
         snapshot->until_ns = *next ? *next : successor_start(model, snapshot->process);
         *next = snapshot->time_ns;
     }

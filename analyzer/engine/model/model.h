@@ -79,8 +79,10 @@ enum {
 
 struct live_snapshot {
     int64_t time_ns;
-    int64_t until_ns; /* the process's next one, or the start of a process that follows it */
+    int64_t
+        until_ns; /* the process's next of this kind, or the start of a process that follows it */
     uint32_t process;
+    enum event_kind kind;
 };
 
 struct fact {

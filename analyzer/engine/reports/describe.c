@@ -31,7 +31,7 @@ const char *amount_text(const struct view *view, double amount, struct arena *ar
     enum unit unit = metric_unit(view->model, view->metric);
     struct quantity_text whole = quantity_format(amount, unit);
     double seconds = view_metric_seconds(view, view->metric);
-    if (view->metric == METRIC_LIVE || seconds == 0 || amount == 0) {
+    if (metric_is_level(view->metric) || seconds == 0 || amount == 0) {
         return arena_format(arena, "%s", whole.text);
     }
     if (unit != UNIT_NANOSECONDS) {
@@ -248,7 +248,7 @@ struct tally describe_view_per(const struct view *view, double requests, struct 
     double margin = Z_95 * sqrt(sum.variance);
     double incomplete = whole.incomplete_percent;
     const char *window = window_text(view, arena);
-    const char *in = view->metric == METRIC_LIVE ? " at the end of " : " in ";
+    const char *in = metric_is_level(view->metric) ? " at the end of " : " in ";
     result_say(result, "%s%s%s: %s, from %s sample%s%s", metric_title(view->model, view->metric),
                *window ? in : "", window, amount_text(view, sum.value, arena),
                quantity_format(sum.samples, UNIT_COUNT).text, plural_s(sum.samples),

@@ -26,7 +26,7 @@ struct comparison comparison_of(const struct view *before, const struct view *af
     if (requests) {
         comparison.basis = BASIS_REQUEST;
         comparison.exposure = (struct exposure){requests[SIDE_BEFORE], requests[SIDE_AFTER], false};
-    } else if (after->metric == METRIC_LIVE || comparison.exposure.before == 0 ||
+    } else if (metric_is_level(after->metric) || comparison.exposure.before == 0 ||
                comparison.exposure.after == 0) {
         comparison.basis = BASIS_TOTAL;
         comparison.exposure = (struct exposure){1, 1, false};
@@ -58,7 +58,7 @@ const char *comparison_text(const struct comparison *comparison, double value, s
 
 static double per_second(const struct view *view, double value)
 {
-    return view->metric == METRIC_LIVE ? NAN : value / view_metric_seconds(view, view->metric);
+    return metric_is_level(view->metric) ? NAN : value / view_metric_seconds(view, view->metric);
 }
 
 /* A side whose sampler was off has no figure, which is not the same as 0. */
@@ -144,7 +144,7 @@ void diff_describe(const struct comparison *comparison, struct result *result)
     if (metric_unit(comparison->views[SIDE_BEFORE].model, view->metric) != unit_of(comparison)) {
         result_note(result, "The two sides measure in different units, and cannot be compared.");
     }
-    if (comparison->basis == BASIS_TOTAL && view->metric != METRIC_LIVE) {
+    if (comparison->basis == BASIS_TOTAL && !metric_is_level(view->metric)) {
         result_note(result, "An input has no duration, so totals are compared, and not rates.");
     }
 }

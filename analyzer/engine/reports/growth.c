@@ -25,17 +25,18 @@ struct trends {
 static size_t choose_times(const struct view *view, int64_t *times, size_t *snapshot_count)
 {
     const struct live_snapshot *snapshots = view->model->snapshots.items;
-    size_t first = 0;
+    enum event_kind kind = metric_kind(view->metric);
     size_t count = 0;
     for (size_t i = 0; i < view->model->snapshots.count; i++) {
-        if (view_contains(view, snapshots[i].time_ns)) {
-            first = count++ ? first : i;
-        }
+        count += snapshots[i].kind == kind && view_contains(view, snapshots[i].time_ns);
     }
     *snapshot_count = count;
     size_t points = count < MAX_POINTS ? count : MAX_POINTS;
-    for (size_t i = 0; i < points && points > 1; i++) {
-        times[i] = snapshots[first + i * (count - 1) / (points - 1)].time_ns;
+    for (size_t i = 0, seen = 0, point = 0; point < points && points > 1; i++) {
+        if (snapshots[i].kind == kind && view_contains(view, snapshots[i].time_ns) &&
+            seen++ == point * (count - 1) / (points - 1)) {
+            times[point++] = snapshots[i].time_ns;
+        }
     }
     return points > 1 && times[points - 1] > times[0] ? points : 0;
 }
@@ -128,10 +129,9 @@ const struct growth *growth_measure(const struct view *view, const struct dimens
 {
     int64_t times[MAX_POINTS];
     size_t points = choose_times(view, times, snapshot_count);
-    struct view live = view_with_metric(view, METRIC_LIVE);
     struct trends trends = {0};
     struct namer namer;
-    if (namer_start(&namer, &live, dimension, &trends.names, arena)) {
+    if (namer_start(&namer, view, dimension, &trends.names, arena)) {
         add_points(&trends, &namer, times, points);
     }
     *count = 0;
@@ -174,8 +174,8 @@ void growth_table(const struct view *view, const struct row_options *options, st
         table_text(table, growth->name);
     }
     if (snapshots < 2) {
-        result_note(result, "Growth needs two snapshots of the live heap, and the window has %zu.",
-                    snapshots);
+        result_note(result, "Growth needs two snapshots of %s, and the window has %zu.",
+                    view->metric == METRIC_NATIVE ? "native memory" : "the live heap", snapshots);
     } else if (count == 0) {
         result_note(result, "Nothing grew over the window's %zu snapshots.", snapshots);
     }

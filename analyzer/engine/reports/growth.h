@@ -1,4 +1,4 @@
-/* Which part of the live heap grows. */
+/* Which part of the live heap, or of native memory, grows. */
 #ifndef ANALYZER_ENGINE_REPORTS_GROWTH_H
 #define ANALYZER_ENGINE_REPORTS_GROWTH_H
 
@@ -13,8 +13,8 @@ struct growth {
     bool is_growing_still; /* a fair part of its growth came in the second half of the time */
 };
 
-/* The names that grow, fastest first, in the arena. Needs two snapshots in the window, and sets
- * `*snapshot_count` to how many it has. */
+/* The names that grow, fastest first, in the arena. The view's metric must be a level. Needs two
+ * snapshots in the window, and sets `*snapshot_count` to how many it has. */
 const struct growth *growth_measure(const struct view *view, const struct dimension *dimension,
                                     size_t *count, size_t *snapshot_count, struct arena *arena);
 

@@ -211,7 +211,7 @@ static void add_phases(const struct search *search, struct result *result)
     for (size_t i = 0; i < search->view_count; i++) {
         const struct view *view = &search->views[i];
         const char *name = metric_describe(view->metric).name;
-        bool is_level = view->metric == METRIC_LIVE;
+        bool is_level = metric_is_level(view->metric);
         table_column(
             table, (struct column){is_level ? name : arena_format(&result->arena, "%s_per_s", name),
                                    metric_title(view->model, view->metric),
@@ -226,7 +226,7 @@ static void add_phases(const struct search *search, struct result *result)
         for (size_t i = 0; i < search->view_count; i++) {
             view = phase_view(search, i, phase);
             table_number(table,
-                         tally_view(&view).value / (view.metric == METRIC_LIVE
+                         tally_view(&view).value / (metric_is_level(view.metric)
                                                         ? 1
                                                         : view_metric_seconds(&view, view.metric)));
         }

@@ -122,7 +122,7 @@ static struct workers list_pools(struct workers threads, struct arena *arena)
 static double seconds_of_step(const struct report *report, size_t index)
 {
     struct span span = steps_span(&report->steps, index);
-    bool is_level = report->view->metric == METRIC_LIVE;
+    bool is_level = metric_is_level(report->view->metric);
     return is_level ? 1 : (double)(span.end_ns - span.start_ns) / (double)NS_PER_SECOND;
 }
 

@@ -117,7 +117,7 @@ static void add_columns(struct table *table, const struct view *view,
         {"count", shows_counts ? count_title : NULL, UNIT_COUNT, COLUMN_OPTIONAL},
     };
     table_columns(table, columns, COUNT_OF(columns));
-    if (metric_row(view->metric)->shape == SHAPE_SNAPSHOT) {
+    if (metric_is_level(view->metric)) {
         table_column(table, (struct column){"age_ns", "AGE", UNIT_NANOSECONDS, 0});
     }
 }
@@ -135,7 +135,7 @@ static void add_cells(struct table *table, const struct view *view, const struct
     table_number(table, self->samples);
     table_number(table, round(Z_95 * sqrt(self->variance)) / divisor);
     table_number(table, self->count > 0 ? self->count / divisor : NAN);
-    if (metric_row(view->metric)->shape == SHAPE_SNAPSHOT) {
+    if (metric_is_level(view->metric)) {
         table_number(table, self->age_sum > 0 ? round(self->age_sum / self->value) : NAN);
     }
 }

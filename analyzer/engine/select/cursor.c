@@ -11,7 +11,8 @@ static bool enter_next_snapshot(struct cursor *cursor)
         if (snapshot->time_ns > cursor->bounds.end_ns) {
             return false;
         }
-        if (snapshot->until_ns > cursor->bounds.end_ns &&
+        if (cursor->events == &model->events[snapshot->kind] &&
+            snapshot->until_ns > cursor->bounds.end_ns &&
             model->process_spans.items[snapshot->process].end_ns >= cursor->bounds.start_ns) {
             cursor->next = events_search(cursor->events, snapshot->time_ns);
             cursor->end = events_search(cursor->events, snapshot->time_ns + 1);

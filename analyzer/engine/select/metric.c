@@ -51,5 +51,11 @@ const char *metric_unit_name(const struct model *model, enum metric metric)
 bool kind_was_recorded(const struct model *model, enum event_kind kind)
 {
     const char *fact = EVENT_KINDS[kind].interval_fact;
+    for (size_t i = 0; EVENT_KINDS[kind].shape == SHAPE_SNAPSHOT && i < model->snapshots.count;
+         i++) {
+        if (model->snapshots.items[i].kind == kind) {
+            return true;
+        }
+    }
     return model->events[kind].length > 0 || (fact && model_fact_number(model, fact) > 0);
 }

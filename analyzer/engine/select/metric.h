@@ -13,6 +13,7 @@ enum metric {
     METRIC_LIVE,
     METRIC_LOCK,
     METRIC_EXCEPTIONS,
+    METRIC_NATIVE,
     MAX_METRICS = MAX_EVENT_COLUMNS,
 };
 
@@ -36,6 +37,12 @@ static inline enum event_kind metric_kind(enum metric metric)
 static inline const struct event_kind_description *metric_row(enum metric metric)
 {
     return &EVENT_KINDS[metric_kind(metric)];
+}
+
+/* Whether it is what is in use at a moment, and so has no rate. */
+static inline bool metric_is_level(enum metric metric)
+{
+    return metric_row(metric)->shape == SHAPE_SNAPSHOT;
 }
 
 /* The unit in our recordings. Another tool's file may have another, which metric_unit gives. */

@@ -123,9 +123,9 @@ static void clear_repeats(struct merge *merge, bool *is_used)
         bool has_events = cleared < batch->end - batch->first;
         has_cleared[kind] |= cleared > 0;
         is_used[batch->origin] |= has_events;
-        if (kind == EVENT_LIVE && has_events) {
+        if (EVENT_KINDS[kind].shape == SHAPE_SNAPSHOT && has_events) {
             merge->model->process = batch->process;
-            model_add_snapshot(merge->model, batch->span.end_ns);
+            model_add_snapshot(merge->model, kind, batch->span.end_ns);
         }
     }
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {

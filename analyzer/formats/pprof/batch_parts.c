@@ -151,6 +151,11 @@ static void add_live_site(struct recording *recording, const Pprof__LiveSite *si
 
 static void add_snapshot(struct recording *recording, const Pprof__LiveSnapshot *snapshot)
 {
+    enum event_kind kind = snapshot->kind ? event_kind_numbered(snapshot->kind) : EVENT_LIVE;
+    if (kind == EVENT_KIND_COUNT || EVENT_KINDS[kind].shape != SHAPE_SNAPSHOT ||
+        !model_wants(recording->tables.model, kind)) {
+        return;
+    }
     size_t sites = snapshot->n_site_id;
     int64_t time_ns = recording_time(recording, snapshot->time_ns);
     bool is_whole = snapshot->n_objects == sites && snapshot->n_bytes == sites &&
@@ -168,11 +173,11 @@ static void add_snapshot(struct recording *recording, const Pprof__LiveSnapshot 
         };
         is_whole = event.stack != NO_ID && event.context != NO_ID;
         if (is_whole) {
-            model_add_event(recording->tables.model, EVENT_LIVE, event);
+            model_add_event(recording->tables.model, kind, event);
         }
     }
     if (is_whole) {
-        model_add_snapshot(recording->tables.model, time_ns);
+        model_add_snapshot(recording->tables.model, kind, time_ns);
     }
     recording->tables.has_dangling_id |= !is_whole;
 }
@@ -186,7 +191,8 @@ void batch_parts_add(struct recording *recording, const Pprof__Profile *batch)
     for (size_t i = 0; i < batch->n_gc_pause; i++) {
         add_pause(recording, batch->gc_pause[i]);
     }
-    if (model_wants(recording->tables.model, EVENT_LIVE)) {
+    if (model_wants(recording->tables.model, EVENT_LIVE) ||
+        model_wants(recording->tables.model, EVENT_NATIVE)) {
         for (size_t i = 0; i < batch->n_live_site; i++) {
             add_live_site(recording, batch->live_site[i]);
         }

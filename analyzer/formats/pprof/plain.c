@@ -168,7 +168,11 @@ enum batch_status plain_profile_add(struct batch_reader *reader, struct model *m
         model->is_untimed = true;
         model->has_epoch |= profile->time_nanos > 0;
         model_add_span(model, start_ns, file.time_ns);
-        model_add_snapshot(model, file.time_ns);
+        for (size_t i = 0; i < file.series_count; i++) {
+            if (EVENT_KINDS[file.series[i].type.kind].shape == SHAPE_SNAPSHOT) {
+                model_add_snapshot(model, file.series[i].type.kind, file.time_ns);
+            }
+        }
     } else {
         checkpoint_restore(&before, model);
     }

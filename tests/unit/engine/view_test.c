@@ -68,7 +68,7 @@ static void add_process(struct model *model, const char *name, int64_t start, in
     model_add_span(model, start * NS_PER_SECOND, end * NS_PER_SECOND);
     struct label_list labels = {.thread = model_thread(model, 1, (struct thread){0})};
     for (int64_t second = start + 2; second <= end; second += 2) {
-        model_add_snapshot(model, second * NS_PER_SECOND);
+        model_add_snapshot(model, EVENT_LIVE, second * NS_PER_SECOND);
         model_add_event(model, EVENT_LIVE,
                         (struct event){second * NS_PER_SECOND, (second - start) * bytes_per_second,
                                        .context = model_context(model, &labels)});

@@ -25,7 +25,7 @@ static void add_pause(struct model *model, int64_t time_ns)
                                              .heap = {true, TICKS, 1, TICKS}});
     model_add_gauge(model, GAUGE_HEAP_USED, (struct gauge){time_ns, 0, TICKS});
     model_add_gauge(model, GAUGE_THREADS, (struct gauge){time_ns, 0, 1});
-    model_add_snapshot(model, time_ns);
+    model_add_snapshot(model, EVENT_LIVE, time_ns);
 }
 
 struct model *planted_model(void)

@@ -131,7 +131,7 @@ static void add_row(struct table *table, const struct runs *runs, const struct r
     const double values[] = {outcome->baseline.value, outcome->after.value, outcome->limit,
                              outcome->margin};
     const char *suffix = rule->is_per_request ? "/req" : "/s";
-    bool is_rate = rule->subject == RULE_METRIC && rule->metric != METRIC_LIVE;
+    bool is_rate = rule->subject == RULE_METRIC && !metric_is_level(rule->metric);
     table_row(table, 0);
     table_text(table, VERDICT_NAMES[outcome->verdict]);
     table_text(table, rule->text);

@@ -15,7 +15,7 @@ double exposure_of(const struct runs *runs, size_t run, const struct rule *rule)
     if (rule->is_per_request) {
         return runs->requests ? runs->requests[run] : view_requests(&runs->views[run], NULL).count;
     }
-    return rule->metric == METRIC_LIVE ? 1 : view_metric_seconds(&runs->views[run], rule->metric);
+    return metric_is_level(rule->metric) ? 1 : view_metric_seconds(&runs->views[run], rule->metric);
 }
 
 static bool is_watched(const struct view *view)

@@ -56,7 +56,7 @@ static enum unit unit_of(const struct rule *rule)
 /* Takes "/s" or "/request" off the limit. */
 static bool parse_basis(struct rule *rule, char *limit, bool has_requests)
 {
-    bool is_rate = rule->subject == RULE_METRIC && rule->metric != METRIC_LIVE;
+    bool is_rate = rule->subject == RULE_METRIC && !metric_is_level(rule->metric);
     char *slash = strchr(limit, '/');
     rule->is_per_request = is_rate && has_requests;
     if (!slash) {

@@ -60,8 +60,9 @@ struct finding find_live_growth(const struct inquiry *inquiry)
 {
     size_t count;
     size_t snapshots;
+    struct view live = view_with_metric(inquiry->view, METRIC_LIVE);
     const struct growth *growths =
-        growth_measure(inquiry->view, &BY_OWN, &count, &snapshots, inquiry->arena);
+        growth_measure(&live, &BY_OWN, &count, &snapshots, inquiry->arena);
     for (size_t i = 0; i < count && snapshots >= ENOUGH_SNAPSHOTS; i++) {
         const struct growth *growth = &growths[i];
         double rise = growth->last.value - growth->first.value;

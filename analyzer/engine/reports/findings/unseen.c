@@ -14,7 +14,7 @@ const char *unseen_subjects(const struct view *view, const struct gc_figures *gc
         {kind_was_recorded(model, EVENT_WALL), "what threads wait for"},
         {kind_was_recorded(model, EVENT_LOCK), "lock waits"},
         {kind_was_recorded(model, EVENT_ALLOC), "allocation"},
-        {model->snapshots.count > 0, "the live heap"},
+        {kind_was_recorded(model, EVENT_LIVE), "the live heap"},
         {gc_is_recorded(model), "GC pauses"},
         {!isnan(gc->stopped_time), "safepoints"},
         {kind_was_recorded(model, EVENT_EXCEPTION), "exceptions"},

@@ -95,7 +95,9 @@ static void answer_top(struct question *question)
 
 static void answer_growth(struct question *question)
 {
-    growth_table(&question->view, &question->rows, question->result);
+    const struct view *view = &question->view;
+    struct view level = metric_is_level(view->metric) ? *view : view_with_metric(view, METRIC_LIVE);
+    growth_table(&level, &question->rows, question->result);
 }
 
 static void answer_tree(struct question *question)

@@ -169,7 +169,7 @@ static void add_requests(const struct sides *sides, size_t limit, struct result 
 void request_change_tables(const struct comparison *comparison, size_t limit, struct result *result)
 {
     const struct view *views = comparison->views;
-    if (comparison->basis == BASIS_TOTAL || metric_row(views->metric)->shape == SHAPE_SNAPSHOT ||
+    if (comparison->basis == BASIS_TOTAL || metric_is_level(views->metric) ||
         !views[SIDE_BEFORE].model->request_stats.count ||
         !views[SIDE_AFTER].model->request_stats.count) {
         return;
