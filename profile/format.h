@@ -9,6 +9,7 @@
 #define FORMAT_LABEL_STATE "state"
 #define FORMAT_LABEL_CLASS "class"
 #define FORMAT_LABEL_TLAB "tlab"
+#define FORMAT_LABEL_TIER "tier"           /* of a CPU sample: see tiers.h */
 #define FORMAT_LABEL_REQUEST "request"     /* the request's name, on its samples and its record */
 #define FORMAT_LABEL_ERROR "error"         /* "true", on the record of a request that failed */
 #define FORMAT_LABEL_OPERATION "operation" /* of a safepoint */
@@ -62,6 +63,7 @@
 #define FACT_WALKER "walker"
 #define FACT_JVM_NAME "jvm.name"
 #define FACT_JVM_VERSION "jvm.version"
+#define FACT_JVM_HOME "jvm.home"
 #define FACT_JVM_MAIN "jvm.main"         /* the main class or jar, without its arguments */
 #define FACT_JVM_START "jvm.start_ns"    /* when its uptime was 0, since the epoch */
 #define FACT_GC_COLLECTOR "gc.collector" /* Serial, Parallel, CMS, G1, ZGC, Shenandoah, Epsilon */

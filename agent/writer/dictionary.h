@@ -25,6 +25,7 @@ enum label_key {
     LABEL_CLASS,
     LABEL_TLAB,
     LABEL_REQUEST,
+    LABEL_TIER,
     LABEL_KEY_COUNT,
 };
 

@@ -102,6 +102,8 @@ static void write_jvm(struct recording *recording)
     write_text(dictionary, FACT_JVM_NAME, value);
     read_property(value, recording->env, "java.version");
     write_text(dictionary, FACT_JVM_VERSION, value);
+    read_property(value, recording->env, "java.home");
+    write_text(dictionary, FACT_JVM_HOME, value);
     /* The arguments may hold secrets. */
     read_property(value, recording->env, "sun.java.command");
     value[strcspn(value, " ")] = '\0';

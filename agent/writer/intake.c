@@ -7,6 +7,7 @@
 #include "agent/writer/lock_records.h"
 #include "agent/writer/pauses.h"
 #include "agent/writer/unmounted_samples.h"
+#include "profile/tiers.h"
 
 /* Writes many events as one, or two where their total does not divide by their count. */
 static void write_weight(struct intake *intake, struct track *track, enum event_kind kind,
@@ -126,6 +127,10 @@ static void write_event(struct intake *intake, const struct event *event, struct
         const char *side = event->detail == TLAB_INSIDE ? "inside" : "outside";
         sample_labels_add(&labels, dictionary->label_keys[LABEL_TLAB],
                           dictionary_string(dictionary, side));
+    }
+    if (event->kind == EVENT_CPU) {
+        sample_labels_add(&labels, dictionary->label_keys[LABEL_TIER],
+                          dictionary_string(dictionary, tier_name(event->detail)));
     }
     request_samples_add(intake->request_samples, event->context, &labels, stack,
                         (struct sample_event){recording_ms(recording, event->time_ns),

@@ -24,7 +24,7 @@
  * tid of the lock's holder. */
 #define EVENT_LOCK_RECORD (EVENT_KIND_COUNT + 3)
 
-/* Event.detail of EVENT_ALLOC. */
+/* Event.detail of EVENT_CPU is an enum tier. This is that of EVENT_ALLOC. */
 enum tlab_side {
     TLAB_UNKNOWN,
     TLAB_INSIDE,

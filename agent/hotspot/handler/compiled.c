@@ -21,6 +21,12 @@ uintptr_t compiled_method(uintptr_t blob)
     return load_word(blob, layout.compiled.method);
 }
 
+bool compiled_is_from_c1(uintptr_t blob)
+{
+    /* The level is an int or a byte, by the JDK, and its low byte comes first. */
+    return load_byte(blob, layout.compiled.level) < LEVEL_OF_C2;
+}
+
 /* What the offsets of PcDescs and scopes count from. */
 static uintptr_t debug_data(uintptr_t blob)
 {
@@ -65,9 +71,8 @@ uintptr_t compiled_place_of_call(uintptr_t blob, uintptr_t pc)
     if (compiled_has_pc_desc(blob, pc)) {
         return pc;
     }
-    /* The level is an int or a byte, by the JDK, and its low byte comes first. */
-    bool is_from_c1 = load_byte(blob, layout.compiled.level) < LEVEL_OF_C2;
-    uintptr_t target = is_from_c1 && arch_follows_call(pc) ? arch_jump_target(pc) : 0;
+    uintptr_t target =
+        compiled_is_from_c1(blob) && arch_follows_call(pc) ? arch_jump_target(pc) : 0;
     return target > blob && target < pc ? target : 0;
 }
 

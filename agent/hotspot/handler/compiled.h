@@ -12,6 +12,8 @@
 
 uintptr_t compiled_method(uintptr_t blob);
 
+bool compiled_is_from_c1(uintptr_t blob);
+
 /* Whether `pc` has a PcDesc. The return address of every call that may stop the thread has. */
 bool compiled_has_pc_desc(uintptr_t blob, uintptr_t pc);
 

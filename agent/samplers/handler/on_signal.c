@@ -2,7 +2,9 @@
 
 #include <errno.h>
 
+#include "agent/arch/arch.h"
 #include "agent/core/handler/clock.h"
+#include "agent/hotspot/handler/tier.h"
 #include "agent/samplers/handler/capture.h"
 #include "agent/samplers/handler/late_thread.h"
 #include "agent/samplers/handler/own_cost.h"
@@ -86,6 +88,9 @@ static void sample(void *argument)
     if (has_list) {
         capture_interrupted(&list, slot, delivery->context);
         late_thread_note(slot, &list, now);
+    }
+    if (cpu.amount != 0 && has_list) {
+        cpu.detail = (uint8_t)tier_of_sample(arch_interrupted_frame(delivery->context).pc, &list);
     }
     if (cpu.amount != 0) {
         thread_slot_publish(slot, &cpu, &list, NULL);

@@ -34,7 +34,7 @@ const struct flag ROW_FLAGS[] = {
     {"by", "WHAT[,WHAT]",
      "method, line, site, own, request, class, package,\n"
      "binary, thread, pool, state, cause, holder, tlab,\n"
-     "size, placement or label:KEY",
+     "size, placement, tier or label:KEY",
      0},
     {"limit", "N", "the most rows to show; 0 shows all", 'n'},
     {"min", "PERCENT", "fold smaller rows (default 0.1%)", 0},

@@ -1,6 +1,7 @@
 #include "analyzer/engine/reports/top.h"
 
 #include "analyzer/engine/select/names.h"
+#include "profile/tiers.h"
 
 #include <math.h>
 #include <string.h>
@@ -207,6 +208,27 @@ static void note_unknown_holders(const struct tree *tree, const struct view *vie
     }
 }
 
+static bool has_name(const struct tree *tree, const char *name)
+{
+    return interner_find(&tree->names, name, strlen(name)) != NO_ID;
+}
+
+static void note_unknown_tiers(const struct tree *tree, struct result *result)
+{
+    if (has_name(tree, tier_name(TIER_COMPILED))) {
+        result_note(result, "The JDK's Flight Recorder does not tell c1 from c2, so both are "
+                            "'compiled'.");
+        return;
+    }
+    for (int tier = TIER_UNKNOWN + 1; tier < TIER_COUNT; tier++) {
+        if (has_name(tree, tier_name(tier))) {
+            return;
+        }
+    }
+    result_note(result, "These samples have no tier. Only CPU samples do, from the current agent "
+                        "or a JFR file.");
+}
+
 void top_table(const struct view *view, const struct row_options *options, struct result *result)
 {
     struct grouping grouping = grouping_with_origins(options, view->metric);
@@ -225,6 +247,11 @@ void top_table(const struct view *view, const struct row_options *options, struc
         weigh(&tree, options);
         add_rows(&tree, view, options, &grouping, result);
         note_unknown_holders(&tree, view, result);
+        for (size_t i = 0; i < options->level_count && tree.nodes.count > 1; i++) {
+            if (options->levels[i] == &BY_TIER) {
+                note_unknown_tiers(&tree, result);
+            }
+        }
     }
     result->arena.failed |= tree.arena.failed;
     tree_release(&tree);

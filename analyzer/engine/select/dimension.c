@@ -171,12 +171,14 @@ const struct dimension BY_HOLDER = {"holder", "HOLDER", METRIC_LOCK, .range_of =
                                     .name_of_range = name_of_holder};
 const struct dimension BY_PLACEMENT = {"placement", "PLACEMENT", METRIC_ALLOC,
                                        .range_of = placement_of, .ranges = PLACEMENTS};
+const struct dimension BY_TIER = {"tier", "TIER", .label_key = FORMAT_LABEL_TIER,
+                                  .of_context = label_of};
 const struct dimension BY_REQUEST = {"request", "REQUEST", .of_context = request_of};
 
 const struct dimension *const ALL_DIMENSIONS[] = {
     &BY_METHOD, &BY_LINE,   &BY_SITE,      &BY_OWN,     &BY_CLASS, &BY_PACKAGE,
     &BY_BINARY, &BY_THREAD, &BY_POOL,      &BY_STATE,   &BY_CAUSE, &BY_HOLDER,
-    &BY_TLAB,   &BY_SIZE,   &BY_PLACEMENT, &BY_REQUEST, NULL,
+    &BY_TLAB,   &BY_SIZE,   &BY_PLACEMENT, &BY_REQUEST, &BY_TIER,  NULL,
 };
 
 const struct dimension *dimension_of_label(const char *key, struct arena *arena)

@@ -24,7 +24,8 @@ struct dimension {
 };
 
 extern const struct dimension BY_METHOD, BY_LINE, BY_SITE, BY_OWN, BY_CLASS, BY_PACKAGE, BY_BINARY,
-    BY_THREAD, BY_POOL, BY_STATE, BY_TLAB, BY_SIZE, BY_PLACEMENT, BY_CAUSE, BY_HOLDER, BY_REQUEST;
+    BY_THREAD, BY_POOL, BY_STATE, BY_TLAB, BY_SIZE, BY_PLACEMENT, BY_CAUSE, BY_HOLDER, BY_REQUEST,
+    BY_TIER;
 
 /* Those that --by knows by name. It ends with NULL. */
 extern const struct dimension *const ALL_DIMENSIONS[];

@@ -62,6 +62,7 @@ struct raw_frame {
 struct raw_stack {
     size_t first; /* in decoded_chunk.stack_frames */
     size_t depth;
+    struct jfr_value leaf_type; /* the frame type of its first frame */
 };
 
 struct other_event {

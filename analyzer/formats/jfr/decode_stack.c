@@ -34,7 +34,8 @@ static uint32_t add_frame(struct decoded_chunk *decoded, const struct jfr_plan *
     return position;
 }
 
-static void add_frames(struct decoded_chunk *decoded, struct jfr_value first, size_t depth)
+static void add_frames(struct decoded_chunk *decoded, struct jfr_value first, size_t depth,
+                       struct raw_stack *stack)
 {
     static const char *const names[SLOT_COUNT] = {"method", "lineNumber", "type"};
     struct jfr_slots slots = {0};
@@ -49,6 +50,10 @@ static void add_frames(struct decoded_chunk *decoded, struct jfr_value first, si
     for (size_t i = 0; i < depth && !decoded->failed; i++) {
         jfr_plan_read(&plan, &first.bytes, &slots);
         jfr_plan_skip_rest(&plan, &first.bytes);
+        if (i == 0) {
+            stack->leaf_type = jfr_value_of_key(&decoded->chunk, plan.fields[SLOT_FRAME_TYPE],
+                                                slots.values[SLOT_FRAME_TYPE]);
+        }
         decoded->stack_frames.items[decoded->stack_frames.count++] =
             add_frame(decoded, &plan, methods, &slots);
     }
@@ -66,7 +71,7 @@ static bool add_stack(struct decoded_chunk *decoded, struct jfr_value trace)
         return false;
     }
     if (depth > 0) {
-        add_frames(decoded, first, depth);
+        add_frames(decoded, first, depth, &stack);
     }
     if (is_truncated) {
         decoded->stack_frames.items[decoded->stack_frames.count++] = TRUNCATED_FRAME;

@@ -115,6 +115,10 @@ struct thread_notes *merge_thread_notes(struct merge *merge, uint32_t thread);
 /* exported_requests.c: the request that has this id in one of our own exports; 0 for none. */
 uint32_t merge_exported_request(struct merge *merge, int64_t id);
 
+/* tiers.c: the enum tier of each of the chunk's stacks, which the caller frees. NULL if memory ran
+ * out. */
+uint8_t *merge_tiers(struct merge *merge);
+
 /* samples.c: adds the chunk's samples. Needs merge_stacks first. */
 void merge_samples(struct merge *merge);
 

@@ -3,6 +3,7 @@
 #define ANALYZER_FORMATS_JFR_SAMPLE_TYPES_H
 
 #include "analyzer/formats/jfr/merge.h"
+#include "profile/tiers.h"
 
 /* A thread and a label, as the model has them. */
 struct labels {
@@ -12,6 +13,7 @@ struct labels {
     bool has_default_state;  /* async-profiler did not look at the thread */
     bool is_lock_class;
     uint32_t context_id[EVENT_KIND_COUNT]; /* of its events of each kind, or NO_ID */
+    uint32_t cpu_context_id[TIER_COUNT];   /* the same, for CPU samples of each tier */
 };
 
 /* The sample that is being turned into events. */
@@ -21,6 +23,7 @@ struct conversion {
     const struct raw_sample *sample;
     const struct exact_weight *weight; /* or NULL */
     struct labels *labels;
+    const uint8_t *tiers; /* by the chunk's stack */
     enum origin origin_of[EVENT_KIND_COUNT];
     bool has_inside_tlab; /* somewhere in the chunk */
     bool has_outside_tlab;

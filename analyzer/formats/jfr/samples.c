@@ -43,6 +43,7 @@ static struct labels convert_labels(struct merge *merge, const struct raw_labels
     struct labels labels = {0};
 
     memset(labels.context_id, UINT8_MAX, sizeof(labels.context_id));
+    memset(labels.cpu_context_id, UINT8_MAX, sizeof(labels.cpu_context_id));
     labels.thread =
         merge_thread(merge, jfr_value_of_key(chunk, samples->thread_field, raw->thread));
     if (label_name && strcmp(label_name, "state") == 0) {
@@ -79,13 +80,19 @@ void conversion_emit(struct conversion *conversion, enum origin origin, struct e
     if (!model_wants(merge->model, kind)) {
         return;
     }
-    /* Within a chunk, one type and one set of labels always give the same context. */
-    if (labels->context_id[kind] == NO_ID) {
+    uint32_t stack = conversion->sample->stack;
+    enum tier tier = kind == EVENT_CPU && stack != NO_ID ? conversion->tiers[stack] : TIER_UNKNOWN;
+    uint32_t *context =
+        kind == EVENT_CPU ? &labels->cpu_context_id[tier] : &labels->context_id[kind];
+    /* Within a chunk, one type, one set of labels and one tier always give the same context. */
+    if (*context == NO_ID) {
         struct label_list list = {.thread = labels->thread};
         label_list_add(&list, (struct label){KEY_CLASS, given.class_name, 0});
         label_list_add(&list, (struct label){KEY_STATE, given.state, 0});
         label_list_add(&list, (struct label){KEY_TLAB, given.tlab, 0});
-        labels->context_id[kind] = model_context(merge->model, &list);
+        label_list_add(&list,
+                       (struct label){KEY_TIER, model_string(merge->model, tier_name(tier)), 0});
+        *context = model_context(merge->model, &list);
     }
     if (conversion->weight) {
         event.value = conversion->weight->value;
@@ -95,8 +102,8 @@ void conversion_emit(struct conversion *conversion, enum origin origin, struct e
     if (conversion->sample->repeats > 0) {
         multiply(&event, (int64_t)conversion->sample->repeats + 1);
     }
-    event.context = labels->context_id[kind];
-    event.stack = conversion->sample->stack == NO_ID ? 0 : merge->stacks[conversion->sample->stack];
+    event.context = *context;
+    event.stack = stack == NO_ID ? 0 : merge->stacks[stack];
     conversion->origin_of[kind] = origin;
     model_add_event(merge->model, kind, event);
 }
@@ -181,14 +188,18 @@ void merge_samples(struct merge *merge)
 {
     struct decoded_chunk *decoded = merge->decoded;
     struct labels *labels = calloc(decoded->labels.keys.count + 1, sizeof(*labels));
+    uint8_t *tiers = merge_tiers(merge);
     struct conversion conversion = {
         .merge = merge,
+        .tiers = tiers,
         .has_inside_tlab = samples_of(merge, "jdk.ObjectAllocationInNewTLAB")->samples.count > 0,
         .has_outside_tlab = samples_of(merge, "jdk.ObjectAllocationOutsideTLAB")->samples.count > 0,
     };
 
-    if (!labels) {
+    if (!labels || !tiers) {
         merge->model->failed = true;
+        free(labels);
+        free(tiers);
         return;
     }
     for (size_t i = 0; i < decoded->labels.keys.count; i++) {
@@ -201,4 +212,5 @@ void merge_samples(struct merge *merge)
         convert_type(&conversion, &decoded->by_type[conversion.type - SAMPLE_TYPES], labels);
     }
     free(labels);
+    free(tiers);
 }

@@ -25,6 +25,7 @@ const GROUPINGS = new Map([
   ["binary", "jar or library"],
   ["thread", "thread"],
   ["pool", "thread pool"],
+  ["tier", "tier (interpreted or compiled)"],
 ]);
 
 async function methodPanel(scene: Scene): Promise<Child> {

@@ -72,6 +72,7 @@ finder find_throttled, find_cpu_starved;                                  /* pro
 finder find_lone_thread, find_few_samples;                                /* threads.c */
 finder find_warming_up;                                                   /* warming_up.c */
 finder find_long_safepoint;                                               /* safepoints.c */
+finder find_interpreted;                                                  /* interpreted.c */
 finder find_slow_requests;                                                /* requests.c */
 finder find_exceptions;                                                   /* exceptions.c */
 finder find_pinned, find_stuck_virtual_threads;                           /* virtual_threads.c */

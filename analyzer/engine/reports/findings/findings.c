@@ -12,6 +12,7 @@ static finder *const FINDERS[] = {
     find_outside_tlab,   find_live_growth, find_pinned,
     find_contended_lock, find_lone_thread, find_few_samples,
     find_slow_requests,  find_exceptions,  find_stuck_virtual_threads,
+    find_interpreted,
 };
 
 /* A finding of unknown cost, such as a leak, ranks as if one thread lost this share of its time. */
