@@ -1,5 +1,7 @@
 #include "analyzer/cli/answer.h"
 
+#include "analyzer/engine/reports/source/quote.h"
+
 int query_run(const struct arguments *arguments,
               bool (*answer)(struct query *query, struct error *error), struct error *error)
 {
@@ -16,4 +18,15 @@ int query_run(const struct arguments *arguments,
     }
     query_release(&query);
     return is_answered ? query.exit_code : EXIT_FAILED;
+}
+
+bool query_quote_sources(struct query *query, struct error *error)
+{
+    struct source_library library;
+    bool is_open = source_library_open(&library, query->arguments, error);
+    if (is_open) {
+        source_quote_leaders(&query->result, &library.finder);
+    }
+    source_library_close(&library);
+    return is_open;
 }

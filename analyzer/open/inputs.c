@@ -60,6 +60,9 @@ static struct model *load(struct query *query, const struct operands *operands,
         }
         query->selection.metric = first_metric_with_samples(model);
     }
+    if (model) {
+        model->shows_signatures = query->selection.shows_signatures;
+    }
     query->is_metric_settled = true;
     return model;
 }
@@ -241,8 +244,7 @@ static bool names_a_file(const char *operand)
     return access(operand, F_OK) == 0 || strchr(operand, '@');
 }
 
-bool query_open_method(struct query *query, struct view *view, const bool **is_method,
-                       struct error *error)
+bool query_split_method(struct query *query, struct name_list *inputs, struct error *error)
 {
     const char *const *operands = query->arguments->operands.items;
     size_t count = query->arguments->operands.count;
@@ -251,7 +253,16 @@ bool query_open_method(struct query *query, struct view *view, const bool **is_m
     }
     bool is_last = names_a_file(operands[0]) && !names_a_file(operands[count - 1]);
     query->selection.subject = operands[is_last ? count - 1 : 0];
-    if (!query_open(query, operands + !is_last, count - 1, METRIC_EVENTS, view, error)) {
+    *inputs = (struct name_list){operands + !is_last, count - 1};
+    return true;
+}
+
+bool query_open_method(struct query *query, struct view *view, const bool **is_method,
+                       struct error *error)
+{
+    struct name_list inputs = {0};
+    if (!query_split_method(query, &inputs, error) ||
+        !query_open(query, inputs.items, inputs.count, METRIC_EVENTS, view, error)) {
         return false;
     }
     *is_method = view_find_method(view, query->selection.subject, &query->arena, error);

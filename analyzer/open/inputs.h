@@ -26,7 +26,10 @@ bool query_open_all(struct query *query, unsigned wanted_events, struct view *vi
 bool query_open_each(struct query *query, const char *const *operands, size_t count,
                      unsigned wanted_events, struct view *views, struct error *error);
 
-/* Opens all operands but the one that names a method, which comes first or last, and finds that. */
+/* Makes the operand that names a method, which comes first or last, the selection's subject. */
+bool query_split_method(struct query *query, struct name_list *inputs, struct error *error);
+
+/* Opens all operands but the one that names a method, and finds that. */
 bool query_open_method(struct query *query, struct view *view, const bool **is_method,
                        struct error *error);
 

@@ -87,6 +87,9 @@ const char *display_cell(struct arena *arena, const struct column *column, struc
     if (unit_is_text(column->unit)) {
         return cell.text ? display_escape(arena, cell.text) : "";
     }
+    if ((column->style & COLUMN_BLANK_ZERO) && cell.number == 0) {
+        return "";
+    }
     bool has_plus = (column->style & COLUMN_SIGNED) && cell.number > 0;
     bool is_rate = (column->style & COLUMN_PER_SECOND) && !isnan(cell.number) && cell.number != 0;
     return arena_format(arena, "%s%s%s", has_plus ? "+" : "",

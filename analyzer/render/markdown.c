@@ -24,13 +24,13 @@ static void put_paragraph(struct arena *arena, const char *lead, const char *tex
 static void put_cell(struct arena *arena, const struct table *table, size_t row, size_t column,
                      FILE *out)
 {
-    const char *indent = display_indent(arena, table, row, column);
-    for (; *indent == ' '; indent++) {
+    const char *text = arena_format(
+        arena, "%s%s", display_indent(arena, table, row, column),
+        display_cell(arena, &table->columns.items[column], table_cell(table, row, column)));
+    for (; *text == ' '; text++) {
         fputs("&ensp;", out);
     }
-    put_text(indent, out);
-    put_text(display_cell(arena, &table->columns.items[column], table_cell(table, row, column)),
-             out);
+    put_text(text, out);
 }
 
 enum {

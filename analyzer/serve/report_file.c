@@ -3,6 +3,7 @@
 #include "analyzer/engine/model/serialize.h"
 #include "analyzer/engine/reports/describe.h"
 #include "analyzer/serve/assets.h"
+#include "analyzer/sources/library.h"
 
 #include <resolv.h>
 #include <zlib.h>
@@ -50,6 +51,20 @@ static void write_part(const char *name, const struct buffer *part, FILE *out)
     fputs("</script>\n", out);
 }
 
+static bool keep_sources(struct query *query, struct error *error)
+{
+    struct model *model = query->inputs.items[0].model;
+    struct source_library library;
+    bool is_open = source_library_open(&library, query->arguments, error);
+    if (is_open && library.given.count > 0) {
+        size_t count = source_library_keep(&library, model);
+        result_note(&query->result, "The page holds %zu whole source file%s from --src.", count,
+                    plural_s((double)count));
+    }
+    source_library_close(&library);
+    return is_open && (!model->failed || error_out_of_memory(error));
+}
+
 bool report_file_make(struct report_file *report, struct query *query,
                       const struct page_inputs *inputs, struct error *error)
 {
@@ -64,6 +79,9 @@ bool report_file_make(struct report_file *report, struct query *query,
     }
     dataset_describe(query, &view, inputs->dump, &parts[PART_ABOUT]);
     describe_input(&view, &query->result);
+    if (!keep_sources(query, error)) {
+        return false;
+    }
     model_serialize(view.model, &parts[PART_MODEL]);
     buffer_add(&parts[PART_ENGINE], asset_engine().data, asset_engine().size);
     bool is_packed = true;

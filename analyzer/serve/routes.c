@@ -5,8 +5,10 @@
 #include "analyzer/fleet/filter.h"
 #include "analyzer/serve/assets.h"
 #include "analyzer/serve/folder.h"
+#include "analyzer/sources/library.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define ANSWER_TYPE "application/octet-stream"
@@ -56,9 +58,11 @@ static void reply_holders(void *context, const struct call *call, struct reply *
 }
 
 /* A window on the command line is only where the page opens, but a folder's filter is a bound. */
-static struct question_input input_of(const struct served_page *page, const struct view *view)
+static struct question_input input_of(const struct served_page *page, const struct view *view,
+                                      struct source_finder *sources)
 {
-    return (struct question_input){view->model, page->folder ? view->window : view->model->extent};
+    return (struct question_input){view->model, page->folder ? view->window : view->model->extent,
+                                   sources};
 }
 
 static void reply_question(void *context, const struct call *call, struct reply *reply)
@@ -78,8 +82,16 @@ static void reply_question(void *context, const struct call *call, struct reply 
     struct buffer words = {0};
     call_parameters(call, "word", &words);
     reply->body.failed = words.failed;
-    question_answer(input_of(page, view), input_of(page, baseline ? baseline : view),
-                    (char *)words.bytes.items, words.bytes.count, &reply->body);
+    /* A library for each question, as files come and go while the server runs. */
+    struct source_library library = {0};
+    struct error error = {0};
+    bool needs_sources = strcmp(call_parameter(call, "word"), "source") == 0;
+    bool has_sources =
+        needs_sources && source_library_open(&library, page->shown.arguments, &error);
+    question_answer(input_of(page, view, has_sources ? &library.finder : NULL),
+                    input_of(page, baseline ? baseline : view, NULL), (char *)words.bytes.items,
+                    words.bytes.count, &reply->body);
+    source_library_close(&library);
     buffer_release(&words);
 }
 
@@ -182,7 +194,10 @@ bool served_page_open(struct served_page *page, const struct arguments *argument
 {
     struct page_inputs *inputs = &page->inputs;
     page->shown.arguments = arguments;
-    if ((pid != 0 && !recorder_open(&page->recorder, pid, error)) ||
+    struct source_library library;
+    bool has_sources = source_library_open(&library, arguments, error);
+    source_library_close(&library);
+    if (!has_sources || (pid != 0 && !recorder_open(&page->recorder, pid, error)) ||
         !page_inputs_split(inputs, arguments, error)) {
         return false;
     }

@@ -24,7 +24,7 @@ bool engine_load(uint8_t *snapshot, size_t size)
 const uint8_t *engine_ask(char *words, size_t size)
 {
     buffer_release(&answer);
-    struct question_input input = {model, model->extent};
+    struct question_input input = {model, model->extent, NULL};
     question_answer(input, input, words, size, &answer);
     free(words);
     return answer.failed ? NULL : answer.bytes.items;

@@ -14,6 +14,7 @@ const SHARED_FLAGS = [
   "hide",
   "own",
   "java",
+  "signatures",
   "regex",
 ];
 
@@ -27,7 +28,7 @@ const LABEL_METRICS: Record<string, string[]> = {
 /** Every other metric has a class. */
 const METRICS_WITHOUT_CLASS = ["cpu", "wall"];
 
-const SWITCHES = new Set(["java", "regex", "inverted", "fold"]);
+const SWITCHES = new Set(["java", "signatures", "regex", "inverted", "fold"]);
 
 export function appliesTo(flag: string, metric: string): boolean {
   if (flag === "class") return !METRICS_WITHOUT_CLASS.includes(metric);

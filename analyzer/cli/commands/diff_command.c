@@ -117,7 +117,7 @@ static bool answer(struct query *query, struct error *error)
     }
     result_say(&query->result, "* is more than sampling noise, allowing for the number of rows. "
                                "+- is a 95%% interval.");
-    return true;
+    return query_quote_sources(query, error);
 }
 
 const struct command diff_command = {
@@ -134,6 +134,6 @@ const struct command diff_command = {
                 "  jvmprof diff old.pb.gz new.pb.gz --per request\n"
                 "  jvmprof diff /var/lib/jvmprof@version=1.4 @version=1.5 --service shop\n"
                 "  jvmprof diff run.pb.gz@..30s @30s.. --tree --own com.acme\n",
-    .flags = {FLAGS, ROW_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
+    .flags = {FLAGS, ROW_FLAGS, SOURCE_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
     .answer = answer,
 };

@@ -45,9 +45,9 @@ const struct command report_command = {
         "The page has a timeline on which dragging selects a window for the flame graph,\n"
         "hotspots, call tree, threads, memory and GC. One of the inputs may be a heap\n"
         "dump. A window and the selection flags choose what the page shows first; it\n"
-        "still holds all of the inputs.\n",
+        "still holds all of the inputs. It holds source files only from --src.\n",
     .examples = "  jvmprof report run.pb.gz -o run.html\n"
                 "  jvmprof report run.jfr gc.log app.hprof -o run.html\n",
-    .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS},
+    .flags = {FLAGS, SOURCE_FLAGS, SELECTION_FLAGS, FLEET_FLAGS},
     .answer = answer,
 };

@@ -52,6 +52,6 @@ const struct command serve_command = {
     .examples = "  jvmprof serve run.pb.gz\n"
                 "  jvmprof serve /var/lib/jvmprof --port 8600\n"
                 "  jvmprof serve --pid 4242\n",
-    .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS},
+    .flags = {FLAGS, SOURCE_FLAGS, SELECTION_FLAGS, FLEET_FLAGS},
     .run = run,
 };

@@ -19,7 +19,7 @@ static bool answer(struct query *query, struct error *error)
         return false;
     }
     summary_report(&view, limit, &query->result);
-    return true;
+    return query_quote_sources(query, error);
 }
 
 const struct command summary_command = {
@@ -28,6 +28,6 @@ const struct command summary_command = {
     .usage = "INPUT... [FLAGS]",
     .examples = "  jvmprof summary run.pb.gz\n"
                 "  jvmprof summary recordings/@-10m..\n",
-    .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
+    .flags = {FLAGS, SOURCE_FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},
     .answer = answer,
 };

@@ -1,5 +1,6 @@
 /* Creating, finishing and destroying a model. */
 #include "analyzer/engine/model/requests.h"
+#include "analyzer/engine/model/spelling/spelling.h"
 
 #include <stdlib.h>
 
@@ -103,6 +104,7 @@ bool model_finish(struct model *model)
     model->request_count = (uint32_t)model->request_keys.keys.count;
     if (!model->failed) {
         model_name_request_samples(model);
+        model_spell_functions(model);
     }
     SORT_BY_TIME(&model->request_stats);
     SORT_BY_TIME(&model->snapshots);
@@ -135,6 +137,8 @@ void model_destroy(struct model *model)
     }
     free(model->gauges.items);
     free(model->threads.items);
+    free(model->spellings.items);
+    free(model->sources.items);
     free(model->request_stats.items);
     free(model->latency_counts.items);
     free(model->snapshots.items);

@@ -35,6 +35,20 @@ struct function {
     uint32_t first_line; /* the lowest that has code; 0 if unknown */
 };
 
+/* How a function is shown. All are strings. */
+struct spelling {
+    uint32_t name;      /* as in its source, which for Java is function.name */
+    uint32_t long_name; /* with its parameter types, if they are known */
+    uint32_t scope;     /* its class or namespace as in its source; 0 if function.name has it */
+};
+
+/* A source file that a report carries. */
+struct kept_source {
+    uint32_t function;
+    uint32_t path; /* string */
+    uint32_t text; /* string */
+};
+
 struct frame {
     uint32_t function;
     uint32_t line; /* 0 if unknown */
@@ -113,6 +127,9 @@ struct model {
     struct interner request_keys;
     struct interner gauge_names;
     ARRAY(struct thread) threads;
+    ARRAY(struct spelling) spellings; /* by function, once the model is finished */
+    bool shows_signatures;            /* methods go by their long names */
+    ARRAY(struct kept_source) sources;
 
     struct events events[EVENT_KIND_COUNT];
     ARRAY(struct live_snapshot) snapshots;
@@ -165,7 +182,27 @@ static inline const struct function *model_function_of(const struct model *model
     return model_function_at(model, model_frame_at(model, frame)->function);
 }
 
+static inline struct spelling model_spelling(const struct model *model, uint32_t function)
+{
+    uint32_t name = model_function_at(model, function)->name;
+    return function < model->spellings.count ? model->spellings.items[function]
+                                             : (struct spelling){name, name, 0};
+}
+
+/* The string under which a function is shown. */
+static inline uint32_t model_shown_name(const struct model *model, uint32_t function)
+{
+    struct spelling spelling = model_spelling(model, function);
+    return model->shows_signatures ? spelling.long_name : spelling.name;
+}
+
+/* For showing. Code that looks for a certain method uses model_jvm_name. */
 static inline const char *model_method_name(const struct model *model, uint32_t frame)
+{
+    return model_text(model, model_shown_name(model, model_frame_at(model, frame)->function));
+}
+
+static inline const char *model_jvm_name(const struct model *model, uint32_t frame)
 {
     return model_text(model, model_function_of(model, frame)->name);
 }

@@ -140,6 +140,8 @@ static void transfer_model(struct transfer *transfer, struct model *model)
     }
     TRANSFER_VALUE(transfer, model->request_count);
     TRANSFER_ARRAY(transfer, model->threads);
+    TRANSFER_ARRAY(transfer, model->spellings);
+    TRANSFER_ARRAY(transfer, model->sources);
     TRANSFER_ARRAY(transfer, model->request_stats);
     TRANSFER_ARRAY(transfer, model->latency_counts);
     TRANSFER_ARRAY(transfer, model->snapshots);

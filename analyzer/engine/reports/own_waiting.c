@@ -81,7 +81,7 @@ static bool awaits_typed_line(const struct model *model, struct stack stack, uin
 {
     bool reads_file = false;
     for (const uint32_t *frame = stack.frames; *frame != line; frame++) {
-        const char *method = model_method_name(model, *frame);
+        const char *method = model_jvm_name(model, *frame);
         reads_file |= strcmp(method, "java.io.FileInputStream.read") == 0;
         if (reads_file && strcmp(method, "java.io.BufferedReader.readLine") == 0) {
             return true;
@@ -113,7 +113,7 @@ static struct own_stack examine_stack(const struct model *model, struct stack st
     }
     for (const uint32_t *frame = stack.frames; *frame != line; frame++) {
         if (!purposes[*frame]) {
-            purposes[*frame] = 1 + purpose_of(model_method_name(model, *frame));
+            purposes[*frame] = 1 + purpose_of(model_jvm_name(model, *frame));
         }
         enum purpose purpose = purposes[*frame] - 1;
         if (purpose != PURPOSE_UNKNOWN) {

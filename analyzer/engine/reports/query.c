@@ -26,6 +26,7 @@ const struct flag SELECTION_FLAGS[] = {
      "drop these packages, classes, methods or jars from\nstacks, and charge their callers", 0},
     {"own", "PACKAGES", "only what runs under these, charged to the nearest\nof their frames", 0},
     {"java", NULL, "charge native code and stubs to their Java caller", 0},
+    {"signatures", NULL, "tell overloads apart by their parameter types", 0},
     {"regex", NULL, "take names as extended regular expressions", 0},
     {0},
 };
@@ -58,6 +59,15 @@ static struct name_list whole_values(const struct arguments *arguments, const ch
     return list;
 }
 
+/* Up to the first comma that is not between a method's parameters. */
+static size_t word_length(const char *text)
+{
+    size_t length = strcspn(text, ",(");
+    const char *close = text[length] == '(' ? strchr(text + length, ')') : NULL;
+    length = close ? (size_t)(close - text) : length;
+    return length + strcspn(text + length, ",");
+}
+
 struct name_list query_list(struct query *query, const char *flag)
 {
     struct name_list values = whole_values(query->arguments, flag);
@@ -70,9 +80,9 @@ struct name_list query_list(struct query *query, const char *flag)
     for (size_t i = 0; words && i < values.count; i++) {
         for (const char *rest = values.items[i]; rest;) {
             rest += strspn(rest, " ");
-            words[count++] = arena_format(&query->arena, "%.*s", (int)strcspn(rest, ","), rest);
-            rest = strchr(rest, ',');
-            rest = rest ? rest + 1 : NULL;
+            size_t length = word_length(rest);
+            words[count++] = arena_format(&query->arena, "%.*s", (int)length, rest);
+            rest = rest[length] ? rest + length + 1 : NULL;
         }
     }
     return (struct name_list){words, count};
@@ -214,6 +224,7 @@ bool query_read_selection(struct query *query, struct error *error)
         .hide = uses_patterns ? whole_values(arguments, "hide") : query_list(query, "hide"),
         .own = uses_patterns ? whole_values(arguments, "own") : query_list(query, "own"),
         .is_java_only = arguments_has(arguments, "java"),
+        .shows_signatures = arguments_has(arguments, "signatures"),
         .uses_patterns = uses_patterns,
     };
     for (size_t i = 0; i < COUNT_OF(LABEL_FLAGS); i++) {

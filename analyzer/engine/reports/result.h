@@ -15,6 +15,7 @@ enum column_style {
     COLUMN_SIGNED = 1 << 1,     /* shown with its sign, and coloured by it */
     COLUMN_OWN_LINE = 1 << 2,   /* text shown under the row, whole, after its title if it has one */
     COLUMN_OPTIONAL = 1 << 3,   /* left out of text when room is short */
+    COLUMN_BLANK_ZERO = 1 << 4, /* people see nothing for 0 */
 };
 
 struct column {

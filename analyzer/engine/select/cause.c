@@ -42,7 +42,7 @@ const struct cause_description CAUSES[CAUSE_COUNT] = {
 static bool is_parked_on_lock(const struct model *model, struct stack stack)
 {
     for (size_t i = 0; i < stack.depth && i < MAX_FRAMES_IN_LOCK; i++) {
-        const char *method = model_method_name(model, stack.frames[i]);
+        const char *method = model_jvm_name(model, stack.frames[i]);
         if (strstr(method, "$ConditionObject.")) {
             return false;
         }
@@ -70,7 +70,7 @@ static enum cause cause_of_foreign_sleep(const struct model *model, struct stack
         {"java.io.", CAUSE_IO},
     };
     for (size_t i = 0; i < stack.depth; i++) {
-        const char *method = model_method_name(model, stack.frames[i]);
+        const char *method = model_jvm_name(model, stack.frames[i]);
         for (size_t sign = 0; sign < COUNT_OF(SIGNS); sign++) {
             if (strstr(method, SIGNS[sign].part_of_name)) {
                 bool is_lock = strstr(method, "park") && is_parked_on_lock(model, stack);

@@ -43,11 +43,14 @@ static const char *binary_of(const struct namer *namer, uint32_t frame)
 static const char *scope_of(const struct namer *namer, uint32_t frame,
                             size_t (*length_of)(const char *))
 {
-    uint32_t kind = model_function_of(namer->view->model, frame)->kind;
+    const struct model *model = namer->view->model;
+    uint32_t kind = model_function_of(model, frame)->kind;
     if (kind != FUNCTION_JAVA && kind != FUNCTION_PLAIN) {
         return binary_of(namer, frame);
     }
-    const char *method = method_of(namer, frame);
+    uint32_t scope = model_spelling(model, model_frame_at(model, frame)->function).scope;
+    const char *method = scope ? arena_format(namer->arena, "%s.", model_text(model, scope))
+                               : model_jvm_name(model, frame);
     size_t length = length_of(method);
     return length ? arena_format(namer->arena, "%.*s", (int)length, method) : "[none]";
 }

@@ -1,12 +1,14 @@
 #include "analyzer/engine/select/names.h"
 
+#include "base/array.h"
+
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
 static bool is_separator(char letter)
 {
-    return letter == '.' || letter == '$' || letter == ':';
+    return letter == '.' || letter == '$' || letter == ':' || letter == '/';
 }
 
 bool name_ends_with(const char *name, const char *wanted)
@@ -37,7 +39,7 @@ bool name_is_within(const char *name, const char *scope)
         length--; /* com.example.* is the package too */
     }
     return length > 0 && strncmp(name, scope, length) == 0 &&
-           (name[length] == '\0' || is_separator(name[length]));
+           (name[length] == '\0' || name[length] == '{' || is_separator(name[length]));
 }
 
 static size_t before_last_dot(const char *name, size_t length)
@@ -65,22 +67,48 @@ const char *name_of_file(const char *path)
 
 const char *name_without_package(const char *method)
 {
-    size_t length = name_package_length(method);
-    return length && !strpbrk(method, "[ /") ? method + length + 1 : method;
+    size_t before_parameters = strcspn(method, "(");
+    size_t length = before_last_dot(method, before_last_dot(method, before_parameters));
+    return length && strcspn(method, "[ /") >= before_parameters ? method + length + 1 : method;
+}
+
+/* Parameter types are shown with a space after each comma. */
+static const char *space_parameters(struct arena *arena, const char *name)
+{
+    char *spaced = strchr(name, '(') ? arena_allocate(arena, strlen(name) + 1, 2) : NULL;
+    for (char *end = spaced; end && *name; name++) {
+        *end++ = *name;
+        if (*name == ',' && name[1] != ' ') {
+            *end++ = ' ';
+        }
+    }
+    return spaced ? spaced : name;
+}
+
+static bool has_source_line(const char *text)
+{
+    static const char *const ENDINGS[] = {
+        ".java:", ".kt:", ".scala:", ".clj:", ".cljc:", ".groovy:"};
+    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
+        if (strstr(text, ENDINGS[i])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 const char *name_as_pasted(struct arena *arena, const char *text)
 {
     text += strspn(text, " \t");
-    const char *source = strstr(text, ".java:");
     const char *bracket = strchr(text, '(');
-    if (source && bracket && bracket < source) { /* at java.base/java.util.Map.put(Map.java:1) */
+    if (bracket && has_source_line(bracket)) { /* at java.base/java.util.Map.put(Map.java:1) */
         text += strncmp(text, "at ", strlen("at ")) == 0 ? strlen("at ") : 0;
         return name_of_file(arena_format(arena, "%.*s", (int)(bracket - text), text));
     }
     const char *colon = strrchr(text, ':');
     bool has_line = colon && colon[1] && colon[1 + strspn(colon + 1, "0123456789")] == '\0';
-    return has_line ? arena_format(arena, "%.*s", (int)(colon - text), text) : text;
+    return space_parameters(arena, has_line ? arena_format(arena, "%.*s", (int)(colon - text), text)
+                                            : text);
 }
 
 bool name_fits_stars(const char *name, const char *pattern)

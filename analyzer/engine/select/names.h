@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 
-/* Whether `name` is `wanted`, or ends with it after a dot, a '$' or "::". */
+/* Whether `name` is `wanted`, or ends with it after a dot, a '$', a '/' or "::". */
 bool name_ends_with(const char *name, const char *wanted);
 
 /* Whether `wanted` is the request's name, that name without its HTTP method, or the end of a traced

@@ -41,7 +41,20 @@ static size_t subject_count(const struct matcher *matcher)
 
 static const char *function_name(const struct model *model, uint32_t function)
 {
-    return model_text(model, model_function_at(model, function)->name);
+    return model_text(model, model_shown_name(model, function));
+}
+
+enum {
+    SPELLING_COUNT = 3
+};
+
+/* A method answers to its name in the JVM, in its source, and with its parameter types. */
+static const char *function_spelling(const struct model *model, uint32_t function, size_t which)
+{
+    struct spelling spelling = model_spelling(model, function);
+    const uint32_t names[SPELLING_COUNT] = {model_function_at(model, function)->name, spelling.name,
+                                            spelling.long_name};
+    return model_text(model, names[which]);
 }
 
 static const char *subject_name(const struct matcher *matcher, uint32_t id)
@@ -87,18 +100,33 @@ static bool later_value_matches(const struct matcher *matcher, const struct cont
     return false;
 }
 
+static bool function_matches(const struct matcher *matcher, uint32_t id)
+{
+    const struct model *model = matcher->model;
+    bool takes_scopes = matcher->subject == SUBJECT_SCOPE && !matcher->pattern;
+    /* A pattern sees parameter types only where they are shown. */
+    size_t count =
+        matcher->pattern && !model->shows_signatures ? SPELLING_COUNT - 1 : SPELLING_COUNT;
+    const char *previous = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = function_spelling(model, id, i);
+        if (name != previous && (name_matches(matcher, name) ||
+                                 (takes_scopes && name_is_within(name, matcher->wanted)))) {
+            return true;
+        }
+        previous = name;
+    }
+    const char *binary = model_text(model, model_function_at(model, id)->binary);
+    return takes_scopes && *binary && strcmp(name_of_file(binary), matcher->wanted) == 0;
+}
+
 static bool matches(const struct matcher *matcher, uint32_t id)
 {
     const struct model *model = matcher->model;
-    const char *name = subject_name(matcher, id);
-    if (matcher->subject == SUBJECT_SCOPE && !matcher->pattern) {
-        const char *binary = model_text(model, model_function_at(model, id)->binary);
-        if (name_is_within(name, matcher->wanted) ||
-            (*binary && !strcmp(name_of_file(binary), matcher->wanted))) {
-            return true;
-        }
+    if (matcher->subject == SUBJECT_METHOD || matcher->subject == SUBJECT_SCOPE) {
+        return function_matches(matcher, id);
     }
-    return name_matches(matcher, name) ||
+    return name_matches(matcher, subject_name(matcher, id)) ||
            (matcher->filter && later_value_matches(matcher, model_context_at(model, id)));
 }
 
@@ -192,6 +220,16 @@ static bool *mark_all(struct view *view, enum subject subject, struct name_list 
     return mark_names(view, matcher, names, error);
 }
 
+static bool has_spelling(const struct model *model, uint32_t function, const char *name)
+{
+    for (size_t i = 0; i < SPELLING_COUNT; i++) {
+        if (strcmp(function_spelling(model, function, i), name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Keeps only the exact name if there is one. Otherwise the matches must share one name. */
 static bool narrow_to_one(const struct model *model, const char *name, bool *marks,
                           struct error *error)
@@ -200,12 +238,12 @@ static bool narrow_to_one(const struct model *model, const char *name, bool *mar
     bool has_exact = false;
     for (uint32_t id = 0; id < model->functions.keys.count; id++) {
         if (marks[id]) {
-            suggestions_offer(&candidates, function_name(model, id));
-            has_exact |= strcmp(function_name(model, id), name) == 0;
+            suggestions_offer(&candidates, model_text(model, model_spelling(model, id).name));
+            has_exact |= has_spelling(model, id, name);
         }
     }
     for (uint32_t id = 0; has_exact && id < model->functions.keys.count; id++) {
-        marks[id] &= strcmp(function_name(model, id), name) == 0;
+        marks[id] &= has_spelling(model, id, name);
     }
     return has_exact || candidates.count < 2 ||
            error_set(error, NULL, "several methods match '%s'%s", name,

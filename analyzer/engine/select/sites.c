@@ -39,6 +39,11 @@ static bool is_within_any(const char *name, const char *const *packages, size_t 
     return false;
 }
 
+bool site_is_in_jdk(const char *method)
+{
+    return is_within_any(method, JDK_PACKAGES, COUNT_OF(JDK_PACKAGES));
+}
+
 bool site_is_source_code(const struct model *model, uint32_t frame)
 {
     const struct function *function = model_function_of(model, frame);
@@ -67,12 +72,12 @@ static const char *main_organisation(const struct model *model, struct arena *ar
 static enum ownership ownership_of(const struct model *model, uint32_t frame,
                                    const char *organisation)
 {
-    const char *name = model_method_name(model, frame);
+    const char *name = model_jvm_name(model, frame);
     if (!site_is_source_code(model, frame) ||
         is_within_any(name, AGENT_CODE, COUNT_OF(AGENT_CODE))) {
         return OWNED_BY_JVM;
     }
-    if (is_within_any(name, JDK_PACKAGES, COUNT_OF(JDK_PACKAGES))) {
+    if (site_is_in_jdk(name)) {
         return OWNED_BY_JDK;
     }
     if (is_within_any(name, LIBRARY_PACKAGES, COUNT_OF(LIBRARY_PACKAGES)) &&

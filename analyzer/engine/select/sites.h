@@ -16,6 +16,9 @@ enum ownership {
 /* The ownership of each frame, by id, in the arena; NULL if memory ran out. */
 const uint8_t *site_ownerships(const struct model *model, struct arena *arena);
 
+/* By its package. */
+bool site_is_in_jdk(const char *method);
+
 /* Whether the frame is a method that someone wrote, and not native or generated code. */
 bool site_is_source_code(const struct model *model, uint32_t frame);
 

@@ -46,8 +46,9 @@ struct selection {
     const char *subject;   /* a method that is asked about, and so is never dropped; or NULL */
     struct name_list hide; /* frames that are dropped, so that their callers are charged */
     struct name_list own;  /* packages; other frames are dropped, as are stacks without them */
-    bool is_java_only;  /* native and stub frames are dropped from stacks that have Java frames */
-    bool uses_patterns; /* names are POSIX extended regular expressions */
+    bool is_java_only; /* native and stub frames are dropped from stacks that have Java frames */
+    bool shows_signatures; /* for the model, when it is read */
+    bool uses_patterns;    /* names are POSIX extended regular expressions */
 };
 
 static inline bool selection_names_threads(const struct selection *selection)

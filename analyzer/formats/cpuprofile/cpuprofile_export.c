@@ -64,7 +64,9 @@ static uint32_t find_leaf(struct profile *profile, uint32_t id)
         uint32_t node = ROOT_ID;
         for (size_t i = stack.depth; i-- > 0 && !profile->arena.failed;) {
             const struct function *function = model_function_of(model, stack.frames[i]);
-            node = find_node(profile, node, function->name, model_text(model, function->name),
+            uint32_t name =
+                model_shown_name(model, model_frame_at(model, stack.frames[i])->function);
+            node = find_node(profile, node, name, model_text(model, name),
                              model_text(model, function->file));
         }
         profile->leaves[id] = node;

@@ -25,9 +25,10 @@ static void append(struct file *file, json_t *array, json_t *value)
 }
 
 /* json_pack's optional "s*" is not used, as it also leaves a string out if memory runs out. */
-static json_t *frame_of(const struct model *model, const struct function *function)
+static json_t *frame_of(const struct model *model, uint32_t frame)
 {
-    const char *name = model_text(model, function->name);
+    const struct function *function = model_function_of(model, frame);
+    const char *name = model_method_name(model, frame);
     if (!function->file) {
         return json_pack("{ss}", "name", name);
     }
@@ -43,12 +44,12 @@ static json_t *stack_of(struct file *file, uint32_t id)
     struct stack stack = view_stack(file->view, id);
     json_t *numbers = json_array();
     for (size_t i = stack.depth; i-- > 0;) {
-        const struct function *function = model_function_of(model, stack.frames[i]);
-        if (!file->frame_numbers[function->name]) {
-            append(file, file->frames, frame_of(model, function));
-            file->frame_numbers[function->name] = (uint32_t)json_array_size(file->frames);
+        uint32_t name = model_shown_name(model, model_frame_at(model, stack.frames[i])->function);
+        if (!file->frame_numbers[name]) {
+            append(file, file->frames, frame_of(model, stack.frames[i]));
+            file->frame_numbers[name] = (uint32_t)json_array_size(file->frames);
         }
-        append(file, numbers, json_integer((json_int_t)file->frame_numbers[function->name] - 1));
+        append(file, numbers, json_integer((json_int_t)file->frame_numbers[name] - 1));
     }
     file->stacks[id] = numbers;
     return numbers;

@@ -8,7 +8,8 @@ import { type Child, element } from "../ui/dom";
 import { caption, notes } from "../ui/result";
 import { tableView } from "../ui/table";
 import { actionsFor } from "./actions";
-import { foldToggle, invertToggle } from "./stack_toggles";
+import { sourceCard } from "./source";
+import { foldToggle, invertToggle, signatureToggle } from "./stack_toggles";
 import type { View } from "./view";
 
 const OPEN_TREE_LEVELS = 60;
@@ -35,9 +36,10 @@ async function methodPanel(scene: Scene): Promise<Child> {
     return null;
   }
   const flags = { focus, fold: state.has("fold") };
-  const [callers, graph] = await Promise.all([
+  const [callers, graph, source] = await Promise.all([
     scene.ask("tree", { ...flags, inverted: true, by: "line", min: "0.5%" }),
     scene.ask("graph", { ...flags, depth: "2", limit: "14", min: "1%" }),
+    scene.ask("source", { focus }),
   ]);
   const traces = tableView(callers.table("rows"), {
     id: "callers",
@@ -59,6 +61,7 @@ async function methodPanel(scene: Scene): Promise<Child> {
     "div",
     { id: "method", className: "stack" },
     card(null, buttons, element("h2", {}, "Back traces"), traces, notes(graph)),
+    sourceCard(source),
     drawing,
   );
 }
@@ -105,6 +108,7 @@ export const hotspots: View = {
         "Java frames only",
         "Charge native code and stubs to their Java caller",
       ),
+      signatureToggle(state),
     ];
     return layout(scene, controls, answer, tableView(answer.table("rows"), options), panel);
   },
@@ -132,6 +136,7 @@ export const tree: View = {
       picker("by", "Group by", [...GROUPINGS].slice(0, 2), by),
       invertToggle(state),
       foldToggle(state),
+      signatureToggle(state),
     ];
     return layout(scene, controls, answer, tableView(answer.table("rows"), options), panel);
   },

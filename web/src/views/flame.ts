@@ -8,7 +8,7 @@ import { button, legend, picker, toolbar } from "../ui/controls";
 import { type Child, element, redraw } from "../ui/dom";
 import { format } from "../ui/format";
 import { caption, fieldsOf } from "../ui/result";
-import { foldToggle, invertToggle } from "./stack_toggles";
+import { foldToggle, invertToggle, signatureToggle } from "./stack_toggles";
 import type { View } from "./view";
 
 /** A quarter of a pixel on a laptop, so that a frame is still there after some zooming. */
@@ -39,6 +39,7 @@ function controls(scene: Scene, scheme: string): Child[] {
       ? button("End focus", "Show all stacks again", () => navigate({ focus: null }))
       : invertToggle(state),
     foldToggle(state),
+    signatureToggle(state),
     !scene.isComparing && picker("colour", "Colour by", SCHEMES, scheme),
   ];
 }

@@ -11,3 +11,7 @@ export function foldToggle(state: State): HTMLElement {
   const title = "Keep one frame of each run of JDK, library and native frames";
   return toggle(state, "fold", "Fold frameworks", title);
 }
+
+export function signatureToggle(state: State): HTMLElement {
+  return toggle(state, "signatures", "Signatures", "Tell overloads apart by their parameter types");
+}

@@ -26,7 +26,7 @@ static bool is_semaphore(const struct model *model, const struct context *contex
 static uint32_t caller_of_semaphore(const struct model *model, struct stack stack)
 {
     for (size_t i = stack.depth - 1; i-- > 0;) {
-        const char *method = model_method_name(model, stack.frames[i]);
+        const char *method = model_jvm_name(model, stack.frames[i]);
         if (strncmp(method, SEMAPHORE_CLASS, strlen(SEMAPHORE_CLASS)) == 0) {
             return model_frame_at(model, stack.frames[i + 1])->function;
         }

@@ -28,7 +28,7 @@ static bool loads_a_class(const struct model *model, struct stack stack)
 {
     static const char DEFINE[] = "java.lang.ClassLoader.defineClass";
     for (size_t i = 0; i < stack.depth; i++) {
-        if (strncmp(model_method_name(model, stack.frames[i]), DEFINE, strlen(DEFINE)) == 0) {
+        if (strncmp(model_jvm_name(model, stack.frames[i]), DEFINE, strlen(DEFINE)) == 0) {
             return true;
         }
     }

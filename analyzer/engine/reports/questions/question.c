@@ -12,6 +12,7 @@
 #include "analyzer/engine/reports/questions/stacks.h"
 #include "analyzer/engine/reports/questions/words.h"
 #include "analyzer/engine/reports/requests/tail.h"
+#include "analyzer/engine/reports/source/listing.h"
 #include "analyzer/engine/reports/summary.h"
 #include "analyzer/engine/reports/threads.h"
 #include "analyzer/engine/select/endpoints.h"
@@ -41,6 +42,7 @@ struct question {
     struct comparison sides;
     const struct comparison *comparison; /* NULL without a baseline */
     bool has_two_models;
+    struct source_finder *sources;
     struct result *result;
 };
 
@@ -123,6 +125,21 @@ static void answer_graph(struct question *question)
     }
 }
 
+static void answer_source(struct question *question)
+{
+    struct source_finder kept = source_finder_of_model();
+    struct listing_options options = {.method = flag(question, "focus"),
+                                      .finder = question->sources ? question->sources : &kept,
+                                      .context = ALL_LINES};
+    const struct view *before =
+        question->comparison ? &question->comparison->views[SIDE_BEFORE] : NULL;
+    struct error error = {0};
+    if (options.method &&
+        !source_listing(before, &question->view, &options, question->result, &error)) {
+        result_note(question->result, "%s", error.cause);
+    }
+}
+
 static void answer_tail(struct question *question)
 {
     tail_report(&question->view, question->rows.limit, question->result);
@@ -180,7 +197,7 @@ static const struct kind {
     {"graph", answer_graph, true},      {"threads", answer_threads, false},
     {"lanes", answer_lanes, false},     {"gc", answer_gc, false},
     {"pauses", answer_pauses, false},   {"explain", answer_explain, false},
-    {"tail", answer_tail, false},
+    {"tail", answer_tail, false},       {"source", answer_source, false},
 };
 
 static bool read_labels(struct query *query, struct error *error)
@@ -228,6 +245,9 @@ static bool shape_stacks(struct question *question, const struct kind *kind, str
         }
     }
     bool is_inverted = question->calls.walk.is_inverted;
+    if (kind->answer == answer_source) {
+        return true;
+    }
     if ((is_inverted && !question->has_two_models) || kind->answer == answer_graph) {
         question->calls.walk.start = view == &question->view ? focus : question->calls.walk.start;
     } else if (focus) {
@@ -302,10 +322,16 @@ void question_answer(struct question_input input, struct question_input baseline
 {
     struct error error = {0};
     struct arguments arguments = {0};
-    struct question question = {.query.arguments = &arguments};
+    struct question question = {.query.arguments = &arguments, .sources = input.sources};
     question.result = &question.query.result;
     const struct kind *kind = parse(&arguments, words, size, &error);
     question.has_two_models = flag(&question, "baseline") && baseline.model != input.model;
+    /* The copies share all that the models hold, and only name it as this question asks. */
+    struct model models[] = {*input.model, *baseline.model};
+    models[0].shows_signatures = models[1].shows_signatures =
+        arguments_has(&arguments, "signatures");
+    baseline.model = baseline.model == input.model ? &models[0] : &models[1];
+    input.model = &models[0];
     bool is_open =
         kind && read_options(&question, kind, &error) &&
         open_view(&question, kind, input.model, &question.view, &error) &&

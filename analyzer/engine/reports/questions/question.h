@@ -7,9 +7,12 @@
 #include "analyzer/engine/model/model.h"
 #include "base/buffer.h"
 
+struct source_finder;
+
 struct question_input {
     const struct model *model;
-    struct span bounds; /* windows are cut to it, and refused outside it */
+    struct span bounds;            /* windows are cut to it, and refused outside it */
+    struct source_finder *sources; /* NULL for only those that the model carries */
 };
 
 /* Appends the answer, or why there is none, as answer.h describes. `words` is as words.h describes.
