@@ -85,7 +85,8 @@ static void reply_question(void *context, const struct call *call, struct reply 
     /* A library for each question, as files come and go while the server runs. */
     struct source_library library = {0};
     struct error error = {0};
-    bool needs_sources = strcmp(call_parameter(call, "word"), "source") == 0;
+    bool needs_sources = words.bytes.count >= sizeof "source" &&
+                         memcmp(words.bytes.items, "source", sizeof "source") == 0;
     bool has_sources =
         needs_sources && source_library_open(&library, page->shown.arguments, &error);
     question_answer(input_of(page, view, has_sources ? &library.finder : NULL),

@@ -22,7 +22,8 @@ LAYERS = {
     + ["jfr"]
     + [
         f"analyzer/{name}"
-        for name in "input sources render jvm heap formats fleet push open serve cli".split()
+        for name in "input sources render jvm heap formats fleet push open".split()
+        + ["serve", "cli"]
     ]
     + ["analyzer"],
 }
