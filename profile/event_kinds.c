@@ -67,15 +67,19 @@ const struct event_kind_description EVENT_KINDS[EVENT_KIND_COUNT] = {
              "StackOverflowError, OutOfMemoryError, and a NullPointerException or the like in hot "
              "code, unless it runs with -XX:-OmitStackTraceInFastThrow.",
          .may_not_happen = true},
-    [EVENT_NATIVE] = {.file_number = 8,
-                      .shape = SHAPE_SNAPSHOT,
-                      .unit = UNIT_BYTES,
-                      .value_column = "native_inuse_space",
-                      .count_column = "native_inuse_objects",
-                      .count_title = "BLOCKS",
-                      .value_metric = {"native", "Native memory in use"},
-                      .interval_fact = FACT_NATIVE_INTERVAL,
-                      .why_none = NATIVE_IS_OFF},
+    [EVENT_NATIVE] =
+        {.file_number = 8,
+         .shape = SHAPE_SNAPSHOT,
+         .unit = UNIT_BYTES,
+         .value_column = "native_inuse_space",
+         .count_column = "native_inuse_objects",
+         .count_title = "BLOCKS",
+         .value_metric = {"native", "Native memory in use"},
+         .interval_fact = FACT_NATIVE_INTERVAL,
+         .why_none = NATIVE_IS_OFF,
+         .blind_spot =
+             "Only what malloc and mmap have given out during the recording is counted, whether "
+             "it is resident or not. `jvmprof memory` shows all that is resident."},
     [EVENT_NATIVE_ALLOC] = {.file_number = 9,
                             .shape = SHAPE_POINT,
                             .unit = UNIT_BYTES,

@@ -9,6 +9,9 @@
 /* The frame that a signal interrupted. `context` is the handler's ucontext_t. */
 struct machine_frame arch_interrupted_frame(const void *context);
 
+/* Fills a ucontext_t as if a signal had interrupted `frame`. */
+void arch_set_interrupted_frame(void *context, struct machine_frame frame);
+
 /* Makes the thread call function(argument), which must not return, when the handler returns. */
 void arch_redirect(void *context, void (*function)(void *), void *argument);
 

@@ -7,57 +7,34 @@
 #include <unistd.h>
 
 #include "agent/hotspot/vm_tables.h"
+#include "agent/native/relocations.h"
 
-static uintptr_t dynamic_value(const struct link_map *library, Elf64_Sxword tag)
-{
-    for (const Elf64_Dyn *entry = library->l_ld; entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == tag) {
-            return entry->d_un.d_val;
-        }
-    }
-    return 0;
-}
-
-/* The loader may or may not have added the library's base address to it. */
-static const void *dynamic_address(const struct link_map *library, Elf64_Sxword tag)
-{
-    uintptr_t address = dynamic_value(library, tag);
-    return (const void *)(address < library->l_addr ? address + library->l_addr : address);
-}
+struct redirection {
+    const char *name;
+    void *replacement;
+    bool is_done;
+};
 
 /* The page stays writable, as it may hold entries that the loader has yet to bind. */
-static bool overwrite(uintptr_t entry, void *replacement)
+static void overwrite(const struct relocation *relocation, void *context)
 {
+    struct redirection *redirection = context;
+    if (strcmp(relocation->name, redirection->name) != 0) {
+        return;
+    }
     uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
-    if (mprotect((void *)(entry & ~(page - 1)), page, PROT_READ | PROT_WRITE) != 0) {
-        return false;
+    void *start = (void *)((uintptr_t)relocation->place & ~(page - 1));
+    if (mprotect(start, page, PROT_READ | PROT_WRITE) == 0) {
+        *relocation->place = redirection->replacement;
+        redirection->is_done = true;
     }
-    *(void *volatile *)entry = replacement;
-    return true;
 }
 
-static bool redirect_in_table(const struct link_map *library, Elf64_Sxword table_tag,
-                              Elf64_Sxword size_tag, const char *name, void *replacement)
-{
-    const Elf64_Rela *relocations = dynamic_address(library, table_tag);
-    const Elf64_Sym *symbols = dynamic_address(library, DT_SYMTAB);
-    const char *names = dynamic_address(library, DT_STRTAB);
-    size_t count = dynamic_value(library, size_tag) / sizeof *relocations;
-    bool is_done = false;
-    for (size_t i = 0; i < count; i++) {
-        size_t symbol = ELF64_R_SYM(relocations[i].r_info);
-        if (symbol != 0 && strcmp(names + symbols[symbol].st_name, name) == 0) {
-            is_done = overwrite(library->l_addr + relocations[i].r_offset, replacement);
-        }
-    }
-    return is_done;
-}
-
-/* Which of the two tables has the call depends on how the JDK was compiled. */
 static bool redirect(const struct link_map *library, const char *name, void *replacement)
 {
-    return redirect_in_table(library, DT_JMPREL, DT_PLTRELSZ, name, replacement) ||
-           redirect_in_table(library, DT_RELA, DT_RELASZ, name, replacement);
+    struct redirection redirection = {name, replacement, false};
+    relocations_visit(library, overwrite, &redirection);
+    return redirection.is_done;
 }
 
 bool imports_redirect(const char *name, void *replacement)

@@ -30,6 +30,7 @@ struct options {
     int64_t cpu_interval_ns;
     int64_t wall_interval_ns; /* whole milliseconds */
     int64_t alloc_interval_bytes;
+    int64_t native_interval_bytes;
     int64_t lock_interval_ns;
     bool live;
     bool gc;

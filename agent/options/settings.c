@@ -65,6 +65,12 @@ static bool set_wall(struct options *options, const struct setting *setting, con
            options->wall_interval_ns % NS_PER_MILLISECOND == 0;
 }
 
+static bool set_native_interval(struct options *options, const struct setting *setting,
+                                const char *value)
+{
+    return set_number(options, setting, strcasecmp(value, "on") == 0 ? "512k" : value);
+}
+
 static bool set_keep(struct options *options, const struct setting *setting, const char *value)
 {
     int64_t count = 0;
@@ -177,6 +183,8 @@ static const struct setting settings[] = {
      NS_PER_MILLISECOND, HOUR_NS, true},
     {"alloc", set_number, FIELD(alloc_interval_bytes), "512k",
      "off, or a size from 1k to 1g, as in alloc=512k", value_size, KIB, GIB, true},
+    {"nativemem", set_native_interval, FIELD(native_interval_bytes), "off",
+     "off, or a size from 1k to 1g, as in nativemem=512k", value_size, KIB, GIB, true},
     {"lock", set_number, FIELD(lock_interval_ns), "10ms",
      "off, or a time from 1us to 1h with its unit, as in lock=10ms", value_duration,
      NS_PER_MICROSECOND, HOUR_NS, true},

@@ -11,6 +11,7 @@ struct running {
     int64_t cpu_interval_ns;
     int64_t wall_interval_ns;
     int64_t alloc_interval_bytes;
+    int64_t native_interval_bytes;
     bool live;
     bool gc;
     bool requests;

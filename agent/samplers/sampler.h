@@ -22,7 +22,7 @@ struct sampler {
 
 extern const struct sampler method_id_sampler, signal_sampler, cpu_sampler, thread_sampler,
     wall_sampler, alloc_sampler, lock_sampler, exception_sampler, virtual_thread_sampler,
-    gc_sampler, safepoint_sampler, out_of_memory_sampler, request_sampler;
+    gc_sampler, safepoint_sampler, out_of_memory_sampler, request_sampler, native_memory_sampler;
 
 /* These call the member of that name in every sampler. */
 void samplers_add_callbacks(jvmtiEventCallbacks *callbacks);

@@ -5,10 +5,11 @@ struct running running;
 
 /* In the order of starting. They stop in reverse. */
 static const struct sampler *const samplers[] = {
-    &method_id_sampler,      &signal_sampler, &cpu_sampler,       &thread_sampler,
-    &wall_sampler,           &alloc_sampler,  &lock_sampler,      &exception_sampler,
-    &virtual_thread_sampler, &gc_sampler,     &safepoint_sampler, &out_of_memory_sampler,
-    &request_sampler,
+    &method_id_sampler, &signal_sampler,        &cpu_sampler,
+    &thread_sampler,    &wall_sampler,          &alloc_sampler,
+    &lock_sampler,      &exception_sampler,     &virtual_thread_sampler,
+    &gc_sampler,        &safepoint_sampler,     &out_of_memory_sampler,
+    &request_sampler,   &native_memory_sampler,
 };
 
 #define SAMPLER_COUNT (sizeof samplers / sizeof(const struct sampler *))

@@ -112,8 +112,8 @@ void signal_send(const struct thread_slot *slot)
     }
 }
 
-/* Once and for good, like the handler. Only the pages that walks touch take memory. */
-static bool map_walk_stacks(void)
+/* Only the pages that walks touch take memory. */
+bool signal_map_walk_stacks(void)
 {
     static bool is_mapped;
     if (is_mapped) {
@@ -123,8 +123,6 @@ static bool map_walk_stacks(void)
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
     uint8_t *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
     if (memory == MAP_FAILED) {
-        log_warning("CPU and wall time are off, as there is no memory for the signal handler: %s",
-                    strerror(errno));
         return false;
     }
     madvise(memory, size, MADV_NOHUGEPAGE);
@@ -137,7 +135,11 @@ static void start(JNIEnv *env, const struct options *options)
 {
     (void)env;
     bool is_needed = running.cpu_interval_ns > 0 || running.wall_interval_ns > 0;
-    bool has_stacks = is_needed && map_walk_stacks();
+    bool has_stacks = is_needed && signal_map_walk_stacks();
+    if (is_needed && !has_stacks) {
+        log_warning("CPU and wall time are off, as there is no memory for the signal handler: %s",
+                    strerror(errno));
+    }
     atomic_store(&number, has_stacks ? choose(options->signal) : 0);
     if (has_stacks && signal_number() == 0) {
         log_warning("CPU and wall time are off, as no signal is free; name one with signal=");

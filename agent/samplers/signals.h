@@ -15,6 +15,9 @@ bool signal_is_still_ours(void);
 /* Whether the thread blocks it now. This reads a file in /proc, and is false if that fails. */
 bool signal_is_blocked_by(pid_t tid);
 
+/* Maps the stacks of walk_stack.h, once and for good. Returns false if there is no memory. */
+bool signal_map_walk_stacks(void);
+
 /* Makes the thread take a sample of wall time. */
 void signal_send(const struct thread_slot *slot);
 

@@ -14,7 +14,7 @@
 
 /* Links a slot into the chain of its tid's bucket, or into the free list. Indexes are plus one. */
 struct link {
-    uint16_t next;
+    _Atomic uint16_t next;
     bool is_listed;
     uint32_t seen_in_scan;
     int64_t cpu_at_end_ns;
@@ -25,7 +25,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* Keeps a slot's thread_object from being deleted. Only the agent's own threads take it. */
 static pthread_mutex_t object_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool is_accepting;
-static uint16_t buckets[BUCKET_COUNT];
+static _Atomic uint16_t buckets[BUCKET_COUNT];
 static struct link links[MAX_THREADS];
 static uint16_t first_free;
 static uint64_t last_serial;
@@ -58,7 +58,7 @@ static void unlist(struct thread_slot *slot)
     if (!link->is_listed) {
         return;
     }
-    uint16_t *entry = &buckets[slot->tid % BUCKET_COUNT];
+    _Atomic uint16_t *entry = &buckets[slot->tid % BUCKET_COUNT];
     while (&links[*entry - 1] != link) {
         entry = &links[*entry - 1].next;
     }
@@ -186,6 +186,12 @@ struct thread_slot *threads_current(JNIEnv *env)
     pthread_mutex_unlock(&lock);
     pthread_setspecific(slot_key, is_live ? slot : NULL);
     return is_live ? slot : NULL;
+}
+
+struct thread_slot *threads_find_without_lock(pid_t tid)
+{
+    struct thread_slot *slot = find(tid);
+    return slot != NULL && atomic_load(&slot->state) == SLOT_LIVE ? slot : NULL;
 }
 
 int threads_slot_limit(void)

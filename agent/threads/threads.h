@@ -46,6 +46,9 @@ jobject threads_object_of(JNIEnv *env, const struct thread_slot *slot);
 /* The slot of the calling Java thread, or NULL. Makes no JNI call. */
 struct thread_slot *threads_current(JNIEnv *env);
 
+/* The slot of a live thread, or NULL. It may miss one while another thread starts or ends. */
+struct thread_slot *threads_find_without_lock(pid_t tid);
+
 /* Slots from this index on have never been used. */
 int threads_slot_limit(void);
 

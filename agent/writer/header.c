@@ -138,6 +138,7 @@ static void write_options(struct dictionary *dictionary, const struct options *o
     write_text(dictionary, FACT_CPU_TIMER, cpu_uses_perf_events() ? "perf" : "posix");
     write_number(dictionary, FACT_WALL_INTERVAL, running.wall_interval_ns);
     write_number(dictionary, FACT_ALLOC_INTERVAL, running.alloc_interval_bytes);
+    write_number(dictionary, FACT_NATIVE_INTERVAL, running.native_interval_bytes);
     write_number(dictionary, FACT_LOCK_INTERVAL, options->lock_interval_ns);
     write_number(dictionary, FACT_EXCEPTIONS, running.exceptions);
     write_text(dictionary, FACT_LIVE, running.live ? "on" : "off");

@@ -151,8 +151,11 @@ static void take_sample(struct intake *intake, const struct event *event)
         method_ids_make_missing(recording->env);
     }
     request_samples_note(intake->request_samples, event->context, false);
-    if (event->object != NULL) {
-        live_track(intake->live, event, stack, track != NULL ? track->name : "");
+    const char *thread = track != NULL ? track->name : "";
+    if (event->kind == EVENT_NATIVE_ALLOC) {
+        native_blocks_track(intake->native_blocks, event, stack, thread);
+    } else if (event->object != NULL) {
+        live_track(intake->live, event, stack, thread);
     }
     if (event_is_of_unmounted_thread(event)) {
         unmounted_sample_write(intake->request_samples, event, stack);
@@ -229,7 +232,7 @@ void intake_discard(struct intake *intake)
     request_records_clear(&intake->request_records);
     for (int buffers_left = 2; buffers_left >= 0; buffers_left--) {
         for (const struct event *event; (event = event_run_next(&intake->run)) != NULL;) {
-            if (event->object != NULL) {
+            if (event->kind == EVENT_ALLOC && event->object != NULL) {
                 (*env)->DeleteWeakGlobalRef(env, event->object);
             }
         }

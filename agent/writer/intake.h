@@ -3,6 +3,7 @@
 #define AGENT_WRITER_INTAKE_H
 
 #include "agent/writer/live.h"
+#include "agent/writer/native_blocks.h"
 #include "agent/writer/request_records.h"
 #include "agent/writer/safepoint_records.h"
 #include "agent/writer/timeline.h"
@@ -17,6 +18,7 @@ struct intake {
     struct recording *recording;
     struct timeline *timeline;
     struct live *live;
+    struct native_blocks *native_blocks;
     struct request_samples *request_samples;
     struct request_records request_records;
     struct late_thread late_thread;

@@ -9,9 +9,6 @@
 
 #define FIRST_CAPACITY 256
 #define MAX_THINNING 40
-/* A snapshot lists every site, so one of many sites is taken less often. */
-#define SITES_PER_SECOND 100
-#define MAX_SNAPSHOT_GAP_NS (10 * NS_PER_SECOND)
 
 /* `site` is NULL for a probe: an object of the agent's own, whose death shows a collection. */
 struct live_object {
@@ -183,12 +180,7 @@ static void sum_survivors(struct live *live, int64_t time_ns)
     for (size_t i = 0; i < live->count; i++) {
         const struct live_object *object = &live->objects[i];
         if (object->site != NULL && object->born_ns < live->collected_before_ns) {
-            uint64_t bytes = object->size * object->count;
-            double age_ms = (double)(time_ns - object->born_ns) / (double)NS_PER_MILLISECOND;
-            object->site->samples++;
-            object->site->objects += object->count;
-            object->site->bytes += bytes;
-            object->site->byte_milliseconds += (double)bytes * age_ms;
+            live_site_add(object->site, object->size, object->count, time_ns - object->born_ns);
         }
     }
 }
@@ -201,18 +193,14 @@ void live_write(struct live *live, int64_t time_ns, bool ends_file)
         live->thinning--;
     }
     bool is_due =
-        live->snapshot_pause_count != live->pause_count && time_ns >= live->next_snapshot_ns;
-    bool is_first = live->snapshot_file_number != recording->dictionary.file_number;
+        live->snapshot_pause_count != live->pause_count && time_ns >= live->sites.next_snapshot_ns;
+    bool is_first = live->sites.file_number != recording->dictionary.file_number;
     if (live->collected_before_ns == 0 || !running.live || !(is_due || is_first || ends_file)) {
         return;
     }
     sum_survivors(live, time_ns);
-    size_t site_count = live_sites_write(&live->sites, recording, time_ns, ends_file);
-    int64_t gap_ns = (int64_t)site_count * NS_PER_SECOND / SITES_PER_SECOND;
-    live->next_snapshot_ns =
-        time_ns + (gap_ns < MAX_SNAPSHOT_GAP_NS ? gap_ns : MAX_SNAPSHOT_GAP_NS);
+    live_sites_write(&live->sites, recording, time_ns, ends_file);
     live->snapshot_pause_count = live->pause_count;
-    live->snapshot_file_number = recording->dictionary.file_number;
 }
 
 void live_clear(struct live *live)

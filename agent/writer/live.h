@@ -10,7 +10,7 @@
 
 struct live_object;
 
-/* Starts as all zeroes, but for `recording`. */
+/* Starts as all zeroes, but for `recording` and the kind of `sites`. */
 struct live {
     struct recording *recording;
     struct account account;
@@ -23,8 +23,6 @@ struct live {
     int64_t collected_before_ns;            /* a collection has judged every object that is older */
     int64_t pause_starts[LIVE_PAUSES_KEPT]; /* the latest ones, in a ring */
     size_t pause_count, swept_pause_count, snapshot_pause_count, probed_pause_count;
-    int64_t next_snapshot_ns;
-    uint32_t snapshot_file_number;
 };
 
 /* Takes over the weak reference of an allocation event. */

@@ -6,6 +6,9 @@
 #include "agent/hotspot/objects.h"
 #include "agent/writer/thread_names.h"
 
+#define SITES_PER_SECOND 100
+#define MAX_SNAPSHOT_GAP_NS (10 * NS_PER_SECOND)
+
 /* Only the used part is the key: the thread's name with its NUL, then the class's. */
 struct site_key {
     struct stack *stack;
@@ -30,10 +33,24 @@ struct live_site *live_sites_get(struct live_sites *sites, struct stack *stack, 
         table_get(&sites->table, &key, (size_t)(end - (char *)&key), sizeof *site);
     if (site->stack == NULL) {
         site->stack = stack;
-        sites->stack_bytes += stack->live_holders++ == 0 ? stack_memory_bytes(stack) : 0;
+        sites->stack_bytes +=
+            stack->site_holders[sites->kind == EVENT_NATIVE]++ == 0 ? stack_memory_bytes(stack) : 0;
         stack->holders++;
     }
     return site;
+}
+
+bool live_sites_hold(const struct live_sites *sites, const struct stack *stack)
+{
+    return stack->site_holders[sites->kind == EVENT_NATIVE] > 0;
+}
+
+void live_site_add(struct live_site *site, uint64_t size, uint64_t count, int64_t age_ns)
+{
+    site->samples++;
+    site->objects += count;
+    site->bytes += size * count;
+    site->byte_milliseconds += (double)(size * count) * (double)age_ns / (double)NS_PER_MILLISECOND;
 }
 
 static bool is_in_use(void *value, void *context)
@@ -41,8 +58,9 @@ static bool is_in_use(void *value, void *context)
     struct live_sites *sites = context;
     struct live_site *site = value;
     if (site->tracked == 0) {
-        sites->stack_bytes -=
-            --site->stack->live_holders == 0 ? stack_memory_bytes(site->stack) : 0;
+        sites->stack_bytes -= --site->stack->site_holders[sites->kind == EVENT_NATIVE] == 0
+                                  ? stack_memory_bytes(site->stack)
+                                  : 0;
         site->stack->holders--;
     }
     return site->tracked > 0;
@@ -76,7 +94,7 @@ static void write_site(struct snapshot *snapshot, struct live_site *site)
     struct dictionary *dictionary = &snapshot->recording->dictionary;
     struct account *account = &snapshot->sites->account;
     site->file_number = dictionary->file_number;
-    site->id = ++snapshot->sites->last_id;
+    site->id = ++snapshot->recording->last_site_id;
     stacks_refresh(&snapshot->recording->stacks, site->stack);
 
     struct site_names names = names_of(dictionary, site);
@@ -112,7 +130,7 @@ static bool add_to_snapshot(void *value, void *context)
     snapshot->out.mean_age_ms[i] = (uint64_t)(site->byte_milliseconds / (double)site->bytes);
     if (snapshot->as_samples_too) {
         struct site_names names = names_of(&recording->dictionary, site);
-        struct sample_labels labels = {.kind = EVENT_LIVE};
+        struct sample_labels labels = {.kind = snapshot->sites->kind};
         sample_labels_add(&labels, recording->dictionary.label_keys[LABEL_THREAD], names.thread);
         sample_labels_add(&labels, recording->dictionary.label_keys[LABEL_CLASS], names.class);
         samples_add(&recording->samples, &labels, site->stack->locations, site->stack->depth,
@@ -125,8 +143,8 @@ static bool add_to_snapshot(void *value, void *context)
     return true;
 }
 
-size_t live_sites_write(struct live_sites *sites, struct recording *recording, int64_t time_ns,
-                        bool as_samples_too)
+void live_sites_write(struct live_sites *sites, struct recording *recording, int64_t time_ns,
+                      bool as_samples_too)
 {
     struct snapshot snapshot = {sites, recording, as_samples_too, 0, PPROF__LIVE_SNAPSHOT__INIT};
     Pprof__LiveSnapshot *out = &snapshot.out;
@@ -139,6 +157,7 @@ size_t live_sites_write(struct live_sites *sites, struct recording *recording, i
     table_filter(&sites->table, add_to_snapshot, &snapshot);
 
     out->time_ns = recording_ms(recording, time_ns) * NS_PER_MILLISECOND;
+    out->kind = sites->kind != EVENT_LIVE ? EVENT_KINDS[sites->kind].file_number : 0;
     out->n_site_id = snapshot.count;
     out->n_samples = snapshot.count;
     out->n_objects = snapshot.count;
@@ -146,5 +165,8 @@ size_t live_sites_write(struct live_sites *sites, struct recording *recording, i
     out->n_mean_age_ms = snapshot.count;
     DICTIONARY_ADD(&recording->dictionary, BATCH_REST, live_snapshot, out);
     memory_free(&sites->account, out->objects);
-    return snapshot.count;
+    int64_t gap_ns = (int64_t)snapshot.count * NS_PER_SECOND / SITES_PER_SECOND;
+    sites->next_snapshot_ns =
+        time_ns + (gap_ns < MAX_SNAPSHOT_GAP_NS ? gap_ns : MAX_SNAPSHOT_GAP_NS);
+    sites->file_number = recording->dictionary.file_number;
 }

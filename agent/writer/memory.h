@@ -8,11 +8,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The shares, as divisors of `memlimit`. The output's backlog takes another eighth, and the names
- * of requests a sixteenth. */
+/* The shares, as divisors of `memlimit`. The output's backlog takes another eighth, the names
+ * of requests a sixteenth, and the blocks of native memory a 40th. */
 #define SHARE_OF_EVENT_BUFFER 8 /* there are two */
 #define SHARE_OF_STACKS 4
 #define SHARE_OF_LIVE_OBJECTS 16
+#define SHARE_OF_NATIVE_SITES 128
 #define SHARE_OF_DICTIONARY 8
 #define SHARE_OF_SAMPLES 32
 #define SHARE_OF_SAMPLED_REQUESTS 64

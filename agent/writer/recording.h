@@ -17,6 +17,7 @@ struct recording {
     bool is_stalled;
     uint64_t losses[MARKER_COUNT];
     struct samples samples;
+    uint32_t last_site_id; /* of the sites of snapshots */
 };
 
 /* Whole milliseconds since the file's start, and never negative. */

@@ -7,8 +7,9 @@
 
 struct stack {
     struct sample_hint latest;
-    uint32_t holders;      /* while any, the stack outlives stacks_drop_unused and the file */
-    uint32_t live_holders; /* those of them that are sites of the live heap */
+    uint32_t holders; /* while any, the stack outlives stacks_drop_unused and the file */
+    uint32_t
+        site_holders[2]; /* those of them that are sites of the live heap, and of native memory */
     uint32_t file_number;
     uint32_t markers; /* a bit for each enum marker in it */
     uint16_t depth;

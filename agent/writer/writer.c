@@ -26,6 +26,7 @@ struct writer {
     int64_t next_batch_ns;
     struct intake intake;
     struct live live;
+    struct native_blocks native_blocks;
     struct request_samples request_samples;
     struct recording recording;
     struct timeline timeline;
@@ -61,10 +62,14 @@ struct writer *writer_create(JNIEnv *env, const struct options *options, struct 
     writer->timeline.recording = recording;
     writer->timeline.request_samples = &writer->request_samples;
     writer->live.recording = recording;
+    writer->live.sites.kind = EVENT_LIVE;
+    writer->native_blocks.recording = recording;
+    writer->native_blocks.sites.kind = EVENT_NATIVE;
     writer->live.random = chance_seed(writer->file.recording_id);
     writer->intake = (struct intake){.recording = recording,
                                      .timeline = &writer->timeline,
                                      .live = &writer->live,
+                                     .native_blocks = &writer->native_blocks,
                                      .request_samples = &writer->request_samples};
     return writer;
 }
@@ -81,8 +86,8 @@ static size_t memory_bytes(const struct writer *writer)
     return 2 * writer->intake.max_run_bytes + names_memory_bytes(recording) +
            batch_memory_bytes(&recording->dictionary.batch) +
            recording->stacks.table.account.bytes + samples_memory_bytes(&recording->samples) +
-           live_memory_bytes(&writer->live) + writer->timeline.account.bytes +
-           request_samples_memory_bytes(&writer->request_samples) +
+           live_memory_bytes(&writer->live) + native_blocks_memory_bytes(&writer->native_blocks) +
+           writer->timeline.account.bytes + request_samples_memory_bytes(&writer->request_samples) +
            writer->intake.request_records.account.bytes + request_stats_memory_bytes() +
            output_memory_bytes(writer->output) + native_memory_bytes();
 }
@@ -208,6 +213,7 @@ static void write_batch(struct writer *writer, bool ends_file)
     }
     timeline_cut(&writer->timeline, now.time_ns, ends_file ? CUT_FILE : CUT_BATCH);
     live_write(&writer->live, now.time_ns, ends_file);
+    native_blocks_write(&writer->native_blocks, now.time_ns, ends_file);
     size_t used_bytes = memory_bytes(writer);
     request_stats_write(&writer->timeline, &writer->intake.request_records,
                         writer->last_batch.time_ns, now.time_ns);
@@ -278,6 +284,7 @@ void writer_destroy(struct writer *writer)
 {
     intake_discard(&writer->intake);
     live_clear(&writer->live);
+    native_blocks_clear(&writer->native_blocks);
     timeline_clear(&writer->timeline);
     request_samples_clear(&writer->request_samples);
     recording_clear(&writer->recording);

@@ -15,6 +15,14 @@ struct machine_frame arch_interrupted_frame(const void *context)
     };
 }
 
+void arch_set_interrupted_frame(void *context, struct machine_frame frame)
+{
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    registers[REG_RIP] = (greg_t)frame.pc;
+    registers[REG_RSP] = (greg_t)frame.sp;
+    registers[REG_RBP] = (greg_t)frame.fp;
+}
+
 void arch_redirect(void *context, void (*function)(void *), void *argument)
 {
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;

@@ -55,7 +55,12 @@ struct event {
     int64_t time_ns;
     uint64_t amount;
     uint64_t count;
-    void *object; /* a weak reference that the writer takes over, or NULL */
+    union {
+        void *object; /* of EVENT_ALLOC: a weak reference that the writer takes over, or NULL */
+        struct {
+            uint32_t index, serial;
+        } block; /* of EVENT_NATIVE_ALLOC: see native_memory/blocks.h */
+    };
 };
 
 /* A later piece of a long wait has a count of 0, as it is no further wait. */

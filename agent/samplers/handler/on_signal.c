@@ -112,7 +112,7 @@ void on_signal(int number, siginfo_t *info, void *context)
     int saved_errno = errno;
     struct thread_slot *slot = events_are_open() ? slot_of_signal(info) : NULL;
     struct delivery delivery = {slot, info, context, .may_walk = true};
-    if (slot != NULL && !walk_stack_run(sample, &delivery, context)) {
+    if (slot != NULL && !walk_stack_run(sample, &delivery, has_alternate_stack(context))) {
         delivery.may_walk = false;
         sample(&delivery);
     }

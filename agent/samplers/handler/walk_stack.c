@@ -40,7 +40,7 @@ static void call_without_alternate_stack(void *argument)
     }
 }
 
-bool walk_stack_run(void (*work)(void *), void *argument, const void *context)
+bool walk_stack_run(void (*work)(void *), void *argument, bool has_alternate)
 {
     uint64_t used = atomic_load_explicit(&stacks_in_use, memory_order_relaxed);
     size_t index = 0;
@@ -52,7 +52,7 @@ bool walk_stack_run(void (*work)(void *), void *argument, const void *context)
     } while (!atomic_compare_exchange_weak(&stacks_in_use, &used, used | UINT64_C(1) << index));
 
     uint8_t *top = stacks + (index + 1) * WALK_STACK_BYTES;
-    if (has_alternate_stack(context)) {
+    if (has_alternate) {
         arch_call_on_stack(top, call_without_alternate_stack, &(struct call){work, argument});
     } else {
         arch_call_on_stack(top, work, argument);

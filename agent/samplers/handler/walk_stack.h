@@ -16,10 +16,10 @@
 void walk_stacks_configure(uint8_t *memory);
 
 /*
- * Runs work(argument) on a free stack, or returns false if there is none. `context` is the
- * handler's ucontext_t. Every signal but the faults must be blocked.
+ * Runs work(argument) on a free stack, or returns false if there is none. Every signal but the
+ * faults must be blocked.
  */
-bool walk_stack_run(void (*work)(void *), void *argument, const void *context);
+bool walk_stack_run(void (*work)(void *), void *argument, bool has_alternate);
 
 /* Whether the thread that a signal interrupted at `context` has an alternate signal stack. */
 bool has_alternate_stack(const void *context);
