@@ -77,6 +77,7 @@ const struct event_kind_description EVENT_KINDS[EVENT_KIND_COUNT] = {
          .value_metric = {"native", "Native memory in use"},
          .interval_fact = FACT_NATIVE_INTERVAL,
          .why_none = NATIVE_IS_OFF,
+         .why_none_if_on = "every sampled block was freed",
          .blind_spot =
              "Only what malloc and mmap have given out during the recording is counted, whether "
              "it is resident or not. `jvmprof memory` shows all that is resident."},
@@ -88,7 +89,8 @@ const struct event_kind_description EVENT_KINDS[EVENT_KIND_COUNT] = {
                             .count_title = "BLOCKS",
                             .value_metric = {"native-alloc", "Native allocation"},
                             .interval_fact = FACT_NATIVE_INTERVAL,
-                            .why_none = NATIVE_IS_OFF},
+                            .why_none = NATIVE_IS_OFF,
+                            .why_none_if_on = "less than the sampling interval was allocated"},
 };
 
 enum event_kind event_kind_numbered(uint64_t file_number)

@@ -48,9 +48,10 @@ struct event_kind_description {
     const char *count_title;  /* of those things, as the title of a column */
     struct event_metric value_metric;
     struct event_metric count_metric;
-    const char *interval_fact; /* if above 0, no events mean that none happened; or NULL */
-    const char *why_none;      /* the likely causes of an input without such events */
-    const char *blind_spot;    /* a sentence on what our sampler never sees; or NULL */
+    const char *interval_fact;  /* if above 0, no events mean that none happened; or NULL */
+    const char *why_none;       /* the likely causes of an input without such events */
+    const char *why_none_if_on; /* the cause if the sampler was on; or NULL for the same */
+    const char *blind_spot;     /* a sentence on what our sampler never sees; or NULL */
 };
 
 extern const struct event_kind_description EVENT_KINDS[EVENT_KIND_COUNT];

@@ -48,6 +48,7 @@ bool live_sites_hold(const struct live_sites *sites, const struct stack *stack)
 void live_site_add(struct live_site *site, uint64_t size, uint64_t count, int64_t age_ns)
 {
     site->samples++;
+    site->variance += (double)size * (double)size * (double)count * ((double)count - 1);
     site->objects += count;
     site->bytes += size * count;
     site->byte_milliseconds += (double)(size * count) * (double)age_ns / (double)NS_PER_MILLISECOND;
@@ -111,6 +112,18 @@ static void write_site(struct snapshot *snapshot, struct live_site *site)
     memory_free(account, out.location_id);
 }
 
+/*
+ * Readers take the error from the number of samples, as if all weighed alike. Those of native
+ * memory weigh more the later they came, once its table fills. This is the number that gives the
+ * true error.
+ */
+static uint32_t effective_samples(const struct live_site *site)
+{
+    double bytes = (double)site->bytes;
+    double samples = 1 / (site->variance / (bytes * bytes) + 1 / (double)site->objects) + 0.5;
+    return samples < 1 ? 1 : samples < site->samples ? (uint32_t)samples : site->samples;
+}
+
 static bool add_to_snapshot(void *value, void *context)
 {
     struct live_site *site = value;
@@ -124,7 +137,8 @@ static bool add_to_snapshot(void *value, void *context)
     }
     size_t i = snapshot->count++;
     snapshot->out.site_id[i] = site->id;
-    snapshot->out.samples[i] = site->samples;
+    snapshot->out.samples[i] =
+        snapshot->sites->kind == EVENT_NATIVE ? effective_samples(site) : site->samples;
     snapshot->out.objects[i] = site->objects;
     snapshot->out.bytes[i] = site->bytes;
     snapshot->out.mean_age_ms[i] = (uint64_t)(site->byte_milliseconds / (double)site->bytes);
@@ -140,6 +154,7 @@ static bool add_to_snapshot(void *value, void *context)
     site->objects = 0;
     site->bytes = 0;
     site->byte_milliseconds = 0;
+    site->variance = 0;
     return true;
 }
 

@@ -16,6 +16,7 @@ struct live_site {
     uint64_t objects;
     uint64_t bytes;
     double byte_milliseconds;
+    double variance; /* of `bytes` */
 };
 
 /* Starts as all zeroes, but for `kind`. */

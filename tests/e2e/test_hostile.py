@@ -63,6 +63,10 @@ def test_the_jvm_survives(on_jdk, scenario, turn, walker, tmp_path):
             assert {names.count("testapps.Hazards.recurse") for names in whole} == {
                 1000
             }
+    if "blocks" in steps:  # 256 blocks are in use, of 10 kB on average
+        churn = "testapps.NativeBlocks.churn"
+        assert profile.total("native_inuse_space", churn) < 6e6
+        assert profile.total("native_alloc_space", churn) > 20e6
     if "requests" in scenario.name:
         assert Requests(path).counts
     if scenario.name == "unloading":  # names outlive their classes

@@ -4,9 +4,13 @@
 #define MAX_HEAP_BLOCKS (MAX_BLOCK_BUCKETS * BLOCK_WAYS)
 #define MAX_MAPPINGS MAX_BLOCK_BUCKETS
 #define MAPPING_PARTS 64
-/* The interval doubles with each 32nd of the table that fills, after the first quarter. */
+/*
+ * The interval doubles with each 32nd of a table that fills, after the first few. Those are fewer
+ * for the heap, where a bucket can be full long before the table is.
+ */
 #define PRESSURE_STEPS 32
-#define STEPS_WITHOUT_PRESSURE 7
+#define FREE_HEAP_STEPS 3
+#define FREE_MAPPING_STEPS 7
 
 struct mapping {
     _Atomic uintptr_t start; /* 0 while the entry is free */
@@ -65,7 +69,8 @@ void blocks_reset(size_t count)
 int blocks_pressure(enum block_source source)
 {
     int steps = counts[source] * PRESSURE_STEPS / (int)capacity_of(source);
-    return steps > STEPS_WITHOUT_PRESSURE ? steps - STEPS_WITHOUT_PRESSURE : 0;
+    int free_steps = source == BLOCK_HEAP ? FREE_HEAP_STEPS : FREE_MAPPING_STEPS;
+    return steps > free_steps ? steps - free_steps : 0;
 }
 
 /* A serial is odd, and so never 0. */

@@ -38,10 +38,10 @@ static size_t page_bytes;
 
 #define ORIGINAL(index, replacement) ((__typeof__(&(replacement)))hooks[index].original)
 
-static inline void *note(enum block_source source, void *address, size_t size)
+static inline void *note(void *address, size_t size)
 {
-    if (__builtin_expect(sample_picks(size), false) && address != NULL) {
-        sample_allocation(&(struct allocation){source, address, size, 0});
+    if (address != NULL && __builtin_expect(sample_picks(size), false)) {
+        sample_allocation(&(struct allocation){BLOCK_HEAP, address, size, 0});
     }
     return address;
 }
@@ -57,7 +57,7 @@ static inline void forget(void *address)
 #define ALLOCATING_HOOK(name, index, parameters, arguments, size)                                  \
     static void *name parameters                                                                   \
     {                                                                                              \
-        return note(BLOCK_HEAP, ORIGINAL(index, name) arguments, size);                            \
+        return note(ORIGINAL(index, name) arguments, size);                                        \
     }
 
 ALLOCATING_HOOK(on_malloc, HOOK_MALLOC, (size_t size), (size), size)
@@ -90,13 +90,13 @@ FREEING_HOOK(on_delete_array_sized, HOOK_DELETE_ARRAY_SIZED, (void *address, siz
 static void *on_realloc(void *address, size_t size)
 {
     forget(address);
-    return note(BLOCK_HEAP, ORIGINAL(HOOK_REALLOC, on_realloc)(address, size), size);
+    return note(ORIGINAL(HOOK_REALLOC, on_realloc)(address, size), size);
 }
 
 static int on_posix_memalign(void **address, size_t unit, size_t size)
 {
     int error = ORIGINAL(HOOK_POSIX_MEMALIGN, on_posix_memalign)(address, unit, size);
-    note(BLOCK_HEAP, error == 0 ? *address : NULL, size);
+    note(error == 0 ? *address : NULL, size);
     return error;
 }
 
@@ -119,8 +119,10 @@ static void *on_mmap(void *wanted, size_t size, int protection, int flags, int f
     }
     /* It replaces what was there, or what was unmapped in a way that we do not see. */
     forget_mapping(address, size);
-    bool takes_memory = (flags & MAP_ANONYMOUS) != 0 && (protection & PROT_WRITE) != 0;
-    return takes_memory ? note(BLOCK_MAPPING, address, whole_pages(size)) : address;
+    if ((flags & MAP_ANONYMOUS) != 0 && (protection & PROT_WRITE) != 0) {
+        sample_allocation(&(struct allocation){BLOCK_MAPPING, address, whole_pages(size), 0});
+    }
+    return address;
 }
 
 /* Nothing tells whether a mapping is anonymous, so only one that was sampled is followed. */

@@ -32,15 +32,33 @@ struct sample_stripe sample_stripes[1 << SAMPLE_STRIPE_BITS];
 _Atomic uint64_t sample_interval_bytes;
 atomic_bool sample_is_on;
 
+/* Mappings have a table and so an interval of their own, and are rare enough to share one state. */
+static struct sample_stripe mapping_stripe;
 static pid_t own_pid;
 static _Atomic uint64_t lost_count;
 
+/* Returns the bytes from the last pick to the next. */
+static int64_t start_interval(struct sample_stripe *stripe, int64_t interval, uint64_t *random)
+{
+    int64_t pick = (int64_t)(chance_uniform(random) * (double)interval);
+    stripe->interval_bytes = interval;
+    return atomic_exchange(&stripe->bytes_after_pick, interval - pick) + pick;
+}
+
+static void reset_stripe(struct sample_stripe *stripe, uint64_t *random)
+{
+    stripe->bytes_after_pick = 0;
+    stripe->bytes_to_pick = start_interval(stripe, (int64_t)sample_interval_bytes, random);
+}
+
 void sample_configure(uint64_t interval_bytes)
 {
-    for (size_t i = 0; i < (size_t)1 << SAMPLE_STRIPE_BITS; i++) {
-        sample_stripes[i].random = chance_seed(i);
-    }
     sample_interval_bytes = interval_bytes;
+    uint64_t random = chance_seed(interval_bytes);
+    for (size_t i = 0; i < (size_t)1 << SAMPLE_STRIPE_BITS; i++) {
+        reset_stripe(&sample_stripes[i], &random);
+    }
+    reset_stripe(&mapping_stripe, &random);
     own_pid = getpid();
     lost_count = 0;
 }
@@ -50,21 +68,34 @@ uint64_t sample_lost_count(void)
     return lost_count;
 }
 
-/*
- * How many blocks a picked one stands for, or 0 to pass it over. The interval grows as the table of
- * blocks or the event buffer fills. The weight follows the chance, so no bias comes of that.
- */
+/* It grows as the table of blocks or the event buffer fills. */
+static int64_t current_interval(enum block_source source)
+{
+    int doublings = blocks_pressure(source) + events_pressure();
+    return (int64_t)sample_interval_bytes
+           << (doublings < MAX_DOUBLINGS ? doublings : MAX_DOUBLINGS);
+}
+
+/* How many blocks this one stands for, or 0 to pass it over. */
 static uint64_t weigh(const struct allocation *allocation)
 {
-    int doublings = blocks_pressure(allocation->source) + events_pressure();
-    double size = (double)allocation->size;
-    double usual = (double)sample_interval_bytes;
-    double interval =
-        usual * (double)(UINT64_C(1) << (doublings < MAX_DOUBLINGS ? doublings : MAX_DOUBLINGS));
-    double picked_weight = size < usual ? usual / size : 1;
-    double weight = size < interval ? interval / size : 1;
+    int64_t size = (int64_t)allocation->size;
+    int64_t interval = current_interval(allocation->source);
+    if (size >= interval) {
+        return 1;
+    }
+    bool is_mapping = allocation->source == BLOCK_MAPPING;
+    struct sample_stripe *stripe = is_mapping ? &mapping_stripe : sample_own_stripe();
+    bool is_counted = !is_mapping && size < (int64_t)sample_interval_bytes;
+    int64_t left = stripe->bytes_to_pick - (is_counted ? 0 : size);
+    int64_t bytes = 0;
     uint64_t random = chance_seed((uintptr_t)allocation->address);
-    return chance_uniform(&random) * weight < picked_weight ? chance_round(&random, weight) : 0;
+    while (left < 0) {
+        bytes += stripe->interval_bytes;
+        left += start_interval(stripe, interval, &random);
+    }
+    stripe->bytes_to_pick = left;
+    return size > 0 ? chance_round(&random, (double)bytes / (double)size) : 0;
 }
 
 static struct frame_list without_own_frames(struct frame_list list)

@@ -9,6 +9,9 @@
 
 /* A block takes about 50 bytes here and in the writer, so all take a 40th of `memlimit` at most. */
 #define LIMIT_BYTES_PER_BLOCK 2048
+/* As a divisor of the table's size. A few blocks meet a full bucket by chance, and change little.
+ */
+#define LOSS_WORTH_A_NOTE 256
 
 static void start(JNIEnv *env, const struct options *options)
 {
@@ -35,7 +38,7 @@ static void tick(JNIEnv *env)
         return;
     }
     patching_catch_up();
-    if (sample_lost_count() > 0) {
+    if (sample_lost_count() > blocks_capacity() / LOSS_WORTH_A_NOTE) {
         log_caveat("some samples of native memory found no room, so its bytes may read too low; "
                    "raise nativemem= or memlimit=");
     }

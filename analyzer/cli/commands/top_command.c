@@ -27,7 +27,7 @@ static bool choose_growth(struct query *query, struct row_options *options, stru
         return error_usage(error, "--growing is per second, and takes no --per");
     }
     query->is_metric_settled = true;
-    options->levels[0] = &BY_SITE;
+    options->levels[0] = query->selection.metric == METRIC_NATIVE ? &BY_OWN : &BY_SITE;
     return query_list(query, "by").count <= 1 ||
            error_usage(error, "--growing takes one level of --by");
 }

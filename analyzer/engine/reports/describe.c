@@ -208,9 +208,11 @@ void describe_emptiness(const struct view *view, struct result *result)
     struct metric_description metric = metric_describe(view->metric);
     struct view whole = view_with_window(view, model->extent);
     const struct label_filter *filter = missing_label(view);
+    const struct event_kind_description *row = &EVENT_KINDS[metric.kind];
     if (model->events[metric.kind].length == 0) {
+        bool was_on = row->why_none_if_on && kind_was_recorded(model, metric.kind);
         result_note(result, "The input has no %s samples: %s.", metric.name,
-                    EVENT_KINDS[metric.kind].why_none);
+                    was_on ? row->why_none_if_on : row->why_none);
     } else if (filter) {
         result_note(result, "The input's %s samples have no %s, so --%s leaves none.", metric.name,
                     filter->key, filter->flag);

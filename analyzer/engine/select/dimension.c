@@ -65,14 +65,30 @@ static const char *declaring_class_of(const struct namer *namer, uint32_t frame)
     return scope_of(namer, frame, name_class_length);
 }
 
+/* A native method has no lines, so the line that asked for native memory is its caller's. */
+static struct stack from_caller_of_native_code(const struct namer *namer, struct stack stack)
+{
+    const struct model *model = namer->view->model;
+    bool is_native = namer->events == &model->events[EVENT_NATIVE] ||
+                     namer->events == &model->events[EVENT_NATIVE_ALLOC];
+    for (size_t i = 0; is_native && i + 1 < stack.depth; i++) {
+        if (site_is_source_code(model, stack.frames[i])) {
+            size_t skipped = i + (model_frame_at(model, stack.frames[i])->line == 0 &&
+                                  model_frame_at(model, stack.frames[i + 1])->line != 0);
+            return (struct stack){.frames = stack.frames + skipped, .depth = stack.depth - skipped};
+        }
+    }
+    return stack;
+}
+
 static uint32_t pick_site(const struct namer *namer, struct stack stack)
 {
-    return site_frame(namer->view->model, stack);
+    return site_frame(namer->view->model, from_caller_of_native_code(namer, stack));
 }
 
 static uint32_t pick_own(const struct namer *namer, struct stack stack)
 {
-    return site_own_frame(stack, namer->ownerships);
+    return site_own_frame(from_caller_of_native_code(namer, stack), namer->ownerships);
 }
 
 static const char *label_of(const struct namer *namer, const struct context *context)

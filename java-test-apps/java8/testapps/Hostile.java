@@ -35,6 +35,8 @@ public final class Hostile {
     String plugin = System.getProperty("java.library.path") + "/libplugin.so";
     Map<String, Tasks.Task> steps = new HashMap<>();
     steps.put("malloc", NativeWork::churnMalloc);
+    steps.put("blocks", NativeBlocks::churn);
+    steps.put("fork", NativeBlocks::allocateInChild);
     steps.put("dlopen", () -> NativeWork.runPlugin(plugin, NATIVE_ROUNDS));
     steps.put("hidden-stack", () -> NativeWork.computeOnHiddenStack(10 * NATIVE_ROUNDS));
     steps.put("callback", NativeWork::callBack);

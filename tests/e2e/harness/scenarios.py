@@ -15,10 +15,11 @@ class Scenario:
     jvm_flags: str = ""
     since_jdk: int = 8
     traces: str = ""  # methods in testapps
+    options: str = ""
 
     def agent_options(self) -> str:
         traces = [f"trace=testapps.{method}" for method in self.traces.split()]
-        return ",".join([AGENT_OPTIONS, *traces])
+        return ",".join([AGENT_OPTIONS, *traces, *self.options.split()])
 
     def program(self, seconds: float) -> str:
         return f"Hostile {seconds} {self.steps}"
@@ -29,6 +30,11 @@ class Scenario:
 
 ALL = [
     Scenario("native", "malloc malloc dlopen callback threads"),
+    Scenario(
+        "native-memory",
+        "blocks blocks fork dlopen threads retarget deoptimized throwaway",
+        options="nativemem=16k",
+    ),
     Scenario("deep", "deep faults exceptions"),
     Scenario(
         "deoptimization",
