@@ -4,6 +4,11 @@
 
 #define FORMAT_VERSION 2
 
+/* A line's hash in Function.line_hash. The masked bits depend only on what it calls and allocates.
+ */
+#define LINE_HASH_SIZE 2
+#define LINE_SHAPE_MASK 0x3FU
+
 /* Keys of labels. */
 #define FORMAT_LABEL_THREAD "thread"
 #define FORMAT_LABEL_STATE "state"

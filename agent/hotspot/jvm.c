@@ -26,8 +26,11 @@ bool jvm_connect(JavaVM *vm, const jvmtiEventCallbacks *callbacks)
     }
     jvm = (struct jvm){vm, jvmti, jdk_version(jvmti)};
     (*jvmti)->SetEventCallbacks(jvmti, callbacks, sizeof *callbacks);
-    jvm_add_capabilities(
-        (jvmtiCapabilities){.can_get_line_numbers = 1, .can_get_source_file_name = 1});
+    /* HotSpot always keeps what these read, and runs the same code with and without them. */
+    jvm_add_capabilities((jvmtiCapabilities){.can_get_line_numbers = 1,
+                                             .can_get_source_file_name = 1,
+                                             .can_get_bytecodes = 1,
+                                             .can_get_constant_pool = 1});
     return true;
 }
 

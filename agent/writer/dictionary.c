@@ -93,10 +93,15 @@ uint32_t dictionary_mapping(struct dictionary *dictionary, const char *path, con
     return id;
 }
 
-struct function dictionary_function(struct dictionary *dictionary, struct function_key key)
+struct function dictionary_java_function(struct dictionary *dictionary, struct function_key key,
+                                         const struct fingerprint *fingerprint)
 {
+    struct {
+        struct function_key key;
+        uint32_t fingerprint;
+    } whole_key = {key, fingerprint->whole};
     uint32_t id = 0;
-    if (number(&dictionary->functions, &key, sizeof key, &id)) {
+    if (number(&dictionary->functions, &whole_key, sizeof whole_key, &id)) {
         Pprof__Function function = PPROF__FUNCTION__INIT;
         function.id = id;
         function.name = key.name;
@@ -106,10 +111,20 @@ struct function dictionary_function(struct dictionary *dictionary, struct functi
         function.filename = key.file;
         function.start_line = key.first_line;
         function.signature = key.signature;
+        function.fingerprint = fingerprint->whole;
+        function.n_line_step = fingerprint->line_count;
+        function.line_step = fingerprint->line_steps;
+        function.line_hash = (ProtobufCBinaryData){fingerprint->line_count * LINE_HASH_SIZE,
+                                                   fingerprint->line_hashes};
         function.kind = (Pprof__FunctionKind)key.kind;
         DICTIONARY_ADD(dictionary, BATCH_FUNCTIONS, function, &function);
     }
     return (struct function){id, key.mapping};
+}
+
+struct function dictionary_function(struct dictionary *dictionary, struct function_key key)
+{
+    return dictionary_java_function(dictionary, key, &(struct fingerprint){0});
 }
 
 uint32_t dictionary_location(struct dictionary *dictionary, struct function function, int line)

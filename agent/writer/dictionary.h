@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "agent/writer/fingerprint.h"
 #include "agent/writer/table.h"
 #include "profile/batch.h"
 
@@ -70,6 +71,9 @@ uint32_t dictionary_class(struct dictionary *dictionary, const char *name, size_
 uint32_t dictionary_mapping(struct dictionary *dictionary, const char *path, const char *build_id);
 
 struct function dictionary_function(struct dictionary *dictionary, struct function_key key);
+
+struct function dictionary_java_function(struct dictionary *dictionary, struct function_key key,
+                                         const struct fingerprint *fingerprint);
 
 uint32_t dictionary_location(struct dictionary *dictionary, struct function function, int line);
 

@@ -14,11 +14,6 @@
 #define LOCAL_REFERENCES 32
 #define STUB_MAPPING "JVM stubs"
 
-struct line {
-    int32_t first_bci;
-    int32_t number;
-};
-
 /* `function.id` is 0 for a method that was unloaded before it could be named. */
 struct method {
     struct function function;
@@ -99,6 +94,8 @@ static void name_method(struct symbolizer *symbolizer, struct method *method, jm
         struct dictionary *dictionary = symbolizer->dictionary;
         char text[PATH_MAX];
         size_t length = java_class_name(text, NAME_SIZE, signature, strlen(signature));
+        /* A class that was made at run time has lost the part of its name that varies. */
+        bool is_generated = length + strlen("L;") < strlen(signature);
         snprintf(text + length, sizeof text - length, ".%s", name);
         method->wait = wait_kind_of(text);
         struct function_key key = {.name = dictionary_string(dictionary, text),
@@ -108,7 +105,13 @@ static void name_method(struct symbolizer *symbolizer, struct method *method, jm
         key.first_line = first_line(method);
         class_origin(text, sizeof text, symbolizer->env, class, signature);
         key.mapping = text[0] != '\0' ? dictionary_mapping(dictionary, text, "") : 0;
-        method->function = dictionary_function(dictionary, key);
+        struct code_reader *reader = &symbolizer->code_reader;
+        struct java_method java = {id, class, signature, method->lines, (size_t)method->line_count};
+        struct fingerprint fingerprint = is_generated || method->line_count == 0
+                                             ? (struct fingerprint){0}
+                                             : code_reader_read(reader, symbolizer->env, &java);
+        method->function = dictionary_java_function(dictionary, key, &fingerprint);
+        fingerprint_release(&fingerprint, &reader->account);
     }
     jvm_free(signature);
     jvm_free(name);
@@ -249,9 +252,12 @@ void symbolizer_forget(struct symbolizer *symbolizer)
 {
     table_clear(&symbolizer->frames);
     table_clear(&symbolizer->methods);
+    code_reader_clear(&symbolizer->code_reader, symbolizer->env);
 }
 
 size_t symbolizer_memory_bytes(const struct symbolizer *symbolizer)
 {
-    return symbolizer->frames.account.bytes + symbolizer->methods.account.bytes;
+    const struct code_reader *reader = &symbolizer->code_reader;
+    return symbolizer->frames.account.bytes + symbolizer->methods.account.bytes +
+           reader->pools.account.bytes + reader->account.bytes;
 }

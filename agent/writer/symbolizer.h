@@ -5,6 +5,7 @@
 #include <jni.h>
 
 #include "agent/core/handler/frames.h"
+#include "agent/writer/code_reader.h"
 #include "agent/writer/dictionary.h"
 
 /* What a thread that is stopped in a method is doing. */
@@ -26,6 +27,7 @@ struct symbolizer {
     struct dictionary *dictionary;
     struct table frames;
     struct table methods;
+    struct code_reader code_reader;
 };
 
 struct symbol symbolizer_frame(struct symbolizer *symbolizer, struct frame frame);

@@ -148,7 +148,9 @@ static bool answer(struct query *query, struct error *error)
         return false;
     }
     runs.requests = per.counts;
-    query->exit_code = EXIT_CODES[check_report(&runs, rules.items, rules.count, &query->result)];
+    bool is_for_review = arguments_has(query->arguments, "markdown");
+    query->exit_code =
+        EXIT_CODES[check_report(&runs, rules.items, rules.count, is_for_review, &query->result)];
     return true;
 }
 
@@ -163,7 +165,8 @@ const struct command check_command = {
         "Prefer --per request: rates per second swing between identical runs, and the CPU\n"
         "time and bytes of requests are counted exactly.\n\n"
         "Exits with 0 for a pass, 3 for a regression, and 4 if noise could explain the\n"
-        "result.\n",
+        "result. --markdown gives a comment for a pull request, with the guilty lines and\n"
+        "whether they were edited.\n",
     .examples = "  jvmprof check new.pb.gz --baseline old.pb.gz --per request --max alloc=+5%\n"
                 "  jvmprof check new.pb.gz --request 'GET /orders' --max latency-p99=200ms\n"
                 "  jvmprof check new.pb.gz --warmup 30s --max pause-p99=50ms \\\n"

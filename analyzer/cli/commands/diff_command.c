@@ -43,10 +43,12 @@ static bool open_comparison(struct query *query, size_t limit, struct comparison
         !per_check(&per, views, SIDE_COUNT, error)) {
         return false;
     }
+    const struct builds *builds = builds_match(views, &query->arena);
     *comparison =
         per.is_given && !per.counts
             ? comparison_per_request(&views[SIDE_BEFORE], &views[SIDE_AFTER], &query->arena)
             : comparison_of(&views[SIDE_BEFORE], &views[SIDE_AFTER], per.counts);
+    comparison->builds = builds;
     diff_describe(comparison, &query->result);
     if (!per.counts) {
         request_change_tables(comparison, limit > BRIEF_ROWS ? BRIEF_ROWS : limit, &query->result);
@@ -129,7 +131,9 @@ const struct command diff_command = {
         "it first says how much of the change is more traffic, a different mix of requests,\n"
         "or a higher cost for each. Without --by it then lists your own code, and classes\n"
         "and sites, or methods. It also compares two heap dumps. AFTER may be only a window\n"
-        "of the same input.\n",
+        "of the same input.\n\n"
+        "Between two builds, a row has the later one's name and line, however the code moved.\n"
+        "It is marked 'edited' if its method's bytecode changed.\n",
     .examples = "  jvmprof diff run.pb.gz@0s..30s run.pb.gz@30s.. --metric alloc\n"
                 "  jvmprof diff old.pb.gz new.pb.gz --per request\n"
                 "  jvmprof diff /var/lib/jvmprof@version=1.4 @version=1.5 --service shop\n"

@@ -56,9 +56,14 @@ uint32_t model_function(struct model *model, struct function function)
     return intern(model, &model->functions, &function, sizeof function);
 }
 
+uint32_t model_code(struct model *model, const struct code *code)
+{
+    return intern(model, &model->codes, code, code_size(code->line_count));
+}
+
 uint32_t model_frame(struct model *model, uint32_t function, uint32_t line)
 {
-    struct frame frame = {function, line};
+    struct frame frame = {function, line & ~EARLIER_LINE_BIT};
     return intern(model, &model->frames, &frame, sizeof frame);
 }
 

@@ -44,6 +44,7 @@ int64_t model_clamp(int64_t value);
 uint32_t model_string(struct model *model, const char *text);
 uint32_t model_string_sized(struct model *model, const char *bytes, size_t size);
 uint32_t model_function(struct model *model, struct function function);
+uint32_t model_code(struct model *model, const struct code *code);
 uint32_t model_frame(struct model *model, uint32_t function, uint32_t line);
 uint32_t model_stack(struct model *model, const uint32_t *frames_leaf_first, size_t depth);
 uint32_t model_context(struct model *model, const struct label_list *labels);

@@ -19,6 +19,7 @@ struct model *model_create(void)
     for (int string = 0; string < KNOWN_STRING_COUNT; string++) {
         model_string(model, KNOWN_STRINGS[string]);
     }
+    model_code(model, &(struct code){0});
     uint32_t unknown_frame = model_marker_frame(model, "[no stack]");
     model_stack(model, &unknown_frame, 1);
     model_marker_frame(model, "[hidden]");
@@ -122,7 +123,7 @@ void model_destroy(struct model *model)
     struct interner *const sets[] = {&model->strings,     &model->functions,    &model->frames,
                                      &model->stacks,      &model->contexts,     &model->processes,
                                      &model->thread_keys, &model->request_keys, &model->gauge_names,
-                                     &model->warnings};
+                                     &model->warnings,    &model->codes};
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
         interner_release(sets[i]);
     }

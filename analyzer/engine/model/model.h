@@ -33,6 +33,7 @@ struct function {
     uint32_t kind;       /* enum function_kind */
     uint32_t signature;  /* string: the JVM's descriptor, such as (ILjava/lang/String;)V */
     uint32_t first_line; /* the lowest that has code; 0 if unknown */
+    uint32_t code;       /* for model_code_at */
 };
 
 /* How a function is shown. All are strings. */
@@ -48,6 +49,22 @@ struct kept_source {
     uint32_t path; /* string */
     uint32_t text; /* string */
 };
+
+struct code_line {
+    uint32_t number;
+    uint32_t hash; /* see LINE_SHAPE_MASK */
+};
+
+/* What finds a Java method and its lines again in another build. */
+struct code {
+    uint32_t fingerprint; /* of its bytecode; 0 if unknown */
+    uint32_t line_count;
+    struct code_line lines[]; /* by rising number */
+};
+
+/* In a comparison, these mark a line or a name of the earlier build that means other code now. */
+#define EARLIER_SUFFIX " (earlier)"
+#define EARLIER_LINE_BIT (UINT32_C(1) << 31)
 
 struct frame {
     uint32_t function;
@@ -119,6 +136,7 @@ struct unparsed_line {
 struct model {
     struct interner strings;
     struct interner functions;
+    struct interner codes;
     struct interner frames;
     struct interner stacks;
     struct interner contexts;
@@ -170,6 +188,16 @@ static inline const char *model_text(const struct model *model, uint32_t string)
 static inline const struct function *model_function_at(const struct model *model, uint32_t id)
 {
     return model->functions.keys.items[id].bytes;
+}
+
+static inline const struct code *model_code_at(const struct model *model, uint32_t id)
+{
+    return model->codes.keys.items[id].bytes;
+}
+
+static inline size_t code_size(size_t line_count)
+{
+    return sizeof(struct code) + line_count * sizeof(struct code_line);
 }
 
 static inline const struct frame *model_frame_at(const struct model *model, uint32_t id)

@@ -120,9 +120,9 @@ static void transfer_events(struct transfer *transfer, struct model *model, enum
 
 static void transfer_model(struct transfer *transfer, struct model *model)
 {
-    struct interner *const sets[] = {&model->strings,  &model->functions,  &model->frames,
-                                     &model->stacks,   &model->contexts,   &model->processes,
-                                     &model->warnings, &model->gauge_names};
+    struct interner *const sets[] = {&model->strings,  &model->functions,   &model->frames,
+                                     &model->stacks,   &model->contexts,    &model->processes,
+                                     &model->warnings, &model->gauge_names, &model->codes};
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
         transfer_interner(transfer, sets[i]);
     }

@@ -147,6 +147,8 @@ void diff_describe(const struct comparison *comparison, struct result *result)
     if (comparison->basis == BASIS_TOTAL && !metric_is_level(view->metric)) {
         result_note(result, "An input has no duration, so totals are compared, and not rates.");
     }
+    code_describe_libraries(comparison->builds, result);
+    code_note_limits(comparison->builds, result);
 }
 
 static struct change change_of(const struct diff *diff, const struct node *node,
@@ -191,6 +193,7 @@ static void add_columns(struct table *table, const struct comparison *comparison
         {"change", "CHANGE", unit, rate | COLUMN_SIGNED},
         {"margin", "+-", unit, rate},
         {NULL, "", UNIT_TEXT, 0},
+        {NULL, "CODE", UNIT_TEXT, 0},
         {"before_per_s", NULL, unit, 0},
         {"after_per_s", NULL, unit, 0},
         {"before_samples", NULL, UNIT_COUNT, 0},
@@ -200,7 +203,35 @@ static void add_columns(struct table *table, const struct comparison *comparison
     table_columns(table, columns, COUNT_OF(columns));
 }
 
-static void add_cells(struct table *table, const struct diff *diff, const struct tree_row *row)
+/* They come last, so that the columns of a CSV file keep their places. */
+static void add_code_columns(struct table *table)
+{
+    table_column(table, (struct column){"code_changed", NULL, UNIT_BOOLEAN, 0});
+    table_column(table, (struct column){"line_changed", NULL, UNIT_BOOLEAN, 0});
+    table_column(table, (struct column){"before_name", NULL, UNIT_NAME, 0});
+}
+
+static void add_code_cells(struct table *table, struct code_history code)
+{
+    table_number(table, code_change_number(code.method));
+    table_number(table, code_change_number(code.line));
+    table_text(table, code.before_name);
+}
+
+/* `below` names the rows under the diff's own levels. */
+static struct code_history history_of(struct diff *diff, const struct tree_row *row,
+                                      const struct dimension *below)
+{
+    if (row->folded_count) {
+        return (struct code_history){0};
+    }
+    return code_history_of(diff->comparison->builds, &diff->tree, row->node,
+                           row->depth < diff->level_count ? diff->levels[row->depth] : below,
+                           &diff->tree.arena);
+}
+
+static void add_cells(struct table *table, const struct diff *diff, const struct tree_row *row,
+                      struct code_history code)
 {
     const struct tally *sides = diff->uses_totals ? row->total : row->self;
     struct change change =
@@ -216,6 +247,7 @@ static void add_cells(struct table *table, const struct diff *diff, const struct
     table_number(table, change.difference);
     table_number(table, change.margin);
     table_text(table, mark);
+    table_text(table, code.method == CODE_EDITED ? "edited" : NULL);
     for (int side = 0; side < SIDE_COUNT; side++) {
         double value = is_recorded(diff->comparison, (enum side)side) ? sides[side].value : NAN;
         table_number(table, per_second(&diff->comparison->views[side], value));
@@ -262,10 +294,13 @@ void diff_table(const struct comparison *comparison, const struct row_options *o
         result_table(result, is_nested ? TABLE_TREE : TABLE_ROWS, options->key, options->title);
     add_columns(table, comparison);
     origin_columns(table, options, &grouping);
+    add_code_columns(table);
     for (size_t i = 0; i < count; i++) {
         if (!rows[i].folded_count || (is_nested && !options->uses_totals)) {
-            add_cells(table, &diff, &rows[i]);
+            struct code_history code = history_of(&diff, &rows[i], &BY_METHOD);
+            add_cells(table, &diff, &rows[i], code);
             origin_cells(table, &diff.tree, &rows[i], options, &grouping);
+            add_code_cells(table, code);
         } else if (!is_nested && !options->is_brief) {
             result_say(result, "%u more row%s changed less; --limit 0 shows all.",
                        rows[i].folded_count, plural_s(rows[i].folded_count));
@@ -306,16 +341,19 @@ void diff_call_tree(const struct comparison *comparison, const struct call_tree_
     result->main_table = table;
     add_columns(table, comparison);
     table_column(table, (struct column){"name", options->walk.dimension->title, UNIT_NAME, 0});
+    add_code_columns(table);
     for (size_t i = 0; i < count; i++) {
-        add_cells(table, &diff, &rows[i]);
+        struct code_history code = history_of(&diff, &rows[i], options->walk.dimension);
+        add_cells(table, &diff, &rows[i], code);
         table_row_name(table, tree, &rows[i]);
+        add_code_cells(table, code);
     }
     result->arena.failed |= tree->arena.failed;
     tree_release(tree);
 }
 
 const char *diff_leader(const struct comparison *comparison, const struct dimension *dimension,
-                        bool is_rise, struct change *change, struct arena *arena)
+                        struct change *change, struct arena *arena)
 {
     struct diff diff = {.comparison = comparison};
     struct grouping grouping = {.levels = {dimension}, .level_count = 1};
@@ -325,7 +363,7 @@ const char *diff_leader(const struct comparison *comparison, const struct dimens
     for (size_t id = 1; has_memory && id < diff.tree.nodes.count; id++) {
         const struct node *node = &diff.tree.nodes.items[id];
         struct change each = change_of(&diff, node, node->self, node->total);
-        double size = is_rise ? each.difference : fabs(each.difference);
+        double size = fabs(each.difference);
         if (size > largest) {
             largest = size;
             leader = node;

@@ -3,6 +3,7 @@
 #define ANALYZER_ENGINE_REPORTS_DIFF_H
 
 #include "analyzer/engine/reports/call_tree.h"
+#include "analyzer/engine/reports/code_changes.h"
 #include "analyzer/engine/reports/top.h"
 
 enum basis {
@@ -16,6 +17,7 @@ struct comparison {
     enum basis basis;
     struct exposure exposure;
     struct divisor requests[SIDE_COUNT]; /* if the inputs counted them; else zeroed */
+    const struct builds *builds;         /* from builds_match, for the caller to set; or NULL */
 };
 
 /* `requests` has a count for each side, or is NULL to compare per second. */
@@ -37,10 +39,10 @@ void diff_table(const struct comparison *comparison, const struct row_options *o
 void diff_call_tree(const struct comparison *comparison, const struct call_tree_options *options,
                     struct result *result);
 
-/* The name along `dimension` whose value rose most, or with `is_rise` false changed most either
- * way, in the arena; NULL if there is none. Sets `change`. */
+/* The name along `dimension` whose value changed most, in the arena; NULL if there is none.
+ * Sets `change`. */
 const char *diff_leader(const struct comparison *comparison, const struct dimension *dimension,
-                        bool is_rise, struct change *change, struct arena *arena);
+                        struct change *change, struct arena *arena);
 
 /* "12.0 MB/s", "12.0 kB per request" or "12.0 MB". */
 const char *comparison_text(const struct comparison *comparison, double value, struct arena *arena);

@@ -165,7 +165,7 @@ static void add_change(const struct search *search, size_t phase, struct table *
     struct comparison comparison = around(search, main_index, phase);
     const struct view *after = &comparison.views[SIDE_AFTER];
     struct change change = {0};
-    const char *leader = diff_leader(&comparison, &BY_OWN, false, &change, arena);
+    const char *leader = diff_leader(&comparison, &BY_OWN, &change, arena);
     table_row(table, 0);
     table_number(table, view_offset(after, after->window.start_ns));
     table_text(table, metric_describe(after->metric).name);

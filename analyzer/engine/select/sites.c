@@ -120,6 +120,9 @@ const char *site_frame_name(const struct model *model, uint32_t frame, struct ar
 {
     const char *method = model_method_name(model, frame);
     uint32_t line = model_frame_at(model, frame)->line;
+    if (line & EARLIER_LINE_BIT) {
+        return arena_format(arena, "%s:%u" EARLIER_SUFFIX, method, line & ~EARLIER_LINE_BIT);
+    }
     return line ? arena_format(arena, "%s:%u", method, line) : method;
 }
 

@@ -1,6 +1,7 @@
 #include "analyzer/formats/pprof/tables.h"
 
 #include "analyzer/formats/demangle.h"
+#include "profile/format.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -38,6 +39,32 @@ static uint32_t look_up(struct pprof_tables *tables, const struct id_map *map, u
     return value;
 }
 
+/* Lists that do not fit together, or lines that do not rise, count as no fingerprint. */
+static uint32_t make_code(struct model *model, const Pprof__Function *source)
+{
+    size_t count = source->n_line_step;
+    if (!source->fingerprint || count == 0 || source->line_hash.len != count * LINE_HASH_SIZE) {
+        return 0;
+    }
+    struct code *code = malloc(code_size(count));
+    if (!code) {
+        model->failed = true;
+        return 0;
+    }
+    *code = (struct code){source->fingerprint, (uint32_t)count};
+    uint64_t number = (uint64_t)model_clamp(source->start_line);
+    bool is_rising = true;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *hash = source->line_hash.data + i * LINE_HASH_SIZE;
+        number += source->line_step[i];
+        is_rising &= number < EARLIER_LINE_BIT && (i == 0 || source->line_step[i] > 0);
+        code->lines[i] = (struct code_line){(uint32_t)number, hash[0] | (uint32_t)hash[1] << 8};
+    }
+    uint32_t id = is_rising ? model_code(model, code) : 0;
+    free(code);
+    return id;
+}
+
 static uint32_t make_function(struct pprof_tables *tables, const Pprof__Function *source)
 {
     static const enum function_kind KINDS[] = {
@@ -52,6 +79,7 @@ static uint32_t make_function(struct pprof_tables *tables, const Pprof__Function
         .kind = (size_t)source->kind < COUNT_OF(KINDS) ? KINDS[source->kind] : FUNCTION_PLAIN,
         .signature = pprof_string(tables, source->signature),
         .first_line = source->start_line > 0 ? (uint32_t)source->start_line : 0,
+        .code = make_code(tables->model, source),
     };
     function.name = function.kind == FUNCTION_JAVA ? name : demangle(tables->model, name);
     return model_function(tables->model, function);

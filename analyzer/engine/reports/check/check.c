@@ -1,7 +1,7 @@
 #include "analyzer/engine/reports/check/check.h"
 
+#include "analyzer/engine/reports/check/culprits.h"
 #include "analyzer/engine/reports/describe.h"
-#include "analyzer/engine/reports/diff.h"
 #include "analyzer/engine/reports/requests/tail.h"
 #include "analyzer/engine/select/endpoints.h"
 
@@ -11,6 +11,12 @@
 #define MAX_LENGTH_FACTOR 100
 
 static const char *const VERDICT_NAMES[] = {"pass", "inconclusive", "fail"};
+
+struct checker {
+    const struct runs *runs;
+    struct view sides[SIDE_COUNT]; /* the first run and the checked one, with their code matched */
+    const struct builds *builds;
+};
 
 struct outcome {
     struct estimate baseline;
@@ -69,39 +75,42 @@ static bool keeps_nothing(const struct context *context)
     return false;
 }
 
-/* Against the first baseline, or against nothing. */
-static const char *blame(const struct runs *runs, const struct rule *rule,
-                         const struct dimension *dimension, const char **rise, struct arena *arena)
+/* The checked run against the first baseline, or against nothing. */
+static struct comparison compare(const struct checker *checker, const struct rule *rule,
+                                 struct arena *arena)
 {
-    size_t last = runs->baseline_count;
-    struct view before = view_with_metric(&runs->views[0], rule->metric);
-    struct view after = view_with_metric(&runs->views[last], rule->metric);
-    const double requests[] = {exposure_of(runs, 0, rule), exposure_of(runs, last, rule)};
+    const struct runs *runs = checker->runs;
+    struct view before = view_with_metric(&checker->sides[SIDE_BEFORE], rule->metric);
+    struct view after = view_with_metric(&checker->sides[SIDE_AFTER], rule->metric);
+    const double requests[] = {exposure_of(runs, 0, rule),
+                               exposure_of(runs, runs->baseline_count, rule)};
     struct comparison comparison =
         comparison_of(&before, &after, rule->is_per_request ? requests : NULL);
+    comparison.builds = checker->builds;
     if (runs->baseline_count == 0) {
         comparison.views[SIDE_BEFORE] = view_with_contexts(&before, keeps_nothing, arena);
     }
-    struct change change = {0};
-    const char *name = diff_leader(&comparison, dimension, true, &change, arena);
-    *rise = comparison_text(&comparison, change.difference, arena);
-    return name;
+    return comparison;
 }
 
-static void add_blame(struct table *table, const struct runs *runs, const struct rule *rule,
-                      struct arena *arena)
+static void add_blame(struct table *table, const struct checker *checker, const struct rule *rule,
+                      struct result *result)
 {
-    const char *site_rise;
-    const char *own_rise;
-    const char *site = blame(runs, rule, &BY_SITE, &site_rise, arena);
-    const char *own = blame(runs, rule, &BY_OWN, &own_rise, arena);
-    const char *sign = runs->baseline_count ? "+" : "";
-    table_text(table, site);
-    table_text(table, own);
-    table_text(table, site ? arena_format(arena, "%s (%s%s)", site, sign, site_rise) : NULL);
-    if (site && own && strcmp(site, own) != 0) {
-        table_text(table, arena_format(arena, "%s (%s%s)", own, sign, own_rise));
-    }
+    struct arena *arena = &result->arena;
+    struct comparison comparison = compare(checker, rule, arena);
+    bool has_baseline = checker->runs->baseline_count > 0;
+    struct culprit site = culprits_find(&comparison, &BY_SITE, arena).items[0];
+    struct culprit own = culprits_find(&comparison, &BY_OWN, arena).items[0];
+    bool shows_own = site.name && own.name && strcmp(site.name, own.name) != 0;
+    table_text(table, site.name);
+    table_text(table, own.name);
+    table_text(table, site.name ? culprit_text(&comparison, &site, has_baseline, arena) : NULL);
+    table_text(table, shows_own ? culprit_text(&comparison, &own, has_baseline, arena) : NULL);
+    table_text(table, NULL);
+    table_number(table, code_change_number(site.code.method));
+    table_text(table, site.code.before_name);
+    table_number(table, code_change_number(own.code.method));
+    code_note_limits(checker->builds, result);
 }
 
 /* Where the checked run's slow requests spent their extra time. */
@@ -125,9 +134,18 @@ static enum unit unit_of(const struct runs *runs, const struct rule *rule)
     return rule_is_of_share(rule) ? UNIT_PERCENT : UNIT_NANOSECONDS;
 }
 
-static void add_row(struct table *table, const struct runs *runs, const struct rule *rule,
-                    const struct outcome *outcome, struct arena *arena)
+/* Whether too much of something broke the rule, or may have. */
+static bool has_culprit(const struct rule *rule, const struct outcome *outcome)
 {
+    return outcome->verdict != VERDICT_PASS && !isnan(outcome->after.value) &&
+           rule->subject != RULE_ERRORS && rule->is_minimum == (rule->subject == RULE_THROUGHPUT);
+}
+
+static void add_row(struct table *table, const struct checker *checker, const struct rule *rule,
+                    const struct outcome *outcome, struct result *result)
+{
+    const struct runs *runs = checker->runs;
+    struct arena *arena = &result->arena;
     const double values[] = {outcome->baseline.value, outcome->after.value, outcome->limit,
                              outcome->margin};
     const char *suffix = rule->is_per_request ? "/req" : "/s";
@@ -144,14 +162,13 @@ static void add_row(struct table *table, const struct runs *runs, const struct r
                                              is_rate ? suffix : ""));
     }
     table_number(table, percent_of(values[1] - values[0], values[0]));
-    if (outcome->verdict == VERDICT_PASS || isnan(values[1]) || rule->subject == RULE_ERRORS ||
-        rule->is_minimum != (rule->subject == RULE_THROUGHPUT)) {
+    if (!has_culprit(rule, outcome)) {
         return;
     }
     if (rule->subject == RULE_LATENCY) {
         add_tail(table, &runs->views[runs->baseline_count], arena);
     } else {
-        add_blame(table, runs, rule, arena);
+        add_blame(table, checker, rule, result);
     }
 }
 
@@ -233,8 +250,27 @@ static void add_notes(const struct runs *runs, const struct rule *rule,
     }
 }
 
+static void add_review(const struct checker *checker, const struct rule *rule,
+                       struct result *result)
+{
+    struct arena *arena = &result->arena;
+    struct comparison comparison = compare(checker, rule, arena);
+    bool has_baseline = checker->runs->baseline_count > 0;
+    culprits_describe(&comparison, rule->text, has_baseline, result);
+    const char *after = view_argument(&checker->sides[SIDE_AFTER], arena);
+    const char *before = view_argument(&checker->sides[SIDE_BEFORE], arena);
+    const char *per = !rule->is_per_request ? ""
+                      : !checker->runs->requests
+                          ? " --per request"
+                          : arena_format(arena, " --per %.0f,%.0f", comparison.exposure.before,
+                                         comparison.exposure.after);
+    result_say(result, "To see all rows: jvmprof %s %s --metric %s%s",
+               has_baseline ? arena_format(arena, "diff %s", before) : "top", after,
+               metric_describe(rule->metric).name, has_baseline ? per : "");
+}
+
 enum verdict check_report(const struct runs *runs, const struct rule *rules, size_t rule_count,
-                          struct result *result)
+                          bool is_for_review, struct result *result)
 {
     const struct column columns[] = {
         {"verdict", "VERDICT", UNIT_TEXT, 0},
@@ -253,19 +289,33 @@ enum verdict check_report(const struct runs *runs, const struct rule *rules, siz
         {NULL, "Site:", UNIT_NAME, COLUMN_OWN_LINE},
         {NULL, "Own code:", UNIT_NAME, COLUMN_OWN_LINE},
         {NULL, "Slowest 1%:", UNIT_TEXT, COLUMN_OWN_LINE},
+        {"code_changed", NULL, UNIT_BOOLEAN, 0},
+        {.key = "before_name"},
+        {"own_code_changed", NULL, UNIT_BOOLEAN, 0},
     };
+    struct checker checker = {runs, .sides = {runs->views[0], runs->views[runs->baseline_count]}};
+    checker.builds = runs->baseline_count ? builds_match(checker.sides, &result->arena) : NULL;
+    bool *needs_review = ARENA_NEW(&result->arena, bool, rule_count);
     struct table *table = result_table(result, TABLE_ROWS, "rows", NULL);
     table_columns(table, columns, COUNT_OF(columns));
     enum verdict gravest = VERDICT_PASS;
-    for (size_t i = 0; i < rule_count; i++) {
+    for (size_t i = 0; needs_review && i < rule_count; i++) {
         struct outcome outcome = judge(runs, &rules[i], result);
-        add_row(table, runs, &rules[i], &outcome, &result->arena);
+        add_row(table, &checker, &rules[i], &outcome, result);
+        needs_review[i] =
+            is_for_review && has_culprit(&rules[i], &outcome) && rules[i].subject != RULE_LATENCY;
         add_notes(runs, &rules[i], &outcome, result);
         gravest = outcome.verdict > gravest ? outcome.verdict : gravest;
     }
     struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
     record_text(record, (struct column){.key = "verdict"}, VERDICT_NAMES[gravest]);
     result_say(result, "Verdict: %s", VERDICT_NAMES[gravest]);
+    for (size_t i = 0; needs_review && i < rule_count; i++) {
+        if (needs_review[i]) {
+            add_review(&checker, &rules[i], result);
+        }
+    }
+    code_describe_libraries(checker.builds, result);
     for (size_t run = 0; run <= runs->baseline_count; run++) {
         describe_input(&runs->views[run], result);
     }

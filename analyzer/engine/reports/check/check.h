@@ -12,8 +12,9 @@ enum verdict {
     VERDICT_FAIL,
 };
 
-/* Adds a row for each rule, and returns the gravest verdict. */
+/* Adds a row for each rule, and returns the gravest verdict. For a review it also lists the code
+ * that is to blame for each rule that did not pass. */
 enum verdict check_report(const struct runs *runs, const struct rule *rules, size_t rule_count,
-                          struct result *result);
+                          bool is_for_review, struct result *result);
 
 #endif

@@ -296,7 +296,13 @@ static bool open_baseline(struct question *question, const struct kind *kind,
                      error)) {
         return false;
     }
-    question->sides = comparison_of(&before, &question->view, NULL);
+    struct view views[] = {before, question->view};
+    const struct builds *builds = builds_match(views, &question->query.arena);
+    if (builds && builds->has_reopened && !shape_stacks(question, kind, views, error)) {
+        return false;
+    }
+    question->sides = comparison_of(&views[SIDE_BEFORE], &views[SIDE_AFTER], NULL);
+    question->sides.builds = builds;
     question->comparison = &question->sides;
     return true;
 }

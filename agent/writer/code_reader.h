@@ -1,0 +1,30 @@
+/* Asks the JVM for a method's bytecode and its class's constants, and fingerprints them. */
+#ifndef AGENT_WRITER_CODE_READER_H
+#define AGENT_WRITER_CODE_READER_H
+
+#include <jni.h>
+
+#include "agent/writer/fingerprint.h"
+#include "agent/writer/table.h"
+
+/* Starts as all zeroes. */
+struct code_reader {
+    struct table pools; /* the hashed constants of some recent classes, by their signature */
+    struct account account;
+};
+
+struct java_method {
+    jmethodID id;
+    jclass class; /* neither hidden nor VM-anonymous: JVMTI may not survive their patched pools */
+    const char *class_signature;
+    const struct line *lines;
+    size_t line_count;
+};
+
+/* The caller releases the result on the reader's account. */
+struct fingerprint code_reader_read(struct code_reader *reader, JNIEnv *env,
+                                    const struct java_method *method);
+
+void code_reader_clear(struct code_reader *reader, JNIEnv *env);
+
+#endif

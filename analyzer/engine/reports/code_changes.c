@@ -1,0 +1,70 @@
+#include "analyzer/engine/reports/code_changes.h"
+
+#include "analyzer/engine/reports/describe.h"
+
+#include <math.h>
+
+void code_describe_libraries(const struct builds *builds, struct result *result)
+{
+    static const struct column COLUMNS[] = {
+        {"name", "CHANGED VERSION", UNIT_TEXT, 0},
+        {"before", "BEFORE", UNIT_TEXT, 0},
+        {"after", "AFTER", UNIT_TEXT, 0},
+    };
+    struct table *table = result_table(result, TABLE_ROWS, "libraries", NULL);
+    table_columns(table, COLUMNS, COUNT_OF(COLUMNS));
+    for (size_t i = 0; builds && i < builds->libraries.count; i++) {
+        const struct library_change *library = &builds->libraries.items[i];
+        table_row(table, 0);
+        table_text(table, library->name);
+        table_text(table, library->versions[SIDE_BEFORE]);
+        table_text(table, library->versions[SIDE_AFTER]);
+    }
+}
+
+void code_note_limits(const struct builds *builds, struct result *result)
+{
+    if (!builds) {
+        return;
+    }
+    bool has_before = builds->sides[SIDE_BEFORE].has_fingerprints;
+    bool has_after = builds->sides[SIDE_AFTER].has_fingerprints;
+    if (!has_before || !has_after) {
+        result_note(result,
+                    "%s fingerprints of the code, which the current agent records. So edits are "
+                    "not marked, and code whose lines may have moved is compared by method.",
+                    has_before  ? "The later run has no"
+                    : has_after ? "The earlier run has no"
+                                : "Neither run has");
+    } else if (builds->whole_count > 0) {
+        result_note(result,
+                    "The lines of %zu method%s could not be matched, so that code is "
+                    "compared by method.",
+                    builds->whole_count, plural_s((double)builds->whole_count));
+    }
+    if (builds->has_stars) {
+        result_note(result, "A * in a name joins lambdas or anonymous classes whose numbers may "
+                            "have changed.");
+    }
+}
+
+struct code_history code_history_of(const struct builds *builds, const struct tree *tree,
+                                    const struct node *node, const struct dimension *dimension,
+                                    struct arena *arena)
+{
+    struct frame_reference frame = tree_frame(tree, node);
+    bool is_line = dimension->of_frame == BY_LINE.of_frame;
+    struct code_history history = {0};
+    if (builds && frame.model && (is_line || dimension->of_frame == BY_METHOD.of_frame)) {
+        history = builds_history(builds, frame, is_line, arena);
+    }
+    if (!history.before_name && node->total[SIDE_BEFORE].value > 0) {
+        history.before_name = tree_name(tree, node);
+    }
+    return history;
+}
+
+double code_change_number(enum code_change change)
+{
+    return change == CODE_UNKNOWN ? NAN : (double)(change == CODE_EDITED);
+}

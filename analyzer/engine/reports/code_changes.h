@@ -1,0 +1,24 @@
+/* What a comparison says about the code of two builds. */
+#ifndef ANALYZER_ENGINE_REPORTS_CODE_CHANGES_H
+#define ANALYZER_ENGINE_REPORTS_CODE_CHANGES_H
+
+#include "analyzer/engine/reports/result.h"
+#include "analyzer/engine/stats/builds/builds.h"
+
+/* In all of these, `builds` is NULL for two views of one run. */
+
+/* Adds the table "libraries", with those whose version changed. */
+void code_describe_libraries(const struct builds *builds, struct result *result);
+
+/* Notes what could not be matched. */
+void code_note_limits(const struct builds *builds, struct result *result);
+
+/* Of a node that was named along `dimension`. All is unknown for one that names no method. */
+struct code_history code_history_of(const struct builds *builds, const struct tree *tree,
+                                    const struct node *node, const struct dimension *dimension,
+                                    struct arena *arena);
+
+/* As the cell of a column of UNIT_BOOLEAN. */
+double code_change_number(enum code_change change);
+
+#endif
