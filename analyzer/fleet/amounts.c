@@ -21,7 +21,7 @@ static bool has_recorded(const struct model *model, enum event_kind kind)
     return model->events[kind].unit == EVENT_KINDS[kind].unit && kind_was_recorded(model, kind);
 }
 
-static int64_t name_id(struct database *cache, const char *name)
+int64_t amounts_name_id(struct database *cache, const char *name)
 {
     bool is_known =
         DATABASE_RUN(cache, "SELECT id FROM names WHERE name = ?", {.text = name}) ||
@@ -102,7 +102,8 @@ static void store_metric(struct database *cache, int64_t file, const struct view
     size_t count = 0;
     for (uint32_t text = 0; text < string_count; text++) {
         if (sums[text].total > 0) {
-            names[text] = names[text] ? names[text] : name_id(cache, model_text(model, text));
+            names[text] =
+                names[text] ? names[text] : amounts_name_id(cache, model_text(model, text));
             sums[count] = sums[text];
             sums[count++].name = names[text];
         }

@@ -15,6 +15,9 @@ struct amounts {
     uint64_t amount;
 };
 
+/* The name's id in the table `names`, to which it is added if need be. */
+int64_t amounts_name_id(struct database *cache, const char *name);
+
 /* Replaces the file's summary by that of the finished model. */
 void amounts_store(struct database *cache, int64_t file, const struct model *model);
 

@@ -1,13 +1,15 @@
 #include "analyzer/fleet/cache.h"
 
 #include "analyzer/fleet/amounts.h"
+#include "analyzer/fleet/renumbering.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-/* The number changes with the tables, and with the meaning of what they hold. */
+/* The number changes when a table does, or the meaning of what it holds, but not for a new table.
+ */
 #define CACHE_NAME "summaries-1.sqlite"
 
 /* A cache that a power cut has damaged is built again, so nothing waits for the disk. */
@@ -18,7 +20,11 @@ static const char SET_UP[] =
     "  modified, path, tags, recording, sequence, start, end, warnings, UNIQUE (device, inode));"
     "CREATE TABLE IF NOT EXISTS names (id INTEGER PRIMARY KEY, name TEXT UNIQUE);"
     "CREATE TABLE IF NOT EXISTS amounts (file INTEGER REFERENCES files ON DELETE CASCADE, metric,"
-    "  is_total, recorded, whole, list, UNIQUE (file, metric, is_total));";
+    "  is_total, recorded, whole, list, UNIQUE (file, metric, is_total));"
+    "CREATE TABLE IF NOT EXISTS methods (id INTEGER PRIMARY KEY, name, signature, code,"
+    "  UNIQUE (name, signature, code));"
+    "CREATE TABLE IF NOT EXISTS file_methods (file INTEGER PRIMARY KEY"
+    "  REFERENCES files ON DELETE CASCADE, list);";
 
 enum file_column {
     FILE_ID,
@@ -114,6 +120,7 @@ void cache_store(struct database *cache, struct entry *entry, const struct model
     }
     if (entry->is_summarized) {
         amounts_store(cache, entry->id, model);
+        renumbering_store(cache, entry->id, model);
     }
     database_execute(cache, "COMMIT");
 }

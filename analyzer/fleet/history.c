@@ -2,6 +2,7 @@
 #include "analyzer/fleet/chart.h"
 
 #include "analyzer/engine/select/names.h"
+#include "analyzer/engine/stats/builds/methods.h"
 #include "analyzer/fleet/amounts.h"
 #include "base/suggestions.h"
 
@@ -89,8 +90,10 @@ static int compare_sums(const void *left, const void *right)
 static void rank(struct history *history, struct catalog *catalog, size_t name_count)
 {
     struct database *cache = &catalog->cache;
-    double *sums = ARENA_NEW(&catalog->arena, double, name_count);
-    history->methods = ARENA_NEW(&catalog->arena, struct series, name_count);
+    const struct renumbering *renumbering = &history->renumbering;
+    size_t series_count = name_count + renumbering->earlier_names.count;
+    double *sums = ARENA_NEW(&catalog->arena, double, series_count);
+    history->methods = ARENA_NEW(&catalog->arena, struct series, series_count);
     if (catalog->arena.failed) {
         return;
     }
@@ -100,13 +103,18 @@ static void rank(struct history *history, struct catalog *catalog, size_t name_c
         double weight = open_rates(&amounts, history, catalog, entry) *
                         (double)span_overlap(entry->span, history->window);
         while (weight > 0 && amounts_next(&amounts) && amounts.name < name_count) {
-            sums[amounts.name] += weight * (double)amounts.amount;
+            sums[renumbering_series(renumbering, i, amounts.name)] +=
+                weight * (double)amounts.amount;
         }
     }
-    for (size_t id = 0; id < name_count; id++) {
-        if (sums[id] > 0 &&
+    for (size_t id = 0; id < series_count; id++) {
+        const char *name =
+            id < name_count ? NULL : renumbering->earlier_names.items[id - name_count];
+        if (sums[id] > 0 && !name &&
             DATABASE_RUN(cache, "SELECT name FROM names WHERE id = ?", {.number = (int64_t)id})) {
-            const char *name = arena_format(&catalog->arena, "%s", database_text(cache, 0));
+            name = arena_format(&catalog->arena, "%s", database_text(cache, 0));
+        }
+        if (sums[id] > 0 && name) {
             history->methods[history->method_count++] = (struct series){name, id, sums[id], NULL};
         }
     }
@@ -158,12 +166,13 @@ static void spread(const struct history *history, struct span span, double rate,
 static void trace(struct history *history, struct catalog *catalog, size_t name_count)
 {
     struct arena *arena = &catalog->arena;
-    double **sums_by_name = ARENA_NEW(arena, double *, name_count);
+    const struct renumbering *renumbering = &history->renumbering;
+    double **sums_by_id = ARENA_NEW(arena, double *, name_count + renumbering->earlier_names.count);
     history->replica_time.sums = ARENA_NEW(arena, double, history->step_count);
     history->whole.sums = ARENA_NEW(arena, double, history->step_count);
     for (size_t i = 0; i < history->method_count && !arena->failed; i++) {
         struct series *method = &history->methods[i];
-        sums_by_name[method->id] = method->sums = ARENA_NEW(arena, double, history->step_count);
+        sums_by_id[method->id] = method->sums = ARENA_NEW(arena, double, history->step_count);
     }
     for (size_t i = 0; i < catalog->entries.count && !arena->failed; i++) {
         struct span span = catalog->entries.items[i].span;
@@ -175,8 +184,9 @@ static void trace(struct history *history, struct catalog *catalog, size_t name_
         spread(history, span, 1, history->replica_time.sums);
         spread(history, span, to_rate * amounts.whole, history->whole.sums);
         while (amounts_next(&amounts) && amounts.name < name_count) {
-            if (sums_by_name[amounts.name]) {
-                spread(history, span, to_rate * (double)amounts.amount, sums_by_name[amounts.name]);
+            double *sums = sums_by_id[renumbering_series(renumbering, i, amounts.name)];
+            if (sums) {
+                spread(history, span, to_rate * (double)amounts.amount, sums);
             }
         }
     }
@@ -201,6 +211,17 @@ static bool choose_methods(struct history *history, struct arena *arena, struct 
                               "lower --limit");
 }
 
+static void note_numbered_names(const struct history *history, struct result *result)
+{
+    for (size_t i = 0; history->renumbering.is_incomplete && i < history->method_count; i++) {
+        const char *name = history->methods[i].name;
+        if (name_without_numbers(name, &result->arena) != name) {
+            result_note(result, "Some files have no fingerprints of the code. There a lambda or an "
+                                "anonymous class goes by its number, which a build may change.");
+        }
+    }
+}
+
 static bool answer(struct catalog *catalog, void *context, struct result *result,
                    struct error *error)
 {
@@ -212,12 +233,14 @@ static bool answer(struct catalog *catalog, void *context, struct result *result
     database_execute(cache, "BEGIN");
     bool has_names = database_execute(cache, "SELECT max(id) FROM names");
     size_t name_count = has_names ? (size_t)database_number(cache, 0) + 1 : 1;
+    renumbering_find(&history.renumbering, catalog, name_count);
     rank(&history, catalog, name_count);
     bool is_chosen = choose_methods(&history, &catalog->arena, error);
     if (is_chosen) {
         trace(&history, catalog, name_count);
     }
     database_execute(cache, "COMMIT");
+    renumbering_release(&history.renumbering);
     struct version_starts versions = versions_find(catalog, history.window);
     if (!is_chosen || cache->failure != SQLITE_OK) {
         return false;
@@ -226,6 +249,7 @@ static bool answer(struct catalog *catalog, void *context, struct result *result
         return error_out_of_memory(error);
     }
     chart_describe(&history, versions, result);
+    note_numbered_names(&history, result);
     catalog_note_warnings(catalog, result);
     return true;
 }

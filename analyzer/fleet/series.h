@@ -2,18 +2,19 @@
 #ifndef ANALYZER_FLEET_SERIES_H
 #define ANALYZER_FLEET_SERIES_H
 
-#include "analyzer/fleet/catalog.h"
+#include "analyzer/fleet/renumbering.h"
 
 /* Each sum adds up rates, or live sizes, weighted by how long each replica had them. */
 struct series {
     const char *name;
-    uint64_t id; /* of the name */
+    uint64_t id; /* as struct renumbering has it */
     double sum;
     double *sums; /* by step */
 };
 
 struct history {
     const struct history_options *options;
+    struct renumbering renumbering;
     struct span window;
     int64_t origin_ns; /* of the first step: a multiple of the step, at or before the window */
     int64_t step_ns;

@@ -19,8 +19,8 @@ struct settler {
     const struct paired_side *sides;
     struct model *const *renamed;
     struct arena *arena;
-    const char **later_names;       /* by string of the earlier model */
-    struct interner paired_classes; /* by their later names */
+    struct interner paired_classes[SIDE_COUNT];
+    ARRAY(const char *) later_names; /* by id among the earlier paired classes */
     ARRAY(struct loose_name) loose;
 };
 
@@ -28,6 +28,7 @@ struct settler {
 static void pair_classes(struct settler *settler)
 {
     const struct paired_side *side = &settler->sides[SIDE_BEFORE];
+    struct interner *classes = settler->paired_classes;
     struct arena *arena = settler->arena;
     for (uint32_t id = 0; id < side->model->functions.keys.count && !arena->failed; id++) {
         const char *name = side_name(side, id);
@@ -36,25 +37,31 @@ static void pair_classes(struct settler *settler)
             continue;
         }
         const char *later = side_name(&settler->sides[SIDE_AFTER], partner);
-        uint32_t string = interner_find(&side->model->strings, name, name_class_length(name));
-        size_t length = name_class_length(later);
-        if (string != NO_ID && !settler->later_names[string]) {
-            settler->later_names[string] = arena_format(arena, "%.*s", (int)length, later);
-            arena->failed |= interner_add(&settler->paired_classes, later, length) == NO_ID;
-        }
+        uint32_t from = interner_add(&classes[SIDE_BEFORE], name, name_class_length(name));
+        uint32_t to = interner_add(&classes[SIDE_AFTER], later, name_class_length(later));
+        arena->failed |=
+            from == NO_ID || to == NO_ID ||
+            (from == settler->later_names.count &&
+             !ARRAY_APPEND(&settler->later_names, classes[SIDE_AFTER].keys.items[to].bytes));
     }
 }
 
+/* A class that was made at run time, such as App$1$$Lambda, is named after the one it serves. */
 static void offer(struct settler *settler, int which, uint32_t string)
 {
     const char *text = model_text(settler->sides[which].model, string);
     const char *family = name_without_numbers(text, settler->arena);
-    bool is_taken = interner_find(&settler->paired_classes, text, strlen(text)) != NO_ID;
-    if (which == SIDE_BEFORE && settler->later_names[string]) {
-        rename_string(settler->renamed[which], string, settler->later_names[string]);
-    } else if (family != text && (which == SIDE_BEFORE || !is_taken)) {
+    const char *made = strstr(text, "$$");
+    size_t length = made ? (size_t)(made - text) : strlen(text);
+    uint32_t paired = interner_find(&settler->paired_classes[which], text, length);
+    if (family != text && paired == NO_ID) {
+        bool is_taken = interner_find(&settler->paired_classes[SIDE_AFTER], text, length) != NO_ID;
         struct loose_name name = {family, text, string, which, is_taken};
         settler->arena->failed |= !ARRAY_APPEND(&settler->loose, name);
+    } else if (family != text && which == SIDE_BEFORE) {
+        rename_string(settler->renamed[which], string,
+                      arena_format(settler->arena, "%s%s", settler->later_names.items[paired],
+                                   text + length));
     }
 }
 
@@ -68,8 +75,10 @@ static void gather(struct settler *settler, int which)
     }
     for (uint32_t id = 0; is_wanted && id < model->functions.keys.count; id++) {
         const struct function *function = model_function_at(model, id);
+        const struct pairing *pairing = &side->functions[id];
         is_wanted[function->name] |=
-            side->functions[id].is_unmatched && side->functions[id].partner == NO_ID &&
+            pairing->is_used && pairing->partner == NO_ID &&
+            (pairing->is_unmatched || !function->code) &&
             (function->kind == FUNCTION_JAVA || function->kind == FUNCTION_PLAIN);
     }
     for (uint32_t string = 1; is_wanted && string < model->strings.keys.count; string++) {
@@ -104,9 +113,7 @@ static bool is_in_doubt(const struct loose_name *family, size_t count)
 bool numbered_names_settle(const struct paired_side sides[SIDE_COUNT],
                            struct model *const renamed[SIDE_COUNT], struct arena *arena)
 {
-    size_t string_count = sides[SIDE_BEFORE].model->strings.keys.count;
-    struct settler settler = {sides, renamed, arena,
-                              .later_names = ARENA_NEW(arena, const char *, string_count)};
+    struct settler settler = {.sides = sides, .renamed = renamed, .arena = arena};
     pair_classes(&settler);
     for (int which = 0; which < SIDE_COUNT && !arena->failed; which++) {
         gather(&settler, which);
@@ -126,6 +133,8 @@ bool numbered_names_settle(const struct paired_side sides[SIDE_COUNT],
         }
     }
     free(settler.loose.items);
-    interner_release(&settler.paired_classes);
+    free(settler.later_names.items);
+    interner_release(&settler.paired_classes[SIDE_BEFORE]);
+    interner_release(&settler.paired_classes[SIDE_AFTER]);
     return has_stars;
 }

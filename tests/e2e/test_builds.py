@@ -1,0 +1,240 @@
+"""Comparing two builds, on recordings whose fingerprints and amounts are made up."""
+
+import json
+import zlib
+
+import pytest
+
+from harness import analyzer, synthetic
+
+MEGABYTE = 10**6
+SECONDS = 10
+FLAGS = "--metric alloc --limit 0 --min 0".split()
+
+
+class Build(synthetic.Recording):
+    """`methods` has each method's first line and the text of its lines. Lines that
+    start with the same word call the same things. Without it there are no prints."""
+
+    def __init__(self, methods=None, start=0, **facts):
+        super().__init__(SECONDS, start, **facts)
+        self.head.format_version = 2 if methods else 1
+        self.methods = methods or {}
+
+    def _location(self, frame):
+        count = len(self.head.function)
+        number = super()._location(frame)
+        name = frame.partition(":")[0]
+        if len(self.head.function) > count and name in self.methods:
+            function = self.head.function[-1]
+            function.start_line, *lines = self.methods[name]
+            function.filename = self._string("A.java")
+            function.fingerprint = zlib.crc32(" ".join(lines).encode())
+            function.line_step.extend([0] + [1] * (len(lines) - 1))
+            for line in lines:
+                shape = zlib.crc32(line.split()[0].encode()) & 0x3F
+                hashed = shape | zlib.crc32(line.encode()) & 0xFFC0
+                function.line_hash += hashed.to_bytes(2, "little")
+        return number
+
+    def allocate(self, path, rates, class_="byte[]"):
+        """`rates` has the megabytes that each stack allocates in a second."""
+        for stack, rate in rates.items():
+            times = [t * 1000 // rate for t in range(rate * SECONDS)]
+            self.series("alloc", times, stack, MEGABYTE, class_=class_)
+        return self.write(path)
+
+
+def changes(*words):
+    rows = analyzer.query("diff", *words, *FLAGS)["rows"]
+    return {
+        row["name"]: (
+            row["before"] / MEGABYTE,
+            row["after"] / MEGABYTE,
+            row["code_changed"],
+            row["before_name"],
+        )
+        for row in rows
+    }
+
+
+OLD = {
+    "a.A.main": (20, "big", "small", "each"),
+    "a.A.big": (4, "new 1000"),
+    "a.A.small": (7, "log", "new 10", "copy", "return"),
+    "a.A.lambda$main$0": (22, "box"),
+}
+NEW = {
+    "a.A.main": (22, "big", "small", "first", "each"),
+    "a.A.big": (6, "new 1000"),
+    "a.A.small": (9, "check", "log", "new 20", "return"),
+    "a.A.lambda$main$0": (24, "print"),
+    "a.A.lambda$main$1": (25, "box"),
+}
+OLD_RATES = {
+    "a.A.main:20;a.A.big:4": 100,
+    "a.A.main:21;a.A.small:8": 20,
+    "a.A.main:21;a.A.small:9": 5,
+    "a.A.main:22;a.A.lambda$main$0:22": 50,
+}
+NEW_RATES = {
+    "a.A.main:22;a.A.big:6": 100,
+    "a.A.main:23;a.A.small:11": 60,
+    "a.A.main:24;a.A.lambda$main$0:24": 1,
+    "a.A.main:25;a.A.lambda$main$1:25": 50,
+}
+MATCHED = {
+    "a.A.small:11": (20, 60, True, "a.A.small:8"),
+    "a.A.small:9 (earlier)": (5, 0, True, "a.A.small:9"),
+    "a.A.lambda$main$0:24": (0, 1, None, None),
+    "a.A.big:6": (100, 100, False, "a.A.big:4"),
+    "a.A.lambda$main$1:25": (50, 50, False, "a.A.lambda$main$0:22"),
+}
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    (tmp_path / "runs").mkdir()
+    return tmp_path / "runs"
+
+
+def write_pair(folder, old_methods, new_methods):
+    old = Build(old_methods, service="s", version="1", recording__id="one")
+    new = Build(new_methods, SECONDS, service="s", version="2", recording__id="two")
+    return (
+        old.allocate(folder / "old.pb.gz", OLD_RATES),
+        new.allocate(folder / "new.pb.gz", NEW_RATES),
+    )
+
+
+def test_moved_edited_removed_and_renumbered_code(folder):
+    old, new = write_pair(folder, OLD, NEW)
+    assert list(changes(old, new).items()) == list(MATCHED.items())
+    assert changes(f"{folder}@version=1", "@version=2") == MATCHED
+    assert changes(f"{folder}@..10s", "@10s..") == MATCHED
+    lines = analyzer.run("diff", old, new, *FLAGS).stdout.splitlines()
+    marked = {
+        line.split("edited")[1].split()[0] for line in lines if " edited " in line
+    }
+    assert marked == {"a.A.small:11", "a.A.small:9"}
+
+
+def test_a_selection_goes_by_the_later_names(folder):
+    rows = changes(*write_pair(folder, OLD, NEW), "--root", "lambda$main$1")
+    assert rows == {"a.A.lambda$main$1:25": MATCHED["a.A.lambda$main$1:25"]}
+
+
+@pytest.mark.parametrize("new_methods", [None, NEW], ids=["neither", "one side"])
+def test_without_fingerprints_it_compares_by_method_and_says_so(folder, new_methods):
+    old, new = write_pair(folder, None, new_methods)
+    assert changes(old, new) == {
+        "a.A.small": (25, 60, None, "a.A.small"),
+        "a.A.lambda$main$*": (50, 51, None, "a.A.lambda$main$*"),
+        "a.A.big": (100, 100, None, "a.A.big"),
+    }
+    assert "compared by method" in analyzer.query("diff", old, new, *FLAGS)["notes"][-2]
+
+
+def test_files_of_one_run_keep_their_lines(folder):
+    first = Build(recording__id="one").allocate(folder / "0.pb.gz", {"a.A.b:1": 9})
+    later = Build(None, SECONDS, recording__id="one")
+    second = later.allocate(folder / "1.pb.gz", {"a.A.b:2": 9})
+    for words in [first, second], [f"{folder}@..10s", "@10s.."]:
+        assert changes(*words).keys() == {"a.A.b:1", "a.A.b:2"}
+        assert "by method" not in analyzer.run("diff", *words, *FLAGS).stdout
+
+
+def test_an_anonymous_class_is_matched_as_a_class_too(folder):
+    paths = []
+    for number in 1, 2:
+        build = Build({f"a.A${number}.run": (number, "new")})
+        rates = {f"a.A${number}.run:{number}": 9}
+        paths.append(build.allocate(folder / f"{number}.pb.gz", rates, f"a.A${number}"))
+    assert list(changes(*paths, "--by", "class")) == ["a.A$2"]
+
+
+def test_neighbours_that_one_build_runs_in_turn_stay_apart(folder):
+    methods = {
+        "a.A.main": (1, "each", "each", "return"),
+        "a.A.lambda$main$0": (1, "new 1"),
+        "a.A.lambda$main$1": (2, "new 2"),
+    }
+    paths = [
+        Build(methods).allocate(
+            folder / f"{n}.pb.gz", {f"a.A.main:{n + 1};a.A.lambda$main${n}:{n + 1}": 9}
+        )
+        for n in (0, 1)
+    ]
+    assert changes(*paths) == {
+        "a.A.lambda$main$0:1": (9, 0, None, "a.A.lambda$main$0:1"),
+        "a.A.lambda$main$1:2": (0, 9, None, None),
+    }
+
+
+def test_history_follows_a_renumbered_lambda(folder):
+    write_pair(folder, OLD, NEW)
+    for _ in "from the files", "from the cache":
+        answer = analyzer.query("history", folder, "-m", "alloc", "--step", "10s")
+        series = {}
+        for point in answer["points"]:
+            series.setdefault(point["name"], []).append(point["value"] / MEGABYTE)
+        assert series["a.A.lambda$main$1"] == [50, 50]
+        assert series["a.A.lambda$main$0"] == [0, 1]
+        assert answer["notes"] == []
+
+
+def test_history_says_when_it_cannot_follow_one(folder):
+    write_pair(folder, None, NEW)
+    [note] = analyzer.query("history", folder, "-m", "alloc")["notes"]
+    assert "goes by its number" in note
+
+
+def comment(old, new):
+    words = ["check", new, "--baseline", old, "--max", "alloc=+5%", "--markdown"]
+    return analyzer.run(*words, exit_code=3).stdout
+
+
+def test_a_comment_names_the_edited_line(folder):
+    old, new = write_pair(folder, OLD, NEW)
+    lines = comment(old, new).splitlines()
+    assert lines[2].startswith("| fail | alloc=+5% |") and "Verdict: fail" in lines
+    assert [line for line in lines if line.startswith("| a.A.small")] == [
+        "| a.A.small:11 | A.java:11 | 20.0 MB/s | 60.0 MB/s | +40.0 MB/s "
+        "| this line was edited |"
+    ]
+    assert not any("a.A.big" in line for line in lines)
+
+
+def test_a_comment_finds_the_edited_caller_of_unchanged_code(folder):
+    old = Build(OLD).allocate(folder / "old.pb.gz", {"a.A.main:20;a.A.big:4": 100})
+    new = Build(NEW).allocate(folder / "new.pb.gz", {"a.A.main:22;a.A.big:6": 200})
+    text = comment(old, new)
+    assert "a.A.big:6 | A.java:6 " in text and "the method is unchanged" in text
+    assert "| a.A.main | A.java:22 | 100 MB/s | 200 MB/s | +100 MB/s |" in text
+    result = analyzer.run(
+        "check", new, "--baseline", old, "--max", "alloc=+5%", "--json", exit_code=3
+    )
+    assert json.loads(result.stdout)["rows"][0]["code_changed"] is False
+
+
+@pytest.mark.parametrize(
+    "before, after, expected",
+    [
+        ("guava-31.1-jre", "guava-33.0.0-jre", ["guava", "31.1-jre", "33.0.0-jre"]),
+        ("log4j-1.2-api-2.9", "log4j-1.2-api-2.20", ["log4j-1.2-api", "2.9", "2.20"]),
+        ("akka_2.13-2.6.1", "akka_2.13-2.8.0", ["akka_2.13", "2.6.1", "2.8.0"]),
+        ("json-20230227", "json-20240303", ["json", "20230227", "20240303"]),
+        ("h2-2.1", "h2-2.1", None),
+        ("h2-2.1", "h3-2.2", None),
+    ],
+)
+def test_versions_come_from_the_names_of_jars(folder, before, after, expected):
+    paths = []
+    for number, jar in enumerate([before, after]):
+        build = Build(OLD)
+        build.add("alloc", 1, "a.A.big:4", MEGABYTE)
+        build.head.mapping[0].filename = build._string(f"/{number}/{jar}.jar")
+        paths.append(build.write(folder / f"{number}.pb.gz"))
+    libraries = analyzer.query("diff", *paths, *FLAGS)["libraries"]
+    assert [list(row.values()) for row in libraries] == [expected] * bool(expected)

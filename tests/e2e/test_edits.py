@@ -1,0 +1,144 @@
+"""Programs that are really edited, compiled and recorded. The truth is the edits."""
+
+import json
+import zipfile
+
+import pytest
+
+from harness import analyzer, edits, jdks, jvm
+from harness.recording import Recording
+
+SEED = 3  # the regression is a larger array
+ROUNDS = 600  # some 45 samples for each site
+FLAGS = "--metric alloc --per 1,1 --limit 0 --min 0".split()
+
+# Each method has instructions whose form depends on what comes before them.
+SHAPES = """
+public class App {{
+  static volatile Object sink;
+  static void unused() {{ {constants} }}
+  static void dense(int n) {{
+    sink = "text";
+    switch (n % 4) {{
+      case 0: sink = new byte[3000]; return;
+      case 1: sink = new long[400]; break;
+      case 2: sink = new int[800]; break;
+      default: n += 1000;
+    }}
+  }}
+  static synchronized long sparse(int n) {{
+    sink = App.class;
+    try {{
+      switch (n % 2 * 500) {{
+        case 0: sink = new byte[3000]; return 123456789012L;
+        case 500: sink = new long[400];
+      }}
+    }} finally {{
+      sink = 1.5f;
+    }}
+    return n;
+  }}
+  static void constant() {{ sink = "{text}"; sink = new byte[3000]; }}
+  static void jump(int n) {{
+    {jump}
+    sink = new byte[3000];
+  }}
+  static void wrapped() {{
+    sink = new Object[] {{new byte[3000],{wrap} java.util.Arrays.copyOf(new int[0], 9)}};
+  }}
+  public static void main(String[] arguments) {{
+    for (int i = Integer.parseInt(arguments[0]); i > 0; i--) {{
+      dense(i); sparse(i); constant(); jump(i); wrapped();
+    }}
+  }}
+}}
+"""
+
+
+@pytest.fixture(scope="session")
+def pair(tmp_path_factory, newest_jdk):
+    return edits.make_pair(SEED, tmp_path_factory.mktemp("pair"), newest_jdk)
+
+
+@pytest.fixture(scope="module")
+def runs(pair, jdk):
+    """The later run has hooks in some methods, which are no edit."""
+    hooks = "trace=App.m0,trace=App.m1,trace=App.m2,trace=App.leafm3"
+    return pair.before.record(jdk, ROUNDS), pair.after.record(jdk, ROUNDS, hooks)
+
+
+def test_the_regression_leads_and_every_line_is_matched(pair, runs):
+    assert analyzer.query("requests", runs[1])["count"] == 4 * ROUNDS
+    answer = analyzer.query("diff", *runs, *FLAGS, "--by", "site")
+    rows = answer["rows"]
+    assert pair.later_line(rows[0]) == pair.after.sites[pair.guilty].line
+    assert rows[0]["significant"] and rows[0]["line_changed"]
+    assert pair.mismatches(rows) == []
+    names = [(row["before_name"] or row["name"], row["name"]) for row in rows]
+    renamed = [old.split(":")[0] != new.split(":")[0] for old, new in names]
+    assert any(renamed), "the seed must renumber something"
+    assert not any(r["code_changed"] for r in rows if not r["name"].startswith("App"))
+    assert answer["libraries"] == []
+    assert not any("by method" in note for note in answer["notes"])
+
+
+def test_check_and_the_call_tree_match_too(pair, runs):
+    words = ["check", runs[1], "--baseline", runs[0], "--per", "1,1", "--json"]
+    result = analyzer.run(*words, "--max", "alloc=-20%", exit_code=3)
+    [row] = json.loads(result.stdout)["rows"]
+    assert row["site"].endswith(f":{pair.after.sites[pair.guilty].line}")
+    assert row["before_name"].endswith(f":{pair.before.sites[pair.guilty].line}")
+    assert row["code_changed"]
+
+    words = "--metric alloc --tree --limit 0".split()
+    waiting = analyzer.query("diff", *runs, *words)["rows"]
+    for row in waiting:
+        waiting += row["children"]
+        if row["name"].startswith("App") and row["before_samples"] > 30:
+            assert row["after_samples"] > 0, row["name"]
+
+
+@pytest.fixture(scope="module")
+def shapes(tmp_path_factory, newest_jdk):
+    """Two builds in two versions of a jar. The second has 300 more constants."""
+    folder = tmp_path_factory.mktemp("shapes")
+    texts = {
+        "1.0": SHAPES.format(
+            constants="", text="a$1", jump="if (n > 1) { n++; } n++;", wrap=""
+        ),
+        "1.1-rc.2": SHAPES.format(
+            constants="".join(f'sink = "{i}";' for i in range(300)),
+            text="a$2",
+            jump="if (n > 1) { n++; n++; }",
+            wrap="\n",
+        ),
+    }
+    paths = []
+    for (version, text), jdk in zip(texts.items(), [jdks.nearest(8), newest_jdk]):
+        edits.compile_app(text, folder / version, newest_jdk)
+        jar = folder / f"shapes-{version}.jar"
+        with zipfile.ZipFile(jar, "w") as archive:
+            archive.write(folder / version / "App.class", "App.class")
+        hooks = "trace=App.dense,trace=App.sparse" if paths else ""
+        flags = ["-cp", str(jar), "-XX:TLABSize=2k", "-XX:-ResizeTLAB"]
+        options = f"alloc=32k,{hooks}"
+        words = "-Xmx256m App 2000"
+        paths.append(jvm.record(jdk, words, folder / version, options, flags)[0])
+    return paths
+
+
+def test_only_an_edit_changes_a_fingerprint(shapes):
+    rows = analyzer.query("diff", *shapes, *FLAGS, "--by", "method")["rows"]
+    changed = {row["name"]: row["code_changed"] for row in rows}
+    names = "dense", "sparse", "wrapped", "constant", "jump"
+    assert [changed[f"App.{name}"] for name in names] == [False] * 3 + [True] * 2
+
+
+def test_changed_versions_are_named(shapes):
+    answer = analyzer.query("diff", *shapes, "-m", "alloc", "--by", "binary")
+    versions = [Recording(path).facts["jvm.version"] for path in shapes]
+    expected = [("JDK", *versions)] * (versions[0] != versions[1])
+    expected.append(("shapes", "1.0", "1.1-rc.2"))
+    assert [tuple(row.values()) for row in answer["libraries"]] == expected
+    [row] = [row for row in answer["rows"] if row["name"].startswith("shapes")]
+    assert row["name"] == "shapes-1.1-rc.2.jar" and row["before_samples"] > 0
