@@ -1,5 +1,6 @@
 /* Compilers number what has no name in the source: lambda$main$0, App$1, access$000, Kotlin's
- * run$lambda-2 and Clojure's fn__123. An edit elsewhere in the file changes those numbers. */
+ * run$lambda-2, which is shown as run{lambda#2}, and Clojure's fn__123. An edit elsewhere in the
+ * file changes those numbers. */
 #ifndef PROFILE_COMPILER_NUMBERS_H
 #define PROFILE_COMPILER_NUMBERS_H
 
@@ -19,8 +20,9 @@ static inline size_t compiler_number_length(const char *name, size_t length, siz
     while (end < length && name[end] >= '0' && name[end] <= '9') {
         end++;
     }
-    bool is_numbered = end > at && (text_precedes(name, at, "$") || text_precedes(name, at, "__") ||
-                                    text_precedes(name, at, "$lambda-"));
+    bool is_numbered =
+        end > at && (text_precedes(name, at, "$") || text_precedes(name, at, "__") ||
+                     text_precedes(name, at, "$lambda-") || text_precedes(name, at, "#"));
     return is_numbered ? end - at : 0;
 }
 

@@ -297,7 +297,8 @@ static bool open_baseline(struct question *question, const struct kind *kind,
         return false;
     }
     struct view views[] = {before, question->view};
-    const struct builds *builds = builds_match(views, &question->query.arena);
+    const struct builds *builds =
+        kind->answer == answer_source ? NULL : builds_match(views, &question->query.arena);
     if (builds && builds->has_reopened && !shape_stacks(question, kind, views, error)) {
         return false;
     }

@@ -87,12 +87,10 @@ static bool rename_functions(const struct paired_side *sides, struct model *rena
         const struct pairing *pairing = &side->functions[id];
         const char *name = side_name(side, id);
         if (pairing->partner != NO_ID) {
-            const struct function *partner = model_function_at(later, pairing->partner);
-            rename_function(renamed, id, model_text(later, partner->name),
-                            model_text(later, partner->signature), arena);
+            rename_function(renamed, id, later, pairing->partner, "", arena);
         } else if (!pairing->is_unmatched && side_code(side, id)->fingerprint &&
                    name_without_numbers(name, arena) != name && is_taken(sides, id, name, NULL)) {
-            rename_function(renamed, id, arena_format(arena, "%s" EARLIER_SUFFIX, name), "", arena);
+            rename_function(renamed, id, side->model, id, EARLIER_SUFFIX, arena);
         }
         has_changed |=
             model_function_at(renamed, id)->name != model_function_at(side->model, id)->name;
@@ -118,7 +116,7 @@ static uint32_t shown_line(const struct builds *builds, int which, uint32_t id)
     if (other) {
         return other->number;
     }
-    const char *name = model_method_name(builds->renamed[which], id);
+    const char *name = model_jvm_name(builds->renamed[which], id);
     return frame->line |
            (is_taken(builds->sides, frame->function, name, own) ? EARLIER_LINE_BIT : 0);
 }
@@ -143,12 +141,21 @@ static const uint32_t *choose_speakers(const struct paired_side *side, struct ar
 {
     uint32_t *speakers = ARENA_NEW(arena, uint32_t, side->model->strings.keys.count);
     for (uint32_t id = 0; speakers && id < side->model->functions.keys.count; id++) {
-        uint32_t *speaker = &speakers[model_function_at(side->model, id)->name];
+        uint32_t *speaker = &speakers[model_shown_name(side->model, id)];
         if (!*speaker || side->functions[id].change > side->functions[*speaker - 1].change) {
             *speaker = id + 1;
         }
     }
     return speakers;
+}
+
+static bool has_signatures(const struct model *model)
+{
+    bool has_any = false;
+    for (uint32_t id = 0; id < model->functions.keys.count && !has_any; id++) {
+        has_any = model_function_at(model, id)->signature != 0;
+    }
+    return has_any;
 }
 
 /* So that --root and the like go by the later build's names on both sides. */
@@ -179,6 +186,7 @@ const struct builds *builds_match(struct view views[SIDE_COUNT], struct arena *a
     bool has_new_names = rename_functions(builds->sides, renamed[SIDE_BEFORE], arena);
     for (int which = 0; which < SIDE_COUNT; which++) {
         builds->renamed[which] = views[which].model = renamed[which];
+        renamed[which]->shows_signatures &= has_signatures(builds->sides[!which].model);
         builds->speakers[which] = choose_speakers(&builds->sides[which], arena);
         for (uint32_t id = 0; id < renamed[which]->frames.keys.count; id++) {
             rename_line(renamed[which], id, shown_line(builds, which, id), arena);
@@ -203,7 +211,7 @@ struct code_history builds_history(const struct builds *builds, struct frame_ref
     uint32_t function = recorded->function;
     is_line &= model_frame_at(frame.model, frame.frame)->line != 0;
     if (!is_line) {
-        function = builds->speakers[which][model_function_at(side->model, function)->name] - 1;
+        function = builds->speakers[which][model_shown_name(side->model, function)] - 1;
     }
     const struct pairing *pairing = &side->functions[function];
     struct code_history history = {.method = (enum code_change)pairing->change};
@@ -211,7 +219,8 @@ struct code_history builds_history(const struct builds *builds, struct frame_ref
     if (earlier == NO_ID || (pairing->is_unmatched && pairing->partner == NO_ID)) {
         return history;
     }
-    history.before_name = side_name(&builds->sides[SIDE_BEFORE], earlier);
+    const struct model *model = builds->sides[SIDE_BEFORE].model;
+    history.before_name = model_text(model, model_shown_name(model, earlier));
     if (is_line) {
         const struct code_line *own;
         const struct code_line *other = partner_line(builds->sides, which, recorded, &own);

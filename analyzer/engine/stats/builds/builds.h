@@ -9,7 +9,7 @@
 struct builds {
     struct paired_side sides[SIDE_COUNT];
     const struct model *renamed[SIDE_COUNT];
-    const uint32_t *speakers[SIDE_COUNT]; /* by a name's string: the function that speaks for its
+    const uint32_t *speakers[SIDE_COUNT]; /* by a shown name: the function that speaks for its
                                              overloads, + 1 */
     struct library_changes libraries;
     size_t whole_count; /* of the later functions that lost their lines */

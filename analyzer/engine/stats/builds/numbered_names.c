@@ -76,10 +76,13 @@ static void gather(struct settler *settler, int which)
     for (uint32_t id = 0; is_wanted && id < model->functions.keys.count; id++) {
         const struct function *function = model_function_at(model, id);
         const struct pairing *pairing = &side->functions[id];
-        is_wanted[function->name] |=
-            pairing->is_used && pairing->partner == NO_ID &&
+        if (pairing->is_used && pairing->partner == NO_ID &&
             (pairing->is_unmatched || !function->code) &&
-            (function->kind == FUNCTION_JAVA || function->kind == FUNCTION_PLAIN);
+            (function->kind == FUNCTION_JAVA || function->kind == FUNCTION_PLAIN)) {
+            struct spelling spelling = model_spelling(model, id);
+            is_wanted[function->name] = is_wanted[spelling.name] = is_wanted[spelling.long_name] =
+                true;
+        }
     }
     for (uint32_t string = 1; is_wanted && string < model->strings.keys.count; string++) {
         if (is_wanted[string]) {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    STRINGS_PER_FUNCTION = 2
+    STRINGS_PER_FUNCTION = 4
 };
 
 static void copy_keys(struct interner *set, size_t extra, struct arena *arena)
@@ -18,9 +18,16 @@ static void copy_keys(struct interner *set, size_t extra, struct arena *arena)
 struct model *renamed_model(const struct model *model, struct arena *arena)
 {
     struct model *renamed = ARENA_NEW(arena, struct model, 1);
-    if (renamed) {
+    size_t count = model->functions.keys.count;
+    struct spelling *spellings = ARENA_NEW(arena, struct spelling, count);
+    if (renamed && spellings) {
+        for (uint32_t id = 0; id < count; id++) {
+            spellings[id] = model_spelling(model, id);
+        }
         *renamed = *model;
-        copy_keys(&renamed->strings, STRINGS_PER_FUNCTION * model->functions.keys.count, arena);
+        renamed->spellings.items = spellings;
+        renamed->spellings.count = count;
+        copy_keys(&renamed->strings, STRINGS_PER_FUNCTION * count, arena);
         copy_keys(&renamed->functions, 0, arena);
         copy_keys(&renamed->frames, 0, arena);
     }
@@ -42,16 +49,30 @@ static uint32_t string_for(struct model *renamed, uint32_t old, const char *text
     return string;
 }
 
-void rename_function(struct model *renamed, uint32_t function, const char *name,
-                     const char *signature, struct arena *arena)
+static const char *with_suffix(const char *text, const char *suffix, struct arena *arena)
+{
+    return *suffix ? arena_format(arena, "%s%s", text, suffix) : text;
+}
+
+void rename_function(struct model *renamed, uint32_t function, const struct model *source,
+                     uint32_t source_function, const char *suffix, struct arena *arena)
 {
     struct function *changed = ARENA_NEW(arena, struct function, 1);
-    if (changed) {
-        *changed = *model_function_at(renamed, function);
-        changed->name = string_for(renamed, changed->name, name);
-        changed->signature = string_for(renamed, changed->signature, signature);
-        renamed->functions.keys.items[function].bytes = changed;
+    if (!changed) {
+        return;
     }
+    *changed = *model_function_at(renamed, function);
+    struct spelling *spelling = &renamed->spellings.items[function];
+    struct spelling wanted = model_spelling(source, source_function);
+    uint32_t *const names[] = {&changed->name, &spelling->name, &spelling->long_name};
+    const uint32_t new_names[] = {model_function_at(source, source_function)->name, wanted.name,
+                                  wanted.long_name};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        *names[i] = string_for(renamed, *names[i],
+                               with_suffix(model_text(source, new_names[i]), suffix, arena));
+    }
+    spelling->scope = string_for(renamed, spelling->scope, model_text(source, wanted.scope));
+    renamed->functions.keys.items[function].bytes = changed;
 }
 
 void rename_line(struct model *renamed, uint32_t frame, uint32_t line, struct arena *arena)

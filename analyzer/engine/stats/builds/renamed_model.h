@@ -12,9 +12,10 @@ struct model *renamed_model(const struct model *model, struct arena *arena);
 /* The texts must outlive the model. */
 void rename_string(struct model *renamed, uint32_t string, const char *text);
 
-/* At most once for each function. */
-void rename_function(struct model *renamed, uint32_t function, const char *name,
-                     const char *signature, struct arena *arena);
+/* Gives a function all the names that one of `source` has, each followed by `suffix`. At most once
+ * for each function. */
+void rename_function(struct model *renamed, uint32_t function, const struct model *source,
+                     uint32_t source_function, const char *suffix, struct arena *arena);
 
 void rename_line(struct model *renamed, uint32_t frame, uint32_t line, struct arena *arena);
 
