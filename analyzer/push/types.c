@@ -34,6 +34,8 @@ static const struct pyroscope_name {
     {EVENT_ALLOC, "memory", "space", FACT_ALLOC_INTERVAL, "alloc_outside_tlab_objects",
      "alloc_outside_tlab_bytes", is_outside_tlab},
     {EVENT_LIVE, "memory", "space", FACT_ALLOC_INTERVAL, NULL, NULL, NULL},
+    {EVENT_NATIVE, "native_memory", "space", FACT_NATIVE_INTERVAL, NULL, NULL, NULL},
+    {EVENT_NATIVE_ALLOC, "native_memory", "space", FACT_NATIVE_INTERVAL, NULL, NULL, NULL},
     {EVENT_LOCK, "mutex", "mutex", NULL, NULL, NULL, NULL},
     {EVENT_LOCK, "block", "block", NULL, NULL, NULL, is_wait_in_park},
 };

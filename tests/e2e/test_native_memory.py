@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from harness import analyzer, jdks, jvm, paths, pprof, waiting
+from harness.pyroscope import Server
 from harness.recording import Recording
 
 FILE = "recording.pb.gz"
@@ -88,6 +90,20 @@ def test_what_is_freed_does_not_show(newest_jdk, tmp_path):
     assert by_method(path).get("allocateAndFree", 0) < 2e6  # the JVM's, to link it
     allocated = by_method(path, "native-alloc")["allocateAndFree"]
     assert allocated == pytest.approx(run.report["allocated"], rel=0.1)
+
+
+def test_push_delivers_both_metrics(newest_jdk, tmp_path):
+    program = "NativeLeak malloc 50 0"
+    path, _ = jvm.record(newest_jdk, program, tmp_path, "nativemem=on,service=shop")
+    with Server([]) as server:
+        analyzer.run("push", "--url", server.url, path)
+        delivered = Counter()
+        for (profile_type, _), amount in server.amounts().items():
+            delivered[":".join(profile_type.split(":")[:2])] += amount
+    for column in ("native_inuse_space", "native_alloc_space"):
+        assert (
+            delivered[f"native_memory:{column}"] == pprof.read(path).total(column) > 0
+        )
 
 
 def protections(pid):

@@ -34,7 +34,9 @@ static void add_thread(struct recording *recording, const Pprof__Thread *source)
     const uint32_t identity[] = {source->id, thread.name};
     uint64_t key;
     memcpy(&key, identity, sizeof key);
-    model->failed |= !id_map_set(&recording->threads, source->id, model_thread(model, key, thread));
+    uint32_t id = model_thread(model, key, thread);
+    model->failed |= !id_map_set(&recording->threads, source->id, id) ||
+                     !id_map_set(&recording->threads_by_name, thread.name, id);
 }
 
 static void add_pause(struct recording *recording, const Pprof__GcPause *source)
@@ -141,7 +143,9 @@ static void add_request_stats(struct recording *recording, const Pprof__RequestS
 static void add_live_site(struct recording *recording, const Pprof__LiveSite *site)
 {
     struct pprof_tables *tables = &recording->tables;
-    uint32_t thread = pprof_thread_named(tables, pprof_string(tables, site->thread_name));
+    uint32_t name = pprof_string(tables, site->thread_name);
+    uint32_t thread = id_map_get(&recording->threads_by_name, name);
+    thread = thread != NO_ID ? thread : pprof_thread_named(tables, name);
     uint32_t context = model_simple_context(tables->model, thread, KEY_CLASS,
                                             pprof_string(tables, site->class_name));
     uint32_t stack = pprof_stack(tables, site->location_id, site->n_location_id);

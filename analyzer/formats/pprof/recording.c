@@ -132,6 +132,7 @@ void recording_release(struct recording *recording)
 {
     pprof_tables_release(&recording->tables);
     id_map_release(&recording->threads);
+    id_map_release(&recording->threads_by_name);
     id_map_release(&recording->live_stacks);
     id_map_release(&recording->live_contexts);
     sample_release(&recording->sample);

@@ -15,8 +15,9 @@ struct recording {
     struct pprof_tables tables;
     struct kind_columns columns[EVENT_KIND_COUNT];
     struct id_map threads;
-    struct id_map live_stacks;   /* by site */
-    struct id_map live_contexts; /* by site */
+    struct id_map threads_by_name; /* by string: the latest, for the sites of snapshots */
+    struct id_map live_stacks;     /* by site */
+    struct id_map live_contexts;   /* by site */
     struct decoded_sample sample;
     uint64_t format_version;
     int64_t start_ns;

@@ -57,7 +57,7 @@ async function allocationCards(scene: Scene, metric: string): Promise<Child[]> {
   const charts = element(
     "div",
     "stack",
-    metric !== "live" &&
+    metric.startsWith("alloc") &&
       card(
         "Inside and outside TLABs",
         shares(scene, "placement", placement, placement.table("rows").rows),
@@ -72,20 +72,20 @@ async function allocationCards(scene: Scene, metric: string): Promise<Child[]> {
   ];
 }
 
-async function growthCard(scene: Scene): Promise<Child> {
-  if (!scene.about.metrics.has("live")) {
+async function growthCard(scene: Scene, metric: string, title: string): Promise<Child> {
+  if (!scene.about.metrics.has(metric)) {
     return null;
   }
   const answer = await scene.ask(scene.isComparing ? "top" : "growth", {
-    metric: "live",
+    metric,
     by: "own",
     limit: String(ROWS),
   });
   const rows = tableView(answer.table("rows"), {
-    id: "growth",
-    actions: actionsFor(scene, "own", { metric: "live" }),
+    id: metric === "live" ? "growth" : `${metric}-growth`,
+    actions: actionsFor(scene, "own", { metric }),
   });
-  return card("Live heap growth", notes(answer), rows);
+  return card(title, notes(answer), rows);
 }
 
 export async function holdersCard(scene: Scene): Promise<Child> {
@@ -103,17 +103,18 @@ export async function holdersCard(scene: Scene): Promise<Child> {
 export const memory: View = {
   name: "memory",
   title: "Memory",
-  metrics: ["alloc", "alloc-objects", "live"],
+  metrics: ["alloc", "alloc-objects", "live", "native", "native-alloc"],
   async render(scene) {
     const metric = scene.metrics.has(scene.metric) ? scene.metric : undefined;
-    const [allocation, growth, holders] = await Promise.all([
+    const [allocation, growth, nativeGrowth, holders] = await Promise.all([
       metric ? allocationCards(scene, metric) : [],
-      growthCard(scene),
+      growthCard(scene, "live", "Live heap growth"),
+      growthCard(scene, "native", "Native memory growth"),
       holdersCard(scene),
     ]);
     if (!metric && !holders) {
       return [empty("The input has no allocation samples, and no heap dump.")];
     }
-    return [...allocation, growth, holders];
+    return [...allocation, growth, nativeGrowth, holders];
   },
 };
