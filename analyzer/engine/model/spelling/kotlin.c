@@ -36,11 +36,11 @@ static const char *inline_class_mark(const char *method)
     return looks_random && !memchr(mark, ' ', length) ? mark : NULL;
 }
 
-/* The number is after '-' up to Kotlin 1.7, and after '$' since. */
-static const char *last_lambda(const char *method)
+/* A lambda's number follows '$', or in older versions '-'. */
+static const char *last_number(const char *method)
 {
-    const char *mark = text_numbered_end(method, LAMBDA "$");
-    return mark ? mark : text_numbered_end(method, LAMBDA "-");
+    const char *mark = text_numbered_end(method, "$");
+    return mark ? mark : text_numbered_end(method, "-");
 }
 
 static const char *spell_method(const char *method, struct arena *arena)
@@ -55,17 +55,10 @@ static const char *spell_method(const char *method, struct arena *arena)
         method += strlen(ACCESSOR);
         roles = "{accessor}";
     }
-    for (const char *mark; (mark = last_lambda(method));) {
-        roles = arena_format(arena, "{lambda#%s}%s", mark + strlen(LAMBDA) + 1, roles);
-        method = text_before(method, mark, arena);
-    }
-    /* From Kotlin 2.2 on, a nested lambda is run$lambda$0$1. */
-    const char *nested = strstr(method, LAMBDA "$");
-    if (nested && text_numbered_end(method, "$")) {
-        static const struct replacement DASHES[] = {{"$", "-"}, {0}};
-        roles = arena_format(arena, "{lambda#%s}%s",
-                             text_replace(nested + strlen(LAMBDA) + 1, DASHES, arena), roles);
-        method = text_before(method, nested, arena);
+    /* A nested lambda is run$lambda$1$lambda$0, and in newer versions run$lambda$1$0. */
+    for (const char *number; strstr(method, LAMBDA) && (number = last_number(method));) {
+        roles = arena_format(arena, "{lambda#%s}%s", number + 1, roles);
+        method = text_without_end(text_before(method, number, arena), LAMBDA, arena);
     }
     const char *mark = inline_class_mark(method);
     if (mark) {
@@ -116,7 +109,8 @@ static bool recognizes(struct name_parts name, bool has_runtime)
     return file_mark(name.class_name) || text_ends_with(name.class_name, "$DefaultImpls") ||
            text_ends_with(name.method, "$default") || text_ends_with(name.method, "$suspendImpl") ||
            strcmp(name.method, "invokeSuspend") == 0 || inline_class_mark(name.method) ||
-           (last_lambda(name.method) && !text_starts_with(name.method, "lambda$"));
+           (strstr(name.method, LAMBDA) && last_number(name.method) &&
+            !text_starts_with(name.method, "lambda$"));
 }
 
 const struct language KOTLIN = {{".kt", ".kts"}, "kotlin.", recognizes, spell};

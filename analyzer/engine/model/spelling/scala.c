@@ -53,11 +53,22 @@ static const char *spell_operators(const char *name, struct arena *arena)
     return name;
 }
 
-/* Drops the "$mcII$sp" of a version for primitive types. */
+/* Where a version for primitive types has its "$mcII$sp" or "$mVc$sp"; or NULL. */
+static const char *specialization_of(const char *name)
+{
+    for (const char *mark = name; (mark = strstr(mark, "$m")); mark++) {
+        const char *end = mark + strlen("$m") + strspn(mark + strlen("$m"), "cBCDFIJLSVZ");
+        if (mark > name && strcmp(end, "$sp") == 0) {
+            return mark;
+        }
+    }
+    return NULL;
+}
+
 static const char *without_specialization(const char *name, struct arena *arena)
 {
-    const char *mark = text_ends_with(name, "$sp") ? strstr(name, "$mc") : NULL;
-    return mark && mark > name ? text_before(name, mark, arena) : name;
+    const char *mark = specialization_of(name);
+    return mark ? text_before(name, mark, arena) : name;
 }
 
 /* A private member that other classes reach is called com$acme$Shop$$price. */
@@ -145,7 +156,7 @@ static bool recognizes(struct name_parts name, bool has_runtime)
     return strstr(name.method, LAMBDA "$") || strstr(name.class_name, LAMBDA "$") ||
            text_ends_with(name.class_name, "$class") ||
            (text_ends_with(name.class_name, "$") && !strstr(name.class_name, "$$")) ||
-           (text_ends_with(name.method, "$sp") && strstr(name.method, "$mc")) ||
+           specialization_of(name.method) ||
            text_ends_with(name.method, "$lzycompute") ||
            (has_runtime && text_ends_with(name.method, "$extension")) ||
            after_operator(operator ? operator + 1 : name.method);

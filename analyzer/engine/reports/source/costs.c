@@ -63,20 +63,44 @@ static int compare_places(const void *left, const void *right)
                                      : COMPARE(first.line, second.line);
 }
 
-void line_costs_sort(struct line_costs *costs)
+bool line_has_cost(const struct line_cost *line, enum side first_side)
 {
-    array_sort(costs->lines.items, costs->lines.count, sizeof *costs->lines.items, compare_places);
-}
-
-bool line_has_cost(const struct line_cost *line)
-{
-    for (size_t column = 0; column < MAX_LISTED_METRICS; column++) {
-        if (line->amounts[SIDE_BEFORE][column].value > 0 ||
-            line->amounts[SIDE_AFTER][column].value > 0) {
-            return true;
+    for (int side = first_side; side < SIDE_COUNT; side++) {
+        for (size_t column = 0; column < MAX_LISTED_METRICS; column++) {
+            if (line->amounts[side][column].value > 0) {
+                return true;
+            }
         }
     }
     return false;
+}
+
+static bool are_near(struct place first, struct place second, size_t context)
+{
+    return first.kind == PLACE_LINE && second.kind == PLACE_LINE &&
+           second.line - first.line <= context;
+}
+
+void line_costs_finish(struct line_costs *costs, enum side first_side, size_t context)
+{
+    struct line_cost *lines = costs->lines.items;
+    array_sort(lines, costs->lines.count, sizeof *lines, compare_places);
+    struct place previous = {PLACE_NO_LINE, 0}; /* the last with a cost */
+    size_t count = 0;
+    for (size_t i = 0, next = 0; i < costs->lines.count; i++) {
+        while (next < costs->lines.count &&
+               (next < i || !line_has_cost(&lines[next], first_side))) {
+            next++;
+        }
+        bool is_near =
+            context == SIZE_MAX || are_near(previous, lines[i].place, context) ||
+            (next < costs->lines.count && are_near(lines[i].place, lines[next].place, context));
+        previous = next == i ? lines[i].place : previous;
+        if (next == i || (lines[i].is_declared && is_near)) {
+            lines[count++] = lines[i];
+        }
+    }
+    costs->lines.count = count;
 }
 
 void line_costs_release(struct line_costs *costs)

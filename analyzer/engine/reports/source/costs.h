@@ -2,7 +2,7 @@
 #ifndef ANALYZER_ENGINE_REPORTS_SOURCE_COSTS_H
 #define ANALYZER_ENGINE_REPORTS_SOURCE_COSTS_H
 
-#include "analyzer/engine/stats/tree.h"
+#include "analyzer/engine/stats/builds/pairing.h"
 
 enum {
     MAX_LISTED_METRICS = 5
@@ -13,7 +13,8 @@ enum place_kind {
     PLACE_LINE,
     PLACE_INLINED, /* Kotlin's code from other files */
     PLACE_NO_LINE,
-    PLACE_GONE, /* a line that only the earlier build has */
+    PLACE_REWRAPPED, /* statements whose lines were split or joined between the builds */
+    PLACE_GONE,      /* a line that only the earlier build has */
 };
 
 struct place {
@@ -25,7 +26,8 @@ struct line_cost {
     struct place place;
     uint32_t before_line; /* in a comparison; 0 if unknown */
     uint32_t visit;       /* the last stack that was added */
-    bool is_declared;     /* inside the method in the source file */
+    enum code_change change;
+    bool is_declared; /* inside the method in the source file */
     struct tally amounts[SIDE_COUNT][MAX_LISTED_METRICS];
     double self_cpu_ns; /* of the later side */
 };
@@ -48,8 +50,13 @@ uint32_t line_costs_place(struct line_costs *costs, struct place place);
 void line_costs_add(struct line_costs *costs, const struct view *view, enum side side,
                     const uint32_t *line_of_frame);
 
-void line_costs_sort(struct line_costs *costs);
-bool line_has_cost(const struct line_cost *line);
+/* On `first_side` or a later one. */
+bool line_has_cost(const struct line_cost *line, enum side first_side);
+
+/* Sorts the lines. Keeps those that have a cost, and the declared ones within `context` lines of
+ * those; with SIZE_MAX, all declared ones. */
+void line_costs_finish(struct line_costs *costs, enum side first_side, size_t context);
+
 void line_costs_release(struct line_costs *costs);
 
 #endif

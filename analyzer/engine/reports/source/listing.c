@@ -1,68 +1,17 @@
 #include "analyzer/engine/reports/source/listing.h"
 
-#include "analyzer/engine/model/spelling/language.h"
 #include "analyzer/engine/reports/describe.h"
-#include "analyzer/engine/reports/source/outline.h"
 #include "analyzer/engine/reports/source/rows.h"
-#include "analyzer/engine/select/names.h"
+#include "analyzer/engine/reports/source/subject.h"
+#include "analyzer/engine/stats/builds/lines.h"
 
-#include <string.h>
+#include <math.h>
 
-/* The method on one side. */
-struct subject {
-    const struct model *model;
-    bool *has_function; /* its overloads, and the lambdas in them */
-    uint32_t function;  /* one that was asked for; NO_ID if the side lacks the method */
+struct side_of_listing {
+    struct view view; /* under the later build's names and lines */
+    const struct model *recorded;
+    struct subject subject;
 };
-
-static const char *source_name(const struct model *model, uint32_t function)
-{
-    return model_text(model, model_spelling(model, function).name);
-}
-
-/* Java's lambda$run$0, or run{lambda#1} in the other languages. */
-static bool is_lambda_of(const char *name, const char *method, struct arena *arena)
-{
-    size_t class_length = name_class_length(method);
-    if (strncmp(name, method, class_length) != 0) {
-        return false;
-    }
-    const char *own = method + class_length + (class_length > 0);
-    own = strcmp(own, "<init>") == 0 ? "new" : own;
-    return (text_starts_with(name, method) && text_starts_with(name + strlen(method), "{lambda")) ||
-           text_starts_with(name + class_length, arena_format(arena, ".lambda$%s$", own));
-}
-
-static bool find_subject(struct subject *subject, const struct view *view, const char *method,
-                         struct arena *arena, struct error *error)
-{
-    const struct model *model = view->model;
-    size_t count = model->functions.keys.count;
-    const bool *is_named = view_find_method(view, method, arena, error);
-    *subject = (struct subject){model, ARENA_NEW(arena, bool, count), NO_ID};
-    if (!subject->has_function) {
-        return error_out_of_memory(error);
-    }
-    for (uint32_t id = 0; is_named && id < count; id++) {
-        if (is_named[id] && subject->function == NO_ID) {
-            subject->function = id;
-        } else if (is_named[id] &&
-                   strcmp(source_name(model, id), source_name(model, subject->function)) != 0 &&
-                   !source_is_shared(model, subject->function, id)) {
-            subject->function = NO_ID;
-            return error_set(error, NULL, "'%s' matches methods of several source files", method);
-        }
-    }
-    /* A lambda's name does not say which overload it is in. */
-    bool takes_lambdas = !strchr(method, '(');
-    for (uint32_t id = 0; is_named && id < count; id++) {
-        subject->has_function[id] =
-            is_named[id] ||
-            (takes_lambdas &&
-             is_lambda_of(source_name(model, id), source_name(model, subject->function), arena));
-    }
-    return is_named != NULL;
-}
 
 static struct place place_of_line(const struct listing *listing, uint32_t line)
 {
@@ -73,99 +22,96 @@ static struct place place_of_line(const struct listing *listing, uint32_t line)
     return (struct place){line ? PLACE_LINE : PLACE_NO_LINE, line};
 }
 
-static void add_side(struct listing *listing, const struct subject *subjects, enum side side,
+/* Whether the later build has nothing for this line of a function of the earlier one. */
+static bool is_gone(const struct builds *builds, uint32_t function, uint32_t line)
+{
+    const struct pairing *pairing = &builds->sides[SIDE_BEFORE].functions[function];
+    if (pairing->partner == NO_ID) {
+        return !pairing->is_unmatched || (line & EARLIER_LINE_BIT);
+    }
+    return lines_find(side_code(&builds->sides[SIDE_AFTER], pairing->partner), line) == NO_ID;
+}
+
+static struct place place_of_frame(const struct listing *listing,
+                                   const struct side_of_listing *sides, enum side side, uint32_t id)
+{
+    const struct frame *frame = model_frame_at(sides[side].view.model, id);
+    uint32_t recorded = model_frame_at(sides[side].recorded, id)->line;
+    if (!listing->builds || !listing->compares_lines || recorded == 0 ||
+        sides[SIDE_AFTER].subject.function == NO_ID) {
+        return place_of_line(listing, recorded);
+    }
+    if (frame->line == 0) {
+        return (struct place){PLACE_REWRAPPED, 0};
+    }
+    return side == SIDE_BEFORE && is_gone(listing->builds, frame->function, frame->line)
+               ? (struct place){PLACE_GONE, recorded}
+               : place_of_line(listing, frame->line);
+}
+
+static void add_side(struct listing *listing, const struct side_of_listing *sides, enum side side,
                      struct arena *arena)
 {
-    const struct model *model = subjects[side].model;
+    const struct model *model = sides[side].view.model;
     uint32_t *line_of_frame = ARENA_NEW(arena, uint32_t, model->frames.keys.count);
     for (uint32_t id = 0; line_of_frame && id < model->frames.keys.count; id++) {
-        const struct frame *frame = model_frame_at(model, id);
-        line_of_frame[id] = NO_ID;
-        if (subjects[side].has_function[frame->function]) {
-            line_of_frame[id] =
-                line_costs_place(&listing->costs, place_of_line(listing, frame->line));
+        bool is_listed = sides[side].subject.has_function[model_frame_at(model, id)->function];
+        line_of_frame[id] =
+            is_listed ? line_costs_place(&listing->costs, place_of_frame(listing, sides, side, id))
+                      : NO_ID;
+        if (line_of_frame[id] == NO_ID) {
+            continue;
         }
-        if (side == SIDE_BEFORE && line_of_frame[id] != NO_ID) {
-            listing->costs.lines.items[line_of_frame[id]].before_line = frame->line;
+        struct line_cost *line = &listing->costs.lines.items[line_of_frame[id]];
+        if (side == SIDE_BEFORE) {
+            line->before_line = model_frame_at(sides[side].recorded, id)->line;
+        }
+        if (listing->builds) {
+            enum code_change change =
+                builds_history(listing->builds, (struct frame_reference){model, id}, true, arena)
+                    .line;
+            line->change = change > line->change ? change : line->change;
         }
     }
     if (line_of_frame) {
-        line_costs_add(&listing->costs, listing->views[side], side, line_of_frame);
+        line_costs_add(&listing->costs, &sides[side].view, side, line_of_frame);
     }
 }
 
-static void add_lines(struct listing *listing, struct line_range lines)
+/* Adds the lines of the method's text, and finds the functions that only their place gives away. */
+static void add_declarations(struct listing *listing, struct side_of_listing *sides,
+                             enum side shown, bool fits, struct arena *arena)
 {
-    for (uint32_t line = lines.first; line > 0 && line <= lines.last; line++) {
-        line_costs_place(&listing->costs, (struct place){PLACE_LINE, line});
-    }
-}
-
-static void widen(struct line_range *range, uint32_t line, uint32_t line_count)
-{
-    if (line > 1 && line <= line_count) {
-        range->first = range->first && range->first < line ? range->first : line;
-        range->last = range->last > line ? range->last : line;
-    }
-}
-
-static void add_declarations(struct listing *listing, const struct subject *subject,
-                             struct arena *arena)
-{
-    const struct model *model = subject->model;
-    struct line_range *known = ARENA_NEW(arena, struct line_range, model->functions.keys.count);
-    for (uint32_t id = 0; known && id < model->frames.keys.count; id++) {
-        const struct frame *frame = model_frame_at(model, id);
-        widen(&known[frame->function], frame->line, listing->text->line_count);
-    }
-    for (uint32_t id = 0; known && id < model->functions.keys.count; id++) {
-        if (subject->has_function[id]) {
-            widen(&known[id], model_function_at(model, id)->first_line, listing->text->line_count);
-            add_lines(listing, source_method_lines(listing->text, model, id, known[id], arena));
+    const struct source_text *text = listing->text;
+    const bool *declared;
+    const bool *is_taken =
+        subject_lines(&sides[shown].subject, sides[shown].recorded, text, &declared, arena);
+    for (uint32_t line = 1; is_taken && line <= text->line_count; line++) {
+        uint32_t id = is_taken[line]
+                          ? line_costs_place(&listing->costs, (struct place){PLACE_LINE, line})
+                          : NO_ID;
+        if (id != NO_ID) {
+            listing->costs.lines.items[id].is_declared = true;
         }
     }
+    /* Both sides must count the same functions. */
+    bool can_nest = is_taken && fits && (!listing->views[SIDE_BEFORE] || listing->compares_lines);
+    for (int side = 0; can_nest && side < SIDE_COUNT; side++) {
+        subject_add_nested(&sides[side].subject, sides[side].view.model, text, declared, arena);
+    }
 }
 
-static bool is_shown_anyway(const struct listing *listing, const struct line_cost *line)
+static bool can_match_lines(const struct builds *builds, const struct side_of_listing *sides)
 {
-    for (size_t column = 0; !listing->compares_lines && column < MAX_LISTED_METRICS; column++) {
-        if (line->amounts[SIDE_AFTER][column].value > 0) {
-            return true;
+    for (int side = 0; builds && side < SIDE_COUNT; side++) {
+        for (uint32_t id = 0; id < sides[side].recorded->functions.keys.count; id++) {
+            if (sides[side].subject.has_function[id] &&
+                builds->sides[side].functions[id].is_whole) {
+                return false;
+            }
         }
     }
-    return listing->compares_lines && line_has_cost(line);
-}
-
-/* Keeps the lines that have a cost, and those of the declarations that are near enough to one. */
-static void keep_lines(struct listing *listing, size_t declared_count, size_t context,
-                       struct arena *arena)
-{
-    struct line_costs *costs = &listing->costs;
-    struct line_cost *lines = costs->lines.items;
-    for (size_t i = 0; i < costs->lines.count; i++) {
-        lines[i].is_declared = i < declared_count;
-    }
-    line_costs_sort(costs);
-    bool *is_kept = ARENA_NEW(arena, bool, costs->lines.count);
-    for (size_t pass = 0; is_kept && pass < 2; pass++) {
-        const struct line_cost *costly = NULL;
-        for (size_t step = 0; step < costs->lines.count; step++) {
-            size_t i = pass == 0 ? step : costs->lines.count - 1 - step;
-            bool has_cost = is_shown_anyway(listing, &lines[i]);
-            costly = has_cost && lines[i].place.kind == PLACE_LINE ? &lines[i] : costly;
-            uint32_t distance = costly ? costly->place.line - lines[i].place.line : 0;
-            bool is_near =
-                context == ALL_LINES || (costly && (pass == 0 ? -distance : distance) <= context);
-            is_kept[i] |= has_cost || (lines[i].is_declared && is_near);
-        }
-    }
-    size_t count = 0;
-    for (size_t i = 0; is_kept && i < costs->lines.count; i++) {
-        if (is_kept[i]) {
-            lines[count++] = lines[i];
-        }
-    }
-    costs->lines.count = count;
+    return true;
 }
 
 static void choose_metrics(struct line_costs *costs, enum metric chosen)
@@ -181,13 +127,14 @@ static void choose_metrics(struct line_costs *costs, enum metric chosen)
     }
 }
 
-static void describe(const struct listing *listing, const struct subject *subject,
+static void describe(const struct listing *listing, const struct side_of_listing *shown,
                      struct found_source found, struct result *result)
 {
     struct arena *arena = &result->arena;
     const struct view *before = listing->views[SIDE_BEFORE];
     const struct view *after = listing->views[SIDE_AFTER];
-    const char *name = source_name(subject->model, subject->function);
+    const char *name =
+        model_text(shown->recorded, model_spelling(shown->recorded, shown->subject.function).name);
     struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
     record_text(record, (struct column){.key = "method", .title = "Method"}, name);
     record_text(record, (struct column){.key = "file", .title = "Source"},
@@ -212,7 +159,7 @@ static void describe(const struct listing *listing, const struct subject *subjec
 static void note_gaps(const struct listing *listing, struct result *result)
 {
     const struct line_costs *costs = &listing->costs;
-    if (!line_has_cost(&costs->whole)) {
+    if (!line_has_cost(&costs->whole, SIDE_BEFORE)) {
         result_note(result, "No sample of this selection runs through the method.");
     }
     for (size_t i = 0; i < costs->lines.count; i++) {
@@ -221,6 +168,11 @@ static void note_gaps(const struct listing *listing, struct result *result)
                                 "compiled without them, or the input's format has none.");
         }
     }
+    if (listing->views[SIDE_BEFORE] && !listing->compares_lines) {
+        result_note(result,
+                    "The method's lines cannot be matched between the two runs, so only its "
+                    "totals are compared. The lines show the later run.");
+    }
     for (int side = 0; side < SIDE_COUNT; side++) {
         if (listing->views[side]) {
             describe_input(listing->views[side], result);
@@ -228,36 +180,54 @@ static void note_gaps(const struct listing *listing, struct result *result)
     }
 }
 
+static bool open_sides(struct listing *listing, struct side_of_listing *sides, const char *method,
+                       struct arena *arena, struct error *error)
+{
+    bool compares = listing->views[SIDE_BEFORE] != NULL;
+    struct view views[] = {*listing->views[compares ? SIDE_BEFORE : SIDE_AFTER],
+                           *listing->views[SIDE_AFTER]};
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        sides[side] =
+            (struct side_of_listing){.recorded = views[side].model, .subject.function = NO_ID};
+    }
+    listing->builds = compares ? builds_match(views, arena) : NULL;
+    bool has_method = false;
+    for (int side = compares ? SIDE_BEFORE : SIDE_AFTER; side < SIDE_COUNT; side++) {
+        sides[side].view = views[side];
+        has_method |= subject_find(&sides[side].subject, &views[side], method, arena, error);
+    }
+    if (arena->failed) {
+        return error_out_of_memory(error);
+    }
+    listing->compares_lines = compares && can_match_lines(listing->builds, sides);
+    return has_method;
+}
+
 bool source_listing(const struct view *before, const struct view *after,
                     const struct listing_options *options, struct result *result,
                     struct error *error)
 {
     struct arena *arena = &result->arena;
-    struct subject subjects[SIDE_COUNT] = {{.function = NO_ID}};
-    bool had_method =
-        before && find_subject(&subjects[SIDE_BEFORE], before, options->method, arena, error);
-    bool has_method = find_subject(&subjects[SIDE_AFTER], after, options->method, arena, error);
-    if (arena->failed || (!had_method && !has_method)) {
-        return arena->failed && error_out_of_memory(error);
+    struct listing listing = {{before, after}, .has_one_metric = options->has_one_metric};
+    struct side_of_listing sides[SIDE_COUNT];
+    if (!open_sides(&listing, sides, options->method, arena, error)) {
+        return false;
     }
-    const struct subject *shown = &subjects[has_method ? SIDE_AFTER : SIDE_BEFORE];
-    struct found_source found =
-        options->finder->find(options->finder, shown->model, shown->function, arena);
-    struct listing listing = {{before, after},
-                              .text = found.text,
-                              .compares_lines = before != NULL,
-                              .has_one_metric = options->has_one_metric};
+    enum side shown = sides[SIDE_AFTER].subject.function != NO_ID ? SIDE_AFTER : SIDE_BEFORE;
+    listing.compares_lines |= shown == SIDE_BEFORE;
+    struct found_source found = options->finder->find(options->finder, sides[shown].recorded,
+                                                      sides[shown].subject.function, arena);
+    listing.text = found.text;
     choose_metrics(&listing.costs, after->metric);
     if (found.text) {
-        add_declarations(&listing, shown, arena);
+        add_declarations(&listing, sides, shown, !found.misfit, arena);
     }
-    size_t declared_count = listing.costs.lines.count;
-    if (before) {
-        add_side(&listing, subjects, SIDE_BEFORE, arena);
+    for (int side = before ? SIDE_BEFORE : SIDE_AFTER; side < SIDE_COUNT; side++) {
+        add_side(&listing, sides, side, arena);
     }
-    add_side(&listing, subjects, SIDE_AFTER, arena);
-    keep_lines(&listing, declared_count, options->context, arena);
-    describe(&listing, shown, found, result);
+    line_costs_finish(&listing.costs, listing.compares_lines ? SIDE_BEFORE : SIDE_AFTER,
+                      options->context);
+    describe(&listing, &sides[shown], found, result);
     listing_add_total(&listing, result);
     listing_add_rows(&listing, result);
     note_gaps(&listing, result);

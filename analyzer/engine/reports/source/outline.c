@@ -8,7 +8,6 @@
 #define BLANKS " \t\f\n"
 
 enum {
-    NEARBY_LINES = 2,
     MAX_HEADER_LINES = 40, /* between a method's name and its first code */
 };
 
@@ -118,20 +117,12 @@ struct line_range source_method_lines(const struct source_text *text, const stru
                                       uint32_t function, struct line_range known,
                                       struct arena *arena)
 {
-    if (known.first == 0 || known.first > text->line_count) {
-        return (struct line_range){0};
+    if (known.first == 0) {
+        return known;
     }
-    known.last = known.last < text->line_count ? known.last : text->line_count;
     const char *name = declared_name(model, function, arena);
-    struct line_range lines = text->language == SOURCE_JAVA
-                                  ? java_declaration(text, name, known.last).lines
-                                  : indented_lines(text, name, known);
-    if (lines.first == 0) {
-        lines.first = known.first > NEARBY_LINES ? known.first - NEARBY_LINES : 1;
-        lines.last = known.last + NEARBY_LINES;
-        lines.last = lines.last < text->line_count ? lines.last : text->line_count;
-    }
-    return lines;
+    return text->language == SOURCE_JAVA ? java_declaration(text, name, known.last).lines
+                                         : indented_lines(text, name, known);
 }
 
 bool source_is_shared(const struct model *model, uint32_t first, uint32_t second)

@@ -10,8 +10,8 @@ struct line_range {
     uint32_t last;
 };
 
-/* The lines of the declaration of `function`, whose code is known to have the lines `known`. Where
- * that cannot be told, a few lines around those. The range lies inside the file, or is none. */
+/* The lines of the declaration of `function`, whose code has the lines `known` of this text. None
+ * if it cannot be told, as for a lambda. */
 struct line_range source_method_lines(const struct source_text *text, const struct model *model,
                                       uint32_t function, struct line_range known,
                                       struct arena *arena);

@@ -11,18 +11,23 @@ enum {
     UTF8_TAIL = 0x80,
 };
 
-/* A row for a whole method carries a frame too, whose line means nothing. */
-static bool names_its_line(const struct table *table, struct frame_reference frame)
+static struct cell first_cell(const struct table *table, const char *key)
 {
-    const char *name = site_frame_name(frame.model, frame.frame, &table->result->arena);
     for (size_t i = 0; i < table->columns.count; i++) {
-        const char *key = table->columns.items[i].key;
-        const char *text = table_cell(table, 0, i).text;
-        if (key && text && strcmp(key, "name") == 0) {
-            return strcmp(text, name) == 0;
+        if (table->columns.items[i].key && strcmp(table->columns.items[i].key, key) == 0) {
+            return table_cell(table, 0, i);
         }
     }
-    return false;
+    return (struct cell){NAN, NULL};
+}
+
+/* A row for a whole method carries a frame too, whose line means nothing. A line that only the
+ * earlier side of a comparison has may not be in the source at hand. */
+static bool names_its_line(const struct table *table, struct frame_reference frame)
+{
+    const char *name = first_cell(table, "name").text;
+    return name && first_cell(table, "after").number != 0 &&
+           strcmp(name, site_frame_name(frame.model, frame.frame, &table->result->arena)) == 0;
 }
 
 static const char *quote_of(struct frame_reference frame, struct source_finder *finder,

@@ -230,8 +230,10 @@ static const char *shown_text(const struct listing *listing, struct place place,
         return "[inline functions, whose lines are not known]";
     case PLACE_NO_LINE:
         return "[no line number]";
+    case PLACE_REWRAPPED:
+        return "[statements that were split or joined]";
     case PLACE_GONE:
-        return arena_format(arena, "[line %u of the earlier build, now gone]", place.line);
+        return arena_format(arena, "[line %u of the earlier build]", place.line);
     default: {
         const char *line = expanded_line(listing, place, arena);
         return line ? line + strnlen(line, indent) : NULL;
@@ -249,11 +251,15 @@ void listing_add_rows(const struct listing *listing, struct result *result)
         measures[column] = measure_of(listing, column, arena);
         add_measure_columns(listing, &measures[column], column, table, arena);
     }
-    const struct column columns[] = {{"line", "LINE", UNIT_ID, 0},
-                                     {.key = "text"},
-                                     {NULL, "SOURCE", UNIT_TEXT, 0},
-                                     {"before_line", NULL, UNIT_ID, 0}};
-    table_columns(table, columns, COUNT_OF(columns) - !listing->compares_lines);
+    if (listing->compares_lines) {
+        const struct column columns[] = {{"before_line", NULL, UNIT_ID, 0},
+                                         {"code_changed", NULL, UNIT_BOOLEAN, 0},
+                                         {NULL, "CODE", UNIT_DRAWING, 0}};
+        table_columns(table, columns, COUNT_OF(columns));
+    }
+    const struct column columns[] = {
+        {"line", "LINE", UNIT_ID, 0}, {.key = "text"}, {NULL, "SOURCE", UNIT_TEXT, 0}};
+    table_columns(table, columns, COUNT_OF(columns));
     double threshold = listing->compares_lines ? find_threshold(listing, measures, arena) : 0;
     size_t indent = shared_indent(listing, arena);
     for (size_t i = 0; i < costs->lines.count; i++) {
@@ -263,14 +269,16 @@ void listing_add_rows(const struct listing *listing, struct result *result)
         for (size_t column = 0; column < costs->metric_count; column++) {
             add_measure_cells(listing, &measures[column], line, column, threshold, table);
         }
+        if (listing->compares_lines) {
+            table_number(table, line->before_line ? line->before_line : (double)NAN);
+            table_number(table, code_change_number(line->change));
+            table_text(table, line->change == CODE_EDITED ? "edited" : NULL);
+        }
         table_number(table, is_line ? line->place.line : (double)NAN);
         table_text(table, is_line && listing->text
                               ? source_line(listing->text, line->place.line, arena)
                               : NULL);
         table_text(table, shown_text(listing, line->place, indent, arena));
-        if (listing->compares_lines) {
-            table_number(table, line->before_line ? line->before_line : (double)NAN);
-        }
     }
     if (listing->compares_lines) {
         result_say(result, "* is more than sampling noise, allowing for the number of lines.");

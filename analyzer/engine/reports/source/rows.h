@@ -8,6 +8,7 @@
 
 struct listing {
     const struct view *views[SIDE_COUNT]; /* the first is NULL without a comparison */
+    const struct builds *builds;          /* NULL unless they are of different runs */
     struct line_costs costs;
     const struct source_text *text; /* or NULL */
     bool compares_lines;            /* and not only the method as a whole */

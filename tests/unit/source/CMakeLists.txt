@@ -1,0 +1,1 @@
+jvmprof_unit_tests(analyzer)
