@@ -31,6 +31,8 @@ bool jvm_connect(JavaVM *vm, const jvmtiEventCallbacks *callbacks)
                                              .can_get_source_file_name = 1,
                                              .can_get_bytecodes = 1,
                                              .can_get_constant_pool = 1});
+    /* For Kotlin's inlined lines. It is granted only at launch. */
+    jvm_add_capabilities((jvmtiCapabilities){.can_get_source_debug_extension = 1});
     return true;
 }
 

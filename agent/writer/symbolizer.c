@@ -10,6 +10,7 @@
 #include "agent/native/native.h"
 #include "agent/writer/class_origin.h"
 #include "profile/java_names.h"
+#include "profile/kotlin_lines.h"
 
 #define LOCAL_REFERENCES 32
 #define STUB_MAPPING "JVM stubs"
@@ -119,6 +120,23 @@ static void name_method(struct symbolizer *symbolizer, struct method *method, jm
     jvm_free(file);
 }
 
+/* Inlined code whose call is not known counts for the line before it. The JVM keeps source maps
+ * only for an agent that was there at launch. */
+static void map_kotlin_lines(struct method *method, jclass class)
+{
+    char *source_map = NULL;
+    if ((*jvm.jvmti)->GetSourceDebugExtension(jvm.jvmti, class, &source_map) != JVMTI_ERROR_NONE) {
+        return;
+    }
+    for (int i = 0; i < method->line_count; i++) {
+        int32_t line = kotlin_source_line(source_map, method->lines[i].number);
+        if (line > 0 || i > 0) {
+            method->lines[i].number = line > 0 ? line : method->lines[i - 1].number;
+        }
+    }
+    jvm_free(source_map);
+}
+
 /* The reference to the class keeps it loaded while it is being read. */
 static struct method *read_method(struct symbolizer *symbolizer, jmethodID id)
 {
@@ -141,6 +159,7 @@ static struct method *read_method(struct symbolizer *symbolizer, jmethodID id)
     }
     jvm_free(entries);
     if (is_alive) {
+        map_kotlin_lines(method, class);
         name_method(symbolizer, method, id, class);
     }
     return method;

@@ -256,7 +256,14 @@ static bool is_kept(const struct model *model, uint32_t function)
 size_t source_library_keep(struct source_library *library, struct model *model)
 {
     library->uses_only_given = true;
-    for (uint32_t id = 0; library->given.count && id < model->functions.keys.count; id++) {
+    bool *is_tried = ARENA_NEW(&library->arena, bool, model->functions.keys.count);
+    model->failed |= !is_tried;
+    for (uint32_t frame = 0; is_tried && frame < model->frames.keys.count; frame++) {
+        uint32_t id = model_frame_at(model, frame)->function;
+        if (is_tried[id]) {
+            continue;
+        }
+        is_tried[id] = true;
         struct arena arena = {0};
         const struct source_text *text =
             is_kept(model, id) ? NULL : find(&library->finder, model, id, &arena).text;

@@ -63,6 +63,21 @@ def requests(path):
     return service.write(path)
 
 
+def overloads(folder):
+    """Two overloads of Shop.pay, with a source whose costly line is hostile."""
+    folder.mkdir()
+    (folder / "Shop.java").write_text(
+        f"class Shop {{\n  void pay(int n) {{\n    run(); // {HOSTILE}\n  }}\n"
+        "  void pay(String s) {\n    walk();\n  }\n}\n"
+    )
+    recording = Recording(4)
+    recording.series("cpu", range(0, 4000, 20), "Shop.pay:3", TICK)
+    recording.series("cpu", range(0, 4000, 40), "Shop.pay:6", TICK)
+    for function, kind in zip(recording.head.function, ["I", "Ljava/lang/String;"]):
+        function.signature = recording._string(f"({kind})V")
+    return recording.write(folder / "overloads.pb.gz")
+
+
 def fleet(folder):
     """Ten minutes of shop 1.0, then of 1.1, which adds export; and an older service."""
     folder.mkdir()
@@ -93,6 +108,7 @@ def test_both_forms_of_the_page(tmp_path, newest_jdk):
         "HOSTILE_INPUT": hostile(tmp_path / "<b>'s.pb.gz"),
         "HOSTILE_NAME": HOSTILE,
         "REQUESTS": requests(tmp_path / "requests.pb.gz"),
+        "OVERLOADS": overloads(tmp_path / "sources"),
         "DUMP": dump,
         "COLLAPSED": collapsed,
     }

@@ -188,7 +188,9 @@ def test_tabs_line_up_and_source_stays_text(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["// one\n// two\n// three\n" + CART, CART[: CART.index("    return t")]]
+    "text",
+    ["// one\n// two\n// three\n" + CART, CART[: CART.index("    return t")]],
+    ids=["moved", "short"],
 )
 def test_a_source_that_does_not_fit_is_flagged_and_not_quoted(tmp_path, text):
     put(tmp_path / "stale" / PATH, text)

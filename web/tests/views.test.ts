@@ -335,6 +335,23 @@ function inputTests(form: Form): void {
       );
     }));
 
+  it("parts overloads, and shows a method's source as text", () =>
+    withPage([setting("OVERLOADS"), `--src=${setting("FOLDER")}/sources`], async (visit) => {
+      await visit.click("Hotspots");
+      await visit.click("Signatures");
+      assert.deepEqual(
+        filled(await visit.rows("hotspots")),
+        commandRows("SELF", "top", setting("OVERLOADS"), "--signatures"),
+      );
+      await visit.click(visit.page.getByText("Shop.pay(int)", { exact: true }).first());
+      const lines = await visit.page.locator("#source tr").allTextContents();
+      assert.deepEqual(lines.slice(1), [
+        "2void pay(int n) {",
+        `2.00 s2.00 s3  run(); // ${setting("HOSTILE_NAME")}`,
+        "4}",
+      ]);
+    }));
+
   it("shows an input without times in every view", () =>
     withPage([setting("COLLAPSED")], async (visit) => {
       assert.equal(await visit.page.locator("#timeline").isVisible(), false);

@@ -5,6 +5,7 @@
 #include "analyzer/engine/reports/result.h"
 #include "analyzer/engine/reports/source/costs.h"
 #include "analyzer/engine/reports/source/text.h"
+#include "analyzer/engine/stats/builds/builds.h"
 
 struct listing {
     const struct view *views[SIDE_COUNT]; /* the first is NULL without a comparison */

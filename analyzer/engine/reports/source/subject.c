@@ -38,17 +38,23 @@ bool subject_find(struct subject *subject, const struct view *view, const char *
     if (!subject->has_function || !is_named) {
         return false;
     }
-    uint32_t first = 0;
-    while (first + 1 < count && !is_named[first]) {
-        first++;
-    }
-    const char *name = source_name(model, first);
-    for (uint32_t id = first; id < count; id++) {
-        if (is_named[id] && strcmp(source_name(model, id), name) != 0 &&
-            !source_is_shared(model, first, id)) {
+    /* A reader may also have left a function that no frame has, and that lacks its jar. */
+    uint32_t first = NO_ID;
+    for (uint32_t id = 0; id < model->frames.keys.count; id++) {
+        uint32_t function = model_frame_at(model, id)->function;
+        if (!is_named[function]) {
+            continue;
+        }
+        first = first == NO_ID ? function : first;
+        if (strcmp(source_name(model, function), source_name(model, first)) != 0 &&
+            !source_is_shared(model, first, function)) {
             return error_set(error, NULL, "'%s' matches methods of several source files", method);
         }
     }
+    if (first == NO_ID) {
+        return error_set(error, NULL, "no sample has the method '%s'", method);
+    }
+    const char *name = source_name(model, first);
     /* A lambda's name does not say which overload it is in. */
     bool takes_lambdas = !strchr(method, '(');
     for (uint32_t id = 0; id < count; id++) {
