@@ -1,7 +1,6 @@
 #include "agent/samplers/native_memory/hooks.h"
 
 #include <dlfcn.h>
-#include <stdarg.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -54,38 +53,37 @@ static inline void forget(void *address)
     }
 }
 
-#define ALLOCATING_HOOK(name, index, parameters, arguments, size)                                  \
+#define ALLOCATING_HOOK(name, index, size, parameters, ...)                                        \
     static void *name parameters                                                                   \
     {                                                                                              \
-        return note(ORIGINAL(index, name) arguments, size);                                        \
+        return note(ORIGINAL(index, name)(__VA_ARGS__), size);                                     \
     }
 
-ALLOCATING_HOOK(on_malloc, HOOK_MALLOC, (size_t size), (size), size)
-ALLOCATING_HOOK(on_calloc, HOOK_CALLOC, (size_t count, size_t size), (count, size), (count * size))
-ALLOCATING_HOOK(on_aligned_alloc, HOOK_ALIGNED_ALLOC, (size_t unit, size_t size), (unit, size),
-                size)
-ALLOCATING_HOOK(on_memalign, HOOK_MEMALIGN, (size_t unit, size_t size), (unit, size), size)
-ALLOCATING_HOOK(on_valloc, HOOK_VALLOC, (size_t size), (size), size)
-ALLOCATING_HOOK(on_pvalloc, HOOK_PVALLOC, (size_t size), (size), size)
-ALLOCATING_HOOK(on_new, HOOK_NEW, (size_t size), (size), size)
-ALLOCATING_HOOK(on_new_array, HOOK_NEW_ARRAY, (size_t size), (size), size)
-ALLOCATING_HOOK(on_new_nothrow, HOOK_NEW_NOTHROW, (size_t size, void *tag), (size, tag), size)
-ALLOCATING_HOOK(on_new_array_nothrow, HOOK_NEW_ARRAY_NOTHROW, (size_t size, void *tag), (size, tag),
-                size)
+ALLOCATING_HOOK(on_malloc, HOOK_MALLOC, size, (size_t size), size)
+ALLOCATING_HOOK(on_calloc, HOOK_CALLOC, (count * size), (size_t count, size_t size), count, size)
+ALLOCATING_HOOK(on_aligned_alloc, HOOK_ALIGNED_ALLOC, size, (size_t unit, size_t size), unit, size)
+ALLOCATING_HOOK(on_memalign, HOOK_MEMALIGN, size, (size_t unit, size_t size), unit, size)
+ALLOCATING_HOOK(on_valloc, HOOK_VALLOC, size, (size_t size), size)
+ALLOCATING_HOOK(on_pvalloc, HOOK_PVALLOC, size, (size_t size), size)
+ALLOCATING_HOOK(on_new, HOOK_NEW, size, (size_t size), size)
+ALLOCATING_HOOK(on_new_array, HOOK_NEW_ARRAY, size, (size_t size), size)
+ALLOCATING_HOOK(on_new_nothrow, HOOK_NEW_NOTHROW, size, (size_t size, void *tag), size, tag)
+ALLOCATING_HOOK(on_new_array_nothrow, HOOK_NEW_ARRAY_NOTHROW, size, (size_t size, void *tag), size,
+                tag)
 
-#define FREEING_HOOK(name, index, parameters, arguments)                                           \
+#define FREEING_HOOK(name, index, parameters, ...)                                                 \
     static void name parameters                                                                    \
     {                                                                                              \
         forget(address);                                                                           \
-        ORIGINAL(index, name) arguments;                                                           \
+        ORIGINAL(index, name)(__VA_ARGS__);                                                        \
     }
 
-FREEING_HOOK(on_free, HOOK_FREE, (void *address), (address))
-FREEING_HOOK(on_delete, HOOK_DELETE, (void *address), (address))
-FREEING_HOOK(on_delete_array, HOOK_DELETE_ARRAY, (void *address), (address))
-FREEING_HOOK(on_delete_sized, HOOK_DELETE_SIZED, (void *address, size_t size), (address, size))
-FREEING_HOOK(on_delete_array_sized, HOOK_DELETE_ARRAY_SIZED, (void *address, size_t size),
-             (address, size))
+FREEING_HOOK(on_free, HOOK_FREE, (void *address), address)
+FREEING_HOOK(on_delete, HOOK_DELETE, (void *address), address)
+FREEING_HOOK(on_delete_array, HOOK_DELETE_ARRAY, (void *address), address)
+FREEING_HOOK(on_delete_sized, HOOK_DELETE_SIZED, (void *address, size_t size), address, size)
+FREEING_HOOK(on_delete_array_sized, HOOK_DELETE_ARRAY_SIZED, (void *address, size_t size), address,
+             size)
 
 static void *on_realloc(void *address, size_t size)
 {
@@ -125,15 +123,14 @@ static void *on_mmap(void *wanted, size_t size, int protection, int flags, int f
     return address;
 }
 
-/* Nothing tells whether a mapping is anonymous, so only one that was sampled is followed. */
-static void *on_mremap(void *old_address, size_t old_size, size_t size, int flags, ...)
+/*
+ * Nothing tells whether a mapping is anonymous, so only one that was sampled is followed. A caller
+ * may leave out `wanted`, which is then passed on unread.
+ */
+static void *on_mremap(void *old_address, size_t old_size, size_t size, int flags, void *wanted)
 {
-    va_list more;
-    va_start(more, flags);
-    void *wanted = (flags & MREMAP_FIXED) != 0 ? va_arg(more, void *) : NULL;
-    va_end(more);
     uint64_t count = forget_mapping(old_address, old_size);
-    void *address = ORIGINAL(HOOK_MREMAP, on_mremap)(old_address, old_size, size, flags, wanted);
+    void *address = ORIGINAL(HOOK_MREMAP, mremap)(old_address, old_size, size, flags, wanted);
     bool is_done = address != MAP_FAILED;
     if (is_done) {
         forget_mapping(address, size);
