@@ -31,7 +31,7 @@ add_custom_command(
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.c ${PROJECT_SOURCE_DIR}/base/*.c
      ${PROJECT_SOURCE_DIR}/analyzer/engine/*.c ${PROJECT_SOURCE_DIR}/profile/*_kinds.c
-     ${PROJECT_SOURCE_DIR}/profile/lock_classes.c)
+     ${PROJECT_SOURCE_DIR}/profile/lock_classes.c ${PROJECT_SOURCE_DIR}/profile/memory_parts.c)
 set(wasm ${WASM_CLANG} --target=wasm32-wasi --sysroot=/usr -O2 -msimd128 -mbulk-memory -mnontrapping-fptoint
          -ftls-model=local-exec)
 foreach(source IN LISTS engine_sources)

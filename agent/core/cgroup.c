@@ -8,7 +8,7 @@
 #include "agent/core/small_file.h"
 
 #define MILLICORES_PER_CORE 1000
-#define MAX_FILE_SIZE 1024
+#define MAX_FILE_SIZE 4096
 /* Leaves room to change the unit of a quota or of microseconds. */
 #define MAX_SCALED (INT64_MAX / 1000)
 
@@ -19,11 +19,11 @@ enum {
     MOUNT_FIELD_COUNT,
 };
 
-static bool lists_cpu(const char *list)
+static bool lists(const char *list, const char *controller)
 {
     for (const char *item = list; *item != '\0'; item += *item == ',') {
         size_t length = strcspn(item, ",");
-        if (length == strlen("cpu") && memcmp(item, "cpu", length) == 0) {
+        if (length == strlen(controller) && memcmp(item, controller, length) == 0) {
             return true;
         }
         item += length;
@@ -56,7 +56,7 @@ static bool take_membership(struct cgroup *cgroup, char *line)
 {
     strsep(&line, ":");
     const char *controllers = strsep(&line, ":");
-    if (line != NULL && (controllers[0] == '\0' || lists_cpu(controllers))) {
+    if (line != NULL && (controllers[0] == '\0' || lists(controllers, cgroup->controller))) {
         cgroup->version = controllers[0] == '\0' ? 2 : 1;
         snprintf(cgroup->folder, sizeof cgroup->folder, "%s", line);
     }
@@ -90,9 +90,9 @@ static bool take_mount(struct cgroup *cgroup, char *line)
     for (int i = 0; i < MOUNT_FIELD_COUNT; i++) {
         fields[i] = strsep(&line, " ");
     }
-    bool is_ours = cgroup->version == 2
-                       ? strcmp(type, "cgroup2") == 0
-                       : strcmp(type, "cgroup") == 0 && tail != NULL && lists_cpu(tail);
+    bool is_ours = cgroup->version == 2 ? strcmp(type, "cgroup2") == 0
+                                        : strcmp(type, "cgroup") == 0 && tail != NULL &&
+                                              lists(tail, cgroup->controller);
     if (!is_ours || fields[MOUNT_POINT] == NULL) {
         return false;
     }
@@ -114,9 +114,9 @@ static bool take_mount(struct cgroup *cgroup, char *line)
     return true;
 }
 
-void cgroup_find(struct cgroup *cgroup, const char *process_folder)
+void cgroup_find(struct cgroup *cgroup, const char *controller, const char *process_folder)
 {
-    *cgroup = (struct cgroup){0};
+    *cgroup = (struct cgroup){.controller = controller};
     read_lines(process_folder, "cgroup", cgroup, take_membership);
     if (cgroup->version != 0) {
         read_lines(process_folder, "mountinfo", cgroup, take_mount);
@@ -163,19 +163,59 @@ static int64_t read_quota(const struct cgroup *cgroup, int length)
                                                           : -1;
 }
 
-struct cgroup_cpu cgroup_read_cpu(const struct cgroup *cgroup)
+/* Version 1 has a huge number where version 2 has "max". */
+static int64_t read_memory_limit(const struct cgroup *cgroup, int length)
 {
-    struct cgroup_cpu cpu = {-1, -1, -1, -1};
+    char text[MAX_FILE_SIZE];
+    read_file(cgroup, length, cgroup->version == 2 ? "memory.max" : "memory.limit_in_bytes", text);
+    int64_t limit = number_at(text);
+    return limit <= MAX_SCALED ? limit : -1;
+}
+
+/* Returns the length of the name of the folder with the smallest limit, or 0 if none has one. */
+static int find_tightest(const struct cgroup *cgroup,
+                         int64_t (*read_limit)(const struct cgroup *cgroup, int length),
+                         int64_t *smallest)
+{
     int tightest = 0;
     for (int length = (int)strlen(cgroup->folder);
          cgroup->version != 0 && length >= cgroup->mount_length; length--) {
         bool is_folder = cgroup->folder[length] == '/' || cgroup->folder[length] == '\0';
-        int64_t quota = is_folder ? read_quota(cgroup, length) : -1;
-        if (quota >= 0 && (tightest == 0 || quota < cpu.quota_millicores)) {
-            cpu.quota_millicores = quota;
+        int64_t limit = is_folder ? read_limit(cgroup, length) : -1;
+        if (limit >= 0 && (tightest == 0 || limit < *smallest)) {
+            *smallest = limit;
             tightest = length;
         }
     }
+    return tightest;
+}
+
+struct cgroup_memory cgroup_read_memory(const struct cgroup *cgroup)
+{
+    static const char *const CACHES[][2] = {{"total_active_file ", "total_inactive_file "},
+                                            {"active_file ", "inactive_file "}};
+    struct cgroup_memory memory = {-1, -1};
+    int tightest = find_tightest(cgroup, read_memory_limit, &memory.limit_bytes);
+    if (tightest > 0) {
+        bool is_version_2 = cgroup->version == 2;
+        char text[MAX_FILE_SIZE];
+        read_file(cgroup, tightest, is_version_2 ? "memory.current" : "memory.usage_in_bytes",
+                  text);
+        memory.used_bytes = number_at(text);
+        read_file(cgroup, tightest, "memory.stat", text);
+        for (int i = 0; i < 2 && memory.used_bytes > 0; i++) {
+            int64_t cache = number_named(text, CACHES[is_version_2][i]);
+            cache = cache < memory.used_bytes ? cache : memory.used_bytes;
+            memory.used_bytes -= cache > 0 ? cache : 0;
+        }
+    }
+    return memory;
+}
+
+struct cgroup_cpu cgroup_read_cpu(const struct cgroup *cgroup)
+{
+    struct cgroup_cpu cpu = {-1, -1, -1, -1};
+    int tightest = find_tightest(cgroup, read_quota, &cpu.quota_millicores);
     if (tightest > 0) {
         char text[MAX_FILE_SIZE];
         read_file(cgroup, tightest, "cpu.stat", text);

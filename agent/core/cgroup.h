@@ -1,4 +1,4 @@
-/* The CPU quota of the process's cgroup, of version 1 or 2, and how much it has been throttled. */
+/* The limits of the process's cgroup, of version 1 or 2, and how near it comes to them. */
 #ifndef AGENT_CORE_CGROUP_H
 #define AGENT_CORE_CGROUP_H
 
@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 struct cgroup {
-    int version; /* 0 if there is no cgroup with a CPU controller */
+    const char *controller;
+    int version; /* 0 if there is no cgroup with that controller */
     char folder[PATH_MAX];
     int mount_length; /* of the part of `folder` above which nothing can be seen */
 };
@@ -20,10 +21,22 @@ struct cgroup_cpu {
     int64_t throttled_ns; /* summed over the processors */
 };
 
-/* Finds the cgroup from the files `cgroup` and `mountinfo` in a folder such as /proc/self. */
-void cgroup_find(struct cgroup *cgroup, const char *process_folder);
+/* Both are -1 if there is no limit. */
+struct cgroup_memory {
+    int64_t limit_bytes;
+    int64_t used_bytes; /* without the cache of files, which the kernel can take back */
+};
+
+/*
+ * Finds the cgroup of a controller, "cpu" or "memory", from the files `cgroup` and `mountinfo` in a
+ * folder such as /proc/self.
+ */
+void cgroup_find(struct cgroup *cgroup, const char *controller, const char *process_folder);
 
 /* Reads the cgroup, or the one above it, that has the smallest quota. */
 struct cgroup_cpu cgroup_read_cpu(const struct cgroup *cgroup);
+
+/* Reads the cgroup, or the one above it, that has the smallest limit. */
+struct cgroup_memory cgroup_read_memory(const struct cgroup *cgroup);
 
 #endif

@@ -1,7 +1,10 @@
 #include "agent/writer/gauges.h"
 
+#include <stdio.h>
+
 #include "agent/core/cgroup.h"
 #include "agent/core/handler/clock.h"
+#include "agent/footprint/footprint.h"
 #include "agent/hotspot/boot_class.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/perf_counters.h"
@@ -15,7 +18,7 @@
 #include "profile/format.h"
 
 #define LOST_PAUSES "GC pause not recorded"
-#define MAX_GAUGES 48
+#define MAX_GAUGES (48 + MAX_TRACKED_CATEGORIES)
 
 struct losses {
     Pprof__Loss records[MARKER_COUNT];
@@ -30,7 +33,7 @@ struct gauge_list {
     size_t count;
 };
 
-static struct cgroup cgroup;
+static struct cgroup cgroup, memory_cgroup;
 static struct cgroup_cpu last_cgroup_cpu;
 
 /* A negative value is unknown, and is left out. */
@@ -45,9 +48,11 @@ static void add_gauge(struct gauge_list *gauges, const char *name, int64_t value
     }
 }
 
-void gauges_start(void)
+void gauges_start(JNIEnv *env)
 {
-    cgroup_find(&cgroup, "/proc/self");
+    footprint_start(env);
+    cgroup_find(&memory_cgroup, "memory", "/proc/self");
+    cgroup_find(&cgroup, "cpu", "/proc/self");
     last_cgroup_cpu = cgroup_read_cpu(&cgroup);
 }
 
@@ -130,6 +135,29 @@ static void read_heap(JNIEnv *env, struct gauge_list *levels)
     (*env)->PopLocalFrame(env, NULL);
 }
 
+static void read_memory(JNIEnv *env, struct gauge_list *levels)
+{
+    struct footprint footprint;
+    footprint_read(env, &footprint);
+    add_gauge(levels, GAUGE_RESIDENT, footprint.resident);
+    add_gauge(levels, GAUGE_SWAP, footprint.swap);
+    for (int part = 0; part < PART_COUNT; part++) {
+        add_gauge(levels, MEMORY_PARTS[part].gauge, footprint.parts[part]);
+    }
+    add_gauge(levels, GAUGE_MALLOC_FREE_AGE, footprint.malloc_free_age_ns);
+    for (int i = 0; i < footprint.tracking.count; i++) {
+        char name[sizeof GAUGE_TRACKED_PREFIX + CATEGORY_NAME_SIZE];
+        snprintf(name, sizeof name, GAUGE_TRACKED_PREFIX "%s",
+                 footprint.tracking.categories[i].name);
+        int64_t bytes = footprint.tracking.categories[i].bytes;
+        add_gauge(levels, name, bytes > 0 ? bytes : -1);
+    }
+    struct cgroup_memory memory = cgroup_read_memory(&memory_cgroup);
+    add_gauge(levels, GAUGE_CGROUP_MEMORY_LIMIT, memory.limit_bytes);
+    add_gauge(levels, GAUGE_CGROUP_MEMORY, memory.used_bytes);
+    add_gauge(levels, GAUGE_HOST_AVAILABLE, footprint.host_available);
+}
+
 static void add_jvm_work(struct gauge_list *amounts)
 {
     struct safepoint_totals unlisted = safepoints_take_unlisted();
@@ -164,6 +192,7 @@ void gauges_write(struct recording *recording, struct meter_reading *previous,
     }
     struct gauge_list levels = {.dictionary = &recording->dictionary};
     read_heap(recording->env, &levels);
+    read_memory(recording->env, &levels);
     add_gauge(&levels, GAUGE_THREADS, threads_java_count());
     add_gauge(&levels, GAUGE_CLASSES, perf_loaded_classes());
     add_gauge(&levels, GAUGE_AGENT_MEMORY, (int64_t)memory_bytes);

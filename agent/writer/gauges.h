@@ -13,7 +13,7 @@ struct meter_reading {
 };
 
 /* Before a recording's first gauges. */
-void gauges_start(void);
+void gauges_start(JNIEnv *env);
 
 /* To be called on the writer thread. */
 struct meter_reading gauges_read_meters(int64_t time_ns);

@@ -49,7 +49,7 @@ struct writer *writer_create(JNIEnv *env, const struct options *options, struct 
     recording->symbolizer = (struct symbolizer){.env = env, .dictionary = &recording->dictionary};
     recording->stacks.symbolizer = &recording->symbolizer;
     recording->stacks.limit_bytes = (size_t)options->memory_limit_bytes / SHARE_OF_STACKS;
-    gauges_start();
+    gauges_start(env);
     writer->output = output;
     writer->start = *start;
     writer->file.recording_id = chance_seed((uint64_t)(start->epoch_ns + getpid()));

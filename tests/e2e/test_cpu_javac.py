@@ -43,7 +43,7 @@ def test_stacks_are_complete(javac, figure):
 
 def test_its_exceptions_raise_no_alarm(alone):
     findings = analyzer.query("summary", alone.path)["findings"]
-    assert not {"exceptions", "pinned", "deadlock"} & {
+    assert not {"exceptions", "pinned", "deadlock", "native_growth"} & {
         finding["kind"] for finding in findings
     }
 

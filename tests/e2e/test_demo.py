@@ -91,3 +91,15 @@ def test_a_frames_mapping_is_its_jar(demo, package, jar):
     }
     assert len(mappings) == 1, mappings
     assert re.search(rf"/{jar}[^/]*\.jar$", mappings.pop())
+
+
+def test_the_parts_explain_the_resident_size(demo, figure):
+    answer = analyzer.query("memory", demo.path)
+    parts = {row["name"]: row["last_bytes"] for row in answer["rows"]}
+    # Anonymous mappings are measured, but their owners are not known.
+    percent = (
+        100 * (parts["unexplained"] + parts["anonymous mmap"]) / sum(parts.values())
+    )
+    figure("Resident size without an owner: demo service", percent)
+    assert answer["explained_percent"] >= 90
+    assert answer["growing"] is None

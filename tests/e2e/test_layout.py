@@ -13,8 +13,8 @@ LAYERS = {
     "agent": SHARED
     + [
         f"agent/{name}"
-        for name in "arch core native hotspot options threads requests samplers".split()
-        + ["output", "writer"]
+        for name in "arch core native hotspot options threads footprint".split()
+        + ["requests", "samplers", "output", "writer"]
     ]
     + ["agent"],
     "analyzer": SHARED

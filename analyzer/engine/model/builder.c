@@ -234,6 +234,7 @@ void model_add_gauge(struct model *model, const char *name, struct gauge gauge)
     if (gauge.value < 0) {
         return;
     }
+    gauge.process = model->process;
     gauge.time_ns = model_clamp(gauge.time_ns);
     gauge.length_ns = model_clamp(gauge.length_ns);
     uint32_t id = interner_add(&model->gauge_names, name, strlen(name));

@@ -11,6 +11,7 @@ struct gauge {
     int64_t time_ns;
     int64_t length_ns; /* 0 for a level */
     int64_t value;
+    uint64_t process; /* set by model_add_gauge */
 };
 
 /* Sorted by time once the model is finished. */

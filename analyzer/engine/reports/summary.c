@@ -3,6 +3,7 @@
 #include "analyzer/engine/reports/describe.h"
 #include "analyzer/engine/reports/findings/findings.h"
 #include "analyzer/engine/reports/findings/unseen.h"
+#include "analyzer/engine/reports/memory/levels.h"
 #include "analyzer/engine/reports/own_waiting.h"
 #include "analyzer/engine/reports/requests/table.h"
 #include "analyzer/engine/reports/top.h"
@@ -225,6 +226,29 @@ static void describe_gc(const struct view *view, const struct gc_figures *gc, st
     add_data(record, "throughput_percent", gc->throughput_percent);
 }
 
+static void describe_memory(const struct view *view, struct table *record, struct line *line)
+{
+    struct memory_levels levels = memory_levels_of(view, line->arena);
+    double peak = gauge_peak(view, GAUGE_RESIDENT);
+    double last = levels.jvm_count == 1 ? level_last(levels.resident) : NAN;
+    peak = fmax(peak, level_peak(levels.resident));
+    if (levels.jvm_count == 1) {
+        add_number(line, "", last, UNIT_BYTES, " at the end");
+        add_number(line, "", levels.resident.count > 1 ? level_first(levels.resident) : NAN,
+                   UNIT_BYTES, " at first");
+    }
+    add_number(line, "peak ", peak, UNIT_BYTES, levels.jvm_count > 1 ? " in one JVM" : "");
+    if (levels.jvm_count == 1 && isfinite(peak)) {
+        double swap = level_last(levels.swap);
+        add_number(line, "", swap > 0 ? swap : NAN, UNIT_BYTES, " more in swap");
+        add_number(line, "limit ", levels.limit_bytes, UNIT_BYTES, "");
+    }
+    end_line(line, record, "Resident");
+    add_data(record, "resident_bytes", last);
+    add_data(record, "peak_resident_bytes", peak);
+    add_data(record, "memory_limit_bytes", levels.jvm_count == 1 ? levels.limit_bytes : NAN);
+}
+
 static bool has_virtual_threads(const struct model *model)
 {
     static const char *const METHODS[] = {"jdk.internal.vm.Continuation.enter",
@@ -344,6 +368,7 @@ void summary_report(const struct view *view, size_t limit, struct result *result
     describe_requests(view, record, &line);
     describe_metrics(view, sums, record, &line, result);
     describe_gc(view, &gc, record, &line);
+    describe_memory(view, record, &line);
     describe_jvm_threads(view, record, &line);
     describe_warm_up(view, record, &line);
     describe_agent(view, record, &line);

@@ -141,14 +141,10 @@ static double highest_rate(const struct report *report, struct workers workers)
 
 static const char *draw_load(const struct report *report, const struct worker *worker, double scale)
 {
-    static const char *const BLOCKS[] = {"\u00b7", "\u2581", "\u2582", "\u2583", "\u2584",
-                                         "\u2585", "\u2586", "\u2587", "\u2588"};
-    const size_t highest = COUNT_OF(BLOCKS) - 1;
     const char *graph = "";
     for (size_t step = 0; step < report->steps.count && scale > 0; step++) {
         double share = worker->load_by_step[step] / seconds_of_step(report, step) / scale;
-        graph = arena_format(&report->result->arena, "%s%s", graph,
-                             BLOCKS[(size_t)ceil(fmin(share, 1) * (double)highest)]);
+        graph = arena_format(&report->result->arena, "%s%s", graph, steps_block(share));
     }
     return *graph ? graph : NULL;
 }

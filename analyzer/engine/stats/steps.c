@@ -1,5 +1,7 @@
 #include "analyzer/engine/stats/steps.h"
 
+#include <math.h>
+
 static int64_t round_length(int64_t needed_ns)
 {
     static const int64_t ROUND_MS[] = {1,     2,      5,      10,     20,      50,     100,   200,
@@ -38,4 +40,12 @@ struct span steps_span(const struct steps *steps, size_t index)
     int64_t start_ns = steps->window.start_ns + (int64_t)index * steps->length_ns;
     return (struct span){start_ns, index + 1 < steps->count ? start_ns + steps->length_ns
                                                             : steps->window.end_ns};
+}
+
+const char *steps_block(double share)
+{
+    static const char *const BLOCKS[] = {"\u00b7", "\u2581", "\u2582", "\u2583", "\u2584",
+                                         "\u2585", "\u2586", "\u2587", "\u2588"};
+    const size_t highest = COUNT_OF(BLOCKS) - 1;
+    return BLOCKS[(size_t)ceil(fmin(share, 1) * (double)highest)];
 }

@@ -19,4 +19,7 @@ size_t steps_index(const struct steps *steps, int64_t time_ns);
 
 struct span steps_span(const struct steps *steps, size_t index);
 
+/* One character of a drawing of steps, whose height is `share`, from 0 to 1. */
+const char *steps_block(double share);
+
 #endif

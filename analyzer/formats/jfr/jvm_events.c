@@ -158,7 +158,7 @@ static void add_cpu_gauges(struct merge *merge)
             length_ns < MAX_LOAD_PERIOD_NS) {
             double used_ns = loads[i].share * (double)(cpu_count * length_ns);
             model_add_gauge(merge->model, GAUGE_PROCESS_CPU,
-                            (struct gauge){loads[i].time_ns, length_ns, (int64_t)used_ns});
+                            (struct gauge){loads[i].time_ns, length_ns, .value = (int64_t)used_ns});
         }
     }
 }

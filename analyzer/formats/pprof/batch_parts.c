@@ -85,7 +85,7 @@ static void add_unnamed_gauges(struct model *model, const Pprof__Gauges *gauges,
     };
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         model_add_gauge(model, fields[i].name,
-                        (struct gauge){time_ns, fields[i].length_ns, fields[i].value});
+                        (struct gauge){time_ns, fields[i].length_ns, .value = fields[i].value});
     }
 }
 

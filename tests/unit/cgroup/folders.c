@@ -57,8 +57,15 @@ void folders_write(const char *path, const char *text)
 struct cgroup_cpu folders_read(void)
 {
     struct cgroup cgroup;
-    cgroup_find(&cgroup, ".");
+    cgroup_find(&cgroup, "cpu", ".");
     return cgroup_read_cpu(&cgroup);
+}
+
+struct cgroup_memory folders_read_memory(void)
+{
+    struct cgroup cgroup;
+    cgroup_find(&cgroup, "memory", ".");
+    return cgroup_read_memory(&cgroup);
 }
 
 struct cgroup_cpu folders_read_damaged(const uint8_t *data, size_t size)
@@ -68,12 +75,18 @@ struct cgroup_cpu folders_read_damaged(const uint8_t *data, size_t size)
         {"mountinfo", "1 2 0:3 / tree rw - cgroup2 cgroup2 rw\n"},
         {"tree/a/cpu.max", "50000 100000\n"},
         {"tree/a/cpu.stat", "nr_periods 9\nnr_throttled 4\nthrottled_usec 7\n"},
+        {"tree/a/memory.max", "900\n"},
+        {"tree/a/memory.current", "500\n"},
+        {"tree/a/memory.stat", "active_file 7\ninactive_file 8\n"},
     };
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
         folders_write(FILES[i][0], FILES[i][1]);
     }
     if (size > 0) {
         write_bytes(FILES[data[0] % COUNT_OF(FILES)][0], data + 1, size - 1);
+    }
+    if (folders_read_memory().used_bytes < -1) {
+        abort();
     }
     return folders_read();
 }

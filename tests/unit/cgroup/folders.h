@@ -16,6 +16,7 @@ void folders_write(const char *path, const char *text);
 
 /* Finds the cgroup from the working folder's `cgroup` and `mountinfo`, and reads it. */
 struct cgroup_cpu folders_read(void);
+struct cgroup_memory folders_read_memory(void);
 
 /* Writes a sound cgroup, puts the bytes into the file that the first one picks, and reads it. */
 struct cgroup_cpu folders_read_damaged(const uint8_t *data, size_t size);

@@ -69,6 +69,36 @@ static void version_1_in_a_container_sees_only_its_own_folder(void **state)
     expect((struct cgroup_cpu){-1, -1, -1, -1});
 }
 
+static void expect_bytes(int64_t limit_bytes, int64_t used_bytes)
+{
+    struct cgroup_memory found = folders_read_memory();
+    assert_int_equal(found.limit_bytes, limit_bytes);
+    assert_int_equal(found.used_bytes, used_bytes);
+}
+
+static void memory_is_of_the_tightest_cgroup_and_without_its_file_cache(void **state)
+{
+    (void)state;
+    folders_write("cgroup", "0::/pod/app\n");
+    folders_write("mountinfo", "1 2 0:3 / two rw - cgroup2 cgroup2 rw\n"
+                               "2 2 0:4 / one rw - cgroup cgroup rw,memory\n");
+    folders_write("two/pod/app/memory.max", "max\n");
+    expect_bytes(-1, -1);
+    folders_write("two/pod/memory.max", "9000\n");
+    folders_write("two/pod/memory.current", "5000\n");
+    folders_write("two/pod/memory.stat", "anon 1\ninactive_file 300\nactive_file 20\n");
+    expect_bytes(9000, 4680);
+
+    folders_write("cgroup", "0::/pod/app\n4:memory:/app\n");
+    folders_write("one/app/memory.limit_in_bytes", "9223372036854771712\n");
+    expect_bytes(-1, -1);
+    folders_write("one/app/memory.limit_in_bytes", "8000\n");
+    folders_write("one/app/memory.usage_in_bytes", "7000\n");
+    folders_write("one/app/memory.stat",
+                  "active_file 1\ntotal_inactive_file 500\ntotal_active_file 40\n");
+    expect_bytes(8000, 6460);
+}
+
 static void without_files_nothing_is_known(void **state)
 {
     (void)state;
@@ -95,7 +125,7 @@ static void damaged_files_give_a_number_or_unknown(void **state)
                                         "throttled_usec "};
     uint64_t random = 1;
     for (int i = 0; i < DAMAGED_CASES; i++) {
-        char text[MAX_WORDS * 32] = {(char)(1 + i % 4)};
+        char text[MAX_WORDS * 32] = {(char)(1 + i % 7)};
         char *end = text + 1;
         for (int words = i % MAX_WORDS; words > 0; words--) {
             size_t choices = COUNT_OF(WORDS);
@@ -112,6 +142,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(version_2_takes_the_smallest_quota_above_it, enter, leave),
         cmocka_unit_test_setup_teardown(version_1_in_a_container_sees_only_its_own_folder, enter,
                                         leave),
+        cmocka_unit_test_setup_teardown(memory_is_of_the_tightest_cgroup_and_without_its_file_cache,
+                                        enter, leave),
         cmocka_unit_test_setup_teardown(without_files_nothing_is_known, enter, leave),
         cmocka_unit_test_setup_teardown(damaged_files_give_a_number_or_unknown, enter, leave),
     };

@@ -23,8 +23,8 @@ static void add_pause(struct model *model, int64_t time_ns)
                                              .length_ns = time_ns / TICKS,
                                              .kind = PAUSE_YOUNG,
                                              .heap = {true, TICKS, 1, TICKS}});
-    model_add_gauge(model, GAUGE_HEAP_USED, (struct gauge){time_ns, 0, TICKS});
-    model_add_gauge(model, GAUGE_THREADS, (struct gauge){time_ns, 0, 1});
+    model_add_gauge(model, GAUGE_HEAP_USED, (struct gauge){time_ns, .value = TICKS});
+    model_add_gauge(model, GAUGE_THREADS, (struct gauge){time_ns, .value = 1});
     model_add_snapshot(model, EVENT_LIVE, time_ns);
 }
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/engine/reports/call_tree.h"
 #include "analyzer/engine/reports/gc/report.h"
+#include "analyzer/engine/reports/memory/report.h"
 #include "analyzer/engine/reports/requests/list.h"
 #include "analyzer/engine/reports/requests/table.h"
 #include "analyzer/engine/reports/requests/tail.h"
@@ -24,6 +25,7 @@ static double query(const struct model *model)
     summary_report(&view, 0, &result);
     threads_report(&view, 0, 0, &result);
     gc_report(&view, &result);
+    memory_report(&view, &result);
     requests_report(&view, 0, &result);
     requests_list(&view, 0, &result);
     tail_report(&view, 0, &result);

@@ -1,5 +1,17 @@
 #include "analyzer/engine/reports/findings/finding.h"
 
+#include <string.h>
+
+const char *finding_command(const struct view *view, const struct finding *finding,
+                            struct arena *arena)
+{
+    if (strcmp(finding->command, COMMAND_RECORD) == 0) {
+        return arena_format(arena, "jvmprof " COMMAND_RECORD "%s", finding->flags);
+    }
+    return arena_format(arena, "jvmprof %s %s%s", finding->command, view_argument(view, arena),
+                        finding->flags);
+}
+
 struct finding judge_groups(const struct inquiry *inquiry, enum metric metric,
                             const struct dimension *const *levels, size_t level_count,
                             struct finding (*judge)(const struct inquiry *inquiry,

@@ -30,6 +30,8 @@ struct inquiry {
 #define NOTHING ((struct finding){0})
 /* The kind that comes first whatever it has cost so far, as it does not end by itself. */
 #define FINDING_DEADLOCK "deadlock"
+/* The one command of a finding that is not given the input. */
+#define COMMAND_RECORD "record"
 #define NO_COST 0.0
 #define UNKNOWN_COST NAN
 
@@ -49,6 +51,10 @@ static inline struct quantity_text as_size(double bytes)
     return quantity_format(bytes, UNIT_BYTES);
 }
 
+/* The finding's command as a line for a shell. */
+const char *finding_command(const struct view *view, const struct finding *finding,
+                            struct arena *arena);
+
 /* Groups a metric, and lets `judge` look at the tree, if it has any samples. */
 struct finding judge_groups(const struct inquiry *inquiry, enum metric metric,
                             const struct dimension *const *levels, size_t level_count,
@@ -67,6 +73,7 @@ typedef struct finding finder(const struct inquiry *inquiry);
 
 finder find_gc_overhead, find_long_pause, find_full_gc, find_explicit_gc; /* gc.c */
 finder find_outside_tlab, find_live_growth;                               /* memory.c */
+finder find_native_growth;                                                /* native_growth.c */
 finder find_deadlock, find_contended_lock;                                /* locks.c */
 finder find_throttled, find_cpu_starved;                                  /* processors.c */
 finder find_lone_thread, find_few_samples;                                /* threads.c */

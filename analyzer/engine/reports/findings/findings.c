@@ -6,12 +6,25 @@
 #include <string.h>
 
 static finder *const FINDERS[] = {
-    find_deadlock,       find_throttled,   find_cpu_starved,
-    find_long_safepoint, find_warming_up,  find_gc_overhead,
-    find_long_pause,     find_full_gc,     find_explicit_gc,
-    find_outside_tlab,   find_live_growth, find_pinned,
-    find_contended_lock, find_lone_thread, find_few_samples,
-    find_slow_requests,  find_exceptions,  find_stuck_virtual_threads,
+    find_deadlock,
+    find_throttled,
+    find_cpu_starved,
+    find_long_safepoint,
+    find_warming_up,
+    find_gc_overhead,
+    find_long_pause,
+    find_full_gc,
+    find_explicit_gc,
+    find_outside_tlab,
+    find_live_growth,
+    find_native_growth,
+    find_pinned,
+    find_contended_lock,
+    find_lone_thread,
+    find_few_samples,
+    find_slow_requests,
+    find_exceptions,
+    find_stuck_virtual_threads,
     find_interpreted,
 };
 
@@ -88,8 +101,7 @@ void findings_table(const struct view *view, const struct gc_figures *gc,
         table_text(table, findings[i].kind);
         table_text(table, findings[i].title);
         table_text(table, findings[i].evidence);
-        table_text(table, arena_format(&result->arena, "jvmprof %s %s%s", findings[i].command,
-                                       view_argument(view, &result->arena), findings[i].flags));
+        table_text(table, finding_command(view, &findings[i], &result->arena));
         table_number(table, round(findings[i].cost_ns));
     }
     if (count == 0) {

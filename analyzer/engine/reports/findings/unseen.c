@@ -1,5 +1,7 @@
 #include "analyzer/engine/reports/findings/unseen.h"
 
+#include "profile/format.h"
+
 #include <math.h>
 
 const char *unseen_subjects(const struct view *view, const struct gc_figures *gc,
@@ -15,6 +17,8 @@ const char *unseen_subjects(const struct view *view, const struct gc_figures *gc
         {kind_was_recorded(model, EVENT_LOCK), "lock waits"},
         {kind_was_recorded(model, EVENT_ALLOC), "allocation"},
         {kind_was_recorded(model, EVENT_LIVE), "the live heap"},
+        {model_gauges(model, GAUGE_RESIDENT).count > 0 || kind_was_recorded(model, EVENT_NATIVE),
+         "memory outside the heap"},
         {gc_is_recorded(model), "GC pauses"},
         {!isnan(gc->stopped_time), "safepoints"},
         {kind_was_recorded(model, EVENT_EXCEPTION), "exceptions"},

@@ -1,0 +1,20 @@
+/* Finds the memory of glibc's malloc among anonymous mappings, by the headers that it starts with.
+ */
+#ifndef AGENT_FOOTPRINT_GLIBC_BLOCKS_H
+#define AGENT_FOOTPRINT_GLIBC_BLOCKS_H
+
+#include <stdint.h>
+
+struct glibc_blocks {
+    int64_t arena_bytes; /* the arenas' size, resident or not */
+    int64_t arena_resident_bytes;
+    int64_t large_resident_bytes; /* of blocks that have a mapping to themselves */
+};
+
+/*
+ * Adds what it finds in a readable range, which the kernel may have merged from many mappings.
+ * Returns the resident bytes of the rest. Reads only resident pages, and survives their unmapping.
+ */
+int64_t glibc_blocks_find(uintptr_t start, uintptr_t end, struct glibc_blocks *blocks);
+
+#endif

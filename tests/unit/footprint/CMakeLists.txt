@@ -1,0 +1,1 @@
+jvmprof_unit_tests(agent_static)
