@@ -282,5 +282,37 @@ const struct jfr_type_spec JFR_JDK_TYPES[JFR_JDK_TYPE_COUNT] = {
                          MEASURE("unfollowed", "Time on No Followed Thread", JFR_SPAN_TICKS),
                          PLAIN("latencies", STRING, "Histogram, as NANOSECONDS:REQUESTS")),
     },
+    [JFR_MALLOC] = {
+        "profiler.Malloc", "malloc", VIRTUAL_MACHINE,
+        .fields = FIELDS(START, THREAD, STACK,
+                         PLAIN("address", "long", "Address"),
+                         MEASURE("size", "Size", JFR_BYTES)),
+    },
+    [JFR_NATIVE_IN_USE] = {
+        JFR_NATIVE_IN_USE_EVENT, "Native Memory in Use", "jvmprof",
+        .fields = FIELDS(START, THREAD, STACK,
+                         MEASURE("size", "Size", JFR_BYTES),
+                         MEASURE("allocationTime", "Mean Allocation Time", JFR_TIME_TICKS)),
+    },
+    [JFR_RESIDENT_SET_SIZE] = {
+        "jdk.ResidentSetSize", "Resident Set Size", VIRTUAL_MACHINE,
+        .fields = FIELDS(START,
+                         MEASURE("size", "Resident Set Size", JFR_BYTES),
+                         MEASURE("peak", "Resident Set Size Peak Value", JFR_BYTES)),
+    },
+    [JFR_DIRECT_BUFFER_STATISTICS] = {
+        "jdk.DirectBufferStatistics", "Direct Buffer Statistics", APPLICATION,
+        .fields = FIELDS(START,
+                         MEASURE("maxCapacity", "Maximum Capacity", JFR_BYTES),
+                         PLAIN("count", "long", "Count"),
+                         MEASURE("totalCapacity", "Total Capacity", JFR_BYTES),
+                         MEASURE("memoryUsed", "Memory Used", JFR_BYTES)),
+    },
+    [JFR_MEMORY_LEVEL] = {
+        JFR_MEMORY_LEVEL_EVENT, "Memory Level", "jvmprof",
+        .fields = FIELDS(START,
+                         POOLED("name", "jdk.types.Symbol", "Gauge"),
+                         PLAIN("value", "long", "Value")),
+    },
 };
 /* clang-format on */

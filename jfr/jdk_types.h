@@ -10,6 +10,8 @@
 /* Our own events. A weight comes just before a sample whose own fields cannot say what it stands
  * for, or which request it belongs to. */
 #define JFR_WEIGHT_EVENT "jvmprof.Weight"
+#define JFR_MEMORY_LEVEL_EVENT "jvmprof.MemoryLevel"
+#define JFR_NATIVE_IN_USE_EVENT "jvmprof.NativeInUse"
 #define JFR_REQUEST_EVENT "jvmprof.Request"
 #define JFR_REQUEST_STATISTICS_EVENT "jvmprof.RequestStatistics"
 
@@ -55,6 +57,11 @@ enum jfr_jdk_type {
     JFR_ACTIVE_SETTING,
     JFR_REQUEST,
     JFR_REQUEST_STATISTICS,
+    JFR_MALLOC,
+    JFR_NATIVE_IN_USE,
+    JFR_RESIDENT_SET_SIZE,
+    JFR_DIRECT_BUFFER_STATISTICS,
+    JFR_MEMORY_LEVEL,
     JFR_JDK_TYPE_COUNT,
 };
 

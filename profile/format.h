@@ -30,6 +30,8 @@
 #define GAUGE_SWAP "memory.swap_bytes"
 #define GAUGE_MALLOC_FREE_AGE "memory.malloc_free_age_ns" /* only if that count is not new */
 #define GAUGE_TRACKED_PREFIX "nmt."                       /* and a category's name; in bytes */
+#define GAUGE_PARTS_COMMITTED                                                                      \
+    "memory.parts_committed" /* 1 from JFR, whose parts are not resident */
 #define GAUGE_HOST_AVAILABLE "host.available_bytes"
 #define GAUGE_CGROUP_MEMORY_LIMIT "cgroup.memory_limit_bytes"
 #define GAUGE_CGROUP_MEMORY "cgroup.memory_bytes" /* only under a limit; without the file cache */
@@ -73,8 +75,6 @@
 #define FACT_REQUESTS "requests"             /* "on" or "off" */
 /* Set by the reader of version 1, whose lock waits count wholly in the window where they end. */
 #define FACT_LOCK_AT_END "lock.counted_at_end"
-/* Set by the JFR reader, whose parts of memory are committed bytes, resident or not. */
-#define FACT_MEMORY_COMMITTED "memory.parts_committed"
 #define FACT_WALKER "walker"
 #define FACT_JVM_NAME "jvm.name"
 #define FACT_JVM_VERSION "jvm.version"

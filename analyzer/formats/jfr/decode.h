@@ -9,7 +9,7 @@
 #include "base/interner.h"
 #include "jfr/value.h"
 
-#define MAX_SAMPLE_TYPES 24
+#define MAX_SAMPLE_TYPES 32
 #define MAX_STACK_DEPTH 8192 /* a deeper stack is cut, and marked so */
 #define TRUNCATED_FRAME UINT32_MAX
 

@@ -41,4 +41,7 @@ void export_requests(struct jfr_output *output);
 /* export_jvm.c: writes the collections, the gauges and the facts. */
 void export_jvm(struct jfr_output *output);
 
+/* export_memory.c: writes the resident size and its parts. */
+void export_memory(struct jfr_output *output);
+
 #endif

@@ -116,6 +116,24 @@ static void add_live(struct jfr_output *output, const struct item *item)
     JFR_WRITE(output->writer, item->value, item->ticks - item->age_ms * NS_PER_MILLISECOND);
 }
 
+static void add_malloc(struct jfr_output *output, const struct item *item)
+{
+    if (item->count != 1 || item->request) {
+        add_weight(output, item, item->value);
+    }
+    jfr_writer_event(output->writer, JFR_MALLOC);
+    JFR_WRITE(output->writer, item->ticks, item->thread, item->stack, 0 /* no address */,
+              item->value);
+}
+
+static void add_native_in_use(struct jfr_output *output, const struct item *item)
+{
+    add_weight(output, item, item->value);
+    jfr_writer_event(output->writer, JFR_NATIVE_IN_USE);
+    JFR_WRITE(output->writer, item->ticks, item->thread, item->stack, item->value,
+              item->ticks - item->age_ms * NS_PER_MILLISECOND);
+}
+
 static void add_lock(struct jfr_output *output, const struct item *item)
 {
     const char *class_name = model_text(output->model, context_label(item->context, KEY_CLASS));
@@ -181,8 +199,13 @@ static int64_t add_settings(struct jfr_output *output, const struct view *view)
 }
 
 static void (*const writers[EVENT_KIND_COUNT])(struct jfr_output *, const struct item *) = {
-    [EVENT_CPU] = add_cpu,   [EVENT_WALL] = add_wall, [EVENT_ALLOC] = add_allocation,
-    [EVENT_LIVE] = add_live, [EVENT_LOCK] = add_lock,
+    [EVENT_CPU] = add_cpu,
+    [EVENT_WALL] = add_wall,
+    [EVENT_ALLOC] = add_allocation,
+    [EVENT_LIVE] = add_live,
+    [EVENT_LOCK] = add_lock,
+    [EVENT_NATIVE] = add_native_in_use,
+    [EVENT_NATIVE_ALLOC] = add_malloc,
 };
 
 bool export_has_event_for(enum event_kind kind)

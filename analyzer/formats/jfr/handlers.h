@@ -16,6 +16,7 @@ extern const struct event_handler CALL_HANDLERS[];
 extern const struct event_handler EXPORTED_REQUEST_HANDLERS[];
 extern const struct event_handler GC_HANDLERS[];
 extern const struct event_handler JVM_HANDLERS[];
+extern const struct event_handler MEMORY_HANDLERS[];
 extern const struct event_handler SETTINGS_HANDLERS[];
 
 /* Returns NULL for an event that no handler reads. */

@@ -33,6 +33,7 @@ static bool write_jfr(const struct view *view, FILE *out, struct error *error)
         return error_out_of_memory(error);
     }
     export_jvm(&output);
+    export_memory(&output);
     export_requests(&output);
     export_metrics(&output);
     for (size_t i = 0; i < COUNT_OF(output.written); i++) {

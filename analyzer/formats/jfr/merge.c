@@ -142,6 +142,7 @@ void merge_finish(struct merge *merge)
     merge_finish_gc(merge);
     merge_finish_jvm(merge);
     merge_choose_origins(merge);
+    native_blocks_finish(&merge->native_blocks, merge->model);
     calls_finish(&merge->calls, merge->model);
     interner_release(&merge->seen_chunks);
     free(merge->file_of_chunk.items);

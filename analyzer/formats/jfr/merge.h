@@ -7,6 +7,7 @@
 
 #include "analyzer/engine/model/builder.h"
 #include "analyzer/formats/jfr/decode.h"
+#include "analyzer/formats/jfr/native_blocks.h"
 #include "analyzer/formats/jfr/requests.h"
 #include "analyzer/formats/jfr/settings.h"
 
@@ -31,6 +32,9 @@ enum origin {
     ORIGIN_JDK_LOCKS,
     ORIGIN_ASYNC_PROFILER_LOCKS,
     ORIGIN_ESTIMATED_LOCKS,
+    ORIGIN_ASYNC_PROFILER_MALLOC,
+    ORIGIN_ESTIMATED_MALLOC,
+    ORIGIN_ESTIMATED_NATIVE,
     ORIGIN_COUNT,
 };
 
@@ -75,6 +79,7 @@ struct merge {
     ARRAY(struct thread_notes) threads; /* by the model's id */
     struct gc_events *gc;
     struct calls calls;
+    struct native_blocks native_blocks;
     ARRAY(int64_t) cpu_counts; /* by process: its machine's, or 0 */
     int64_t last_cpu_count;
     double excess_first_bytes;

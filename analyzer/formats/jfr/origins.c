@@ -47,6 +47,11 @@ static const struct {
     [ORIGIN_ASYNC_PROFILER_LOCKS] = {EVENT_LOCK, "async-profiler leaves out waits that are shorter "
                                                  "than its lock interval, or most of them."},
     [ORIGIN_ESTIMATED_LOCKS] = {EVENT_LOCK, NULL},
+    [ORIGIN_ASYNC_PROFILER_MALLOC] = {EVENT_NATIVE_ALLOC,
+                                      "async-profiler does not see mmap, and samples malloc at a "
+                                      "fixed interval, which a regular pattern of calls can bias."},
+    [ORIGIN_ESTIMATED_MALLOC] = {EVENT_NATIVE_ALLOC, NULL},
+    [ORIGIN_ESTIMATED_NATIVE] = {EVENT_NATIVE, NULL},
 };
 
 enum event_kind origin_kind(enum origin origin)

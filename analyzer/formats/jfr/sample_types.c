@@ -1,6 +1,8 @@
 /* What each kind of sample weighs, to each of the writers. */
 #include "analyzer/formats/jfr/sample_types.h"
 
+#include "jfr/jdk_types.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -11,6 +13,8 @@
 #define ALLOC (1U << EVENT_ALLOC)
 #define LIVE (1U << EVENT_LIVE)
 #define LOCK (1U << EVENT_LOCK)
+#define NATIVE (1U << EVENT_NATIVE)
+#define NATIVE_ALLOC (1U << EVENT_NATIVE_ALLOC)
 
 static int64_t rounded(double value)
 {
@@ -314,6 +318,11 @@ const struct sample_type SAMPLE_TYPES[] = {
      convert_old_object,
      "object",
      {"objectSize", false},
+     .complete = complete_age},
+    {"profiler.Malloc", NATIVE | NATIVE_ALLOC, convert_malloc, .amount = {"size", false},
+     .extra = {"address", false}},
+    {"profiler.Free", NATIVE, convert_free, .extra = {"address", false}},
+    {JFR_NATIVE_IN_USE_EVENT, NATIVE, convert_native_in_use, .amount = {"size", false},
      .complete = complete_age},
     {0},
 };

@@ -54,6 +54,11 @@ extern const struct sample_type SAMPLE_TYPES[];
 /* Returns NULL for an event that is no sample. */
 const struct sample_type *sample_type_named(const char *name);
 
+/* native_samples.c: the rows for native memory. `extra` is the address, or of the last the age. */
+void convert_malloc(struct conversion *conversion);
+void convert_free(struct conversion *conversion);
+void convert_native_in_use(struct conversion *conversion);
+
 /* Strings, or 0. */
 struct event_labels {
     uint32_t class_name;

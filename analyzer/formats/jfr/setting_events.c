@@ -78,6 +78,8 @@ static void set_profiler_option(struct merge *merge, const char *name, const cha
         settings->wall_interval_ns = number;
     } else if (equals(name, "alloc")) {
         settings->alloc_interval_bytes = number;
+    } else if (equals(name, "nativemem")) {
+        settings->malloc_interval_bytes = number;
     } else if (equals(name, "trace") && strchr(value, ':')) { /* CLASS.METHOD:THRESHOLD */
         note_trace_threshold(merge, profiler_time_ns(strrchr(value, ':') + 1));
     }

@@ -15,6 +15,7 @@ struct settings {
     int64_t sample_interval; /* of execution samples: nanoseconds, or a counter's events */
     int64_t wall_interval_ns;
     int64_t alloc_interval_bytes;
+    int64_t malloc_interval_bytes;
     bool has_wall;   /* async-profiler: beside its main event */
     bool is_wall;    /* async-profiler: as its main event */
     bool is_counter; /* async-profiler: its main event is not time */

@@ -73,8 +73,7 @@ double memory_explained_percent(const struct memory_levels *levels)
     return 100 - percent_of(level_last(rest), level_first(resident));
 }
 
-/* A level at the window's very end is what its last second led to. */
-static bool is_in_window(const struct view *view, const struct gauge *gauge)
+bool level_is_in_window(const struct view *view, const struct gauge *gauge)
 {
     return view_contains(view, gauge->time_ns) || gauge->time_ns == view->window.end_ns;
 }
@@ -95,7 +94,7 @@ static void add_rises(const struct view *view, const char *gauge_name, double si
     }
     for (size_t i = 0; i < series.count; i++) {
         const struct gauge *gauge = &series.items[i];
-        if (gauge->process < process_count && is_in_window(view, gauge)) {
+        if (gauge->process < process_count && level_is_in_window(view, gauge)) {
             struct candidate *candidate = &candidates[gauge->process];
             double before =
                 (double)(candidate->last_value < 0 ? gauge->value : candidate->last_value);
@@ -141,7 +140,7 @@ static struct level read_level(struct source_of_levels source, const char *name,
     struct level level = {name, ARENA_NEW(source.arena, struct gauge, series.count + 1), 0};
     for (size_t i = 0; level.readings && i < series.count; i++) {
         if (series.items[i].process == source.process &&
-            is_in_window(source.view, &series.items[i])) {
+            level_is_in_window(source.view, &series.items[i])) {
             level.readings[level.count++] = series.items[i];
         }
     }
@@ -156,8 +155,8 @@ static double read_limit(struct source_of_levels source, const struct memory_lev
     for (size_t i = 0; i < series.count; i++) {
         const struct gauge *gauge = &series.items[i];
         bool is_earlier = gauge->time_ns < source.view->window.start_ns;
-        if (gauge->process == source.process &&
-            (is_in_window(source.view, gauge) || (is_earlier && levels->parts_are_committed))) {
+        if (gauge->process == source.process && (level_is_in_window(source.view, gauge) ||
+                                                 (is_earlier && levels->parts_are_committed))) {
             limit = (double)gauge->value;
         }
     }
@@ -211,14 +210,13 @@ static struct level find_unexplained(const struct memory_levels *levels, struct 
 
 struct memory_levels memory_levels_of(const struct view *view, struct arena *arena)
 {
-    struct memory_levels levels = {.parts_are_committed =
-                                       model_fact(view->model, FACT_MEMORY_COMMITTED) != NULL,
-                                   .limit_bytes = NAN};
+    struct memory_levels levels = {.limit_bytes = NAN};
     choose_process(view, &levels, arena);
     if (levels.jvm_count == 0) {
         return levels;
     }
     struct source_of_levels source = {view, levels.process, arena};
+    levels.parts_are_committed = read_level(source, NULL, GAUGE_PARTS_COMMITTED).count > 0;
     levels.resident = read_level(source, "resident", GAUGE_RESIDENT);
     levels.swap = read_level(source, "swap", GAUGE_SWAP);
     levels.cgroup_used = read_level(source, "cgroup", GAUGE_CGROUP_MEMORY);

@@ -32,6 +32,9 @@ struct memory_levels {
 /* All of it lives in the arena. */
 struct memory_levels memory_levels_of(const struct view *view, struct arena *arena);
 
+/* A level at the window's very end is in it, as it is what its last second led to. */
+bool level_is_in_window(const struct view *view, const struct gauge *gauge);
+
 /* These give NAN without readings. */
 double level_first(struct level level);
 double level_last(struct level level);
