@@ -64,7 +64,9 @@ static int64_t walk_free_lists(void)
 int64_t allocator_glibc_free_bytes(int64_t now_ns, int64_t *age_ns)
 {
     static struct pace pace = {.divisor = 2000, .burst_ns = 5 * NS_PER_MILLISECOND};
-    static int64_t free_bytes, read_ns, walk_ns;
+    static int64_t free_bytes;
+    static int64_t read_ns;
+    static int64_t walk_ns;
     if (walk_ns < MAX_WALK_NS && pace_allows(&pace, now_ns)) {
         int64_t before_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
         free_bytes = walk_free_lists();

@@ -127,22 +127,22 @@ def test_the_resident_size_is_the_kernels(newest_jdk, tmp_path):
     assert sum(last_parts(path).values()) == pytest.approx(resident, rel=0.02)
 
 
-def test_a_leak_is_found_after_an_attach(newest_jdk, tmp_path):
+def test_the_finding_names_the_part_and_the_line_after_an_attach(newest_jdk, tmp_path):
     path = tmp_path / "r.pb.gz"
-    answers = []
+    findings = []
 
     def is_found():
         waiting.until_grown(path)
-        answers.extend(analyzer.query("summary", path)["findings"])
-        return any(finding["kind"] == "native_growth" for finding in answers)
+        findings[:] = analyzer.query("summary", path)["findings"]
+        return any("in use, at " in found["title"] for found in findings)
 
     flags = [*QUIET, "-Dleak.waits=true"]
     program = "NativeLeak malloc 1500 100000"
     with jvm.start(newest_jdk, program, tmp_path, flags=flags) as java:
         java.wait_for("ready")
-        with jvm.attached(java, path):
+        with jvm.attached(java, path, "nativemem=256k"):
             java.send("")
             waiting.until(is_found)
-    (finding,) = [found for found in answers if found["kind"] == "native_growth"]
-    assert finding["title"].endswith("malloc in use")
-    assert finding["command"].endswith(f"nativemem=512k --pid {java.pid}")
+    (finding,) = [found for found in findings if found["kind"] == "native_growth"]
+    assert "malloc in use, at testapps.NativeLeak." in finding["title"]
+    assert finding["command"].endswith("--metric native --growing --by own")

@@ -133,14 +133,22 @@ struct source_of_levels {
     struct arena *arena;
 };
 
+static bool is_wanted(struct source_of_levels source, const struct gauge *gauge)
+{
+    return gauge->process == source.process && level_is_in_window(source.view, gauge);
+}
+
 static struct level read_level(struct source_of_levels source, const char *name,
                                const char *gauge_name)
 {
     gauge_series series = model_gauges(source.view->model, gauge_name);
-    struct level level = {name, ARENA_NEW(source.arena, struct gauge, series.count + 1), 0};
+    size_t count = 0;
+    for (size_t i = 0; i < series.count; i++) {
+        count += is_wanted(source, &series.items[i]);
+    }
+    struct level level = {name, ARENA_NEW(source.arena, struct gauge, count + 1), 0};
     for (size_t i = 0; level.readings && i < series.count; i++) {
-        if (series.items[i].process == source.process &&
-            level_is_in_window(source.view, &series.items[i])) {
+        if (is_wanted(source, &series.items[i])) {
             level.readings[level.count++] = series.items[i];
         }
     }
