@@ -39,8 +39,11 @@ static struct declaration java_declaration(const struct source_text *text, const
         const char *start = word;
         word += strlen(name);
         const char *next = word + strspn(word, BLANKS);
-        if (*next != '(' || !*(next = closing_of(next))) {
+        if (*next != '(') {
             continue;
+        }
+        if (!*(next = closing_of(next))) {
+            break;
         }
         next += 1 + strspn(next + 1, BLANKS "[]");
         next += text_starts_with(next, "throws") ? strcspn(next, "{;") : 0;
@@ -201,7 +204,12 @@ static const char *line_misfit(const struct source_text *text, const struct mode
     struct declaration declaration =
         java_declaration(text, declared_name(model, function, arena), line);
     if (!declaration.body) {
-        return may_hold_generated_code(text, line) ? NULL : "outside that method in the file";
+        const char *code = source_line_code(text, line);
+        bool may_open_class =
+            strchr(model_text(model, recorded->name), '$') && code[strcspn(code, "{\n")] == '{';
+        return may_open_class || may_hold_generated_code(text, line)
+                   ? NULL
+                   : "outside that method in the file";
     }
     return line != recorded->first_line || starts_at(text, declaration, line)
                ? NULL
