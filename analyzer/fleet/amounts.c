@@ -118,9 +118,22 @@ static void store_metric(struct database *cache, int64_t file, const struct view
     }
 }
 
+static void store_spellings(struct database *cache, const struct model *model)
+{
+    for (uint32_t id = 0; id < model->functions.keys.count; id++) {
+        uint32_t name = model_function_at(model, id)->name;
+        uint32_t shown = model_spelling(model, id).name;
+        if (shown != name) {
+            DATABASE_RUN(cache, "INSERT OR IGNORE INTO spellings VALUES (?, ?)",
+                         {.text = model_text(model, name)}, {.text = model_text(model, shown)});
+        }
+    }
+}
+
 void amounts_store(struct database *cache, int64_t file, const struct model *model)
 {
     DATABASE_RUN(cache, "DELETE FROM amounts WHERE file = ?", {.number = file});
+    store_spellings(cache, model);
     struct arena arena = {0};
     struct selection everything = {0};
     struct view view;

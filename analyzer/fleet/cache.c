@@ -19,6 +19,7 @@ static const char SET_UP[] =
     "CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY AUTOINCREMENT, device, inode, size,"
     "  modified, path, tags, recording, sequence, start, end, warnings, UNIQUE (device, inode));"
     "CREATE TABLE IF NOT EXISTS names (id INTEGER PRIMARY KEY, name TEXT UNIQUE);"
+    "CREATE TABLE IF NOT EXISTS spellings (name TEXT PRIMARY KEY, shown);"
     "CREATE TABLE IF NOT EXISTS amounts (file INTEGER REFERENCES files ON DELETE CASCADE, metric,"
     "  is_total, recorded, whole, list, UNIQUE (file, metric, is_total));"
     "CREATE TABLE IF NOT EXISTS methods (id INTEGER PRIMARY KEY, name, signature, code,"

@@ -121,15 +121,44 @@ static void rank(struct history *history, struct catalog *catalog, size_t name_c
     array_sort(history->methods, history->method_count, sizeof *history->methods, compare_sums);
 }
 
-static bool keep_named(struct history *history, struct arena *arena, struct error *error)
+/* The name as in its source, if that is not the JVM's; else NULL. It lasts until the next query. */
+static const char *spelling_of(struct catalog *catalog, const char *name)
 {
+    return DATABASE_RUN(&catalog->cache, "SELECT shown FROM spellings WHERE name = ?",
+                        {.text = name})
+               ? database_text(&catalog->cache, 0)
+               : NULL;
+}
+
+/* Of the methods that read alike, such as a function and its bridge, the heaviest gets the name. */
+static void spell_names(struct history *history, struct catalog *catalog)
+{
+    struct interner taken = {0};
+    for (size_t i = 0; i < history->method_count; i++) {
+        const char *shown = spelling_of(catalog, history->methods[i].name);
+        const char *name = shown ? shown : history->methods[i].name;
+        size_t count = taken.keys.count;
+        uint32_t id = interner_add(&taken, name, strlen(name));
+        catalog->arena.failed |= id == NO_ID;
+        if (shown && id == count) {
+            history->methods[i].name = arena_format(&catalog->arena, "%s", shown);
+        }
+    }
+    interner_release(&taken);
+}
+
+static bool keep_named(struct history *history, struct catalog *catalog, struct error *error)
+{
+    struct arena *arena = &catalog->arena;
     const struct history_options *options = history->options;
     bool *is_named = ARENA_NEW(arena, bool, history->method_count + 1);
     for (size_t n = 0; is_named && n < options->methods.count; n++) {
         struct suggestions near = {.wanted = name_as_pasted(arena, options->methods.items[n])};
         bool is_found = false;
         for (size_t i = 0; i < history->method_count; i++) {
-            if (name_ends_with(history->methods[i].name, near.wanted)) {
+            const char *shown = spelling_of(catalog, history->methods[i].name);
+            if (name_ends_with(history->methods[i].name, near.wanted) ||
+                (shown && name_ends_with(shown, near.wanted))) {
                 is_found = is_named[i] = true;
             }
             suggestions_offer(&near, history->methods[i].name);
@@ -196,11 +225,11 @@ static void trace(struct history *history, struct catalog *catalog, size_t name_
     }
 }
 
-static bool choose_methods(struct history *history, struct arena *arena, struct error *error)
+static bool choose_methods(struct history *history, struct catalog *catalog, struct error *error)
 {
     const struct history_options *options = history->options;
     if (options->methods.count > 0) {
-        if (!keep_named(history, arena, error)) {
+        if (!keep_named(history, catalog, error)) {
             return false;
         }
     } else if (options->limit && options->limit < history->method_count) {
@@ -235,9 +264,10 @@ static bool answer(struct catalog *catalog, void *context, struct result *result
     size_t name_count = has_names ? (size_t)database_number(cache, 0) + 1 : 1;
     renumbering_find(&history.renumbering, catalog, name_count);
     rank(&history, catalog, name_count);
-    bool is_chosen = choose_methods(&history, &catalog->arena, error);
+    bool is_chosen = choose_methods(&history, catalog, error);
     if (is_chosen) {
         trace(&history, catalog, name_count);
+        spell_names(&history, catalog);
     }
     database_execute(cache, "COMMIT");
     renumbering_release(&history.renumbering);

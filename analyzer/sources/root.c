@@ -60,9 +60,10 @@ static void note_errno(struct source_root *root, const char *file)
     note_fault(root, file, errno == EINVAL ? "it is no regular file" : strerror(errno));
 }
 
+/* libzip reports some failed allocations as damage, so its callers clear errno first. */
 static void note_zip_error(struct source_root *root, const char *file, zip_error_t *error)
 {
-    root->arena.failed |= zip_error_code_zip(error) == ZIP_ER_MEMORY;
+    root->arena.failed |= zip_error_code_zip(error) == ZIP_ER_MEMORY || errno == ENOMEM;
     const char *cause = zip_error_strerror(error);
     note_fault(root, file, cause ? cause : "it cannot be read");
 }
@@ -135,6 +136,7 @@ static void list_archive(struct source_root *root)
         return;
     }
     int code = 0;
+    errno = 0;
     if (!(root->archive = zip_fdopen(descriptor, 0, &code))) {
         zip_error_t error;
         zip_error_init_with_code(&error, code);
@@ -170,6 +172,7 @@ uint32_t source_root_find(struct source_root *root, const char *name)
 /* These two read up to one byte more than a file may have, and return how many, or -1. */
 static int64_t read_entry(struct source_root *root, const struct root_file *file, uint8_t *bytes)
 {
+    errno = 0;
     zip_file_t *entry = zip_fopen_index(root->archive, file->entry, 0);
     int64_t size = 0;
     /* The checksum is compared by the read that finds the end. */

@@ -30,6 +30,8 @@ COMMANDS = [
     "tree run.pb.gz --metric wall",
     "callers java.lang.Thread.run run.pb.gz",
     "graph java.lang.Thread.run run.pb.gz",
+    "source java.lang.Thread.run run.pb.gz@0s..1s @1s.. --src sources",
+    "source java.lang.Thread.run run.pb.gz --src sources.zip --signatures",
     "threads run.pb.gz",
     "phases run.pb.gz",
     "gc run.pb.gz --json",
@@ -60,6 +62,9 @@ def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
     shutil.copy(RECORDING, folder / "run.pb.gz")
     shutil.copytree(RECORDING.parent, folder / "folder")
+    (folder / "sources/java/lang").mkdir(parents=True)
+    (folder / "sources/java/lang/Thread.java").write_text("@Generated\n" * 5000)
+    shutil.make_archive(folder / "sources", "zip", folder / "sources")
     (folder / "gc.log").write_text(GC_LOG)
     for name in "run.jfr", "plain.pb.gz", "run.collapsed", "run.cpuprofile":
         kind = "pprof" if name == "plain.pb.gz" else name.removeprefix("run.")

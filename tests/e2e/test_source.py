@@ -252,7 +252,7 @@ def test_a_report_holds_source_only_if_asked(tmp_path):
     assert CART.encode() in model("--src", "src")
 
 
-def test_filters_take_either_spelling_of_a_name(tmp_path):
+def test_filters_take_either_spelling_of_a_name(tmp_path, monkeypatch):
     recording = Recording(1)
     recording.add("cpu", 0, "my_ns$ok_QMARK_.invokeStatic:3;a.Cart$.$plus$plus:5", TICK)
     path = recording.write(tmp_path / "names.pb.gz")
@@ -267,6 +267,9 @@ def test_filters_take_either_spelling_of_a_name(tmp_path):
         assert names("--root", root) == {"a.Cart.++"}
     for scope in ("my_ns", "my-ns", "my_ns$ok_QMARK_", "ok?"):
         assert names("--hide", scope) == {"a.Cart.++"}
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    for method in ("Cart.++", "$plus$plus"):
+        assert "a.Cart.++" in analyzer.run("history", path, "--method", method).stdout
 
 
 APP = """\
