@@ -4,9 +4,9 @@
 #include "analyzer/engine/select/names.h"
 #include "analyzer/input/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -19,7 +19,7 @@ enum {
     MAX_WALKED_ENTRIES = 500 * 1000,
 };
 
-bool is_source_file_name(const char *name)
+static bool is_source_file_name(const char *name)
 {
     static const char *const ENDINGS[] = {".java", ".kt",  ".kts",  ".scala",
                                           ".sc",   ".clj", ".cljc", ".groovy"};
@@ -75,57 +75,64 @@ static void add_file(struct source_root *root, const char *path, uint64_t entry)
     }
     const char *name = name_of_file(path);
     uint32_t id = interner_add(&root->names, name, strlen(name));
-    if (id == NO_ID ||
-        (id == root->first_files.count && !ARRAY_APPEND(&root->first_files, NO_ID))) {
+    struct root_file file = {arena_format(&root->arena, "%s", path), entry, NO_ID};
+    uint32_t index = (uint32_t)root->files.count;
+    if (id == NO_ID || !ARRAY_APPEND(&root->files, file)) {
         root->arena.failed = true;
-        return;
-    }
-    struct root_file file = {arena_format(&root->arena, "%s", path), entry,
-                             root->first_files.items[id]};
-    if (ARRAY_APPEND(&root->files, file)) {
-        root->first_files.items[id] = (uint32_t)root->files.count - 1;
-    } else {
-        root->arena.failed = true;
+    } else if (id == root->namesakes.count) {
+        root->arena.failed |= !ARRAY_APPEND(&root->namesakes, (struct namesakes){index, index});
+    } else if (id < root->namesakes.count) {
+        root->files.items[root->namesakes.items[id].last].next = index;
+        root->namesakes.items[id].last = index;
     }
 }
 
-/* Backwards, as each file goes to the front of its name's list. */
-static int compare_entries(const FTSENT **left, const FTSENT **right)
+static int is_visible(const struct dirent *entry)
 {
-    return strcmp((*right)->fts_name, (*left)->fts_name);
+    return entry->d_name[0] != '.' && strcmp(entry->d_name, "node_modules") != 0;
 }
 
+static unsigned char kind_of(const struct dirent *entry, const char *folder, struct arena *arena)
+{
+    struct stat status;
+    bool asks = entry->d_type == DT_UNKNOWN &&
+                lstat(arena_format(arena, "%s/%s", folder, entry->d_name), &status) == 0;
+    return asks ? IFTODT(status.st_mode) : entry->d_type;
+}
+
+/* Level by level, so that a file nearer to the top comes first. */
 static void list_folder(struct source_root *root)
 {
-    char *paths[] = {(char *)root->path, NULL};
-    FTS *walk = fts_open(paths, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_entries);
-    if (!walk) {
-        note_errno(root, "");
-        return;
-    }
-    size_t count = 0;
-    for (FTSENT *entry; errno = 0, !root->arena.failed;) {
-        if (!(entry = fts_read(walk))) {
-            root->arena.failed |= errno == ENOMEM;
-            break;
-        }
-        const char *inside = entry->fts_path + strnlen(entry->fts_path, strlen(root->path));
-        inside += *inside == '/';
-        if (++count > MAX_WALKED_ENTRIES) {
+    struct arena *arena = &root->arena;
+    ARRAY(const char *) folders = {0}; /* inside the root, each with its last slash */
+    arena->failed |= !ARRAY_APPEND(&folders, "");
+    size_t seen = 0;
+    for (size_t i = 0; i < folders.count && !arena->failed; i++) {
+        if (seen > MAX_WALKED_ENTRIES) {
             note_fault(root, "", "it has too many files, and only a part was searched");
             break;
         }
-        if (entry->fts_info == FTS_F) {
-            add_file(root, inside, 0);
-        } else if (entry->fts_info == FTS_DNR) {
-            errno = entry->fts_errno;
+        const char *inside = folders.items[i];
+        const char *folder = arena_format(arena, "%s/%s", root->path, inside);
+        struct dirent **entries = NULL;
+        int count = scandir(folder, &entries, is_visible, alphasort);
+        if (count < 0) {
             note_errno(root, inside);
-        } else if (entry->fts_level > 0 &&
-                   (entry->fts_name[0] == '.' || strcmp(entry->fts_name, "node_modules") == 0)) {
-            fts_set(walk, entry, FTS_SKIP);
         }
+        for (int j = 0; j < count; j++, seen++) {
+            const char *name = entries[j]->d_name;
+            unsigned char kind = kind_of(entries[j], folder, arena);
+            if (kind == DT_DIR) {
+                arena->failed |=
+                    !ARRAY_APPEND(&folders, arena_format(arena, "%s%s/", inside, name));
+            } else if (kind == DT_REG && is_source_file_name(name)) {
+                add_file(root, arena_format(arena, "%s%s", inside, name), 0);
+            }
+            free(entries[j]);
+        }
+        free(entries);
     }
-    fts_close(walk);
+    free(folders.items);
 }
 
 static void list_archive(struct source_root *root)
@@ -146,7 +153,7 @@ static void list_archive(struct source_root *root)
         return;
     }
     zip_int64_t count = zip_get_num_entries(root->archive, 0);
-    for (zip_int64_t entry = count; entry-- > 0 && !root->arena.failed;) {
+    for (zip_int64_t entry = 0; entry < count && !root->arena.failed; entry++) {
         const char *path = zip_get_name(root->archive, (zip_uint64_t)entry, ZIP_FL_ENC_RAW);
         add_file(root, path ? path : "", (uint64_t)entry);
     }
@@ -166,7 +173,7 @@ uint32_t source_root_find(struct source_root *root, const char *name)
 {
     source_root_list(root);
     uint32_t id = interner_find(&root->names, name, strlen(name));
-    return id < root->first_files.count ? root->first_files.items[id] : NO_ID;
+    return id < root->namesakes.count ? root->namesakes.items[id].first : NO_ID;
 }
 
 /* These two read up to one byte more than a file may have, and return how many, or -1. */
@@ -237,7 +244,7 @@ void source_root_release(struct source_root *root)
         zip_discard(root->archive);
     }
     interner_release(&root->names);
-    free(root->first_files.items);
+    free(root->namesakes.items);
     free(root->files.items);
     arena_release(&root->arena);
 }

@@ -12,14 +12,20 @@ struct root_file {
     uint32_t next;    /* the next file of the same name, or NO_ID */
 };
 
+/* The ends of the list of files that share a name. */
+struct namesakes {
+    uint32_t first;
+    uint32_t last;
+};
+
 /* Starts zeroed, but for its path. */
 struct source_root {
     const char *path;
     bool is_listed;
     const char *fault; /* why it, or a part of it, cannot be read; or NULL */
     struct zip *archive;
-    struct interner names;       /* of files, without their folders */
-    ARRAY(uint32_t) first_files; /* by name */
+    struct interner names;             /* of files, without their folders */
+    ARRAY(struct namesakes) namesakes; /* by name */
     ARRAY(struct root_file) files;
     struct arena arena; /* its `failed` says that memory ran out anywhere in the root */
 };
@@ -31,13 +37,10 @@ void source_root_list(struct source_root *root);
 uint32_t source_root_find(struct source_root *root, const char *name);
 
 /* Reads a file into the arena. On failure it returns NULL, and sets the root's `fault`. */
-const struct source_text *source_root_read(struct source_root *root, uint32_t file,
+const struct source_text *source_root_read(struct source_root *root, uint32_t index,
                                            struct arena *arena);
 
 void source_root_release(struct source_root *root);
-
-/* Whether the name ends as a source file of some JVM language does. */
-bool is_source_file_name(const char *name);
 
 /* Opens a regular file for reading, and never a device or a pipe. Returns -1 with errno set. */
 int open_regular_file(const char *path, bool follows_link);

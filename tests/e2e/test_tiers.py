@@ -123,9 +123,13 @@ def test_a_start_up_that_interprets_many_methods_is_no_finding(tmp_path):
     assert interpreted_finding(planted(tmp_path, *spans)) is None
 
 
-def test_the_finding_costs_the_interpreted_time(tmp_path):
+def test_the_finding_costs_the_time_since_the_method_last_ran_compiled(tmp_path):
     path = planted(
-        tmp_path, ("a.B.slow:1", "interpreted", 0, 2000), ("a.B.c:1", "c2", 0, 9000)
+        tmp_path,
+        ("a.B.slow:1", "interpreted", 0, 100),
+        ("a.B.slow:1", "c1", 100, 200),
+        ("a.B.slow:1", "interpreted", 200, 2200),
+        ("a.B.c:1", "c2", 0, 9000),
     )
     finding = interpreted_finding(path)
     assert "a.B.slow" in finding["title"] and "-Xint" not in finding["evidence"]

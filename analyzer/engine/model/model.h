@@ -146,7 +146,6 @@ struct model {
     struct interner gauge_names;
     ARRAY(struct thread) threads;
     ARRAY(struct spelling) spellings; /* by function, once the model is finished */
-    bool shows_signatures;            /* methods go by their long names */
     ARRAY(struct kept_source) sources;
 
     struct events events[EVENT_KIND_COUNT];
@@ -164,7 +163,8 @@ struct model {
     ARRAY(struct span) process_spans; /* by process; one with no span has its start after its end */
     ARRAY(struct recorded_jvm) jvms;  /* they may overlap */
     bool has_epoch;
-    bool is_untimed; /* some input has totals without times, so it has no windows */
+    bool is_untimed;       /* some input has totals without times, so it has no windows */
+    bool shows_signatures; /* methods go by their long names */
 
     ARRAY(struct fact) facts;
     ARRAY(struct loss) losses;

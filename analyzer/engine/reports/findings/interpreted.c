@@ -12,8 +12,8 @@
 #define MIN_COMPILED_PERCENT 1.0
 
 struct method_time {
-    struct tally interpreted;
-    double compiled_ns;
+    struct tally interpreted; /* since the last sample that found it compiled */
+    bool was_compiled;
     uint32_t frame;
 };
 
@@ -44,7 +44,7 @@ static struct tier_times measure(const struct view *cpu, struct arena *arena)
             method->frame = leaf;
             times.interpreted_ns += sample.value;
         } else if (tier != STRING_EMPTY && tier != native) {
-            method->compiled_ns += sample.value;
+            *method = (struct method_time){.was_compiled = true};
             times.compiled_ns += sample.value;
         }
     }
@@ -55,7 +55,7 @@ static bool stays_interpreted(const struct model *model, const struct method_tim
                               double all_ns)
 {
     return method->interpreted.value >= MIN_INTERPRETED_NS &&
-           method->interpreted.samples >= MIN_SAMPLES && method->compiled_ns == 0 &&
+           method->interpreted.samples >= MIN_SAMPLES &&
            percent_of(method->interpreted.value, all_ns) >= MIN_CPU_PERCENT &&
            site_is_source_code(model, method->frame);
 }
@@ -69,15 +69,13 @@ struct finding find_interpreted(const struct inquiry *inquiry)
         return NOTHING;
     }
     struct tier_times times = measure(&cpu, inquiry->arena);
-    /* Whether a method is compiled in the end is a question about the whole input. */
-    struct view whole = view_with_window(&cpu, (struct span){cpu.window.start_ns, INT64_MAX});
-    struct tier_times later =
-        whole.window.end_ns > cpu.window.end_ns ? measure(&whole, inquiry->arena) : times;
+    /* A method that is compiled after the window was only warming up. */
+    struct view rest = view_with_window(&cpu, (struct span){cpu.window.end_ns, INT64_MAX});
+    struct tier_times later = measure(&rest, inquiry->arena);
     const struct method_time *worst = NULL;
     for (size_t id = 0; times.methods && later.methods && id < model->functions.keys.count; id++) {
-        struct method_time *method = &times.methods[id];
-        method->compiled_ns = later.methods[id].compiled_ns;
-        if (stays_interpreted(model, method, times.all_ns) &&
+        const struct method_time *method = &times.methods[id];
+        if (!later.methods[id].was_compiled && stays_interpreted(model, method, times.all_ns) &&
             (!worst || method->interpreted.value > worst->interpreted.value)) {
             worst = method;
         }
@@ -94,7 +92,8 @@ struct finding find_interpreted(const struct inquiry *inquiry)
                               model_method_name(model, worst->frame)),
         .evidence = arena_format(
             inquiry->arena,
-            "It took %s, or %.0f%% of the CPU time, and no sample found it compiled. The JIT skips "
+            "It took %s, or %.0f%% of the CPU time, and no later sample found it compiled. The JIT "
+            "skips "
             "a method with over 8,000 bytes of bytecode (split it, or set "
             "-XX:-DontCompileHugeMethods), and one that CompileCommand excludes.%s",
             as_time(worst->interpreted.value).text,
