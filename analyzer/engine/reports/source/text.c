@@ -28,13 +28,26 @@ static enum source_language language_of(const char *path)
                                                                          : SOURCE_OTHER;
 }
 
+/* Zero bytes, which become spaces, do not count against it. */
+static bool is_utf8(const char *bytes, size_t size)
+{
+    for (size_t start = 0; start < size;) {
+        size_t length = strnlen(bytes + start, size - start);
+        if (!utf8_is_valid(bytes + start, length)) {
+            return false;
+        }
+        start += length + 1;
+    }
+    return true;
+}
+
 static const char *normalize(const char *bytes, size_t size, struct arena *arena)
 {
     char *whole = arena_allocate(arena, size + 1, 2);
     if (!whole) {
         return NULL;
     }
-    bool is_latin_1 = !utf8_is_valid(bytes, size);
+    bool is_latin_1 = !is_utf8(bytes, size);
     char *end = whole;
     for (size_t i = 0; i < size; i++) {
         unsigned char byte = (unsigned char)bytes[i];
