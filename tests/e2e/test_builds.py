@@ -1,48 +1,13 @@
 """Comparing two builds, on recordings whose fingerprints and amounts are made up."""
 
 import json
-import zlib
 
 import pytest
 
-from harness import analyzer, synthetic
+from harness import analyzer
+from harness.synthetic_builds import MEGABYTE, NEW, OLD, SECONDS, Build, write_pair
 
-MEGABYTE = 10**6
-SECONDS = 10
 FLAGS = "--metric alloc --limit 0 --min 0".split()
-
-
-class Build(synthetic.Recording):
-    """`methods` has each method's first line and the text of its lines. Lines that
-    start with the same word call the same things. Without it there are no prints."""
-
-    def __init__(self, methods=None, start=0, **facts):
-        super().__init__(SECONDS, start, **facts)
-        self.head.format_version = 2 if methods else 1
-        self.methods = methods or {}
-
-    def _location(self, frame):
-        count = len(self.head.function)
-        number = super()._location(frame)
-        name = frame.partition(":")[0]
-        if len(self.head.function) > count and name in self.methods:
-            function = self.head.function[-1]
-            function.start_line, *lines = self.methods[name]
-            function.filename = self._string("A.java")
-            function.fingerprint = zlib.crc32(" ".join(lines).encode())
-            function.line_step.extend([0] + [1] * (len(lines) - 1))
-            for line in lines:
-                shape = zlib.crc32(line.split()[0].encode()) & 0x3F
-                hashed = shape | zlib.crc32(line.encode()) & 0xFFC0
-                function.line_hash += hashed.to_bytes(2, "little")
-        return number
-
-    def allocate(self, path, rates, class_="byte[]"):
-        """`rates` has the megabytes that each stack allocates in a second."""
-        for stack, rate in rates.items():
-            times = [t * 1000 // rate for t in range(rate * SECONDS)]
-            self.series("alloc", times, stack, MEGABYTE, class_=class_)
-        return self.write(path)
 
 
 def changes(*words):
@@ -58,31 +23,6 @@ def changes(*words):
     }
 
 
-OLD = {
-    "a.A.main": (20, "big", "small", "each"),
-    "a.A.big": (4, "new 1000"),
-    "a.A.small": (7, "log", "new 10", "copy", "return"),
-    "a.A.lambda$main$0": (22, "box"),
-}
-NEW = {
-    "a.A.main": (22, "big", "small", "first", "each"),
-    "a.A.big": (6, "new 1000"),
-    "a.A.small": (9, "check", "log", "new 20", "return"),
-    "a.A.lambda$main$0": (24, "print"),
-    "a.A.lambda$main$1": (25, "box"),
-}
-OLD_RATES = {
-    "a.A.main:20;a.A.big:4": 100,
-    "a.A.main:21;a.A.small:8": 20,
-    "a.A.main:21;a.A.small:9": 5,
-    "a.A.main:22;a.A.lambda$main$0:22": 50,
-}
-NEW_RATES = {
-    "a.A.main:22;a.A.big:6": 100,
-    "a.A.main:23;a.A.small:11": 60,
-    "a.A.main:24;a.A.lambda$main$0:24": 1,
-    "a.A.main:25;a.A.lambda$main$1:25": 50,
-}
 MATCHED = {
     "a.A.small:11": (20, 60, True, "a.A.small:8"),
     "a.A.small:9 (earlier)": (5, 0, True, "a.A.small:9"),
@@ -97,15 +37,6 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     (tmp_path / "runs").mkdir()
     return tmp_path / "runs"
-
-
-def write_pair(folder, old_methods, new_methods):
-    old = Build(old_methods, service="s", version="1", recording__id="one")
-    new = Build(new_methods, SECONDS, service="s", version="2", recording__id="two")
-    return (
-        old.allocate(folder / "old.pb.gz", OLD_RATES),
-        new.allocate(folder / "new.pb.gz", NEW_RATES),
-    )
 
 
 def test_moved_edited_removed_and_renumbered_code(folder):
@@ -238,3 +169,5 @@ def test_versions_come_from_the_names_of_jars(folder, before, after, expected):
         paths.append(build.write(folder / f"{number}.pb.gz"))
     libraries = analyzer.query("diff", *paths, *FLAGS)["libraries"]
     assert [list(row.values()) for row in libraries] == [expected] * bool(expected)
+    text = analyzer.run("diff", *paths, *FLAGS).stdout
+    assert not expected or "Changed version: {} from {} to {}".format(*expected) in text

@@ -4,13 +4,32 @@
 
 #include <math.h>
 
+enum {
+    MAX_SPOKEN_LIBRARIES = 10
+};
+
+static void say_libraries(struct library_changes libraries, struct result *result)
+{
+    const char *list = "";
+    for (size_t i = 0; i < libraries.count && i < MAX_SPOKEN_LIBRARIES; i++) {
+        const struct library_change *library = &libraries.items[i];
+        list = arena_format(&result->arena, "%s%s%s from %s to %s", list, i ? ", " : "",
+                            library->name, library->versions[SIDE_BEFORE],
+                            library->versions[SIDE_AFTER]);
+    }
+    if (libraries.count > MAX_SPOKEN_LIBRARIES) {
+        list = arena_format(&result->arena, "%s, and %zu more that --json lists", list,
+                            libraries.count - MAX_SPOKEN_LIBRARIES);
+    }
+    result_say(result, "Changed version%s: %s", plural_s((double)libraries.count), list);
+}
+
 void code_describe_libraries(const struct builds *builds, struct result *result)
 {
-    static const struct column COLUMNS[] = {
-        {"name", "CHANGED VERSION", UNIT_TEXT, 0},
-        {"before", "BEFORE", UNIT_TEXT, 0},
-        {"after", "AFTER", UNIT_TEXT, 0},
-    };
+    static const struct column COLUMNS[] = {{.key = "name"}, {.key = "before"}, {.key = "after"}};
+    if (builds && builds->libraries.count > 0) {
+        say_libraries(builds->libraries, result);
+    }
     struct table *table = result_table(result, TABLE_ROWS, "libraries", NULL);
     table_columns(table, COLUMNS, COUNT_OF(COLUMNS));
     for (size_t i = 0; builds && i < builds->libraries.count; i++) {

@@ -7,7 +7,7 @@
 
 /* In all of these, `builds` is NULL for two views of one run. */
 
-/* Adds the table "libraries", with those whose version changed. */
+/* Names the libraries whose version changed, in a sentence and in the table "libraries". */
 void code_describe_libraries(const struct builds *builds, struct result *result);
 
 /* Notes what could not be matched. */

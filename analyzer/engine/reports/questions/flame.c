@@ -84,7 +84,7 @@ static double width_of(const struct flame *flame, const struct node *node)
            node->total[SIDE_AFTER].value / exposure.after;
 }
 
-static void add_frame(const struct flame *flame, const struct node *node, struct table *table)
+static void add_frame(struct flame *flame, const struct node *node, struct table *table)
 {
     table_row(table, node->depth);
     table_number(table, node->name);
@@ -96,6 +96,9 @@ static void add_frame(const struct flame *flame, const struct node *node, struct
         table_number(table, change.after);
         table_number(table, change.difference);
         table_number(table, change.margin);
+        struct code_history code = code_history_of(flame->comparison->builds, &flame->tree, node,
+                                                   &BY_METHOD, &flame->tree.arena);
+        table_text(table, code.method == CODE_EDITED ? "edited" : NULL);
     } else {
         table_number(table, node->total->value);
         table_number(table, percent_of(node->total->value, flame->tree.nodes.items->total->value));
@@ -114,14 +117,15 @@ static void add_frames(struct flame *flame, double min_share, struct result *res
                                    {"total_percent", "Share", UNIT_PERCENT, 0},
                                    {"self", "Self", unit, 0},
                                    {"samples", "Samples", UNIT_COUNT, 0}};
-    const struct column compared[COUNT_OF(plain)] = {
+    const struct column compared[] = {
         {"before", "Before", unit, rate},
         {"after", "After", unit, rate},
         {"change", "Change", unit, rate | COLUMN_SIGNED},
-        {"margin", "+-", unit, rate}};
+        {"margin", "+-", unit, rate},
+{"code", "Code", UNIT_TEXT, 0}};
     struct table *table = result_table(result, TABLE_TREE, "frames", NULL);
     table_columns(table, common, COUNT_OF(common));
-    table_columns(table, flame->comparison ? compared : plain, COUNT_OF(plain));
+    table_columns(table, flame->comparison ? compared : plain, flame->comparison ? COUNT_OF(compared) : COUNT_OF(plain));
 
     struct tree *tree = &flame->tree;
     const struct node *root = &tree->nodes.items[ROOT_NODE];
