@@ -90,7 +90,9 @@ def parse_method(name: str, text: str) -> Method:
         elif opcode == "iinc":
             wiring, operand = operand.split(",")
         owner = re.search(r"[\w/$]+\.(?=.*:)", constant)
-        words = without_numbers(f"{opcode.removesuffix('_w')} {operand} {owner and owner[0]}")
+        words = without_numbers(
+            f"{opcode.removesuffix('_w')} {operand} {owner and owner[0]}"
+        )
         method.lines[line].append(words)
         method.code.append(f"{words} {wiring}")
     return method

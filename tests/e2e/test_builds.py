@@ -156,6 +156,8 @@ def test_a_comment_finds_the_edited_caller_of_unchanged_code(folder):
         ("log4j-1.2-api-2.9", "log4j-1.2-api-2.20", ["log4j-1.2-api", "2.9", "2.20"]),
         ("akka_2.13-2.6.1", "akka_2.13-2.8.0", ["akka_2.13", "2.6.1", "2.8.0"]),
         ("json-20230227", "json-20240303", ["json", "20230227", "20240303"]),
+        ("guava", "guava-33.0", ["guava", "unknown", "33.0"]),
+        ("guava", "guava", None),
         ("h2-2.1", "h2-2.1", None),
         ("h2-2.1", "h3-2.2", None),
     ],

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import analyzer, heap_dumps, jvm, page
+from harness import analyzer, heap_dumps, jvm, page, synthetic_builds
 from harness.synthetic import MILLISECOND, Recording
 from harness.synthetic_requests import Request, Service
 
@@ -117,6 +117,9 @@ def test_both_forms_of_the_page(tmp_path, newest_jdk):
 
 def test_what_only_the_served_page_does(tmp_path, newest_jdk):
     growing = tmp_path / "growing.pb.gz"
+    builds = tmp_path / "builds"
+    builds.mkdir()
+    synthetic_builds.write_pair(builds, synthetic_builds.OLD, synthetic_builds.NEW)
     with (
         jvm.start(newest_jdk, "Steady", tmp_path / "a", f"file={growing}") as recorded,
         jvm.start(newest_jdk, "Steady", tmp_path / "b") as plain,
@@ -124,4 +127,5 @@ def test_what_only_the_served_page_does(tmp_path, newest_jdk):
         recorded.wait_for("ready")
         plain.wait_for("ready")
         settings = {"FOLDER": tmp_path, "GROWING": growing, "PID": plain.pid}
+        settings["BUILDS"] = builds
         page.run_program("live.test", {**settings, "FLEET": fleet(tmp_path / "fleet")})

@@ -65,6 +65,17 @@ describe("the served page", () => {
     assert.equal((await rows())[0][4], "com.acme.Shop.pay");
   });
 
+  it("matches the code of two builds, and marks what was edited", async (test) => {
+    const visit = await Visit.open(browser, "serve", setting("BUILDS"));
+    test.after(() => visit.close());
+    const sides = { version: "2", against: "version=1", metric: "alloc" };
+    await visit.go({ view: "hotspots", by: "site", ...sides });
+    const rows = filled(await visit.rows("hotspots"));
+    const [first] = rows;
+    assert.deepEqual([first[2], first[5], first[6]], ["+40.0 MB/s", "edited", "a.A.small:11"]);
+    assert.equal(rows.filter((row) => row.some((cell) => cell.startsWith("a.A.big"))).length, 1);
+  });
+
   it("compares with an earlier time, however the selected time is given", async (test) => {
     const folder = setting("FLEET");
     const { rows } = JSON.parse(jvmprof("ls", folder, "--version=1.1", "--json"));

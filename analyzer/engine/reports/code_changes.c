@@ -13,9 +13,9 @@ static void say_libraries(struct library_changes libraries, struct result *resul
     const char *list = "";
     for (size_t i = 0; i < libraries.count && i < MAX_SPOKEN_LIBRARIES; i++) {
         const struct library_change *library = &libraries.items[i];
-        list = arena_format(&result->arena, "%s%s%s from %s to %s", list, i ? ", " : "",
-                            library->name, library->versions[SIDE_BEFORE],
-                            library->versions[SIDE_AFTER]);
+        list =
+            arena_format(&result->arena, "%s%s%s from %s to %s", list, i ? ", " : "", library->name,
+                         library->versions[SIDE_BEFORE], library->versions[SIDE_AFTER]);
     }
     if (libraries.count > MAX_SPOKEN_LIBRARIES) {
         list = arena_format(&result->arena, "%s, and %zu more that --json lists", list,

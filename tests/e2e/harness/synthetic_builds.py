@@ -62,7 +62,9 @@ class Build(synthetic.Recording):
                 function.line_hash += hashed.to_bytes(2, "little")
         return number
 
-    def allocate(self, path: Path, rates: dict[str, int], class_: str = "byte[]") -> Path:
+    def allocate(
+        self, path: Path, rates: dict[str, int], class_: str = "byte[]"
+    ) -> Path:
         """`rates` has the megabytes that each stack allocates in a second."""
         for stack, rate in rates.items():
             times = [t * 1000 // rate for t in range(rate * SECONDS)]
@@ -70,12 +72,12 @@ class Build(synthetic.Recording):
         return self.write(path)
 
 
-def write_pair(folder: Path, old_methods: Methods, new_methods: Methods) -> tuple[Path, Path]:
+def write_pair(
+    folder: Path, old_methods: Methods, new_methods: Methods
+) -> tuple[Path, Path]:
     old = Build(old_methods, service="s", version="1", recording__id="one")
     new = Build(new_methods, SECONDS, service="s", version="2", recording__id="two")
     return (
         old.allocate(folder / "old.pb.gz", OLD_RATES),
         new.allocate(folder / "new.pb.gz", NEW_RATES),
     )
-
-

@@ -117,15 +117,15 @@ static void add_frames(struct flame *flame, double min_share, struct result *res
                                    {"total_percent", "Share", UNIT_PERCENT, 0},
                                    {"self", "Self", unit, 0},
                                    {"samples", "Samples", UNIT_COUNT, 0}};
-    const struct column compared[] = {
-        {"before", "Before", unit, rate},
-        {"after", "After", unit, rate},
-        {"change", "Change", unit, rate | COLUMN_SIGNED},
-        {"margin", "+-", unit, rate},
-{"code", "Code", UNIT_TEXT, 0}};
+    const struct column compared[] = {{"before", "Before", unit, rate},
+                                      {"after", "After", unit, rate},
+                                      {"change", "Change", unit, rate | COLUMN_SIGNED},
+                                      {"margin", "+-", unit, rate},
+                                      {"code", "Code", UNIT_TEXT, 0}};
     struct table *table = result_table(result, TABLE_TREE, "frames", NULL);
     table_columns(table, common, COUNT_OF(common));
-    table_columns(table, flame->comparison ? compared : plain, flame->comparison ? COUNT_OF(compared) : COUNT_OF(plain));
+    table_columns(table, flame->comparison ? compared : plain,
+                  flame->comparison ? COUNT_OF(compared) : COUNT_OF(plain));
 
     struct tree *tree = &flame->tree;
     const struct node *root = &tree->nodes.items[ROOT_NODE];

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define JAR_SUFFIX ".jar"
+#define UNKNOWN_VERSION "unknown"
 
 struct jar {
     const char *name;
@@ -51,11 +52,12 @@ static void list_jars(const struct paired_side *side, int which, jar_list *jars,
         is_seen[binary] = true;
         const char *file = name_of_file(model_text(model, binary));
         const char *end = strrchr(file, '.');
-        const char *dash = end && strcmp(end, JAR_SUFFIX) == 0 ? find_version(file, end) : NULL;
-        if (dash) {
-            struct jar jar = {arena_format(arena, "%.*s", (int)(dash - file), file),
-                              arena_format(arena, "%.*s", (int)(end - dash - 1), dash + 1), file,
-                              which};
+        if (end && strcmp(end, JAR_SUFFIX) == 0) {
+            const char *dash = find_version(file, end);
+            struct jar jar = {arena_format(arena, "%.*s", (int)((dash ? dash : end) - file), file),
+                              dash ? arena_format(arena, "%.*s", (int)(end - dash - 1), dash + 1)
+                                   : UNKNOWN_VERSION,
+                              file, which};
             arena->failed |= !ARRAY_APPEND(jars, jar);
         }
     }
