@@ -51,7 +51,7 @@ public class App {{
   public static void main(String[] arguments) {{
     LoadingCache<String, Integer> cache =
         CacheBuilder.newBuilder().maximumSize(4).build(CacheLoader.from(String::length));
-    String text = "one, twoWords, three, four, aFifth, six, seven, eighthOne, nine, ten";
+    String text = "one, twoWords, three, four, aFifth, six, seven, theEighth, 9, ten";
     for (int i = Integer.parseInt(arguments[0]); i > 0; i--) {{
       work(Splitter.on(',').trimResults().splitToList(text), cache);
     }}

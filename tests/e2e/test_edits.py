@@ -44,7 +44,7 @@ public class App {{
     sink = new byte[3000];
   }}
   static void wrapped() {{
-    sink = new Object[] {{new byte[3000],{wrap} java.util.Arrays.copyOf(new int[0], 9)}};
+    sink = new Object[] {{new byte[3000],{wrap} String.valueOf(sink == null)}};
   }}
   public static void main(String[] arguments) {{
     for (int i = Integer.parseInt(arguments[0]); i > 0; i--) {{

@@ -12,6 +12,7 @@ import subprocess
 import pytest
 
 from harness import analyzer, heap_dumps, jdks, paths
+from harness import synthetic_builds as builds
 
 LIBRARY = paths.BUILD / "tests" / "e2e" / "libfailing_allocation.so"
 RECORDING = paths.ROOT / "tests" / "recordings" / "version-1.pb.gz"
@@ -44,6 +45,9 @@ COMMANDS = [
     "top run.cpuprofile",
     "ls folder",
     "history folder --json",
+    "history builds --metric alloc",
+    "diff builds/old.pb.gz builds/new.pb.gz --metric alloc --root A.main",
+    "diff run.pb.gz builds/new.pb.gz --metric alloc --tree",
     *(
         f"export run.pb.gz --format {name} -o -"
         for name in "pprof jfr collapsed cpuprofile speedscope svg trace".split()
@@ -65,6 +69,8 @@ def inputs(tmp_path_factory):
     (folder / "sources/java/lang").mkdir(parents=True)
     (folder / "sources/java/lang/Thread.java").write_text("@Generated\n" * 5000)
     shutil.make_archive(folder / "sources", "zip", folder / "sources")
+    (folder / "builds").mkdir()
+    builds.write_pair(folder / "builds", builds.OLD, builds.NEW)
     (folder / "gc.log").write_text(GC_LOG)
     for name in "run.jfr", "plain.pb.gz", "run.collapsed", "run.cpuprofile":
         kind = "pprof" if name == "plain.pb.gz" else name.removeprefix("run.")

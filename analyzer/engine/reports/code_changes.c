@@ -3,6 +3,7 @@
 #include "analyzer/engine/reports/describe.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MAX_SPOKEN_LIBRARIES = 10
@@ -61,7 +62,11 @@ void code_note_limits(const struct builds *builds, struct result *result)
                     "compared by method.",
                     builds->whole_count, plural_s((double)builds->whole_count));
     }
-    if (builds->has_stars) {
+}
+
+void code_note_name(const struct builds *builds, const char *name, struct result *result)
+{
+    if (builds && builds->has_stars && (strstr(name, "$*") || strstr(name, "#*"))) {
         result_note(result, "A * in a name joins lambdas or anonymous classes whose numbers may "
                             "have changed.");
     }

@@ -13,6 +13,9 @@ void code_describe_libraries(const struct builds *builds, struct result *result)
 /* Notes what could not be matched. */
 void code_note_limits(const struct builds *builds, struct result *result);
 
+/* Explains a name that is shown, if it stands for several numbered ones. */
+void code_note_name(const struct builds *builds, const char *name, struct result *result);
+
 /* Of a node that was named along `dimension`. All is unknown for one that names no method. */
 struct code_history code_history_of(const struct builds *builds, const struct tree *tree,
                                     const struct node *node, const struct dimension *dimension,

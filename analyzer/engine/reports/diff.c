@@ -241,6 +241,9 @@ static void add_cells(struct table *table, const struct diff *diff, const struct
     if (is_significant && (change.before == 0 || change.after == 0)) {
         mark = change.before == 0 ? "* new" : "* gone";
     }
+    if (table) {
+        code_note_name(diff->comparison->builds, tree_name(&diff->tree, row->node), table->result);
+    }
     table_row(table, row->depth);
     table_number(table, change.before);
     table_number(table, change.after);

@@ -139,6 +139,7 @@ static void add_table(const struct comparison *comparison, const struct culprits
         if (!edit && comparison->builds) {
             edit = each->code.before_name ? "not known" : "no samples in the baseline";
         }
+        code_note_name(comparison->builds, each->name, result);
         table_row(table, 0);
         table_set_frame(table, each->frame);
         table_text(table, each->name);
