@@ -141,7 +141,8 @@ def judge_all(rows: list[Any], class_paths: list[str]) -> Counter[str]:
     olds = disassemble(class_paths[0], [row["before_name"] or "" for row in rows])
     news = disassemble(class_paths[1], [row["name"] for row in rows])
     verdicts: Counter[str] = Counter()
-    gone, new = set(), set()
+    gone: set[tuple[str, ...]] = set()
+    new: set[tuple[str, ...]] = set()
     for row in rows:
         before, after = olds[row["before_name"]], news[row["name"]]
         if before and after and row["line_changed"] is not None:
