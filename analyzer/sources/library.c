@@ -260,7 +260,7 @@ size_t source_library_keep(struct source_library *library, struct model *model)
     model->failed |= !is_tried;
     for (uint32_t frame = 0; is_tried && frame < model->frames.keys.count; frame++) {
         uint32_t id = model_frame_at(model, frame)->function;
-        if (is_tried[id]) {
+        if (is_tried[id] || !site_is_source_code(model, frame)) {
             continue;
         }
         is_tried[id] = true;

@@ -87,7 +87,7 @@ static const char *total_text(const struct listing *listing, const struct measur
     double amount = amount_of(measure, whole, column, SIDE_AFTER);
     struct change change = change_of(measure, whole, column);
     if (isnan(listing->views[SIDE_BEFORE] ? change.difference : amount)) {
-        return listing->views[SIDE_BEFORE] ? "not recorded on both sides" : "not recorded";
+        return listing->views[SIDE_BEFORE] ? "not recorded by one side or both" : "not recorded";
     }
     if (!listing->views[SIDE_BEFORE]) {
         double all = tally_view(&measure->comparison.views[SIDE_AFTER]).value;
