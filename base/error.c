@@ -46,3 +46,11 @@ bool error_out_of_memory(struct error *error)
     error->is_out_of_memory = true;
     return false;
 }
+
+bool error_name_file(struct error *error, const char *path)
+{
+    if (error->is_out_of_memory && !*error->path) {
+        snprintf(error->path, sizeof error->path, "%s", path);
+    }
+    return false;
+}

@@ -35,4 +35,7 @@ bool error_usage(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 bool error_from_errno(struct error *error, const char *path, const char *action);
 bool error_out_of_memory(struct error *error);
 
+/* If memory ran out and `error` names no file yet, it now names this one. Returns false. */
+bool error_name_file(struct error *error, const char *path);
+
 #endif

@@ -5,7 +5,11 @@
 #include "analyzer/render/display.h"
 #include "base/suggestions.h"
 
+#include <ctype.h>
+#include <errno.h>
+#include <poll.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct command *find_command(const char *name, struct error *error)
 {
@@ -20,10 +24,24 @@ static const struct command *find_command(const char *name, struct error *error)
     return NULL;
 }
 
+/* It allocates nothing, so the path is not escaped in the usual way. */
+static void report_out_of_memory(const struct error *error)
+{
+    char path[sizeof error->path] = "";
+    for (size_t i = 0; error->path[i]; i++) {
+        path[i] = (char)(iscntrl((unsigned char)error->path[i]) ? '?' : error->path[i]);
+    }
+    fprintf(stderr,
+            "jvmprof: %s%s%s\nRaise the limit (ulimit -v, or the container's), or use a machine "
+            "with more memory.%s\n",
+            path, *path ? ": " : "", error->cause,
+            *path ? " It also helps to read fewer or smaller files at a time." : "");
+}
+
 static int report(const struct command *command, const struct error *error, int exit_code)
 {
     if (error->is_out_of_memory) {
-        fprintf(stderr, "jvmprof: %s\n", error->cause); /* escaping it would take memory */
+        report_out_of_memory(error);
         return EXIT_FAILED;
     }
     struct arena arena = {0};
@@ -57,8 +75,22 @@ static int run(const struct command *command, int word_count, char **words, stru
     bool is_parsed =
         arguments_parse(&arguments, command->flags, MAX_FLAG_LISTS, word_count, words, error);
     int exit_code = is_parsed ? run_parsed(command, &arguments, error) : EXIT_FAILED;
+    if (command->answer && arguments.operands.count > 0) {
+        error_name_file(error, arguments.operands.items[0]);
+    }
     arguments_release(&arguments);
     return exit_code;
+}
+
+/* Where SIGPIPE is ignored, a reader that has had enough, such as `head`, shows only as a failed
+ * write. That may lie long before, so errno does not tell. */
+static bool has_reader_left(void)
+{
+    int cause = errno;
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    bool has_left = poll(&output, 1, 0) == 1 && (output.revents & (POLLERR | POLLHUP));
+    errno = cause;
+    return has_left;
 }
 
 int command_main(int word_count, char **words)
@@ -82,7 +114,7 @@ int command_main(int word_count, char **words)
         command = find_command(words[0], &error);
         exit_code = command ? run(command, word_count, words, &error) : EXIT_USAGE;
     }
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !has_reader_left()) {
         error_from_errno(&error, NULL, "write the output");
         exit_code = EXIT_FAILED;
     }

@@ -2,6 +2,7 @@
 
 #include "analyzer/render/render.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -24,12 +25,14 @@ static struct terminal terminal_of(int descriptor)
 {
     struct terminal terminal = {0};
     struct winsize size;
+    int write_error = errno; /* of earlier output, which is reported at the end */
     if (ioctl(descriptor, TIOCGWINSZ, &size) == 0) {
         const char *no_colour = getenv("NO_COLOR");
         const char *type = getenv("TERM");
         terminal.width = size.ws_col;
         terminal.has_colour = !(no_colour && *no_colour) && !(type && strcmp(type, "dumb") == 0);
     }
+    errno = write_error;
     const char *columns = getenv("COLUMNS");
     long width = columns ? strtol(columns, NULL, 10) : 0;
     if (width > 0 && width <= MAX_TERMINAL_WIDTH) {

@@ -66,7 +66,7 @@ bool heap_load(struct heap *heap, struct source *source, struct error *error)
 {
     *heap = (struct heap){0};
     if (!hprof_read(&heap->dump, source, error)) {
-        return false;
+        return error_name_file(error, source_path(source));
     }
     const struct heap_graph *graph = &heap->dump.graph;
     struct progress progress = progress_start("Finding dominators", graph->object_count);
@@ -77,7 +77,7 @@ bool heap_load(struct heap *heap, struct source *source, struct error *error)
     has_memory =
         has_memory && heap_ownership_find(&heap->ownership, &heap->dump, &heap->tree, &progress);
     progress_finish(&progress);
-    return has_memory || error_out_of_memory(error);
+    return has_memory || error_out_of_memory(error) || error_name_file(error, source_path(source));
 }
 
 void heap_release(struct heap *heap)

@@ -30,7 +30,7 @@ static const struct flag FLAGS[] = {
     {"class", "NAME",
      "the class or package for paths, which it makes the\ndefault view, or for classes; repeatable",
      0},
-    {"limit", "N", "rows to show; 0 is all", 0},
+    {"limit", "N", "rows to show; 0 is all", 'n'},
     {"depth", "N", "levels of the tree (default 6; 0 is the most, 100)", 0},
     {"contents", NULL, "show what duplicate strings and arrays contain", 0},
     {"pid", "PID", "dump this running JVM, which pauses it", 'p'},

@@ -121,6 +121,10 @@ bool draft_add_array(struct draft *draft, const struct hprof_record *record);
 /* layout.c: turns `lengths` into sizes, in words. Needs `addresses`. */
 bool draft_measure(struct draft *draft);
 
+/* omissions.c: the first needs `addresses` and the `lengths` as read, and the second the roots. */
+bool draft_warn_of_cut_arrays(struct draft *draft);
+bool draft_warn_of_virtual_threads(struct draft *draft);
+
 /* references.c: moves the objects into the dump, with their references. Needs `addresses`. */
 bool draft_link(struct draft *draft, struct progress *progress);
 

@@ -2,16 +2,17 @@
  */
 #include "analyzer/heap/hprof/draft.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum {
     MAX_HEADER = 16,
     MAX_ALIGNMENT = 256,
     USUAL_ARRAY_HEADER = 16,
+    ARRAY_HEADER_32_BIT = 12,
     ARRAY_LENGTH_SIZE = 4,
     /* More room than this after an object is free space, and not padding or hidden fields. */
     MAX_HIDDEN_BYTES = 640,
-    BITS_PER_WORD = 64,
 };
 
 /* How many fields there are of each size. */
@@ -115,8 +116,9 @@ static uint64_t variable_size(const struct draft *draft, uint32_t index, uint64_
                hprof_type_size(index < HPROF_TYPE_COUNT ? index : HPROF_OBJECT, reference_size);
     }
     if (draft->dump->classes.items[index].role == HEAP_STACK_CHUNK) {
-        uint64_t bitmap_bits = length * (HEAP_WORD_BYTES / reference_size);
-        return (length + round_up(bitmap_bits, BITS_PER_WORD) / BITS_PER_WORD) * HEAP_WORD_BYTES;
+        uint64_t word_size = draft->scanner.id_size;
+        uint64_t bitmap_bits = length * word_size / reference_size;
+        return length * word_size + round_up(bitmap_bits, word_size * CHAR_BIT) / CHAR_BIT;
     }
     return length;
 }
@@ -150,7 +152,19 @@ static void measure_hidden_fields(const struct draft *draft, uint64_t *fixed, ui
 static bool settle_layout(struct draft *draft)
 {
     struct heap_layout *layout = &draft->dump->layout;
-    if (layout->reference_size == 0 || layout->array_header_size == 0) {
+    uint64_t bits = MAX_ALIGNMENT;
+    for (size_t object = 0; object < draft->ids.count; object++) {
+        bits |= draft->ids.items[object];
+    }
+    unsigned lowest_bit = (unsigned)(bits & -bits);
+    layout->alignment = lowest_bit > HEAP_WORD_BYTES ? lowest_bit : HEAP_WORD_BYTES;
+
+    bool is_shown = layout->reference_size != 0 && layout->array_header_size != 0;
+    /* The old hprof agent numbers its objects, in 4 bytes on any JVM. Other ids are addresses. */
+    if (!is_shown && draft->scanner.id_size == 4 && lowest_bit >= HEAP_WORD_BYTES) {
+        layout->reference_size = 4;
+        layout->array_header_size = ARRAY_HEADER_32_BIT;
+    } else if (!is_shown) {
         layout->reference_size = 4;
         layout->array_header_size = USUAL_ARRAY_HEADER;
         if (!draft_warn(draft, "The dump does not show how the JVM laid objects out. Sizes assume "
@@ -160,13 +174,6 @@ static bool settle_layout(struct draft *draft)
     }
     unsigned header_size = layout->array_header_size - ARRAY_LENGTH_SIZE;
     layout->header_size = header_size < MAX_HEADER ? header_size : MAX_HEADER;
-
-    uint64_t bits = MAX_ALIGNMENT;
-    for (size_t object = 0; object < draft->ids.count; object++) {
-        bits |= draft->ids.items[object];
-    }
-    unsigned lowest_bit = (unsigned)(bits & -bits);
-    layout->alignment = lowest_bit > HEAP_WORD_BYTES ? lowest_bit : HEAP_WORD_BYTES;
     return true;
 }
 

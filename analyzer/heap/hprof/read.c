@@ -125,7 +125,8 @@ static bool finish(struct draft *draft)
     struct progress progress = progress_start("Linking objects", draft->ids.count);
     bool has_memory =
         hprof_addresses_index(&draft->addresses, draft->ids.items, (uint32_t)draft->ids.count) &&
-        draft_measure(draft) && draft_link(draft, &progress) && draft_add_roots(draft);
+        draft_warn_of_cut_arrays(draft) && draft_measure(draft) && draft_link(draft, &progress) &&
+        draft_add_roots(draft) && draft_warn_of_virtual_threads(draft);
     progress_finish(&progress);
     return has_memory;
 }
