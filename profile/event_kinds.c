@@ -104,7 +104,7 @@ enum event_kind event_kind_numbered(uint64_t file_number)
 
 const char *event_unit_name(enum unit unit)
 {
-    if (unit == UNIT_COUNT) {
+    if (unit == UNIT_COUNT || unit == UNIT_NUMBER) {
         return "count";
     }
     return unit == UNIT_BYTES ? "bytes" : "nanoseconds";

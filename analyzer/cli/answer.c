@@ -5,7 +5,8 @@
 int query_run(const struct arguments *arguments,
               bool (*answer)(struct query *query, struct error *error), struct error *error)
 {
-    struct query query = {.arguments = arguments};
+    struct query query = {.arguments = arguments,
+                          .takes_sample_types = arguments->operands.count > 0};
     bool is_answered = query_read_selection(&query, error) && answer(&query, error);
     if (is_answered) {
         *error = (struct error){0};

@@ -124,6 +124,7 @@ static bool read_files(struct load *load, bool is_last_round, struct error *erro
         struct file *file = &load->files.items[i];
         if (!file->is_done && !read_file(load, file, is_last_round, error)) {
             is_read = !file->is_named && !error->is_out_of_memory;
+            error_name_file(error, file->path);
             skip(load, error);
         }
     }
@@ -156,8 +157,9 @@ static bool fill(struct load *load, const char *const *paths, size_t path_count,
     return load->model->file_count > 0 || error_set(error, paths[0], "the folder has no files");
 }
 
-struct model *load_model(const char *const *paths, size_t path_count, unsigned wanted_events,
-                         struct error *error)
+static struct model *load_wanted(const char *const *paths, size_t path_count,
+                                 unsigned wanted_events, const char *wanted_type,
+                                 struct error *error)
 {
     struct load load = {.model = model_create()};
     if (!load.model) {
@@ -165,6 +167,7 @@ struct model *load_model(const char *const *paths, size_t path_count, unsigned w
         return NULL;
     }
     load.model->wanted_events = wanted_events;
+    load.model->wanted_type = wanted_type;
     if (!fill(&load, paths, path_count, error)) {
         model_destroy(load.model);
         load.model = NULL;
@@ -177,4 +180,16 @@ struct model *load_model(const char *const *paths, size_t path_count, unsigned w
     free(load.states.items);
     arena_release(&load.arena);
     return load.model;
+}
+
+struct model *load_model(const char *const *paths, size_t path_count, unsigned wanted_events,
+                         struct error *error)
+{
+    return load_wanted(paths, path_count, wanted_events, NULL, error);
+}
+
+struct model *load_sample_type(const char *const *paths, size_t path_count, const char *type,
+                               struct error *error)
+{
+    return load_wanted(paths, path_count, 0, type, error);
 }

@@ -11,4 +11,8 @@
 struct model *load_model(const char *const *paths, size_t path_count, unsigned wanted_events,
                          struct error *error);
 
+/* The same, but the only events are those of the files' sample type of this name. */
+struct model *load_sample_type(const char *const *paths, size_t path_count, const char *type,
+                               struct error *error);
+
 #endif

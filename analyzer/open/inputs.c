@@ -35,11 +35,39 @@ static bool can_be_read_twice(const struct operands *operands)
     return true;
 }
 
+/* For a --metric that is none of ours. Its events take the place of whichever metric fits. */
+static struct model *load_named_type(struct query *query, const struct operands *operands,
+                                     struct error *error)
+{
+    struct selection *selection = &query->selection;
+    struct model *model =
+        load_sample_type(operands->paths, operands->count, selection->sample_type, error);
+    if (!model && error->is_out_of_memory) {
+        return NULL;
+    }
+    if (model && model->has_wanted_type) {
+        enum metric metric = first_metric_with_samples(model);
+        selection->metric = model->events[metric_kind(metric)].length ? metric : selection->metric;
+        model->shows_signatures = selection->shows_signatures;
+        return model;
+    }
+    arguments_metric(query->arguments, &selection->metric, error);
+    if (model && model->offered_types) {
+        error_usage(error, "%s; it also takes the input's sample types: %s", error->cause,
+                    model_text(model, model->offered_types));
+    }
+    model_destroy(model);
+    return NULL;
+}
+
 /* With no CPU samples, the default metric is what the input does have. That is rare, so the other
  * events are read in a second pass, unless the input is a pipe. */
 static struct model *load(struct query *query, const struct operands *operands,
                           unsigned wanted_events, struct error *error)
 {
+    if (query->selection.sample_type) {
+        return load_named_type(query, operands, error);
+    }
     bool names_kinds = wanted_events & ALL_EVENTS;
     bool may_need_all = !names_kinds && !query->is_metric_settled;
     unsigned wanted =

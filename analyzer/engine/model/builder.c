@@ -161,6 +161,13 @@ void model_set_unit(struct model *model, enum event_kind kind, enum unit unit)
     model->events[kind].unit = unit;
 }
 
+void model_limit_error_basis(struct model *model, enum event_kind kind, enum error_basis basis)
+{
+    if (model->events[kind].error_basis < basis) {
+        model->events[kind].error_basis = basis;
+    }
+}
+
 void model_add_event(struct model *model, enum event_kind kind, struct event event)
 {
     if (model_wants(model, kind) && event.value > 0) {

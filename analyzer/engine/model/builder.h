@@ -75,6 +75,9 @@ bool model_wants(const struct model *model, enum event_kind kind);
 /* Says what the values of the events that follow measure, and warns if earlier ones differ. */
 void model_set_unit(struct model *model, enum event_kind kind, enum unit unit);
 
+/* Lowers what the events of this kind tell of their error. */
+void model_limit_error_basis(struct model *model, enum event_kind kind, enum error_basis basis);
+
 /* Drops an event that is not wanted or whose value is not positive. */
 void model_add_event(struct model *model, enum event_kind kind, struct event event);
 

@@ -18,6 +18,16 @@ struct event {
     uint32_t request; /* from model_request, or 0 */
 };
 
+/* What the events tell of their sampling error, from most to least. */
+enum error_basis {
+    ERROR_FROM_CHANCES, /* also `samples` / `count` is the chance with which a thing was sampled */
+    ERROR_FROM_SAMPLES,
+    ERROR_UNKNOWN, /* `samples` means nothing, and the variance is infinite */
+};
+
+/* With UNIT_NUMBER, a value counts in parts of this size. */
+#define FRACTION_PARTS 1e9
+
 /* Sorted by time once the model is finished. */
 struct events {
     size_t length;
@@ -34,6 +44,7 @@ struct events {
     enum unit unit;    /* of `value`; see model_set_unit */
     const char *title; /* set by a reader whose values are not what the kind says, or NULL */
     int64_t largest_value;
+    enum error_basis error_basis;
 };
 
 /* For code that treats all columns alike. */

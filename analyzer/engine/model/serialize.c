@@ -107,6 +107,7 @@ static void transfer_events(struct transfer *transfer, struct model *model, enum
     }
     TRANSFER_VALUE(transfer, events->unit);
     TRANSFER_VALUE(transfer, events->largest_value);
+    TRANSFER_VALUE(transfer, events->error_basis);
 
     size_t title_size = events->title ? strlen(events->title) + 1 : 0;
     transfer_count(transfer, &title_size);

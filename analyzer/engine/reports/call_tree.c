@@ -64,7 +64,7 @@ static void add_rows(struct tree *tree, const struct view *view,
         table_number(table, row->total->value);
         table_number(table, percent_of(row->total->value, root->total->value));
         table_number(table, row->self->value);
-        table_number(table, row->total->samples);
+        table_number(table, tally_samples(row->total));
         table_row_name(table, tree, row);
     }
 }

@@ -40,7 +40,16 @@ const char *amount_text(const struct view *view, double amount, struct arena *ar
     }
     return arena_format(arena, "%s (%s %s)", whole.text,
                         quantity_format(amount / seconds / NS_PER_SECOND, UNIT_NUMBER).text,
-                        view->metric == METRIC_CPU ? "cores" : "threads");
+                        view->metric == METRIC_CPU && !view->selection->sample_type ? "cores"
+                                                                                    : "threads");
+}
+
+const char *samples_text(const struct tally *sum, struct arena *arena)
+{
+    return isnan(tally_samples(sum))
+               ? "an unknown number of samples"
+               : arena_format(arena, "%s sample%s", quantity_format(sum->samples, UNIT_COUNT).text,
+                              plural_s(sum->samples));
 }
 
 struct view_sum view_sum(const struct view *view, const bool *is_incomplete)
@@ -251,11 +260,12 @@ struct tally describe_view_per(const struct view *view, double requests, struct 
     double incomplete = whole.incomplete_percent;
     const char *window = window_text(view, arena);
     const char *in = metric_is_level(view->metric) ? " at the end of " : " in ";
-    result_say(result, "%s%s%s: %s, from %s sample%s%s", metric_title(view->model, view->metric),
+    result_say(result, "%s%s%s: %s, from %s%s", metric_title(view->model, view->metric),
                *window ? in : "", window, amount_text(view, sum.value, arena),
-               quantity_format(sum.samples, UNIT_COUNT).text, plural_s(sum.samples),
-               sum.value > 0 ? arena_format(arena, " (+-%.1f%%)", percent_of(margin, sum.value))
-                             : "");
+               samples_text(&sum, arena),
+               sum.value > 0 && isfinite(margin)
+                   ? arena_format(arena, " (+-%.1f%%)", percent_of(margin, sum.value))
+                   : "");
     if (view->selection->own.count > 0) {
         describe_own(view, sum.value, result);
     }
@@ -267,7 +277,7 @@ struct tally describe_view_per(const struct view *view, double requests, struct 
     }
 
     struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
-    record_text(record, (struct column){.key = "metric"}, metric_describe(view->metric).name);
+    record_text(record, (struct column){.key = "metric"}, view_metric_name(view));
     record_text(record, (struct column){.key = "unit"},
                 metric_unit_name(view->model, view->metric));
     describe_window(view, record);
@@ -277,7 +287,7 @@ struct tally describe_view_per(const struct view *view, double requests, struct 
         record_text(record, (struct column){.key = "basis"}, "request");
         record_number(record, (struct column){"requests", NULL, UNIT_COUNT, 0}, round(requests));
     }
-    record_number(record, (struct column){"samples", NULL, UNIT_COUNT, 0}, sum.samples);
+    record_number(record, (struct column){"samples", NULL, UNIT_COUNT, 0}, tally_samples(&sum));
     record_number(record, (struct column){"incomplete_percent", NULL, UNIT_PERCENT, 0}, incomplete);
 
     if (sum.samples == 0 && sum.value == 0) {

@@ -26,6 +26,9 @@ const char *window_text(const struct view *view, struct arena *arena);
 /* "12.3 s (0.41 cores)" or "1.20 GB (40.0 MB/s)". */
 const char *amount_text(const struct view *view, double amount, struct arena *arena);
 
+/* "1,200 samples", or that their number is not known. */
+const char *samples_text(const struct tally *sum, struct arena *arena);
+
 struct view_sum {
     struct tally tally;
     double incomplete_percent;   /* of the value, whose stack is incomplete; or NAN */

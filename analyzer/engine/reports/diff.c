@@ -94,16 +94,16 @@ static struct tally describe_side(const struct comparison *comparison, enum side
     record_number(record, (struct column){"total", NULL, UNIT_COUNT, 0}, sum.value);
     record_number(record, (struct column){"per_s", NULL, UNIT_COUNT, 0},
                   per_second(view, sum.value));
-    record_number(record, (struct column){"samples", NULL, UNIT_COUNT, 0}, sum.samples);
+    record_number(record, (struct column){"samples", NULL, UNIT_COUNT, 0}, tally_samples(&sum));
     double exposure = side ? comparison->exposure.after : comparison->exposure.before;
     const char *title = side ? "After: " : "Before:";
     const char *argument = view_argument(view, &result->arena);
     if (isnan(sum.value)) {
         result_say(result, "%s not recorded in %s", title, argument);
     } else {
-        result_say(result, "%s %s, from %s sample%s of %s", title,
+        result_say(result, "%s %s, from %s of %s", title,
                    comparison_text(comparison, sum.value / exposure, &result->arena),
-                   quantity_format(sum.samples, UNIT_COUNT).text, plural_s(sum.samples), argument);
+                   samples_text(&sum, &result->arena), argument);
     }
     if (sum.samples == 0) {
         describe_emptiness(view, result);
@@ -125,6 +125,11 @@ void diff_describe(const struct comparison *comparison, struct result *result)
     double percent = percent_of(change.difference, change.before);
     if (isnan(change.difference)) {
         result_say(result, "Change: not known");
+    } else if (!isfinite(change.margin)) {
+        result_say(result, "Change: %s%s%s, which may or may not be sampling noise",
+                   change.difference > 0 ? "+" : "",
+                   comparison_text(comparison, change.difference, arena),
+                   isnan(percent) ? "" : arena_format(arena, " (%+.0f%%)", percent));
     } else {
         result_say(result, "Change: %s%s +- %s%s%s", change.difference > 0 ? "+" : "",
                    comparison_text(comparison, change.difference, arena),
@@ -134,7 +139,7 @@ void diff_describe(const struct comparison *comparison, struct result *result)
     }
 
     struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
-    record_text(record, (struct column){.key = "metric"}, metric_describe(view->metric).name);
+    record_text(record, (struct column){.key = "metric"}, view_metric_name(view));
     record_text(record, (struct column){.key = "unit"},
                 metric_unit_name(view->model, view->metric));
     record_text(record, (struct column){.key = "basis"}, BASIS_NAMES[comparison->basis]);
@@ -255,8 +260,8 @@ static void add_cells(struct table *table, const struct diff *diff, const struct
         double value = is_recorded(diff->comparison, (enum side)side) ? sides[side].value : NAN;
         table_number(table, per_second(&diff->comparison->views[side], value));
     }
-    table_number(table, sides[SIDE_BEFORE].samples);
-    table_number(table, sides[SIDE_AFTER].samples);
+    table_number(table, tally_samples(&sides[SIDE_BEFORE]));
+    table_number(table, tally_samples(&sides[SIDE_AFTER]));
     table_number(table, is_significant);
 }
 

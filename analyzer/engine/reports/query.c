@@ -7,7 +7,8 @@
 #define DEFAULT_MIN_PERCENT 0.1
 
 const struct flag SELECTION_FLAGS[] = {
-    {"metric", "METRIC", "cpu (default), or one of\n" OTHER_METRIC_NAMES, 'm'},
+    {"metric", "METRIC",
+     "cpu (default), or one of\n" OTHER_METRIC_NAMES ";\nor any sample type of a pprof file", 'm'},
     {"thread", "NAME", "only this thread or pool; * stands for any text;\nrepeatable", 0},
     {"not-thread", "NAME", "leave this thread or pool out; repeatable", 0},
     {"state", "STATES", "only wall time that is running, blocked, waiting,\nparked, sleeping or io",
@@ -189,7 +190,14 @@ static bool read_metric(struct query *query, struct error *error)
     selection->has_metric =
         selection->metric != METRIC_CPU || arguments_has(query->arguments, "metric");
     query->is_metric_settled = selection->has_metric;
-    return arguments_metric(query->arguments, &selection->metric, error);
+    if (arguments_metric(query->arguments, &selection->metric, error)) {
+        return true;
+    }
+    if (query->takes_sample_types) { /* whoever reads the input says if it lacks the type */
+        selection->sample_type = arguments_value(query->arguments, "metric");
+        *error = (struct error){0};
+    }
+    return query->takes_sample_types;
 }
 
 static bool read_slowness(const struct arguments *arguments, struct slowness *slowness,

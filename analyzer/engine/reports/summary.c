@@ -186,10 +186,10 @@ static void describe_metrics(const struct view *view, const struct view_sum *sum
         table_text(table, metric_describe(metric).name);
         table_text(table, metric_unit_name(view->model, metric));
         table_number(table, sum.value);
-        table_number(table, sum.samples);
+        table_number(table, tally_samples(&sum));
         if (sum.samples > 0 && !metric_describe(metric).adds_counts) {
             add_part(line, "", amount_text(&each, sum.value, line->arena), "");
-            add_count(line, "", sum.samples, "sample");
+            add_part(line, "", samples_text(&sum, line->arena), "");
         } else if (is_always_shown(metric) && kind_was_recorded(view->model, metric_kind(metric))) {
             add_part(line, "", "recorded, but no sample fell in this selection", "");
         }

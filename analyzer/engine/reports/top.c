@@ -87,13 +87,15 @@ void origin_cells(struct table *table, const struct tree *tree, const struct tre
 }
 
 /* Rows that tie on self, as all do that only call others, are ranked by total. */
-static void weigh(struct tree *tree, const struct row_options *options)
+static void weigh(struct tree *tree, const struct row_options *options, enum unit unit)
 {
     double whole = tree->nodes.items[ROOT_NODE].total->value;
+    double step = unit == UNIT_NUMBER ? 1 / FRACTION_PARTS : 1; /* between two values */
     for (size_t id = 0; id < tree->nodes.count && whole > 0; id++) {
         struct node *node = &tree->nodes.items[id];
-        node->weight = options->uses_totals ? node->total->value
-                                            : node->self->value + node->total->value / whole / 2;
+        node->weight = options->uses_totals
+                           ? node->total->value
+                           : node->self->value + step * node->total->value / whole / 2;
     }
 }
 
@@ -133,7 +135,7 @@ static void add_cells(struct table *table, const struct view *view, const struct
     table_number(table, percent_of(self->value, whole));
     table_number(table, total / divisor);
     table_number(table, percent_of(total, whole));
-    table_number(table, self->samples);
+    table_number(table, tally_samples(self));
     table_number(table, round(Z_95 * sqrt(self->variance)) / divisor);
     table_number(table, self->count > 0 ? self->count / divisor : NAN);
     if (metric_is_level(view->metric)) {
@@ -244,7 +246,7 @@ void top_table(const struct view *view, const struct row_options *options, struc
     }
     struct tree tree;
     if (tree_start(&tree) && tree_add_groups(&tree, view, SIDE_BEFORE, &grouping)) {
-        weigh(&tree, options);
+        weigh(&tree, options, metric_unit(view->model, view->metric));
         add_rows(&tree, view, options, &grouping, result);
         note_unknown_holders(&tree, view, result);
         for (size_t i = 0; i < options->level_count && tree.nodes.count > 1; i++) {

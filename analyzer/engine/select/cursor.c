@@ -53,6 +53,7 @@ struct cursor view_cursor(const struct view *view)
     const struct events *events = &view->model->events[kind];
     struct cursor cursor = {
         .view = view, .events = events, .bounds = view_bounds(view), .scale = 1};
+    cursor.scale /= events->unit == UNIT_NUMBER ? FRACTION_PARTS : 1;
     cursor.amounts = metric_describe(view->metric).adds_counts ? events->count : events->value;
     cursor.counts = EVENT_KINDS[kind].unit == UNIT_COUNT ? events->value : events->count;
     if (EVENT_KINDS[kind].shape == SHAPE_SNAPSHOT) {

@@ -35,7 +35,7 @@ struct cursor {
     struct span bounds;
     bool has_waits;       /* the events are waits for locks, of which a window takes its part */
     unsigned causes_done; /* those of the next event that have had their sample */
-    double scale;         /* live: one over the number of replicas */
+    double scale;         /* live: one over the number of replicas; or for fractions */
     size_t snapshot;      /* live: the next one to look at */
     uint32_t process;     /* live: of the snapshot being walked */
 };
@@ -111,7 +111,7 @@ static inline void cursor_weigh(const struct cursor *cursor, struct sample *samp
     int64_t count = cursor->counts[sample->index];
     sample->value = cursor->scale * (double)cursor->amounts[sample->index];
     sample->variance = sample->value * sample->value / sample->samples;
-    if (count >= sample->samples && !cursor->view->model->is_untimed) {
+    if (count >= sample->samples && cursor->events->error_basis == ERROR_FROM_CHANCES) {
         /* Each of the things was sampled with a chance of samples / count. */
         sample->arrival_variance = sample->variance * sample->samples / (double)count;
         sample->variance -= sample->arrival_variance;
@@ -189,6 +189,7 @@ __attribute__((always_inline)) static inline bool cursor_next(struct cursor *cur
             }
         }
         if (sample->value > 0) {
+            sample->variance = events->error_basis == ERROR_UNKNOWN ? INFINITY : sample->variance;
             return true;
         }
     }

@@ -34,7 +34,8 @@ struct slowness {
 /* What the user asked for. Zeroed, it selects all CPU time. An empty list selects everything. */
 struct selection {
     enum metric metric;
-    bool has_metric; /* the user named it */
+    bool has_metric;         /* the user named it */
+    const char *sample_type; /* what the user named, if it is no metric of ours; or NULL */
     struct name_list threads;
     struct name_list not_threads;
     struct label_filters labels; /* all of them must hold */
@@ -100,6 +101,13 @@ struct view view_with_contexts(const struct view *view,
 
 /* The view of wall time, whose samples each have one cause. If memory runs out, the arena fails. */
 struct view view_with_causes(const struct view *view, struct arena *arena);
+
+/* What --metric calls the view's values. */
+static inline const char *view_metric_name(const struct view *view)
+{
+    const char *type = view->selection->sample_type;
+    return type ? type : metric_describe(view->metric).name;
+}
 
 struct view view_with_metric(const struct view *view, enum metric metric);
 struct view view_with_window(const struct view *view, struct span window);

@@ -39,6 +39,12 @@ static inline struct tally tally_of(const struct cursor *cursor, const struct sa
                           age_ms * (double)NS_PER_MILLISECOND * sample->value};
 }
 
+/* For showing: the number of samples, or NAN if the input has only their weights. */
+static inline double tally_samples(const struct tally *tally)
+{
+    return isfinite(tally->variance) ? tally->samples : NAN;
+}
+
 /* All of the view's samples. */
 struct tally tally_view(const struct view *view);
 

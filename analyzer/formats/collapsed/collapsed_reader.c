@@ -1,24 +1,20 @@
 /* Collapsed stacks: "root;caller;leaf 42" on each line. The numbers have no unit. */
-#include "analyzer/formats/demangle.h"
+#include "analyzer/formats/collapsed/lines.h"
+#include "analyzer/formats/foreign_names.h"
+#include "analyzer/formats/weights.h"
 #include "analyzer/input/reader.h"
 #include "analyzer/input/text.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define EXPANSION_LIMIT ((size_t)2 << 30)
-#define THREAD_MARK " tid="
+#define THREAD_MARK "tid="
+#define MAX_FRACTION 1e9 /* beside larger values, fractions are rounded */
 
 enum {
-    MAX_NUMBER = 32,
     MAX_STACK_DEPTH = 65536
-};
-
-struct piece {
-    const char *start;
-    size_t size;
 };
 
 struct collapsed {
@@ -26,52 +22,34 @@ struct collapsed {
     struct interner spellings; /* frames as the file writes them */
     ARRAY(uint32_t) frames_by_spelling;
     ARRAY(uint32_t) stack;
+    bool has_two_counts; /* before and after, as difffolded.pl writes them */
+    bool takes_first_count;
+    int64_t per_sample; /* the value of one sample, or 0 */
 };
 
-static struct piece trim(struct piece piece)
+static bool split_values(const struct collapsed *file, struct piece *line, double *value)
 {
-    while (piece.size > 0 && isspace((unsigned char)piece.start[piece.size - 1])) {
-        piece.size--;
-    }
-    while (piece.size > 0 && isspace((unsigned char)*piece.start)) {
-        piece = (struct piece){piece.start + 1, piece.size - 1};
-    }
-    return piece;
+    double first = 0;
+    bool has_values = piece_split_value(line, value) &&
+                      (!file->has_two_counts || piece_split_value(line, &first));
+    *value = file->takes_first_count ? first : *value;
+    return has_values;
 }
 
-/* Takes the next line that is neither blank nor a comment off `text`. */
-static bool next_line(struct piece *text, struct piece *line)
+/* Whether every stack has two numbers. One that has may only end in a name such as "Worker 2". */
+static bool has_two_counts(struct piece text)
 {
-    while (text->size > 0) {
-        size_t length = 0;
-        while (length < text->size && text->start[length] != '\n' && text->start[length] != '\r') {
-            length++;
-        }
-        *line = trim((struct piece){text->start, length});
-        length += length < text->size;
-        *text = (struct piece){text->start + length, text->size - length};
-        if (line->size > 0 && *line->start != '#') {
-            return true;
+    bool has_stacks = false;
+    double value;
+    for (struct piece line; piece_next_line(&text, &line);) {
+        if (piece_split_value(&line, &value) && line.size > 0) {
+            if (!piece_split_value(&line, &value)) {
+                return false;
+            }
+            has_stacks = true;
         }
     }
-    return false;
-}
-
-/* Takes the number off the end of the line. */
-static bool split_value(struct piece *line, double *value)
-{
-    size_t start = line->size;
-    while (start > 0 && !isblank((unsigned char)line->start[start - 1])) {
-        start--;
-    }
-    char number[MAX_NUMBER] = "";
-    size_t length = line->size - start;
-    if (start == 0 || length >= sizeof number) {
-        return false;
-    }
-    memcpy(number, line->start + start, length);
-    *line = trim((struct piece){line->start, start});
-    return strlen(number) == length && quantity_parse(number, UNIT_NUMBER, value);
+    return has_stacks;
 }
 
 static struct piece decode(struct bytes raw, struct arena *arena)
@@ -89,8 +67,8 @@ static bool recognizes(struct bytes head)
     size_t lone_frames = 0;
     size_t others = 0;
     double value;
-    for (struct piece line; next_line(&text, &line);) {
-        bool has_value = split_value(&line, &value);
+    for (struct piece line; piece_next_line(&text, &line);) {
+        bool has_value = piece_split_value(&line, &value) && line.size > 0;
         if (has_value && memchr(line.start, ';', line.size)) {
             stacks++;
         } else if (has_value && !memchr(line.start, ' ', line.size)) {
@@ -103,80 +81,166 @@ static bool recognizes(struct bytes head)
     return !is_binary && (stacks > 0 ? stacks + lone_frames >= others : lone_frames > 0 && !others);
 }
 
-/* async-profiler writes java/util/HashMap.put, and may add the kind of code, as in _[j]. */
-static uint32_t make_frame(struct model *model, char *name)
-{
-    size_t length = strlen(name);
-    char *suffix = length > strlen("_[j]") ? name + length - strlen("_[j]") : NULL;
-    if (suffix && strncmp(suffix, "_[", strlen("_[")) == 0 && name[length - 1] == ']') {
-        *suffix = '\0';
-        length = (size_t)(suffix - name);
-    }
-    if (*name == '[' && name[length - 1] == ']') {
-        return model_marker_frame(model, name);
-    }
-    const char *slash = strrchr(name, '/');
-    if (slash && *name != '/' && slash[1] != '\0' && isupper((unsigned char)slash[1])) {
-        for (char *at = name; (at = strchr(at, '/'));) {
-            *at = '.';
-        }
-    }
-    struct function function = {.name = demangle(model, model_string(model, name)),
-                                .kind = strchr(name, '.') ? FUNCTION_PLAIN : FUNCTION_NATIVE};
-    return model_frame(model, model_function(model, function), 0);
-}
-
 static uint32_t find_frame(struct collapsed *file, struct piece spelling)
 {
     uint32_t id = interner_add(&file->spellings, spelling.start, spelling.size);
     if (id == file->frames_by_spelling.count) {
         char *name = strndup(spelling.start, spelling.size);
         file->model->failed |=
-            !name || !ARRAY_APPEND(&file->frames_by_spelling, make_frame(file->model, name));
+            !name || !ARRAY_APPEND(&file->frames_by_spelling, foreign_frame(file->model, name));
         free(name);
     }
     file->model->failed |= id >= file->frames_by_spelling.count;
     return file->model->failed ? 0 : file->frames_by_spelling.items[id];
 }
 
-/* Takes a first frame such as "[main tid=42]" off the line, and returns its thread. */
+/* Takes a first frame such as "[main tid=42]" or "[tid=42]" off the line, and returns its thread.
+ */
 static uint32_t split_thread(struct model *model, struct piece *line)
 {
-    const char *end = memchr(line->start, ';', line->size);
-    size_t size = end ? (size_t)(end - line->start) : 0;
-    const char *mark = memmem(line->start, size, THREAD_MARK, strlen(THREAD_MARK));
-    if (!mark || *line->start != '[') {
+    struct piece rest = *line;
+    struct piece frame = piece_take_frame(&rest);
+    const char *mark = memmem(frame.start, frame.size, THREAD_MARK, strlen(THREAD_MARK));
+    if (!mark || *frame.start != '[' || rest.size == 0) {
         return 0;
     }
-    uint32_t name = model_string_sized(model, line->start + 1, (size_t)(mark - line->start) - 1);
-    *line = (struct piece){line->start + size + 1, line->size - size - 1};
+    const char *end = mark > frame.start + 1 ? mark : frame.start + frame.size - 1;
+    struct piece text =
+        piece_trim((struct piece){frame.start + 1, (size_t)(end - frame.start) - 1});
+    uint32_t name = model_string_sized(model, text.start, text.size);
+    *line = rest;
     return model_thread(model, name, (struct thread){.name = name, .is_java = true});
+}
+
+static uint32_t read_stack(struct collapsed *file, struct piece line)
+{
+    struct model *model = file->model;
+    size_t excess = 0; /* at the root end */
+    for (struct piece rest = line; line.size > MAX_STACK_DEPTH && rest.size > 0;) {
+        excess += piece_take_frame(&rest).size > 0;
+    }
+    excess = excess > MAX_STACK_DEPTH ? excess - MAX_STACK_DEPTH : 0;
+    file->stack.count = 0;
+    if (excess > 0 || line.size == 0) {
+        uint32_t marker = model_marker_frame(model, excess ? TRUNCATED_FRAME_NAME : "[no stack]");
+        model->failed |= !ARRAY_APPEND(&file->stack, marker);
+    }
+    while (line.size > 0) {
+        struct piece frame = piece_take_frame(&line);
+        if (frame.size > 0 && excess > 0) {
+            excess--;
+        } else if (frame.size > 0) {
+            model->failed |= !ARRAY_APPEND(&file->stack, find_frame(file, frame));
+        }
+    }
+    uint32_t *frames = file->stack.items;
+    for (size_t i = 0, depth = file->stack.count; i < depth / 2; i++) {
+        uint32_t outer = frames[i];
+        frames[i] = frames[depth - 1 - i];
+        frames[depth - 1 - i] = outer;
+    }
+    return model_stack(model, frames, file->stack.count);
 }
 
 static void add_line(struct collapsed *file, struct piece line, double value)
 {
     struct model *model = file->model;
     uint32_t context = model_simple_context(model, split_thread(model, &line), 0, 0);
-    file->stack.count = 0;
-    while (line.size > 0 && file->stack.count < MAX_STACK_DEPTH) {
-        const char *separator = memrchr(line.start, ';', line.size);
-        size_t start = separator ? (size_t)(separator - line.start) + 1 : 0;
-        if (start < line.size) {
-            uint32_t frame =
-                find_frame(file, (struct piece){line.start + start, line.size - start});
-            model->failed |= !ARRAY_APPEND(&file->stack, frame);
-        }
-        line.size = start - (start > 0);
-    }
-    if (line.size > 0) {
-        model->failed |=
-            !ARRAY_APPEND(&file->stack, model_marker_frame(model, TRUNCATED_FRAME_NAME));
-    }
-    struct event event = {.value = llround(value),
-                          .samples = (uint32_t)fmin(value, UINT32_MAX),
-                          .stack = model_stack(model, file->stack.items, file->stack.count),
+    double parts = value * (model->events[EVENT_CPU].unit == UNIT_NUMBER ? FRACTION_PARTS : 1);
+    struct event event = {.value = llround(fmax(1, fmin(parts, MAX_VALUE))),
+                          .samples = weights_samples(value, file->per_sample),
+                          .stack = read_stack(file, line),
                           .context = context};
     model_add_event(model, EVENT_CPU, event);
+}
+
+/* Whole numbers and fractions from several files are added up as fractions. */
+static void choose_unit(struct model *model, const struct weights *weights)
+{
+    struct events *events = &model->events[EVENT_CPU];
+    bool has_room = fmax(weights->largest, (double)events->largest_value) <= MAX_FRACTION;
+    if (events->unit == UNIT_NUMBER) {
+        return;
+    }
+    if (!weights->has_fractions || !has_room || (events->length && events->unit != UNIT_COUNT)) {
+        model_set_unit(model, EVENT_CPU, UNIT_COUNT);
+        return;
+    }
+    for (size_t i = 0; i < events->length; i++) {
+        events->value[i] *= (int64_t)FRACTION_PARTS;
+    }
+    events->unit = UNIT_NUMBER;
+}
+
+/* Decides from all of the file's numbers what they are. */
+static void weigh(struct collapsed *file, struct piece text, const char *path)
+{
+    struct model *model = file->model;
+    struct weights weights = {0};
+    bool is_marked = false;
+    double value;
+    for (struct piece line; piece_next_line(&text, &line);) {
+        if (split_values(file, &line, &value)) {
+            weights_add(&weights, value);
+            is_marked |=
+                line.size == strlen(WEIGHTS_MARK) && !memcmp(line.start, WEIGHTS_MARK, line.size);
+        }
+    }
+    file->per_sample = is_marked ? 0 : weights_per_sample(&weights, true);
+    choose_unit(model, &weights);
+    model->events[EVENT_CPU].title = file->per_sample == 1 ? "Samples" : "Weight";
+    if (file->per_sample == 0) {
+        model_limit_error_basis(model, EVENT_CPU, ERROR_UNKNOWN);
+        model_warn(model,
+                   "The numbers in %s look like weights, and not like counts of samples. So the "
+                   "error is not known, and no change is marked as significant.",
+                   path);
+    } else if (file->per_sample > 1) {
+        model_warn(model,
+                   "The numbers in %s are all multiples of %s, which is taken as the weight of one "
+                   "sample.",
+                   path, quantity_format((double)file->per_sample, UNIT_COUNT).text);
+    }
+}
+
+/* Two counts are like two sample types. False if --metric names a type that the file lacks. */
+static bool choose_count(struct collapsed *file, struct piece text, const char *path)
+{
+    struct model *model = file->model;
+    const char *type = model->wanted_type;
+    file->has_two_counts = has_two_counts(text);
+    if (!file->has_two_counts) {
+        return !type;
+    }
+    if (!type) {
+        model_warn(model,
+                   "%s has two counts a line, as from difffolded.pl. This is the second; --metric "
+                   "before shows the first.",
+                   path);
+        return true;
+    }
+    model->offered_types = model_string(model, "before, after");
+    file->takes_first_count = strcmp(type, "before") == 0;
+    return file->takes_first_count || strcmp(type, "after") == 0;
+}
+
+/* Returns the number of lines that are no stacks. */
+static size_t add_lines(struct collapsed *file, struct piece text)
+{
+    struct model *model = file->model;
+    unsigned wanted_events = model->wanted_events;
+    model->wanted_events |= model->wanted_type ? ALL_EVENTS : 0;
+    size_t skipped = 0;
+    double value;
+    for (struct piece line; !model->failed && piece_next_line(&text, &line);) {
+        if (!split_values(file, &line, &value)) {
+            skipped++;
+        } else if (value > 0) {
+            add_line(file, line, value);
+        }
+    }
+    model->wanted_events = wanted_events;
+    return skipped;
 }
 
 static bool read_collapsed(struct source *source, struct model *model, struct error *error)
@@ -185,20 +249,14 @@ static bool read_collapsed(struct source *source, struct model *model, struct er
     if (!source_contents(source, EXPANSION_LIMIT, &raw, error)) {
         return false;
     }
-    model->is_untimed = true;
-    model->events[EVENT_CPU].title = "Samples";
-    model_set_unit(model, EVENT_CPU, UNIT_COUNT);
     struct arena arena = {0};
     struct collapsed file = {.model = model};
     struct piece text = decode(raw, &arena);
     size_t skipped = 0;
-    double value;
-    for (struct piece line; !model->failed && next_line(&text, &line);) {
-        if (split_value(&line, &value)) {
-            add_line(&file, line, value);
-        } else {
-            skipped++;
-        }
+    if (choose_count(&file, text, source_path(source))) {
+        model->is_untimed = model->has_wanted_type = true;
+        weigh(&file, text, source_path(source));
+        skipped = add_lines(&file, text);
     }
     if (skipped > 0) {
         model_warn(model, "%s: skipped %zu line%s without a plain number at the end.",

@@ -3,6 +3,7 @@
 #include "analyzer/formats/export_format.h"
 #include "analyzer/formats/pprof/gzip_writer.h"
 #include "analyzer/formats/pprof/pprof_writer.h"
+#include "analyzer/formats/pprof/sample_types.h"
 #include "profile/format.h"
 
 #include <math.h>
@@ -15,7 +16,7 @@ enum {
 struct writer {
     struct pprof_writer pprof;
     size_t value_columns[MAX_METRICS]; /* a metric's count comes just before its value */
-    bool has_sample_counts;            /* in column 0, when there is only one metric */
+    size_t samples_column;             /* the first with one metric, and else the last */
 };
 
 static bool is_exported(const struct view *view, enum metric metric)
@@ -29,9 +30,8 @@ static bool is_exported(const struct view *view, enum metric metric)
 static void put_header(struct writer *writer, const struct view *view)
 {
     const struct model *model = view->model;
-    writer->has_sample_counts = view->selection->has_metric;
-    if (writer->has_sample_counts) {
-        pprof_put_type(&writer->pprof, "samples", "count");
+    if (view->selection->has_metric) {
+        writer->samples_column = pprof_put_type(&writer->pprof, "samples", "count");
     }
     for (int metric = 0; metric < metric_count(); metric++) {
         if (is_exported(view, metric)) {
@@ -42,6 +42,10 @@ static void put_header(struct writer *writer, const struct view *view)
                 &writer->pprof, metric_row(metric)->value_column, metric_unit_name(model, metric));
         }
     }
+    if (!view->selection->has_metric) {
+        writer->samples_column = pprof_put_type(&writer->pprof, "samples", "count");
+    }
+    int64_t comment = pprof_put_string(&writer->pprof, EXPORT_COMMENT);
     const char *main_type = metric_describe(view->metric).adds_counts
                                 ? metric_row(view->metric)->count_column
                                 : metric_row(view->metric)->value_column;
@@ -49,6 +53,8 @@ static void put_header(struct writer *writer, const struct view *view)
     pprof_put(&writer->pprof,
               (Pprof__Profile){.time_nanos = model->has_epoch ? view->window.start_ns : 0,
                                .duration_nanos = model_recorded_ns(model, view->window),
+                               .n_comment = 1,
+                               .comment = &comment,
                                .period_type = &period_type,
                                .period = model_fact_number(model, FACT_CPU_INTERVAL),
                                .default_sample_type = pprof_put_string(&writer->pprof, main_type)});
@@ -86,15 +92,18 @@ static size_t make_labels(struct writer *writer, const struct context *context,
     return count;
 }
 
+/* A reader takes the samples of one Sample to weigh the same, so unlike ones are kept apart. */
 struct sample_key {
     uint32_t stack;
     uint32_t context;
+    int32_t magnitude; /* of the weight of one sample */
 };
 
 static void put_sample(struct writer *writer, const struct view *view, struct sample_key key,
                        const struct tally *sum)
 {
-    int64_t values[MAX_TYPES] = {writer->has_sample_counts ? llround(sum->samples) : 0};
+    int64_t values[MAX_TYPES] = {0};
+    values[writer->samples_column] = isnan(tally_samples(sum)) ? 0 : llround(sum->samples);
     size_t column = writer->value_columns[view->metric];
     values[column] = llround(sum->value);
     if (metric_row(view->metric)->count_column) {
@@ -118,7 +127,8 @@ static void put_samples(struct writer *writer, const struct view *view)
     struct sample sample;
     struct cursor cursor = view_cursor(view);
     while (!writer->pprof.arena.failed && cursor_next(&cursor, &sample)) {
-        struct sample_key key = {sample.stack, cursor.events->context[sample.index]};
+        struct sample_key key = {sample.stack, cursor.events->context[sample.index],
+                                 ilogb(sample.value / fmax(1, sample.samples))};
         struct tally tally = tally_of(&cursor, &sample);
         uint32_t id = interner_add(&keys, &key, sizeof key);
         if (id < sums.count) {
@@ -158,10 +168,18 @@ static bool write_pprof(const struct view *view, FILE *out, struct error *error)
     return has_memory || error_out_of_memory(error);
 }
 
+static const char *left_out(const struct view *view)
+{
+    return metric_unit(view->model, view->metric) == UNIT_NUMBER
+               ? "pprof has only whole numbers, so the input's fractions are rounded."
+               : NULL;
+}
+
 const struct export_format pprof_export = {
     .name = "pprof",
     .extension = ".pb.gz",
     .is_binary = true,
     .takes_all_metrics = true,
     .write = write_pprof,
+    .left_out = left_out,
 };

@@ -1,6 +1,7 @@
 #include "analyzer/formats/pprof/tables.h"
 
 #include "analyzer/formats/demangle.h"
+#include "analyzer/formats/foreign_names.h"
 #include "profile/format.h"
 
 #include <inttypes.h>
@@ -81,7 +82,12 @@ static uint32_t make_function(struct pprof_tables *tables, const Pprof__Function
         .first_line = source->start_line > 0 ? (uint32_t)source->start_line : 0,
         .code = make_code(tables->model, source),
     };
-    function.name = function.kind == FUNCTION_JAVA ? name : demangle(tables->model, name);
+    function.name = name;
+    if (function.kind == FUNCTION_PLAIN) {
+        function = foreign_function(tables->model, function);
+    } else if (function.kind != FUNCTION_JAVA) {
+        function.name = demangle(tables->model, name);
+    }
     return model_function(tables->model, function);
 }
 
@@ -113,7 +119,7 @@ static uint32_t make_location(struct pprof_tables *tables, const Pprof__Location
         const Pprof__Line *line = location->line[i];
         struct function function =
             *model_function_at(model, look_up(tables, &tables->functions, line->function_id));
-        function.binary = binary;
+        function.binary = function.binary ? function.binary : binary;
         tables->frames.items[i] = model_frame(model, model_function(model, function),
                                               line->line > 0 ? (uint32_t)line->line : 0);
     }

@@ -139,7 +139,8 @@ static void mutate(const struct reader *reader, const void *bytes, size_t size, 
 static void damaged_files_are_read_or_refused_with_a_cause(void **state)
 {
     (void)state;
-    static const char COLLAPSED[] = "[main tid=1];a/B.c_[j];_Z1fv 30\na/B.c 12\n";
+    static const char COLLAPSED[] = "[main tid=1];a/B.c_[j];_Z1fv;a/B.d(La/C|[I)V:7 30\n"
+                                    "La/B:.c;a.B.e(int[], C);f (g.py:1);libc.so.6.h 12\n";
     static const char CPUPROFILE[] =
         "{\"nodes\":[{\"id\":1,\"callFrame\":{\"functionName\":\"(root)\"},\"children\":[2]},"
         "{\"id\":2,\"callFrame\":{\"functionName\":\"f\"},\"children\":[3]},"

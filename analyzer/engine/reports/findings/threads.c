@@ -79,7 +79,8 @@ struct finding find_few_samples(const struct inquiry *inquiry)
     }
     bool is_sampled =
         model->events[EVENT_CPU].length || model_fact_number(model, FACT_CPU_INTERVAL);
-    if (!is_sampled || samples >= ENOUGH_SAMPLES) {
+    if (!is_sampled || samples >= ENOUGH_SAMPLES ||
+        model->events[EVENT_CPU].error_basis == ERROR_UNKNOWN) {
         return NOTHING;
     }
     return (struct finding){

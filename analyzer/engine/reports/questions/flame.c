@@ -103,7 +103,7 @@ static void add_frame(struct flame *flame, const struct node *node, struct table
         table_number(table, node->total->value);
         table_number(table, percent_of(node->total->value, flame->tree.nodes.items->total->value));
         table_number(table, node->self->value);
-        table_number(table, node->total->samples);
+        table_number(table, tally_samples(node->total));
     }
 }
 

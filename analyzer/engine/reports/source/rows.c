@@ -1,5 +1,6 @@
 #include "analyzer/engine/reports/source/rows.h"
 
+#include "analyzer/engine/reports/describe.h"
 #include "analyzer/engine/reports/diff.h"
 
 #include <ctype.h>
@@ -91,13 +92,11 @@ static const char *total_text(const struct listing *listing, const struct measur
     }
     if (!listing->views[SIDE_BEFORE]) {
         double all = tally_view(&measure->comparison.views[SIDE_AFTER]).value;
-        double samples = whole->amounts[SIDE_AFTER][column].samples;
-        return amount == 0
-                   ? "no samples"
-                   : arena_format(arena, "%s, %.1f%% of all, from %s sample%s",
-                                  quantity_format(amount, measure->unit).text,
-                                  percent_of(amount, all),
-                                  quantity_format(samples, UNIT_COUNT).text, plural_s(samples));
+        return amount == 0 ? "no samples"
+                           : arena_format(arena, "%s, %.1f%% of all, from %s",
+                                          quantity_format(amount, measure->unit).text,
+                                          percent_of(amount, all),
+                                          samples_text(&whole->amounts[SIDE_AFTER][column], arena));
     }
     const struct comparison *comparison = &measure->comparison;
     if (change.before == 0 && change.after == 0) {
