@@ -17,12 +17,18 @@ enum reader_evidence {
     READER_LINES,     /* lines of its own among any others */
 };
 
+#define READER_FOUND_NOTHING "it has no line of this format"
+
 struct reader {
     const char *name; /* in messages: "JFR" */
     enum reader_evidence evidence;
 
     /* Its files are read after all others, so that it can line up with what they gave. */
     bool reads_last;
+
+    /* Its first line may come after much other text. `read` then says by READER_FOUND_NOTHING that
+     * there was none. */
+    bool may_start_late;
 
     bool (*recognizes)(struct bytes head);
 
@@ -45,5 +51,8 @@ extern const struct reader *const all_readers[];
 
 /* The reader of the source's format, or NULL with an error that lists the formats. */
 const struct reader *reader_for(const struct source *source, struct error *error);
+
+/* For a source that no reader recognizes: the one that may find its format further on, or NULL. */
+const struct reader *reader_for_long_text(const struct source *source);
 
 #endif

@@ -25,7 +25,8 @@ static const uint8_t GZIP_MAGIC[] = {0x1f, 0x8b};
 /* zlib's gzread is not used, as it drops what it decoded in the call that meets damage. */
 struct source {
     const char *path;
-    int descriptor;
+    int descriptor;             /* or -1 */
+    struct source_stream other; /* in its place */
     bool is_regular;
     uint64_t file_size;
     uint64_t file_offset;
@@ -54,6 +55,11 @@ static size_t read_file(struct source *source, uint8_t *buffer, size_t size)
 {
     if (source->is_regular) {
         size = smaller(size, source->file_size - source->file_offset);
+    }
+    if (source->other.read) {
+        size = source->other.read(source->other.context, buffer, size, &source->damage);
+        source->file_offset += size;
+        return size;
     }
     ssize_t count = TEMP_FAILURE_RETRY(read(source->descriptor, buffer, size));
     if (count < 0) {
@@ -137,8 +143,8 @@ static size_t read_content(struct source *source, uint8_t *buffer, size_t size)
 
 static bool read_head(struct source *source, struct error *error)
 {
-    struct stat status;
-    if (fstat(source->descriptor, &status) != 0) {
+    struct stat status = {0};
+    if (source->descriptor >= 0 && fstat(source->descriptor, &status) != 0) {
         return error_from_errno(error, source->path, "read it");
     }
     source->is_regular = S_ISREG(status.st_mode);
@@ -157,24 +163,46 @@ static bool read_head(struct source *source, struct error *error)
     if (source->head_size == 0 && source->damage) {
         return error_set(error, source->path, "cannot read it: %s", source->damage);
     }
-    return source->head_size > 0 || error_set(error, source->path, "the file is empty");
+    return source->head_size > 0 || error_set(error, source->path, SOURCE_IS_EMPTY);
 }
 
-struct source *source_from_descriptor(const char *path, int descriptor, struct error *error)
+static void close_bytes(int descriptor, struct source_stream other)
+{
+    if (other.close) {
+        other.close(other.context);
+    } else {
+        close(descriptor);
+    }
+}
+
+static struct source *source_create(const char *path, int descriptor, struct source_stream other,
+                                    struct error *error)
 {
     struct source *source = calloc(1, sizeof *source);
     if (!source) {
-        close(descriptor);
+        close_bytes(descriptor, other);
         error_out_of_memory(error);
         return NULL;
     }
     source->path = path;
     source->descriptor = descriptor;
+    source->other = other;
     if (!read_head(source, error)) {
         source_close(source);
         return NULL;
     }
     return source;
+}
+
+struct source *source_from_descriptor(const char *path, int descriptor, struct error *error)
+{
+    return source_create(path, descriptor, (struct source_stream){0}, error);
+}
+
+struct source *source_from_stream(const char *path, struct source_stream stream,
+                                  struct error *error)
+{
+    return source_create(path, -1, stream, error);
 }
 
 struct source *source_open(const char *path, struct error *error)
@@ -211,7 +239,7 @@ void source_close(struct source *source)
     if (source->mapping) {
         munmap(source->mapping, source->file_size);
     }
-    close(source->descriptor);
+    close_bytes(source->descriptor, source->other);
     free(source->expanded.items);
     free(source);
 }
@@ -277,13 +305,19 @@ bool source_rewind(struct source *source)
     return !source->is_gzipped || inflateReset(&source->stream) == Z_OK;
 }
 
+bool source_check_ratio(const char *path, double expanded_size, uint64_t stored_size,
+                        struct error *error)
+{
+    return expanded_size <= FREE_EXPANSION_SIZE ||
+           expanded_size / MAX_EXPANSION <= (double)stored_size ||
+           error_set(error, path, "it expands more than %d times; decompress it into a file first",
+                     MAX_EXPANSION);
+}
+
 bool source_check_expansion(const struct source *source, struct error *error)
 {
-    return source->inflated_size <= FREE_EXPANSION_SIZE ||
-           source->inflated_size / MAX_EXPANSION <= source->file_offset ||
-           error_set(error, source->path,
-                     "it expands more than %d times; decompress it into a file first",
-                     MAX_EXPANSION);
+    uint64_t stored_size = source->other.read ? source->other.stored_size : source->file_offset;
+    return source_check_ratio(source->path, (double)source->inflated_size, stored_size, error);
 }
 
 bool source_contents(struct source *source, size_t limit, struct bytes *contents,

@@ -18,12 +18,27 @@ struct bytes {
     size_t size;
 };
 
+#define SOURCE_IS_EMPTY "the file is empty"
+
 /* Opens a file or a pipe; NULL on failure, and for an empty file. `path` must outlive the
  * source. A file that grows is read up to the size that it has now. */
 struct source *source_open(const char *path, struct error *error);
 
 /* As source_open, for a descriptor at its start, which the source takes over even on failure. */
 struct source *source_from_descriptor(const char *path, int descriptor, struct error *error);
+
+/* Bytes that come from elsewhere than a descriptor, and like a pipe's are read only once. */
+struct source_stream {
+    void *context;
+    /* Returns 0 at the end. If that is early, it also sets `*damage`. */
+    size_t (*read)(void *context, void *buffer, size_t size, const char **damage);
+    void (*close)(void *context);
+    uint64_t stored_size; /* what they take, compressed */
+};
+
+/* As source_open. The source takes the stream over even on failure. */
+struct source *source_from_stream(const char *path, struct source_stream stream,
+                                  struct error *error);
 
 /* A source over a copy of the bytes, for tests and fuzzers. */
 struct source *source_from_bytes(const char *path, struct bytes bytes, struct error *error);
@@ -53,6 +68,10 @@ bool source_rewind(struct source *source);
 
 /* Fails if what was read so far is over 64 MB, and over 200 times its compressed size. */
 bool source_check_expansion(const struct source *source, struct error *error);
+
+/* The same for sizes that are known beforehand. */
+bool source_check_ratio(const char *path, double expanded_size, uint64_t stored_size,
+                        struct error *error);
 
 /* The whole content, valid until the source is closed; instead of source_read. A plain file is
  * mapped. Anything else is read into memory, and refused if it expands past `limit` bytes, or by

@@ -13,6 +13,16 @@ bool text_is_utf16(struct bytes raw)
     return starts_with(raw, "\xff\xfe") || starts_with(raw, "\xfe\xff");
 }
 
+bool text_is_likely(struct bytes raw)
+{
+    const size_t bytes_per_control = 100;
+    size_t controls = 0;
+    for (size_t i = 0; i < raw.size; i++) {
+        controls += raw.data[i] < ' ' && !strchr("\t\n\r\x1b", raw.data[i]);
+    }
+    return controls <= raw.size / bytes_per_control;
+}
+
 struct bytes text_decode(struct bytes raw, struct arena *arena)
 {
     static const char UTF8_MARK[] = "\xef\xbb\xbf";

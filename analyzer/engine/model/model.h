@@ -172,6 +172,8 @@ struct model {
     ARRAY(struct unparsed_line) unparsed_lines; /* the first few */
     uint64_t unparsed_line_count;
     bool has_gc_log;
+    bool has_pause_log;   /* one that would show a pause */
+    bool may_lack_pauses; /* a log is incomplete, and a warning says how */
     size_t file_count;
 
     unsigned wanted_events; /* a bit for each event_kind that the command will use */

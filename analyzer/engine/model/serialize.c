@@ -159,6 +159,8 @@ static void transfer_model(struct transfer *transfer, struct model *model)
     TRANSFER_VALUE(transfer, model->is_untimed);
     TRANSFER_VALUE(transfer, model->unparsed_line_count);
     TRANSFER_VALUE(transfer, model->has_gc_log);
+    TRANSFER_VALUE(transfer, model->has_pause_log);
+    TRANSFER_VALUE(transfer, model->may_lack_pauses);
     TRANSFER_VALUE(transfer, model->wanted_events);
     transfer_count(transfer, &model->file_count);
 }

@@ -47,11 +47,37 @@ bool gclog_split_decorators(struct scan line, struct gclog_message *message)
     /* A container's prefix, a colour code or the application's unfinished line can come first. */
     for (const char *open; (open = memchr(line.next, '[', scan_left(line)));) {
         line.next = open + 1;
-        if (is_time(line)) {
-            return split_at((struct scan){open, line.end}, message);
+        if (is_time(line) && !split_at((struct scan){open, line.end}, message)) {
+            return false;
         }
+        if (is_time(line) && scan_peek(message->text) != '[') {
+            return true;
+        }
+        line.next = is_time(line) ? message->text.next : line.next;
     }
     return false;
+}
+
+bool gclog_split_at_number(struct scan line, struct gclog_message *message)
+{
+    struct scan text = line;
+    int64_t number;
+
+    if (!scan_past(&text, " GC(")) {
+        return false;
+    }
+    const char *space = text.next - strlen(" GC(");
+    if (!scan_number(&text, 1, &number) || !scan_starts(text, ") ")) {
+        return false;
+    }
+    const char *start = space;
+    for (const char *open; start > line.next && start[-1] == ']' &&
+                           (open = memrchr(line.next, '[', (size_t)(start - line.next)));) {
+        start = open;
+    }
+    *message =
+        (struct gclog_message){{space + 1, line.end}, {start, space}, .gc_id = GCLOG_UNKNOWN};
+    return true;
 }
 
 /* Of two uptimes the later decorator wins: it is finer, and uptimenanos follows timenanos. */

@@ -15,12 +15,21 @@ void gclog_event_init(struct gclog_event *event, enum gclog_event_type type)
     event->old = GCLOG_NO_SPACE;
 }
 
+void gclog_send(struct gclog_parser *parser, const struct gclog_event *event)
+{
+    parser->summary.unparsed_count += event->type == GCLOG_UNPARSED;
+    parser->summary.event_count += event->type != GCLOG_UNPARSED && event->type != GCLOG_RUN;
+    if (parser->sink) {
+        parser->sink(parser->context, event);
+    }
+}
+
 void gclog_release_pause(struct gclog_parser *parser)
 {
     if (parser->is_holding) {
         parser->is_holding = false;
         parser->summary.pause_count++;
-        parser->sink(parser->context, &parser->held);
+        gclog_send(parser, &parser->held);
     }
 }
 
@@ -84,14 +93,14 @@ void gclog_add_safepoint(struct gclog_parser *parser, const struct gclog_event *
         pause->time_to_safepoint_ns = safepoint->time_to_safepoint_ns;
     }
     gclog_release_pause(parser);
-    parser->sink(parser->context, safepoint);
+    gclog_send(parser, safepoint);
 }
 
 void gclog_add_unparsed(struct gclog_parser *parser, size_t line_number, const char *line)
 {
     struct gclog_event event = {.type = GCLOG_UNPARSED, .line_number = line_number, .line = line};
 
-    parser->sink(parser->context, &event);
+    gclog_send(parser, &event);
 }
 
 void gclog_reject_line(struct gclog_parser *parser)

@@ -3,27 +3,15 @@
 #include <string.h>
 
 #include "analyzer/formats/gclog/log_set.h"
+#include "analyzer/formats/gclog/log_text.h"
 #include "analyzer/input/reader.h"
-#include "analyzer/input/text.h"
 #include "profile/format.h"
-
-#define MAX_UTF16_SIZE ((size_t)2000000000)
-#define BLOCK_SIZE ((size_t)4 * GCLOG_MAX_LINE_SIZE)
 
 struct destination {
     struct model *model;
     const char *path;
+    span_array runs; /* those that have ended */
 };
-
-static bool recognizes(struct bytes head)
-{
-    struct arena arena = {0};
-    struct bytes text = text_decode(head, &arena);
-    bool is_log = gclog_recognizes((const char *)text.data, text.size);
-
-    arena_release(&arena);
-    return is_log;
-}
 
 static struct heap_change change_of(struct gclog_space space)
 {
@@ -31,7 +19,7 @@ static struct heap_change change_of(struct gclog_space space)
                                 space.committed};
 }
 
-static struct gc_pause pause_of(struct model *model, const struct gclog_event *event)
+static struct gc_pause pause_of(struct model *model, const struct gclog_event *event, size_t run)
 {
     static const enum pause_kind kinds[] = {
         [GCLOG_YOUNG] = PAUSE_YOUNG,
@@ -50,6 +38,7 @@ static struct gc_pause pause_of(struct model *model, const struct gclog_event *e
         .name = says_more_than_kind ? model_string(model, event->name) : 0,
         .cause = model_string(model, event->cause),
         .gc_id = event->gc_id,
+        .run = (uint32_t)run,
         .heap = change_of(event->heap),
         .young = change_of(event->young),
         .old = change_of(event->old),
@@ -63,7 +52,13 @@ static void add_event(void *context, const struct gclog_event *event)
 
     switch (event->type) {
     case GCLOG_PAUSE:
-        model_add_pause(model, pause_of(model, event));
+        model_add_pause(model, pause_of(model, event, destination->runs.count));
+        break;
+    case GCLOG_RUN:
+        model->failed |= !ARRAY_APPEND(&destination->runs,
+                                       ((struct span){model_clamp(event->start_ns),
+                                                      model_clamp(model_clamp(event->start_ns) +
+                                                                  model_clamp(event->length_ns))}));
         break;
     case GCLOG_CONCURRENT_PHASE:
         model_add_phase(model, (struct gc_phase){event->start_ns, event->length_ns,
@@ -79,44 +74,6 @@ static void add_event(void *context, const struct gclog_event *event)
                                 strlen(event->line));
         break;
     }
-}
-
-/* Feeds whole lines. Of a line that is longer than a block, only the start is kept. */
-static bool feed_blocks(struct gclog_parser *parser, struct source *source, char *block,
-                        struct error *error)
-{
-    size_t kept = 0;
-
-    for (size_t count; (count = source_read(source, block + kept, BLOCK_SIZE - kept)) > 0;) {
-        if (!source_check_expansion(source, error)) {
-            return false;
-        }
-        const char *newline = memrchr(block + kept, '\n', count);
-        size_t whole = newline ? (size_t)(newline - block) + 1 : 0;
-        gclog_parser_feed(parser, block, whole);
-        kept += count - whole;
-        kept = kept < GCLOG_MAX_LINE_SIZE ? kept : GCLOG_MAX_LINE_SIZE;
-        memmove(block, block + whole, kept);
-    }
-    gclog_parser_feed(parser, block, kept);
-    return true;
-}
-
-static bool feed(struct gclog_parser *parser, struct source *source, struct arena *arena,
-                 struct error *error)
-{
-    struct bytes text = source_head(source);
-
-    if (!text_is_utf16(text)) {
-        char *block = ARENA_NEW(arena, char, BLOCK_SIZE);
-        return block ? feed_blocks(parser, source, block, error) : error_out_of_memory(error);
-    }
-    if (!source_contents(source, MAX_UTF16_SIZE, &text, error)) {
-        return false;
-    }
-    text = text_decode(text, arena);
-    gclog_parser_feed(parser, (const char *)text.data, text.size);
-    return !arena->failed || error_out_of_memory(error);
 }
 
 static void add_heap_gauges(struct model *model, struct log_tail tail)
@@ -151,9 +108,6 @@ static void add_warnings(struct model *model, const char *path, const struct gcl
         model_warn(model, "%s holds %zu runs of the JVM, which are added up.", path,
                    summary->restart_count + 1);
     }
-    if (summary->cycle_count > 0 && summary->pause_count == 0) {
-        model_warn(model, "%s has ZGC's cycles but not its pauses. Log with -Xlog:gc*.", path);
-    }
     if (summary->stall_count > 0) {
         model_warn(model,
                    "%s has %zu allocation %s, %s in all: threads waited for ZGC to free memory. "
@@ -163,27 +117,79 @@ static void add_warnings(struct model *model, const char *path, const struct gcl
     }
 }
 
-static bool parse(struct source *source, struct model *model, struct gclog_summary *summary,
-                  struct error *error)
+/* Why the log would not show a pause, or NULL. A collector that is named and never ran has none. */
+static const char *why_no_pauses(const struct gclog_summary *summary)
 {
-    struct destination destination = {model, source_path(source)};
-    struct gclog_parser *parser = gclog_parser_create(add_event, &destination);
-    struct arena arena = {0};
+    if (summary->pause_count > 0 || summary->unparsed_count > 0) {
+        return NULL;
+    }
+    if (summary->cycle_count > 0 || (summary->collector && strcmp(summary->collector, "ZGC") == 0 &&
+                                     summary->first_gc_id != GCLOG_UNKNOWN)) {
+        return "has ZGC's cycles but not its pauses. Log with -Xlog:gc*";
+    }
+    bool has_only_safepoints = !summary->collector && summary->first_gc_id == GCLOG_UNKNOWN;
+    return has_only_safepoints ? "has safepoints, but does not log collections. Log with "
+                                 "-Xlog:gc*,safepoint, or with -XX:+PrintGCDetails on JDK 8"
+                               : NULL;
+}
+
+/* Beside a recording that has the pauses, what the log lacks is not missed. */
+static void note_missing_pauses(struct model *model, const struct source *source,
+                                const struct gclog_summary *summary, bool has_other_pauses)
+{
+    const char *path = source_path(source);
+    const char *why = why_no_pauses(summary);
+
+    if (why) {
+        model_warn(model, "%s %s.", path, why);
+    }
+    if (summary->unparsed_count > 0) {
+        model_warn(model, "%s has %zu GC %s not understood, so a pause may be missing.", path,
+                   summary->unparsed_count,
+                   summary->unparsed_count == 1 ? "line that was" : "lines that were");
+    }
+    model->has_pause_log |= !why && (summary->pause_count > 0 || summary->unparsed_count == 0);
+    model->may_lack_pauses |=
+        !has_other_pauses && (why || summary->unparsed_count > 0 || source_damage(source));
+}
+
+static bool parse(struct source *source, struct destination *destination,
+                  struct gclog_summary *summary, struct error *error)
+{
+    struct gclog_parser *parser = gclog_parser_create(add_event, destination);
 
     if (!parser) {
         return error_out_of_memory(error);
     }
-    bool is_read = feed(parser, source, &arena, error);
+    bool is_read = log_text_feed(parser, source, error);
     gclog_parser_finish(parser, summary);
-    arena_release(&arena);
-    return is_read;
+    return is_read &&
+           (summary->is_gc_log || error_set(error, destination->path, READER_FOUND_NOTHING));
+}
+
+static void place(struct model *model, const struct source *source, struct parsed_log *log)
+{
+    const char *path = source_path(source);
+
+    model->has_gc_log = true;
+    if (source_damage(source)) {
+        model_warn(model, "Only the start of %s was read: %s.", path, source_damage(source));
+    }
+    bool has_other_pauses = log_set_has_recorded_pauses(model->reader_state);
+    if (!log_set_place(model->reader_state, model, path, log)) {
+        model->may_lack_pauses |= !has_other_pauses;
+        return;
+    }
+    add_heap_gauges(model, log->tail);
+    add_facts(model, &log->summary);
+    add_warnings(model, path, &log->summary);
+    note_missing_pauses(model, source, &log->summary, has_other_pauses);
 }
 
 static bool read_log(struct source *source, struct model *model, struct error *error)
 {
-    const char *path = source_path(source);
-    struct log_tail tail = log_tail_mark(model);
-    struct gclog_summary summary = {0};
+    struct destination destination = {.model = model, .path = source_path(source)};
+    struct parsed_log log = {.tail = log_tail_mark(model)};
 
     if (!model->reader_state) {
         model->reader_state = log_set_create(model);
@@ -191,20 +197,15 @@ static bool read_log(struct source *source, struct model *model, struct error *e
     if (!model->reader_state) {
         return error_out_of_memory(error);
     }
-    if (!parse(source, model, &summary, error)) {
-        log_tail_drop(model, tail);
-        return false;
+    bool is_read = parse(source, &destination, &log.summary, error);
+    log.runs = destination.runs;
+    if (is_read) {
+        place(model, source, &log);
+    } else {
+        log_tail_drop(model, log.tail);
     }
-    model->has_gc_log = true;
-    if (source_damage(source)) {
-        model_warn(model, "Only the start of %s was read: %s.", path, source_damage(source));
-    }
-    if (log_set_place(model->reader_state, model, path, &summary, &tail)) {
-        add_heap_gauges(model, tail);
-        add_facts(model, &summary);
-        add_warnings(model, path, &summary);
-    }
-    return true;
+    free(log.runs.items);
+    return is_read;
 }
 
 static void finish(struct model *model)
@@ -216,7 +217,8 @@ const struct reader gc_log_reader = {
     .name = "GC log",
     .evidence = READER_LINES,
     .reads_last = true,
-    .recognizes = recognizes,
+    .may_start_late = true,
+    .recognizes = log_text_recognizes,
     .read = read_log,
     .finish = finish,
 };

@@ -20,6 +20,7 @@ enum gclog_event_type {
     GCLOG_PAUSE,
     GCLOG_CONCURRENT_PHASE, /* has `heap` where memory is freed between pauses */
     GCLOG_SAFEPOINT,        /* contains the pauses, if any, that it was for */
+    GCLOG_RUN,              /* one JVM's whole run, sent at its end if the log has several */
     GCLOG_UNPARSED,         /* a line that looked like a GC line and was not understood */
 };
 
@@ -61,6 +62,7 @@ enum gclog_clock {
 
 /* A number that the log does not give is 0, and a text is empty. */
 struct gclog_summary {
+    bool is_gc_log; /* it has a line that only a GC log has */
     enum gclog_clock clock;
     int64_t start_ns;
     int64_t end_ns;
@@ -73,6 +75,8 @@ struct gclog_summary {
     int64_t max_heap_bytes;
     int64_t region_bytes;
     size_t pause_count;
+    size_t unparsed_count;
+    size_t event_count; /* pauses, phases and safepoints */
     size_t cycle_count; /* ZGC's */
     size_t stall_count; /* ZGC's: a thread waited for memory */
     int64_t stall_ns;
@@ -85,7 +89,7 @@ typedef void gclog_sink(void *context, const struct gclog_event *event);
 
 struct gclog_parser;
 
-/* Returns NULL if memory runs out. */
+/* `sink` may be NULL. Returns NULL if memory runs out. */
 struct gclog_parser *gclog_parser_create(gclog_sink *sink, void *context);
 
 /* Parses the next piece of the log. Each piece but the last must end with a whole line. */
@@ -94,7 +98,7 @@ void gclog_parser_feed(struct gclog_parser *parser, const char *text, size_t siz
 /* Sends the last event, fills `summary` and frees the parser. */
 void gclog_parser_finish(struct gclog_parser *parser, struct gclog_summary *summary);
 
-/* Whether any line of the text is one that only a GC log has. */
-bool gclog_recognizes(const char *text, size_t size);
+/* Parses a whole text only to sum it up. */
+struct gclog_summary gclog_survey(const char *text, size_t size);
 
 #endif

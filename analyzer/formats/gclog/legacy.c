@@ -62,6 +62,21 @@ static void read_notes(struct gclog_parser *parser, struct scan *text, struct gc
     }
 }
 
+/* Options write these into a pause, right after its "[GC" if no cause is logged. */
+static bool starts_with_statistics(struct scan text)
+{
+    static const char *const starts[] = {
+        "AdaptiveSize", "PSAdaptiveSize", "Before GC",  "Desired survivor", "TLAB",
+        "CMS: ",        "VerifyBeforeGC", "PSScavenge", "Statistics for"};
+
+    for (size_t i = 0; i < sizeof(starts) / sizeof(starts[0]); i++) {
+        if (scan_starts(text, starts[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Reads what follows the "[" of a pause, as far as its notes. */
 static bool read_title(struct gclog_parser *parser, struct scan *text, struct gclog_event *pause)
 {
@@ -79,7 +94,8 @@ static bool read_title(struct gclog_parser *parser, struct scan *text, struct gc
         set_kind(pause, GCLOG_CYCLE, "Cleanup");
     } else if (scan_word(&rest, "GC")) {
         scan_spaces(&rest);
-        if (!scan_is_digit(scan_peek(rest)) && !strchr("([-", scan_peek(rest))) {
+        if (!scan_is_digit(scan_peek(rest)) && !strchr("([-{", scan_peek(rest)) &&
+            !starts_with_statistics(rest)) {
             return false;
         }
         set_kind(pause, GCLOG_YOUNG, "Young");
@@ -108,13 +124,16 @@ static bool open_pause(struct gclog_parser *parser, struct scan *text)
         return false;
     }
     /* With CMSScavengeBeforeRemark, a young collection with the remark's title runs inside it. */
-    if (open->depth > 0 && open->line_number == parser->line_number && pause.kind == GCLOG_CYCLE) {
-        push_bracket(open, GCLOG_BRACKET_OTHER);
+    bool is_on_same_line = open->line_number == parser->line_number && pause.kind == GCLOG_CYCLE;
+    if (open->depth > 0 && (is_on_same_line || (open->may_scavenge && pause.kind != GCLOG_FULL))) {
+        open->may_scavenge = false;
+        push_bracket(open, GCLOG_BRACKET_SCAVENGE);
         return true;
     }
     gclog_abandon_open_pause(parser);
     pause.start_ns = gclog_clock_read(parser, parser->stamp);
     open->event = pause;
+    open->may_scavenge = false;
     open->line_number = parser->line_number;
     scan_copy(parser->line, open->line_start, sizeof(open->line_start));
     push_bracket(open, GCLOG_BRACKET_EVENT);
@@ -182,7 +201,7 @@ static void read_concurrent_phase(struct gclog_parser *parser, struct scan text)
     }
     snprintf(phase.name, sizeof(phase.name), "Concurrent %.*s", (int)scan_left(name), name.next);
     phase.start_ns = gclog_clock_place(parser, parser->stamp, true, phase.length_ns);
-    parser->sink(parser->context, &phase);
+    gclog_send(parser, &phase);
 }
 
 /* Reads a bracket that has no other inside it, and that is an event of its own. */
@@ -229,6 +248,29 @@ static bool read_g1_spaces(struct gclog_parser *parser, struct scan *text)
     return true;
 }
 
+/* A class histogram has names such as "[B" and "[Ljava.lang.String;". */
+static bool is_array_class(struct scan text)
+{
+    const char *space = memchr(text.next, ' ', scan_left(text));
+
+    text.end = space ? space : text.end;
+    return (scan_left(text) == 1 && strchr("BCDFIJSZ", *text.next)) ||
+           (scan_starts(text, "L") && scan_ends(text, ";"));
+}
+
+/* Without causes in the log, only its steps tell a pause of CMS from a young one. */
+static void note_step_of_cms(struct gclog_parser *parser, struct scan text)
+{
+    struct gclog_open_pause *open = &parser->open;
+    bool is_remark = scan_starts(text, "YG occupancy");
+
+    if (is_remark || scan_starts(text, "1 CMS-initial-mark")) {
+        set_kind(&open->event, GCLOG_CYCLE, is_remark ? "Remark" : "Initial Mark");
+        parser->summary.collector = "CMS";
+    }
+    open->may_scavenge = is_remark || (open->may_scavenge && !scan_starts(text, "Rescan"));
+}
+
 /* Reads what follows a "[". Returns whether it was an event, or the start of one. */
 static bool open_bracket(struct gclog_parser *parser, struct scan *text)
 {
@@ -241,7 +283,9 @@ static bool open_bracket(struct gclog_parser *parser, struct scan *text)
         return read_g1_spaces(parser, text);
     }
     /* Address ranges, as in "[0x1, 0x2)", and a terminal's colour codes never close. */
-    if (isalpha((unsigned char)scan_peek(*text)) || scan_starts(*text, "1 CMS")) {
+    if ((isalpha((unsigned char)scan_peek(*text)) && !is_array_class(*text)) ||
+        scan_starts(*text, "1 CMS")) {
+        note_step_of_cms(parser, *text);
         enum gclog_bracket bracket = gclog_read_generation_name(parser, text);
         if (bracket == GCLOG_BRACKET_OLD) {
             set_kind(&open->event, GCLOG_FULL, "Full");
@@ -277,6 +321,21 @@ static void close_bracket(struct gclog_open_pause *open, struct scan line_so_far
     }
 }
 
+/* CPU times follow only a pause, so they end it even if other output has left a bracket open. */
+static bool ends_pause(struct gclog_open_pause *open, struct scan after_length)
+{
+    if (open->depth == 1 || !scan_starts(after_length, " [Times: ")) {
+        return open->depth == 1;
+    }
+    for (size_t i = 0; i < open->depth && i < GCLOG_MAX_BRACKETS; i++) {
+        if (open->brackets[i] == GCLOG_BRACKET_SCAVENGE) {
+            open->depth = i + 1;
+            return false;
+        }
+    }
+    return true;
+}
+
 static void read_number(struct gclog_parser *parser, struct scan *text)
 {
     struct gclog_space *space = innermost_space(&parser->open);
@@ -286,7 +345,8 @@ static void read_number(struct gclog_parser *parser, struct scan *text)
     if (read_stamp(parser, text) || (space && scan_space(text, space))) {
         return;
     }
-    if (parser->open.depth == 1 && scan_duration(&rest, &length_ns) && scan_word(&rest, "]")) {
+    if (parser->open.depth > 0 && scan_duration(&rest, &length_ns) && scan_word(&rest, "]") &&
+        ends_pause(&parser->open, rest)) {
         close_pause(parser, length_ns);
         *text = rest;
         return;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analyzer/engine/reports/gc/figures.h"
 #include "profile/format.h"
 
 /* How far apart a recording's clock and a log's can be, once both count from the epoch. */
@@ -19,10 +20,14 @@ struct log {
     int64_t last_gc_id;
     uint32_t first_pause; /* the log_number of its first pause */
     uint32_t pause_count;
+    uint32_t restart_count;
+    uint32_t first_run;
+    bool is_foreign; /* it overlaps an earlier log, and is of another JVM */
 };
 
 struct log_set {
     bool has_recording;
+    bool has_recorded_pauses;
     ARRAY(struct log) logs;
     int64_t end_ns;
     uint32_t pause_count;
@@ -37,8 +42,14 @@ struct log_set *log_set_create(struct model *model)
     model_join_spans(model);
     if (set) {
         set->has_recording = model->spans.count > 0;
+        set->has_recorded_pauses = set->has_recording && gc_is_recorded(model);
     }
     return set;
+}
+
+bool log_set_has_recorded_pauses(const struct log_set *set)
+{
+    return set->has_recorded_pauses;
 }
 
 static struct span shifted(const struct gclog_summary *summary, int64_t shift_ns)
@@ -160,9 +171,10 @@ static bool interleaves(const struct model *model, struct log_tail tail)
 }
 
 static bool place_among_logs(struct log_set *set, struct model *model, const char *path,
-                             const struct gclog_summary *summary, struct log_tail *tail,
-                             struct log *log)
+                             struct parsed_log *parsed, struct log *log)
 {
+    const struct gclog_summary *summary = &parsed->summary;
+    struct log_tail *tail = &parsed->tail;
     bool has_dates = summary->clock == GCLOG_CLOCK_EPOCH;
 
     if (set->logs.count > 0 && has_dates != model->has_epoch) {
@@ -176,25 +188,35 @@ static bool place_among_logs(struct log_set *set, struct model *model, const cha
         model_warn(model, "%s is from another JVM than the logs before it. %s", path,
                    has_dates ? "Their pauses are added up."
                              : "It has no dates, so it is put last.");
+        log->is_foreign = true;
         if (!has_dates) {
             log_tail_shift(model, *tail, set->end_ns - log->span.start_ns);
             log->span = shifted(summary, set->end_ns - log->span.start_ns);
         }
     }
     set->end_ns = log->span.end_ns > set->end_ns ? log->span.end_ns : set->end_ns;
-    model_add_span(model, log->span.start_ns, log->span.end_ns);
+    /* No JVM ran between two runs. Without dates, they follow one another at once. */
+    for (size_t i = 0; has_dates && i < parsed->runs.count; i++) {
+        model_add_span(model, parsed->runs.items[i].start_ns, parsed->runs.items[i].end_ns);
+    }
+    if (!has_dates || parsed->runs.count == 0) {
+        model_add_span(model, log->span.start_ns, log->span.end_ns);
+    }
     return true;
 }
 
 bool log_set_place(struct log_set *set, struct model *model, const char *path,
-                   const struct gclog_summary *summary, struct log_tail *tail)
+                   struct parsed_log *parsed)
 {
+    const struct gclog_summary *summary = &parsed->summary;
+    struct log_tail *tail = &parsed->tail;
     struct log log = {.span = shifted(summary, 0),
                       .lead_ns =
                           model_clamp(summary->first_stamp_ns) - model_clamp(summary->start_ns),
                       .jvm_start_ns = summary->jvm_start_ns,
                       .first_gc_id = summary->first_gc_id,
                       .last_gc_id = summary->last_gc_id,
+                      .restart_count = (uint32_t)summary->restart_count,
                       .first_pause = set->pause_count + 1,
                       .pause_count = (uint32_t)(model->pauses.count - tail->pauses)};
 
@@ -202,7 +224,7 @@ bool log_set_place(struct log_set *set, struct model *model, const char *path,
         model->pauses.items[i].log_number = ++set->pause_count;
     }
     bool is_placed = set->has_recording ? place_on_recording(set, model, path, summary, tail, &log)
-                                        : place_among_logs(set, model, path, summary, tail, &log);
+                                        : place_among_logs(set, model, path, parsed, &log);
     model->failed |= is_placed && !ARRAY_APPEND(&set->logs, log);
     return is_placed;
 }
@@ -239,6 +261,7 @@ static void keep_logged_order(const struct log_set *set, struct model *model)
             if (!pause) {
                 continue;
             }
+            pause->run = set->has_recording ? 0 : log->first_run + pause->run;
             if (pause->start_ns <= last.start_ns &&
                 last.end_ns - pause->start_ns < GCLOG_STAMP_ERROR_NS) {
                 pause->start_ns = last.end_ns;
@@ -249,33 +272,49 @@ static void keep_logged_order(const struct log_set *set, struct model *model)
     free(by_number);
 }
 
-static void join_rotation(const struct log_set *set, struct model *model)
+static bool is_of_same_run(const struct log *before, const struct log *after)
 {
+    bool starts_anew = after->first_gc_id == 0 && before->last_gc_id > 0 &&
+                       span_overlap(before->span, after->span) <= GCLOG_STAMP_ERROR_NS;
+
+    return !after->is_foreign && !before->is_foreign && !starts_anew &&
+           llabs(model_clamp(after->jvm_start_ns) - model_clamp(before->jvm_start_ns)) <=
+               CLOCK_ERROR_NS;
+}
+
+/* Numbers the runs of the JVM, and adds the time between the files of each. */
+static void join_rotations(struct log_set *set, struct model *model)
+{
+    size_t unannounced_runs = 0;
+
     for (size_t i = 1; i < set->logs.count; i++) {
         const struct log *before = &set->logs.items[i - 1];
-        const struct log *after = &set->logs.items[i];
+        struct log *after = &set->logs.items[i];
         bool has_ids = before->last_gc_id != GCLOG_UNKNOWN && after->first_gc_id != GCLOG_UNKNOWN;
-        if (llabs(model_clamp(after->jvm_start_ns) - model_clamp(before->jvm_start_ns)) >
-                CLOCK_ERROR_NS ||
-            (has_ids && after->first_gc_id == 0)) {
-            continue;
-        }
-        if (has_ids && after->first_gc_id > before->last_gc_id + MAX_GC_ID_STEP) {
+        after->first_run = before->first_run + before->restart_count;
+        if (!is_of_same_run(before, after)) {
+            after->first_run++;
+            unannounced_runs += !after->is_foreign && !before->is_foreign;
+        } else if (has_ids && after->first_gc_id > before->last_gc_id + MAX_GC_ID_STEP) {
             model_warn(model, "A file of the rotation is missing: no log has GC(%lld) to GC(%lld).",
                        (long long)before->last_gc_id + 1, (long long)after->first_gc_id - 1);
+            model->may_lack_pauses = true;
         } else if (before->span.end_ns < after->span.start_ns) {
             model_add_span(model, before->span.end_ns, after->span.start_ns);
         }
+    }
+    if (unannounced_runs > 0) {
+        model_warn(model, "The logs are of several runs of the JVM, which are added up.");
     }
 }
 
 void log_set_finish(struct log_set *set, struct model *model)
 {
     array_sort(set->logs.items, set->logs.count, sizeof(*set->logs.items), compare_logs);
-    keep_logged_order(set, model);
     if (!set->has_recording) {
-        join_rotation(set, model);
+        join_rotations(set, model);
     }
+    keep_logged_order(set, model);
     free(set->logs.items);
     free(set);
 }

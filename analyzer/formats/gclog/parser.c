@@ -41,6 +41,9 @@ static bool looks_like_pause(struct scan line)
 static struct scan trimmed(struct scan line)
 {
     scan_word(&line, BYTE_ORDER_MARK);
+    while (line.next < line.end && *line.next == '\0') {
+        line.next++;
+    }
     if (scan_left(line) > GCLOG_MAX_LINE_SIZE) {
         line.end = line.next + GCLOG_MAX_LINE_SIZE;
     }
@@ -69,8 +72,13 @@ static struct scan read_line(struct gclog_parser *parser, struct scan line)
     }
     /* Without decorators, only what the message says tells the two syntaxes apart. */
     message = (struct gclog_message){line, none, .gc_id = GCLOG_UNKNOWN};
-    if (!gclog_read_unified(parser, &message) && !gclog_read_legacy(parser, line) &&
-        looks_like_pause(line)) {
+    if (gclog_read_unified(parser, &message) || gclog_read_legacy(parser, line)) {
+        return none;
+    }
+    if (gclog_split_at_number(line, &message) && gclog_read_unified(parser, &message)) {
+        return message.decorators;
+    }
+    if (!gclog_find_setup(parser, line) && looks_like_pause(line)) {
         gclog_reject_line(parser);
     }
     return none;
@@ -91,27 +99,33 @@ void gclog_parser_feed(struct gclog_parser *parser, const char *text, size_t siz
     gclog_clock_read(parser, gclog_message_stamp(parser, &last));
 }
 
-void gclog_parser_finish(struct gclog_parser *parser, struct gclog_summary *summary)
+static struct gclog_summary finish(struct gclog_parser *parser)
 {
+    struct gclog_summary *summary = &parser->summary;
+    bool has_open_pause = parser->open.depth > 0;
+
     gclog_abandon_open_pause(parser);
     gclog_release_pause(parser);
-    *summary = parser->summary;
+    if (summary->restart_count > 0) {
+        gclog_clock_end_run(parser);
+    }
+    bool has_numbered_line = parser->has_time && summary->first_gc_id != GCLOG_UNKNOWN;
+    summary->is_gc_log =
+        summary->event_count > 0 || has_numbered_line || has_open_pause || summary->collector;
+    return *summary;
+}
+
+void gclog_parser_finish(struct gclog_parser *parser, struct gclog_summary *summary)
+{
+    *summary = finish(parser);
     free(parser);
 }
 
-static void note_event(void *context, const struct gclog_event *event)
-{
-    *(bool *)context |= event->type != GCLOG_UNPARSED;
-}
-
-bool gclog_recognizes(const char *text, size_t size)
+struct gclog_summary gclog_survey(const char *text, size_t size)
 {
     struct gclog_parser parser;
-    bool has_event = false;
 
-    init_parser(&parser, note_event, &has_event);
+    init_parser(&parser, NULL, NULL);
     gclog_parser_feed(&parser, text, size);
-    bool has_numbered_line = parser.has_time && parser.summary.first_gc_id != GCLOG_UNKNOWN;
-    return has_event || has_numbered_line || parser.is_holding || parser.open.depth > 0 ||
-           parser.summary.collector;
+    return finish(&parser);
 }

@@ -34,6 +34,7 @@ enum gclog_bracket {
     GCLOG_BRACKET_EVENT,
     GCLOG_BRACKET_YOUNG,
     GCLOG_BRACKET_OLD,
+    GCLOG_BRACKET_SCAVENGE, /* a young collection inside a remark of CMS */
     GCLOG_BRACKET_OTHER,
 };
 
@@ -42,6 +43,7 @@ struct gclog_open_pause {
     struct gclog_event event;
     size_t depth; /* 0 if no pause is open */
     enum gclog_bracket brackets[GCLOG_MAX_BRACKETS];
+    bool may_scavenge; /* a remark of CMS has begun, and may have a young collection inside it */
     size_t line_number;
     char line_start[GCLOG_EXCERPT_SIZE];
 };
@@ -58,6 +60,9 @@ struct gclog_parser {
     bool saw_jvm_start;
     int64_t uptime_ns;
     int64_t uptime_offset_ns;
+    int64_t first_uptime_ns; /* of this run of the JVM */
+    int64_t run_start_ns;
+    int64_t run_end_ns;
 
     /* events.c: the last pause is held back, as later lines add to it or enclose it */
     struct gclog_event held;
@@ -84,10 +89,14 @@ int64_t gclog_clock_read(struct gclog_parser *parser, struct gclog_stamp stamp);
 int64_t gclog_clock_place(struct gclog_parser *parser, struct gclog_stamp stamp, bool is_end,
                           int64_t length_ns);
 
+/* clock.c: sends the run of the JVM that the lines so far were of. */
+void gclog_clock_end_run(struct gclog_parser *parser);
+
 /* events.c: sets everything about an event to unknown. */
 void gclog_event_init(struct gclog_event *event, enum gclog_event_type type);
 
 /* events.c: these pass an event on. `gc_id` may be GCLOG_UNKNOWN. */
+void gclog_send(struct gclog_parser *parser, const struct gclog_event *event);
 void gclog_add_pause(struct gclog_parser *parser, struct gclog_event *pause, int64_t gc_id);
 void gclog_add_safepoint(struct gclog_parser *parser, const struct gclog_event *safepoint);
 void gclog_release_pause(struct gclog_parser *parser);
@@ -106,6 +115,8 @@ struct gclog_message {
 
 /* decorators.c: splits a line that has decorators, after any foreign text. */
 bool gclog_split_decorators(struct scan line, struct gclog_message *message);
+/* decorators.c: splits a line at its "GC(7)", whatever comes before the decorators next to it. */
+bool gclog_split_at_number(struct scan line, struct gclog_message *message);
 struct gclog_stamp gclog_message_stamp(const struct gclog_parser *parser,
                                        const struct gclog_message *message);
 
@@ -114,6 +125,9 @@ bool gclog_read_unified(struct gclog_parser *parser, struct gclog_message *messa
 bool gclog_read_phase(struct gclog_parser *parser, const struct gclog_message *message);
 bool gclog_read_safepoint(struct gclog_parser *parser, const struct gclog_message *message);
 bool gclog_read_setup(struct gclog_parser *parser, struct scan text);
+
+/* setup.c: reads a line of JDK 8's header that a prefix comes before. */
+bool gclog_find_setup(struct gclog_parser *parser, struct scan line);
 
 /* generations.c: reads a generation's line; gives a pause what the lines before it said. */
 bool gclog_read_generation(struct gclog_parser *parser, const struct gclog_message *message);

@@ -132,7 +132,7 @@ static void add_timed_phase(struct gclog_parser *parser, const struct gclog_mess
         return;
     }
     scan_copy(phase->title, event.name, sizeof(event.name));
-    parser->sink(parser->context, &event);
+    gclog_send(parser, &event);
 }
 
 static void read_cycle(struct gclog_parser *parser, const struct gclog_message *message,
@@ -160,7 +160,7 @@ static void read_cycle(struct gclog_parser *parser, const struct gclog_message *
     event.length_ns = time_ns - event.start_ns;
     event.heap = phase->heap;
     event.heap.committed = parser->committed_bytes;
-    parser->sink(parser->context, &event);
+    gclog_send(parser, &event);
 }
 
 bool gclog_read_phase(struct gclog_parser *parser, const struct gclog_message *message)

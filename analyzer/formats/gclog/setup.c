@@ -75,3 +75,18 @@ bool gclog_read_setup(struct gclog_parser *parser, struct scan text)
     scan_word(&text, "Heap ");
     return scan_word(&text, "Max Capacity: ") && scan_size(&text, &summary->max_heap_bytes);
 }
+
+bool gclog_find_setup(struct gclog_parser *parser, struct scan line)
+{
+    static const char *const starts[] = {"CommandLine flags: ", "OpenJDK ", "Java HotSpot"};
+    const size_t shortest = strlen("x CommandLine flags: -XX:+UseG1GC");
+
+    for (size_t i = 0; scan_left(line) >= shortest && i < sizeof(starts) / sizeof(starts[0]); i++) {
+        struct scan text = line;
+        if (scan_past(&text, starts[i])) {
+            text.next -= strlen(starts[i]);
+            return gclog_read_setup(parser, text);
+        }
+    }
+    return false;
+}

@@ -46,6 +46,13 @@ static struct estimate measure_baselines(const struct runs *runs, const struct r
                      : (struct estimate){NAN, 0};
 }
 
+/* What is missing can only make the run worse, so a failure stands and a pass does not. */
+static bool may_lack_data(const struct runs *runs, const struct rule *rule)
+{
+    bool is_of_pauses = rule->subject == RULE_PAUSE || rule->subject == RULE_THROUGHPUT;
+    return is_of_pauses && runs->views[runs->baseline_count].model->may_lack_pauses;
+}
+
 static struct outcome judge(const struct runs *runs, const struct rule *rule, struct result *result)
 {
     double spread;
@@ -62,7 +69,7 @@ static struct outcome judge(const struct runs *runs, const struct rule *rule, st
     outcome.margin = Z_95 * sqrt(variance);
     double excess = (outcome.after.value - outcome.limit) * (rule->is_minimum ? -1 : 1);
     if (excess + outcome.margin <= 0) {
-        outcome.verdict = VERDICT_PASS;
+        outcome.verdict = may_lack_data(runs, rule) ? VERDICT_INCONCLUSIVE : VERDICT_PASS;
     } else if (excess - outcome.margin > 0) {
         outcome.verdict = VERDICT_FAIL;
     }
@@ -229,6 +236,9 @@ static void add_notes(const struct runs *runs, const struct rule *rule,
 {
     if (isnan(outcome->after.value) || isnan(outcome->limit)) {
         note_missing_figure(runs, rule, outcome, result);
+    } else if (outcome->verdict == VERDICT_INCONCLUSIVE && may_lack_data(runs, rule)) {
+        result_note(result, "%s cannot pass, as pauses may be missing from the GC log.",
+                    rule->text);
     } else if (outcome->verdict == VERDICT_INCONCLUSIVE) {
         note_what_decides(runs, rule, outcome, result);
     }

@@ -60,7 +60,7 @@ static double seconds_of(int64_t nanoseconds)
 bool gc_is_recorded(const struct model *model)
 {
     const char *option = model_fact(model, FACT_GC);
-    return model->pauses.count > 0 || model->has_gc_log || (option && strcmp(option, "on") == 0);
+    return model->pauses.count > 0 || model->has_pause_log || (option && strcmp(option, "on") == 0);
 }
 
 const char *gc_pause_name(const struct model *model, const struct gc_pause *pause)
@@ -110,7 +110,7 @@ struct pause_figures gc_measure_pauses(struct pause_list pauses, struct arena *a
     for (size_t i = 0; i < pauses.count; i++) {
         const struct gc_pause *pause = &pauses.items[i];
         observe(&lengths, (double)pause->length_ns);
-        if (i > 0) {
+        if (i > 0 && pause->run == pause[-1].run) {
             observe(&intervals, (double)(pause->start_ns - pause[-1].start_ns));
         }
         if (pause->time_to_safepoint_ns >= 0) {
@@ -173,7 +173,7 @@ struct heap_figures gc_measure_heap(struct pause_list pauses, unsigned kinds)
         if (pause->kind == PAUSE_YOUNG && pause->young.is_known) {
             observe(&promoted, fmax(0, drop_of(&pause->young) - drop_of(&pause->heap)));
         }
-        if (previous) {
+        if (previous && previous->run == pause->run) {
             observe(&increase, (double)(pause->heap.after_bytes - previous->heap.after_bytes));
         }
         raise_peaks(&figures.max_before, &figures.max_committed, &pause->heap);
@@ -193,37 +193,64 @@ struct heap_figures gc_measure_heap(struct pause_list pauses, unsigned kinds)
     return figures;
 }
 
-/* Where memory is freed between pauses, whole cycles stand in for them, with no length. */
-static struct pause_list freeing_cycles(const struct view *view, struct arena *arena)
+/*
+ * Where memory is freed between pauses, whole cycles stand in for them, with no length. Pauses that
+ * free memory too, as when Shenandoah runs out of it, go between them. Empty for other collectors.
+ */
+static struct pause_list freeing_cycles(const struct view *view, struct pause_list pauses,
+                                        struct arena *arena)
 {
     const struct model *model = view->model;
-    struct pause_list cycles = {ARENA_NEW(arena, struct gc_pause, model->phases.count), 0};
+    size_t most = model->phases.count > 0 ? model->phases.count + pauses.count : 0;
+    struct pause_list cycles = {ARENA_NEW(arena, struct gc_pause, most), 0};
+    size_t next = 0;
     for (size_t i = 0; cycles.items && i < model->phases.count; i++) {
         const struct gc_phase *phase = &model->phases.items[i];
-        if (phase->heap.is_known && view_contains(view, phase->start_ns)) {
-            cycles.items[cycles.count++] = (struct gc_pause){
-                .start_ns = phase->start_ns, .kind = PAUSE_CYCLE, .heap = phase->heap};
+        if (!phase->heap.is_known || !view_contains(view, phase->start_ns)) {
+            continue;
         }
+        while (next < pauses.count && pauses.items[next].start_ns < phase->start_ns) {
+            cycles.items[cycles.count++] = pauses.items[next++];
+        }
+        cycles.items[cycles.count++] =
+            (struct gc_pause){.start_ns = phase->start_ns,
+                              .kind = PAUSE_CYCLE,
+                              .run = next > 0 ? pauses.items[next - 1].run : 0,
+                              .heap = phase->heap};
+    }
+    while (cycles.count > 0 && next < pauses.count) {
+        cycles.items[cycles.count++] = pauses.items[next++];
     }
     return cycles;
 }
 
 /* The heap's rise between collections is exact, but samples cover the whole window. */
 static double allocation_rate(const struct view *view, struct pause_list collections,
-                              bool frees_in_pauses)
+                              bool frees_in_pauses, struct arena *arena)
 {
     double bytes = 0;
     double seconds = 0;
-    const struct gc_pause *previous = NULL;
+    size_t run_count = 0;
     for (size_t i = 0; i < collections.count; i++) {
+        run_count =
+            collections.items[i].run < run_count ? run_count : (size_t)collections.items[i].run + 1;
+    }
+    const struct gc_pause **latest = ARENA_NEW(arena, const struct gc_pause *, run_count);
+    const struct span *spans = view->model->spans.items;
+    for (size_t i = 0, span = 0; latest && i < collections.count; i++) {
         const struct gc_pause *each = &collections.items[i];
-        if (each->heap.is_known && previous) {
+        while (span + 1 < view->model->spans.count && spans[span + 1].start_ns <= each->start_ns) {
+            span++;
+        }
+        const struct gc_pause *previous = latest[each->run];
+        /* What lies between two spans is unknown, as when a file of a rotation is missing. */
+        if (each->heap.is_known && previous &&
+            (span == 0 || previous->start_ns >= spans[span].start_ns)) {
             bytes += fmax(0, (double)(each->heap.before_bytes - previous->heap.after_bytes));
             seconds += seconds_of(each->start_ns - previous->start_ns);
         }
-        previous = each->heap.is_known ? each : previous;
+        latest[each->run] = each->heap.is_known ? each : previous;
     }
-    seconds = fmin(seconds, view_seconds(view));
     bool is_exact = frees_in_pauses && !model_has_replicas(view->model, view->window) &&
                     seconds >= ENOUGH_COVERAGE * view_seconds(view);
     if (!is_exact && view->model->events[EVENT_ALLOC].length > 0) {
@@ -293,7 +320,7 @@ static void measure_time(const struct view *view, bool has_replicas, struct gc_f
 struct gc_figures gc_measure(const struct view *view, struct arena *arena)
 {
     struct pause_list pauses = gc_pauses(view, arena);
-    struct pause_list cycles = freeing_cycles(view, arena);
+    struct pause_list cycles = freeing_cycles(view, pauses, arena);
     bool frees_in_pauses = cycles.count == 0;
     struct pause_list collections = frees_in_pauses ? pauses : cycles;
     bool is_timed = !view->model->is_untimed;
@@ -305,8 +332,12 @@ struct gc_figures gc_measure(const struct view *view, struct arena *arena)
         .cycle = gc_measure_heap(collections, 1U << PAUSE_CYCLE),
         .duration = is_timed ? (double)model_jvm_time_ns(view->model, view->window) : NAN,
         .allocated_per_second =
-            is_timed ? allocation_rate(view, collections, frees_in_pauses) : NAN,
+            is_timed ? allocation_rate(view, collections, frees_in_pauses, arena) : NAN,
     };
+    if (!frees_in_pauses) {
+        figures.heap.freed_per_paused_second = figures.other.freed_per_paused_second = NAN;
+        figures.cycle.freed_per_paused_second = NAN;
+    }
     /* The next pause may be another JVM's. */
     bool has_replicas = model_has_replicas(view->model, view->window);
     if (has_replicas) {

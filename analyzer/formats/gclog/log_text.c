@@ -1,0 +1,103 @@
+#include "analyzer/formats/gclog/log_text.h"
+
+#include <string.h>
+
+#include "analyzer/formats/gclog/unwrap.h"
+#include "analyzer/input/text.h"
+
+#define MAX_UTF16_SIZE ((size_t)2000000000)
+#define BLOCK_SIZE ((size_t)4 * GCLOG_MAX_LINE_SIZE)
+
+static void feed_parser(void *parser, const char *text, size_t size)
+{
+    gclog_parser_feed(parser, text, size);
+}
+
+/* A log that was truncated while the JVM wrote to it starts with as many NULs as it had bytes. */
+static size_t drop_nuls(char *text, size_t size)
+{
+    char *kept = memchr(text, '\0', size);
+
+    for (const char *next = kept; next && next < text + size; next++) {
+        if (*next != '\0') {
+            *kept++ = *next;
+        }
+    }
+    return kept ? (size_t)(kept - text) : size;
+}
+
+/* Feeds whole lines. Of a line that is longer than a block, only the start is kept. */
+static bool feed_blocks(struct unwrapper *unwrapper, struct source *source, char *block,
+                        struct error *error)
+{
+    size_t kept = 0;
+
+    for (size_t count; (count = source_read(source, block + kept, BLOCK_SIZE - kept)) > 0;) {
+        if (!source_check_expansion(source, error)) {
+            return false;
+        }
+        count = drop_nuls(block + kept, count);
+        const char *newline = memrchr(block + kept, '\n', count);
+        size_t whole = newline ? (size_t)(newline - block) + 1 : 0;
+        unwrapper_feed(unwrapper, block, whole);
+        kept += count - whole;
+        kept = kept < GCLOG_MAX_LINE_SIZE ? kept : GCLOG_MAX_LINE_SIZE;
+        memmove(block, block + whole, kept);
+    }
+    unwrapper_feed(unwrapper, block, kept);
+    return true;
+}
+
+static bool feed_source(struct unwrapper *unwrapper, struct source *source, size_t mark_size,
+                        struct arena *arena, struct error *error)
+{
+    struct bytes text;
+
+    if (!text_is_utf16(source_head(source))) {
+        char *block = ARENA_NEW(arena, char, BLOCK_SIZE);
+        source_skip(source, mark_size);
+        return block ? feed_blocks(unwrapper, source, block, error) : error_out_of_memory(error);
+    }
+    if (!source_contents(source, MAX_UTF16_SIZE, &text, error)) {
+        return false;
+    }
+    text = text_decode(text, arena);
+    unwrapper_feed(unwrapper, (const char *)text.data, text.size);
+    return true;
+}
+
+bool log_text_feed(struct gclog_parser *parser, struct source *source, struct error *error)
+{
+    struct arena arena = {0};
+    struct unwrapper unwrapper;
+    struct bytes head = text_decode(source_head(source), &arena);
+
+    unwrapper_start(&unwrapper, head, feed_parser, parser);
+    bool is_read =
+        feed_source(&unwrapper, source, source_head(source).size - head.size, &arena, error);
+    unwrapper_finish(&unwrapper);
+    bool failed = arena.failed || unwrapper.failed;
+    arena_release(&arena);
+    return is_read && (!failed || error_out_of_memory(error));
+}
+
+bool log_text_recognizes(struct bytes head)
+{
+    struct arena arena = {0};
+    struct bytes text = text_decode(head, &arena);
+    struct gclog_parser *parser = gclog_parser_create(NULL, NULL);
+    struct gclog_summary summary = {0};
+    struct unwrapper unwrapper;
+    bool failed = !parser || arena.failed;
+
+    if (parser) {
+        unwrapper_start(&unwrapper, text, feed_parser, parser);
+        unwrapper_feed(&unwrapper, (const char *)text.data, text.size);
+        unwrapper_finish(&unwrapper);
+        gclog_parser_finish(parser, &summary);
+        failed |= unwrapper.failed;
+    }
+    arena_release(&arena);
+    /* Without memory, reading it gives the true reason. */
+    return summary.is_gc_log || failed;
+}
