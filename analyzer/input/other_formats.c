@@ -21,6 +21,8 @@ static const struct {
 } OTHER_FORMATS[] = {
     {MARK("<verbosegc"), NEAR_START, "it is a GC log of OpenJ9 or IBM's JVM" UNREAD},
     {MARK("<exclusive-start id="), NEAR_START, "it is a GC log of OpenJ9 or IBM's JVM" UNREAD},
+    {MARK("<AF"), NEAR_START, "it is a GC log of IBM's JVM" UNREAD},
+    {MARK("[memory ]"), NEAR_START, "it is a GC log of JRockit" UNREAD},
     {MARK("0SECTION "), NEAR_START, "it is a javacore file of OpenJ9" UNREAD},
     {MARK("portable heap dump"), 2, "it is a portable heap dump (PHD) of OpenJ9" UNREAD},
     {MARK("heap profile:"), 0, LEGACY_PPROF},

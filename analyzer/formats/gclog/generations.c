@@ -10,6 +10,7 @@ enum gclog_bracket gclog_read_generation_name(struct gclog_parser *parser, struc
     const char *collector = NULL;
     enum gclog_bracket generation = GCLOG_BRACKET_OLD;
 
+    scan_word(text, "AS"); /* CMS with adaptive sizes */
     if (scan_word(text, "PSYoungGen")) {
         collector = "Parallel";
         generation = GCLOG_BRACKET_YOUNG;

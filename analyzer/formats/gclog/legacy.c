@@ -125,7 +125,9 @@ static bool open_pause(struct gclog_parser *parser, struct scan *text)
     }
     /* With CMSScavengeBeforeRemark, a young collection with the remark's title runs inside it. */
     bool is_on_same_line = open->line_number == parser->line_number && pause.kind == GCLOG_CYCLE;
-    if (open->depth > 0 && (is_on_same_line || (open->may_scavenge && pause.kind != GCLOG_FULL))) {
+    bool is_scavenge = open->may_scavenge && pause.kind != GCLOG_FULL && pause.cause[0] == '\0' &&
+                       strcmp(pause.name, "Initial Mark") != 0;
+    if (open->depth > 0 && (is_on_same_line || is_scavenge)) {
         open->may_scavenge = false;
         push_bracket(open, GCLOG_BRACKET_SCAVENGE);
         return true;
@@ -133,7 +135,7 @@ static bool open_pause(struct gclog_parser *parser, struct scan *text)
     gclog_abandon_open_pause(parser);
     pause.start_ns = gclog_clock_read(parser, parser->stamp);
     open->event = pause;
-    open->may_scavenge = false;
+    open->may_scavenge = scan_contains(parser->line, "(CMS Final Remark)");
     open->line_number = parser->line_number;
     scan_copy(parser->line, open->line_start, sizeof(open->line_start));
     push_bracket(open, GCLOG_BRACKET_EVENT);
@@ -195,7 +197,9 @@ static void read_concurrent_phase(struct gclog_parser *parser, struct scan text)
     } else {
         return;
     }
-    if (!scan_duration(&text, &phase.length_ns)) {
+    /* Before JDK 8, G1 gives seconds without a unit. */
+    if (!scan_duration(&text, &phase.length_ns) &&
+        !(scan_number(&text, NS_PER_SECOND, &phase.length_ns) && text.next == text.end)) {
         gclog_reject_line(parser);
         return;
     }
@@ -208,8 +212,9 @@ static void read_concurrent_phase(struct gclog_parser *parser, struct scan text)
 static bool read_flat_bracket(struct gclog_parser *parser, struct scan *text)
 {
     struct gclog_message message = {.text = *text, .is_legacy = true, .gc_id = GCLOG_UNKNOWN};
-    bool is_concurrent =
-        scan_word(&message.text, "GC concurrent-") || scan_word(&message.text, "CMS-concurrent-");
+    bool is_concurrent = scan_word(&message.text, "GC concurrent-") ||
+                         scan_word(&message.text, "CMS-concurrent-") ||
+                         scan_word(&message.text, "ASCMS-concurrent-");
     bool is_shenandoah = parser->open.depth == 0 &&
                          (scan_starts(*text, "Pause ") || scan_starts(*text, "Concurrent "));
 
@@ -262,7 +267,7 @@ static bool is_array_class(struct scan text)
 static void note_step_of_cms(struct gclog_parser *parser, struct scan text)
 {
     struct gclog_open_pause *open = &parser->open;
-    bool is_remark = scan_starts(text, "YG occupancy");
+    bool is_remark = open->event.kind != GCLOG_FULL && scan_starts(text, "YG occupancy");
 
     if (is_remark || scan_starts(text, "1 CMS-initial-mark")) {
         set_kind(&open->event, GCLOG_CYCLE, is_remark ? "Remark" : "Initial Mark");

@@ -26,6 +26,16 @@ static size_t drop_nuls(char *text, size_t size)
     return kept ? (size_t)(kept - text) : size;
 }
 
+/* Some tools end a line with a carriage return alone. */
+static void mend_line_breaks(char *text, size_t size)
+{
+    const char *end = text + size;
+
+    for (char *next = text; (next = memchr(next, '\r', (size_t)(end - next))); next++) {
+        *next = next + 1 < end && next[1] != '\n' ? '\n' : '\r';
+    }
+}
+
 /* Feeds whole lines. Of a line that is longer than a block, only the start is kept. */
 static bool feed_blocks(struct unwrapper *unwrapper, struct source *source, char *block,
                         struct error *error)
@@ -37,7 +47,10 @@ static bool feed_blocks(struct unwrapper *unwrapper, struct source *source, char
             return false;
         }
         count = drop_nuls(block + kept, count);
-        const char *newline = memrchr(block + kept, '\n', count);
+        /* The last block may have ended with a carriage return. */
+        char *fresh = block + kept - (kept > 0);
+        mend_line_breaks(fresh, (size_t)(block + kept + count - fresh));
+        const char *newline = memrchr(block, '\n', kept + count);
         size_t whole = newline ? (size_t)(newline - block) + 1 : 0;
         unwrapper_feed(unwrapper, block, whole);
         kept += count - whole;
