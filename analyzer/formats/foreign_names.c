@@ -11,8 +11,7 @@
 #define TYPE_CODES "ZBCSIJFD"
 
 enum {
-    MAX_NAME = 2048, /* a longer name is left as it is */
-    MAX_LINE_DIGITS = 9
+    MAX_NAME = 2048 /* a longer name is left as it is */
 };
 
 static bool is_one_of(char letter, const char *letters)
@@ -207,8 +206,9 @@ static char take_code_kind(char *text)
 static char *find_number(char *text, char mark, const char *ending)
 {
     char *at = strrchr(text, mark);
-    size_t digits = at ? strspn(at + 1, DIGITS) : 0;
-    bool is_found = digits > 0 && digits <= MAX_LINE_DIGITS && strcmp(at + 1 + digits, ending) == 0;
+    const char *number = at ? at + 1 + (at[1] == '-') : "";
+    size_t digits = strspn(number, DIGITS);
+    bool is_found = digits > 0 && strcmp(number + digits, ending) == 0;
     return is_found && memchr(text, '.', (size_t)(at - text)) && at[-1] != ':' ? at : NULL;
 }
 
@@ -226,7 +226,7 @@ static uint32_t take_line(struct model *model, char *text, struct function *func
         return 0;
     }
     char *rest;
-    uint32_t line = (uint32_t)strtoul(mark + 1, &rest, 10);
+    uint32_t line = foreign_line(strtoll(mark + 1, &rest, 10));
     if (*rest == ')' && open > text && open[-1] != ' ') {
         function->file = model_string_sized(model, open + 1, (size_t)(mark - open) - 1);
         *open = '\0';

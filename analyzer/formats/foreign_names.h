@@ -12,6 +12,12 @@ struct function foreign_function(struct model *model, struct function function);
  * "java/util/HashMap.put:612_[j]". Changes `text`. */
 uint32_t foreign_frame(struct model *model, char *text);
 
+/* The line, or 0 for none. Some tools write JFR's -1 as an unsigned number. */
+static inline uint32_t foreign_line(int64_t number)
+{
+    return number > 0 && number <= INT32_MAX ? (uint32_t)number : 0;
+}
+
 /* The length of the method descriptor that starts `text`, or 0. '|' may stand for ';'. */
 size_t foreign_descriptor_length(const char *text, size_t size);
 

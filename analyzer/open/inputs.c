@@ -42,7 +42,7 @@ static struct model *load_named_type(struct query *query, const struct operands 
     struct selection *selection = &query->selection;
     struct model *model =
         load_sample_type(operands->paths, operands->count, selection->sample_type, error);
-    if (!model && error->is_out_of_memory) {
+    if (!model && (error->is_out_of_memory || access(operands->paths[0], F_OK) == 0)) {
         return NULL;
     }
     if (model && model->has_wanted_type) {

@@ -132,6 +132,8 @@ def test_fractions_are_kept(tmp_path):
     "frame, name",
     [
         ("com/acme/Cart.total:10_[j]", "com.acme.Cart.total"),
+        ("com/acme/Cart.total:4294967295", "com.acme.Cart.total"),
+        ("com/acme/Cart.total:-1", "com.acme.Cart.total"),
         ("com.acme.Cart.total@7_[0]", "com.acme.Cart.total"),
         ("com/acme/Cart.total(Ljava/util/List|[I)J_[i]", "com.acme.Cart.total"),
         ("com/acme/Cart.total(La/B;La/C;)La/D;", "com.acme.Cart.total"),

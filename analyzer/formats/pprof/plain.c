@@ -101,11 +101,13 @@ static int64_t period_of(struct plain_file *file, const struct series *series)
     const Pprof__ValueType *period_type = file->profile->period_type;
     const Pprof__ValueType *type = file->profile->sample_type[series->value_column];
     if (!period_type || period_type->unit != type->unit ||
-        (period_type->type != type->type && series->unit != UNIT_BYTES)) {
+        (period_type->type != type->type && (series->unit != UNIT_BYTES || series->tlab))) {
         return 0;
     }
     int64_t period = saturated_product(file->profile->period, series->factor);
-    return period >= (series->unit == UNIT_COUNT ? 2 : MIN_PERIOD) ? period : 0;
+    return file->profile->period > 1 && (series->unit == UNIT_COUNT || period >= MIN_PERIOD)
+               ? period
+               : 0;
 }
 
 /* The value of one sample, for the events that do not say how many they have; or 0. */

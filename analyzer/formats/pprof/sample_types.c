@@ -35,6 +35,8 @@ static const struct known_type OTHER_NAMES[] = {
     {"mutex_duration", "mutex_count", NULL, EVENT_LOCK, TLAB_UNKNOWN},
     {"block_duration", "block_count", NULL, EVENT_LOCK, TLAB_UNKNOWN},
     {"exception", NULL, NULL, EVENT_EXCEPTION, TLAB_UNKNOWN},
+    /* Node.js */
+    {"space", "objects", NULL, EVENT_LIVE, TLAB_UNKNOWN},
     /* Datadog */
     {"cpu-time", NULL, "cpu-samples", EVENT_CPU, TLAB_UNKNOWN},
     {"wall-time", NULL, NULL, EVENT_WALL, TLAB_UNKNOWN},

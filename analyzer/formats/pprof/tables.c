@@ -120,8 +120,8 @@ static uint32_t make_location(struct pprof_tables *tables, const Pprof__Location
         struct function function =
             *model_function_at(model, look_up(tables, &tables->functions, line->function_id));
         function.binary = function.binary ? function.binary : binary;
-        tables->frames.items[i] = model_frame(model, model_function(model, function),
-                                              line->line > 0 ? (uint32_t)line->line : 0);
+        tables->frames.items[i] =
+            model_frame(model, model_function(model, function), foreign_line(line->line));
     }
     if (location->n_line == 1) {
         return tables->frames.items[0];
