@@ -1,5 +1,7 @@
 #include "analyzer/formats/weights.h"
 
+#include "base/units.h"
+
 #include <math.h>
 
 /* At 10 ms a sample, these are 100 s in one stack, and 28 hours in all. */
@@ -21,7 +23,11 @@ void weights_add(struct weights *weights, double value)
     if (!(value > 0)) {
         return;
     }
-    weights->count++;
+    if (weights->count++ == 0 || value < weights->smallest) {
+        weights->smallest = value;
+        weights->smallest_count = 0;
+    }
+    weights->smallest_count += value == weights->smallest;
     weights->small_count += value < MAX_SMALL_COUNT;
     weights->total += value;
     weights->largest = fmax(weights->largest, value);
@@ -31,6 +37,17 @@ void weights_add(struct weights *weights, double value)
         weights->divisor = rest;
         rest = remainder;
     }
+}
+
+/* Times that are measured in whole milliseconds are multiples of one, whatever the samples were. If
+ * it is the sampling interval, many stacks have just one. */
+static bool may_be_resolution(const struct weights *weights)
+{
+    int64_t divisor = weights->divisor;
+    bool is_unit =
+        divisor == NS_PER_MICROSECOND || divisor == NS_PER_MILLISECOND || divisor == NS_PER_SECOND;
+    return is_unit && (weights->smallest != (double)divisor ||
+                       weights->smallest_count * SMALL_SHARE < weights->count);
 }
 
 int64_t weights_per_sample(const struct weights *weights, bool may_be_counts)
@@ -48,6 +65,7 @@ int64_t weights_per_sample(const struct weights *weights, bool may_be_counts)
     is_common |= divisor >= MIN_LONE_DIVISOR && weights->largest > divisor;
     /* Sizes are multiples of 8 bytes, whatever the samples were. */
     is_common &= divisor >= MIN_LONE_DIVISOR || (may_be_counts && weights->divisor % 8 != 0);
+    is_common &= !may_be_resolution(weights);
     return is_common && weights->total / divisor <= MAX_MEAN_MULTIPLE * (double)weights->count
                ? weights->divisor
                : 0;

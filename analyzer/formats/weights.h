@@ -13,7 +13,9 @@ struct weights {
     size_t small_count; /* those that may well be counts of samples */
     double total;
     double largest;
-    int64_t divisor; /* the greatest that they have in common */
+    double smallest;
+    size_t smallest_count; /* how often that occurs */
+    int64_t divisor;       /* the greatest that they have in common */
     bool has_fractions;
 };
 

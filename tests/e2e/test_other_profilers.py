@@ -56,6 +56,8 @@ def plain_pprof(path, types, samples, period=None):
         (810 * MS, 190 * MS, 100, True),
         (51 << 19, 49 << 19, 100, False),
         (510_123_457, 490_000_001, None, False),
+        (561 * MS, 440 * MS, None, False),
+        (99 * MS, 1 * MS, 100, True),
         (510_008, 490_016, None, False),
         (510.5, 400.25, None, False),
     ],
@@ -217,3 +219,12 @@ def test_a_heap_profiles_samples_follow_from_its_period(tmp_path):
     types, period = "inuse_objects/count inuse_space/bytes", ("space", "bytes", 1 << 19)
     path = plain_pprof(tmp_path / "heap", types, samples, period)
     assert analyzer.query("top", path)["samples"] == 5
+
+
+def test_functions_without_ids_go_by_their_position(tmp_path):
+    path = plain_pprof(tmp_path / "cpu", "cpu/nanoseconds", {"f": [3], "g": [4]})
+    profile = schema.message("Profile").FromString(path.read_bytes())
+    for function in profile.function:
+        function.id = 0
+    path.write_bytes(profile.SerializeToString())
+    assert selves(path) == {"f": 3, "g": 4}

@@ -148,7 +148,9 @@ void pprof_tables_add(struct pprof_tables *tables, const Pprof__Profile *batch)
     }
     for (size_t i = 0; i < batch->n_function; i++) {
         uint32_t function = make_function(tables, batch->function[i]);
-        model->failed |= !id_map_set(&tables->functions, batch->function[i]->id, function);
+        /* Early versions of Pyroscope for .NET leave out the ids, and mean the position. */
+        uint64_t id = batch->function[i]->id ? batch->function[i]->id : i + 1;
+        model->failed |= !id_map_set(&tables->functions, id, function);
     }
     for (size_t i = 0; i < batch->n_location; i++) {
         uint32_t location = make_location(tables, batch->location[i]);
