@@ -208,7 +208,7 @@ static char *find_number(char *text, char mark, const char *ending)
     char *at = strrchr(text, mark);
     const char *number = at ? at + 1 + (at[1] == '-') : "";
     size_t digits = strspn(number, DIGITS);
-    bool is_found = digits > 0 && strcmp(number + digits, ending) == 0;
+    bool is_found = at && digits > 0 && strcmp(number + digits, ending) == 0;
     return is_found && memchr(text, '.', (size_t)(at - text)) && at[-1] != ':' ? at : NULL;
 }
 

@@ -9,7 +9,7 @@ OBJECT, INT, LONG = 2, 10, 11
 
 
 class Dump:
-    """Writes HPROF. The id of a text is its number, and that of an object its address."""
+    """Writes HPROF. A text's id is its number, and an object's its address."""
 
     def __init__(self, id_size):
         self.id_size = id_size

@@ -56,7 +56,7 @@ def plain_pprof(path, types, samples, period=None):
         (810 * MS, 190 * MS, 100, True),
         (51 << 19, 49 << 19, 100, False),
         (510_123_457, 490_000_001, None, False),
-        (561 * MS, 440 * MS, None, False),
+        (563 * MS, 440 * MS, None, False),
         (99 * MS, 1 * MS, 100, True),
         (510_008, 490_016, None, False),
         (510.5, 400.25, None, False),
