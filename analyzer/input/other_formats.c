@@ -48,8 +48,19 @@ static const struct {
     {MARK("7z\xbc\xaf\x27\x1c"), 0, COMPRESSED("7-Zip")},
 };
 
+/* The head is followed by a zero byte. */
+static bool is_json_array(struct bytes head)
+{
+    const char *text = (const char *)head.data;
+    return text[0] == '[' && text[1 + strspn(text + 1, " \t\r\n")] == '{';
+}
+
 const char *other_format_of(struct bytes head)
 {
+    if (is_json_array(head)) {
+        return "it is a JSON array; if that holds the lines of a GC log, give them one to a line, "
+               "as jq -c '.[]' does";
+    }
     for (size_t i = 0; i < COUNT_OF(OTHER_FORMATS); i++) {
         size_t reach = OTHER_FORMATS[i].reach + OTHER_FORMATS[i].size;
         if (memmem(head.data, reach < head.size ? reach : head.size, OTHER_FORMATS[i].mark,

@@ -4,7 +4,7 @@
 
 #include "analyzer/input/source.h"
 
-/* If the start of a file is of such a format: what it is and what to do, for an error. Or NULL. */
+/* If a source's head is of such a format: what it is and what to do, for an error. Or NULL. */
 const char *other_format_of(struct bytes head);
 
 #endif

@@ -139,6 +139,7 @@ def test_a_zip_that_expands_too_far_is_refused(tmp_path):
     [
         ('<?xml version="1.0" ?>\n<verbosegc version="1">\n', "OpenJ9"),
         ("\0\x12portable heap dump\0\0\0\6", "PHD"),
+        ('[\n  {"log": "[1.0s][info][gc] Using G1"}]', "JSON array"),
         ("heap profile: 1: 8 [1: 8] @ heap/1048576\n", "legacy pprof"),
     ],
 )
@@ -212,6 +213,10 @@ INCOMPLETE = {
     "safepoints alone": [
         '[3.000s][info][safepoint] Safepoint "G1CollectFull", Time since last: 1 ns, '
         "Reaching safepoint: 2 ns, At safepoint: 9 ns, Total: 2500000000 ns"
+    ],
+    "the heap alone": [
+        "[0.010s][info][gc] Using G1",
+        "[1.000s][info][gc,heap] GC(0) Eden regions: 6->0(6)",
     ],
     "ZGC's cycles alone": [
         "[0.010s][info][gc] Using The Z Garbage Collector",

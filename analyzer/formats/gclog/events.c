@@ -89,6 +89,9 @@ void gclog_add_safepoint(struct gclog_parser *parser, const struct gclog_event *
         parser->is_holding && safepoint->length_ns + GCLOG_STAMP_ERROR_NS >= pause->length_ns &&
         safepoint->start_ns <= pause->start_ns + pause->length_ns + GCLOG_STAMP_ERROR_NS;
 
+    parser->summary.collecting_safepoint_count += strstr(safepoint->name, "Collect") ||
+                                                  strstr(safepoint->name, "GC") ||
+                                                  strstr(safepoint->name, "Mark");
     if (was_for_pause) {
         pause->time_to_safepoint_ns = safepoint->time_to_safepoint_ns;
     }

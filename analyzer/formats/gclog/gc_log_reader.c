@@ -123,14 +123,14 @@ static const char *why_no_pauses(const struct gclog_summary *summary)
     if (summary->pause_count > 0 || summary->unparsed_count > 0) {
         return NULL;
     }
-    if (summary->cycle_count > 0 || (summary->collector && strcmp(summary->collector, "ZGC") == 0 &&
-                                     summary->first_gc_id != GCLOG_UNKNOWN)) {
+    if (summary->cycle_count > 0) {
         return "has ZGC's cycles but not its pauses. Log with -Xlog:gc*";
     }
-    bool has_only_safepoints = !summary->collector && summary->first_gc_id == GCLOG_UNKNOWN;
-    return has_only_safepoints ? "has safepoints, but does not log collections. Log with "
-                                 "-Xlog:gc*,safepoint, or with -XX:+PrintGCDetails on JDK 8"
-                               : NULL;
+    bool has_never_run = summary->collector && summary->first_gc_id == GCLOG_UNKNOWN &&
+                         summary->collecting_safepoint_count == 0;
+    return has_never_run ? NULL
+                         : "does not log the collector's pauses. Log with -Xlog:gc*,safepoint, or "
+                           "with -XX:+PrintGCDetails on JDK 8";
 }
 
 /* Beside a recording that has the pauses, what the log lacks is not missed. */

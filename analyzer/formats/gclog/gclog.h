@@ -75,6 +75,7 @@ struct gclog_summary {
     int64_t max_heap_bytes;
     int64_t region_bytes;
     size_t pause_count;
+    size_t collecting_safepoint_count; /* those whose operation is a collector's */
     size_t unparsed_count;
     size_t event_count; /* pauses, phases and safepoints */
     size_t cycle_count; /* ZGC's */

@@ -33,6 +33,7 @@ struct message {
 };
 
 /* Under keys that we do not know, the longest text is taken for the message. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_JSON_DEPTH
 static void find_message(json_t *object, int depth, struct message *best)
 {
     const char *key;
@@ -52,6 +53,7 @@ static void find_message(json_t *object, int depth, struct message *best)
 }
 
 /* A service may wrap what another has wrapped already. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_JSON_DEPTH
 static void feed_line(struct unwrapper *unwrapper, struct scan line, int depth)
 {
     json_error_t error = {0};

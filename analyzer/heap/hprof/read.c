@@ -1,4 +1,5 @@
 #include "analyzer/heap/hprof/read.h"
+#include "analyzer/input/other_formats.h"
 
 #include "analyzer/heap/hprof/contents.h"
 #include "analyzer/heap/hprof/draft.h"
@@ -135,7 +136,9 @@ bool hprof_read(struct heap_dump *dump, struct source *source, struct error *err
 {
     *dump = (struct heap_dump){0};
     if (!hprof_recognizes(source_head(source))) {
-        return error_set(error, source_path(source), "not a heap dump in HPROF format");
+        const char *other = other_format_of(source_head(source));
+        return error_set(error, source_path(source), "%s",
+                         other ? other : "not a heap dump in HPROF format");
     }
     struct draft draft = {.dump = dump};
     bool is_read =
