@@ -37,6 +37,15 @@ class Statement:
 class Body:
     statements: list[Statement] = field(default_factory=list)
     is_edited: bool = False
+    needed_this: bool = False  # before any edit
+
+    def lambdas(self) -> list["Body"]:
+        return [s.body for s in self.statements if s.body and s.kind == "lambda"]
+
+    def needs_this(self) -> bool:
+        """Outside static code, the maker of such a lambda must pass it `this`."""
+        has_class = any(statement.kind == "class" for statement in self.statements)
+        return has_class or any(body.needs_this() for body in self.lambdas())
 
     def with_nested(self) -> Iterator["Body"]:
         yield self
@@ -57,6 +66,8 @@ class Program:
         self.methods = {f"m{i}": self._body(chance, 0) for i in range(METHOD_COUNT)}
         self.calls = {name: 1 for name in self.methods}
         self.head: list[str] = []
+        for body in self.bodies():
+            body.needed_this = body.needs_this()
 
     def _number(self) -> int:
         self._last_number += 1
@@ -120,11 +131,19 @@ class Program:
         body.statements.insert(chance.randint(0, len(body.statements)), added)
         return added.number
 
-    def _write(self, body: Body, lines: list[str], sites: dict[int, Site]) -> None:
+    def _write(
+        self,
+        body: Body,
+        lines: list[str],
+        sites: dict[int, Site],
+        is_static: bool = True,
+    ) -> None:
+        passes_more = any(b.needs_this() != b.needed_this for b in body.lambdas())
+        is_edited = body.is_edited or (passes_more and not is_static)
         for each in body.statements:
             if each.body:
                 lines += OPENINGS[each.kind]
-                self._write(each.body, lines, sites)
+                self._write(each.body, lines, sites, is_static and each.kind != "class")
                 lines += CLOSINGS[each.kind]
             elif each.kind == "local":
                 name = f"{each.text}{each.number}"
@@ -132,7 +151,7 @@ class Program:
             else:
                 lines.append(each.text or f"sink = new byte[{each.size}];")
                 if each.number:
-                    sites[each.number] = Site(len(lines), body.is_edited)
+                    sites[each.number] = Site(len(lines), is_edited)
 
     def source(self) -> tuple[str, dict[int, Site]]:
         """The text, and the sites by their identity. For each method there is also a
