@@ -58,7 +58,7 @@ static void offer(struct settler *settler, int which, uint32_t string)
         bool is_taken = interner_find(&settler->paired_classes[SIDE_AFTER], text, length) != NO_ID;
         struct loose_name name = {family, text, string, which, is_taken};
         settler->arena->failed |= !ARRAY_APPEND(&settler->loose, name);
-    } else if (family != text && which == SIDE_BEFORE) {
+    } else if (family != text && which == SIDE_BEFORE && paired < settler->later_names.count) {
         rename_string(settler->renamed[which], string,
                       arena_format(settler->arena, "%s%s", settler->later_names.items[paired],
                                    text + length));

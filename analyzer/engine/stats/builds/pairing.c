@@ -120,7 +120,8 @@ static void gather_families(struct pairer *pairer, enum side which)
 static void find_other_lines(struct pairer *pairer)
 {
     struct key_index lines[SIDE_COUNT] = {{0}};
-    for (int pass = 0; pass < 2 * SIDE_COUNT && !pairer->arena->failed; pass++) {
+    for (int pass = 0; pass < 2 * SIDE_COUNT && pairer->families.items && !pairer->arena->failed;
+         pass++) {
         int which = pass % SIDE_COUNT;
         const struct paired_side *side = &pairer->sides[which];
         for (uint32_t id = 0; id < side->model->frames.keys.count; id++) {
