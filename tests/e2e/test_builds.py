@@ -103,6 +103,18 @@ def test_neighbours_that_one_build_runs_in_turn_stay_apart(folder):
     }
 
 
+@pytest.mark.parametrize("samples, expected", [(1, None), (9, True)])
+def test_a_changed_signature_is_told_from_a_rare_overload(folder, samples, expected):
+    paths = []
+    for number, signature in enumerate(["(I)V", "(IJ)V"]):
+        build = Build({"a.A.put": (5 + number, "copy", f"new {number}")})
+        stack = f"a.A.put:{5 + number}"
+        build.series("alloc", range(samples), stack, MEGABYTE)
+        build.head.function[0].signature = build._string(signature)
+        paths.append(build.write(folder / f"{number}.pb.gz"))
+    assert changes(*paths)["a.A.put:6"][2] is expected
+
+
 def test_history_follows_a_renumbered_lambda(folder):
     write_pair(folder, OLD, NEW)
     for _ in "from the files", "from the cache":

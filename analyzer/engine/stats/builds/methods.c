@@ -55,6 +55,23 @@ const char *name_without_numbers(const char *name, struct arena *arena)
     return plain ? plain : name;
 }
 
+/* Whether two with different code may be one method. Without enough evidence they could be
+ * neighbours, each of which had samples on one side only. Constructors even share their first
+ * lines, which set the fields. */
+static bool may_be_edited(const struct method_facts *before, const struct method_facts *after,
+                          bool is_in_place, bool is_similar)
+{
+    bool is_same_name = strcmp(before->name, after->name) == 0;
+    bool are_frequent = before->is_frequent && after->is_frequent;
+    if (before->has_stayed && (!is_in_place || !is_same_name || strchr(before->name, '<'))) {
+        return false;
+    }
+    if (is_in_place && has_numbers(before->name) && !strchr(before->name, '<')) {
+        return is_same_name || before->is_frequent || after->is_frequent;
+    }
+    return are_frequent && is_similar;
+}
+
 /* Its score is 0 if the two cannot be one method. */
 static struct candidate weigh(const struct method_facts *before, const struct method_facts *after)
 {
@@ -67,10 +84,9 @@ static struct candidate weigh(const struct method_facts *before, const struct me
     double similarity =
         is_same_code || is_declared ? 1 : lines_similarity(before->code, after->code);
     bool is_in_place = distance == 0 && (is_same_signature || similarity >= MIN_SIMILARITY);
-    /* Without more evidence they may be neighbours, each of which had samples on one side only. */
-    bool is_possible = before->has_stayed ? is_in_place && (is_same_code || is_same_name)
-                                          : is_in_place || is_same_code ||
-                                                (are_frequent && similarity >= MIN_SIMILARITY);
+    bool is_possible =
+        is_same_code ? is_in_place || !before->has_stayed
+                     : may_be_edited(before, after, is_in_place, similarity >= MIN_SIMILARITY);
     if (!is_declared && !is_possible) {
         return (struct candidate){0};
     }
