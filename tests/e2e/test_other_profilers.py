@@ -78,7 +78,8 @@ def test_an_unknown_error_is_said_in_words_and_passes_no_check(tmp_path):
         text = analyzer.run(*command).stdout
         assert "an unknown number of samples" in text and "inf%" not in text
     check = ["check", path, "--baseline", path, "--max", "cpu=+10%", "--per", "1"]
-    assert "inconclusive" in analyzer.run(*check, "--json", exit_code=None).stdout
+    text = analyzer.run(*check, exit_code=4).stdout
+    assert "cannot be judged" in text and "inf%" not in text
 
 
 def noisy_recording(path, seed):

@@ -236,6 +236,9 @@ static void add_notes(const struct runs *runs, const struct rule *rule,
 {
     if (isnan(outcome->after.value) || isnan(outcome->limit)) {
         note_missing_figure(runs, rule, outcome, result);
+    } else if (isinf(outcome->margin)) {
+        result_note(result, "%s cannot be judged, as an input's sampling error is not known.",
+                    rule->text);
     } else if (outcome->verdict == VERDICT_INCONCLUSIVE && may_lack_data(runs, rule)) {
         result_note(result, "%s cannot pass, as pauses may be missing from the GC log.",
                     rule->text);
