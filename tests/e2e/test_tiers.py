@@ -13,6 +13,7 @@ APP = "testapps.Tiers"
 def commands(*lines):
     # With -Xbatch a method waits for its compiler, so a busy machine changes nothing.
     quiet = ["-Xbatch", "-XX:CompileCommand=quiet"]
+    lines += (f"compileonly,{APP}::*",)
     return quiet + [f"-XX:CompileCommand={line}" for line in lines]
 
 
