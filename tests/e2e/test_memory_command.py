@@ -28,7 +28,12 @@ def record(path, seconds=60, limit=None, every=1, more=None, facts=None, **rises
     """Each of `rises` gives, for a time, a part's megabytes above STEADY. The parts
     are read in one second of `every`."""
     recording = synthetic.Recording(seconds, **(facts or {"pid": 42}))
-    for time in range(1, seconds + 1):
+    add_levels(recording, limit, every, more, rises)
+    return recording.write(path)
+
+
+def add_levels(recording, limit, every, more, rises):
+    for time in range(1, recording.seconds + 1):
         parts = {
             name: round((size + rises.get(name, lambda _: 0)(time)) * MB)
             for name, size in STEADY.items()
@@ -42,7 +47,6 @@ def record(path, seconds=60, limit=None, every=1, more=None, facts=None, **rises
             levels["cgroup.memory_limit_bytes"] = limit * MB
             levels["cgroup.memory_bytes"] = resident + 50 * MB
         recording.gauges(time, levels, {})
-    return recording.write(path)
 
 
 def finding_of(path):
@@ -92,6 +96,39 @@ def test_the_finding_says_when_the_limit_is_reached(path):
     assert summary["resident_bytes"] == summary["peak_resident_bytes"] == 470 * MB
 
 
+def test_parts_that_grow_at_once_are_all_named_and_add_up(path):
+    record(path, limit=1000, malloc=lambda t: t, direct_buffers=lambda t: 3 * t)
+    finding = finding_of(path)
+    assert finding["title"].endswith(": direct buffers; malloc in use")
+    assert "Together that is 4.00 MB/s" in finding["evidence"]
+    answer = analyzer.query("memory", path)
+    assert answer["growing"] == "direct buffers"
+    assert answer["time_to_limit_ns"] == (1000 - 590 - 50) // 4 * SECOND
+
+
+@pytest.mark.parametrize("fastest", range(3))
+def test_each_part_gets_a_line_of_its_own_memory(path, fastest):
+    """The fastest line has blocks that it never touched, as a Deflater does."""
+    sites = [
+        ("a.App.buffer:1;java.nio.DirectByteBuffer.<init>;allocate", "malloc"),
+        ("a.App.compress:2;deflateInit2_", "malloc"),
+        ("a.App.map:3;reserve", "mmap"),
+    ]
+    recording = synthetic.Recording(60)
+    rises = dict.fromkeys(["direct_buffers", "malloc", "mmap"], lambda t: 2 * t)
+    add_levels(recording, None, 1, None, rises)
+    for time in range(1, 61):
+        megabytes = {site: 2 * time for site in sites} | {sites[fastest]: 5 * time}
+        recording.native_snapshot(time, megabytes)
+    finding = finding_of(recording.write(path))
+    assert finding["title"].split(": ")[1].split("; ") == [
+        "direct buffers, at a.App.buffer:1",
+        "malloc in use, at a.App.compress:2",
+        "anonymous mmap, at a.App.map:3",
+    ]
+    assert finding["evidence"].count("Not all of that is resident") == 1
+
+
 def test_a_pid_that_is_no_number_stays_out_of_the_command(path):
     record(path, facts={"pid": "1; echo"}, malloc=lambda t: 2 * t)
     assert finding_of(path)["command"].endswith("--pid PID")
@@ -126,6 +163,7 @@ HEALTHY = {
     "one step": {"direct_buffers": lambda t: 500 * (t > 50)},
     "sawtooth": {"direct_buffers": lambda t: 20 * ((t - 1) % 20)},
     "given back": {"malloc": lambda t: 10 * t if t < 58 else 400},
+    "freed": {"malloc": lambda t: 600 - 10 * t, "malloc_free": lambda t: 10 * t},
     "warm-up": {
         "code_cache": lambda t: t / 2,
         "metaspace": lambda t: 2 * t,

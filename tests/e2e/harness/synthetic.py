@@ -32,6 +32,7 @@ KINDS = {
     "lock": (4, "contentions", "delay"),
     "live": (5, "inuse_objects", "inuse_space"),  # as a closed file repeats it
 }
+NATIVE_IN_USE = 8
 PAUSE_KINDS = {"young": 1, "full": 2, "cycle": 3}
 JAVA, NATIVE, MARKER = 1, 2, 4
 MORE, CLOSED = 1, 2
@@ -154,17 +155,29 @@ class Recording:
 
     def snapshot(self, time: float, megabytes: dict[str, int]) -> None:
         """What each stack holds, in objects that are 2 s old."""
+        self._snapshot(time, {(stack, ""): size for stack, size in megabytes.items()})
+
+    def native_snapshot(self, time: float, sites: dict[tuple[str, str], int]) -> None:
+        """The megabytes that each stack has from "malloc" or from "mmap"."""
+        self._snapshot(time, sites).kind = NATIVE_IN_USE
+
+    def _snapshot(self, time: float, megabytes: dict[tuple[str, str], int]) -> Any:
         snapshot = self._batch(time).live_snapshot.add()
         snapshot.time_ns = round(time * SECOND)
-        for stack, size in megabytes.items():
-            number, is_new = self._id("site", stack)
+        for (stack, class_name), size in megabytes.items():
+            number, is_new = self._id("site", (stack, class_name))
             if is_new:
-                self.head.live_site.add(id=number, location_id=self._locations(stack))
+                self.head.live_site.add(
+                    id=number,
+                    location_id=self._locations(stack),
+                    class_name=self._string(class_name),
+                )
             snapshot.site_id.append(number)
             snapshot.objects.append(size * 1000)
             snapshot.bytes.append(size * 10**6)
             snapshot.samples.append(size * 2)
             snapshot.mean_age_ms.append(2000)
+        return snapshot
 
     def lose(self, time: float, reason: str, count: int) -> None:
         gauges = self._batch(time).gauges.add()

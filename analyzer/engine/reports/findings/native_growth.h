@@ -5,8 +5,8 @@
 #include "analyzer/engine/reports/findings/finding.h"
 #include "analyzer/engine/reports/memory/leak.h"
 
-/* For a leak that was found. */
+/* For at least one leak. */
 struct finding native_growth_finding(const struct view *view, const struct memory_levels *levels,
-                                     const struct leak *leak, struct arena *arena);
+                                     const struct leaks *leaks, struct arena *arena);
 
 #endif

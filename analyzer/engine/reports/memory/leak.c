@@ -31,6 +31,11 @@ static double rise_since(struct level level, int64_t start_ns)
     return fmax(0, level_rise(level_since(level, start_ns)));
 }
 
+static double fall_since(struct level level, int64_t start_ns)
+{
+    return fmax(0, -level_rise(level_since(level, start_ns)));
+}
+
 static double least_rise(const struct memory_levels *levels, const struct suspect *suspect,
                          int64_t start_ns)
 {
@@ -40,6 +45,11 @@ static double least_rise(const struct memory_levels *levels, const struct suspec
                    suspect->per_code_cache * rise_since(levels->parts[PART_CODE_CACHE], start_ns) +
                    suspect->per_metaspace * rise_since(levels->parts[PART_METASPACE], start_ns) +
                    suspect->per_heap * heap_rise;
+    /* Blocks that are freed only move into this part, and the process does not grow by them. */
+    if (suspect->part == PART_MALLOC_FREE) {
+        bytes += fall_since(levels->parts[PART_MALLOC], start_ns) +
+                 fall_since(levels->parts[PART_DIRECT_BUFFERS], start_ns);
+    }
     /* The rest also grows as committed pages are touched, and with the parts that are not known. */
     if (suspect->part == PART_UNEXPLAINED && levels->parts_are_committed) {
         bytes += level_peak(levels->parts[PART_HEAP]); /* NAN if unknown, which no rise reaches */
@@ -72,7 +82,8 @@ static bool keeps_growing(struct level whole, struct level stretch, double least
            level_last(stretch) - level_peak(level_until(whole, middle_ns)) >= MIN_LATE_SHARE * rise;
 }
 
-static struct leak judge(const struct memory_levels *levels, const struct suspect *suspect)
+static bool judge(const struct memory_levels *levels, const struct suspect *suspect,
+                  struct leak *leak)
 {
     struct level whole = levels->parts[suspect->part];
     for (int i = 0; i < STRETCH_COUNT && whole.count > 0; i++) {
@@ -82,10 +93,11 @@ static struct leak judge(const struct memory_levels *levels, const struct suspec
         double rate = level_bytes_per_second(stretch);
         if (stretch.count >= MIN_READINGS && rate > 0 &&
             keeps_growing(whole, stretch, least_rise(levels, suspect, start_ns))) {
-            return (struct leak){true, suspect->part, stretch, rate, NAN};
+            *leak = (struct leak){suspect->part, stretch, rate};
+            return true;
         }
     }
-    return (struct leak){.time_left_ns = NAN};
+    return false;
 }
 
 static double room_left(const struct memory_levels *levels)
@@ -97,18 +109,25 @@ static double room_left(const struct memory_levels *levels)
     return used > levels->limit_bytes ? 0 : levels->limit_bytes - used;
 }
 
-struct leak leak_find(const struct memory_levels *levels)
+static int compare_leaks(const void *left_item, const void *right_item)
 {
-    struct leak worst = {.time_left_ns = NAN};
+    const struct leak *left = left_item;
+    const struct leak *right = right_item;
+    int order = COMPARE(level_rise(right->level), level_rise(left->level));
+    return order ? order : COMPARE(left->part, right->part);
+}
+
+struct leaks leaks_find(const struct memory_levels *levels)
+{
+    struct leaks leaks = {.time_left_ns = NAN};
     for (size_t i = 0; i < COUNT_OF(SUSPECTS); i++) {
-        struct leak leak = judge(levels, &SUSPECTS[i]);
-        if (leak.is_found &&
-            (!worst.is_found || level_rise(leak.level) > level_rise(worst.level))) {
-            worst = leak;
-            worst.time_left_ns = round(room_left(levels) / leak.bytes_per_second) * NS_PER_SECOND;
+        if (judge(levels, &SUSPECTS[i], &leaks.items[leaks.count])) {
+            leaks.bytes_per_second += leaks.items[leaks.count++].bytes_per_second;
+            leaks.time_left_ns = round(room_left(levels) / leaks.bytes_per_second) * NS_PER_SECOND;
         }
     }
-    return worst;
+    array_sort(leaks.items, leaks.count, sizeof *leaks.items, compare_leaks);
+    return leaks;
 }
 
 bool leak_can_be_found(const struct memory_levels *levels)
@@ -137,13 +156,13 @@ static const char *rough_time_text(double seconds, struct arena *arena)
     return "at any moment";
 }
 
-static const char *limit_text(const struct leak *leak, const struct memory_levels *levels,
+static const char *limit_text(const struct leaks *leaks, const struct memory_levels *levels,
                               struct arena *arena)
 {
-    if (isnan(leak->time_left_ns)) {
+    if (isnan(leaks->time_left_ns)) {
         return "The input does not give a limit.";
     }
-    const char *when = rough_time_text(leak->time_left_ns / NS_PER_SECOND, arena);
+    const char *when = rough_time_text(leaks->time_left_ns / NS_PER_SECOND, arena);
     if (isnan(levels->limit_bytes)) {
         return arena_format(arena,
                             "There is no cgroup limit. At that rate the host's available %s would "
@@ -170,17 +189,32 @@ static const char *tracking_text(const struct leak *leak, const struct memory_le
         most = rise > rise_since(*most, start_ns) ? &levels->categories[i] : most;
     }
     if (2 * tracked_rise < level_rise(leak->level)) {
-        return " Native Memory Tracking does not see this growth, so a native library causes it.";
+        return arena_format(arena,
+                            " Native Memory Tracking does not see the growth of '%s', so a native "
+                            "library causes it.",
+                            leak->level.name);
     }
     return arena_format(arena, " In Native Memory Tracking, '%s' grew most, by %s.", most->name,
                         size_text(rise_since(*most, start_ns)).text);
 }
 
-const char *leak_text(const struct leak *leak, const struct memory_levels *levels,
-                      struct arena *arena)
+const char *leaks_text(const struct leaks *leaks, const struct memory_levels *levels,
+                       struct arena *arena)
 {
-    return arena_format(
-        arena, "It grew from %s to %s, at %s/s. %s%s", size_text(level_first(leak->level)).text,
-        size_text(level_last(leak->level)).text, size_text(leak->bytes_per_second).text,
-        limit_text(leak, levels, arena), tracking_text(leak, levels, arena));
+    const char *sizes = "";
+    const char *tracking = "";
+    for (size_t i = 0; i < leaks->count; i++) {
+        const struct leak *leak = &leaks->items[i];
+        sizes = arena_format(
+            arena, "%s%s grew from %s to %s, at %s/s. ", sizes,
+            leaks->count > 1 ? arena_format(arena, "'%s'", leak->level.name) : "It",
+            size_text(level_first(leak->level)).text, size_text(level_last(leak->level)).text,
+            size_text(leak->bytes_per_second).text);
+        tracking = arena_format(arena, "%s%s", tracking, tracking_text(leak, levels, arena));
+    }
+    if (leaks->count > 1) {
+        sizes = arena_format(arena, "%sTogether that is %s/s. ", sizes,
+                             size_text(leaks->bytes_per_second).text);
+    }
+    return arena_format(arena, "%s%s%s", sizes, limit_text(leaks, levels, arena), tracking);
 }

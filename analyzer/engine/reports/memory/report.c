@@ -144,10 +144,10 @@ static void add_headline(const struct view *view, const struct memory_levels *le
 static void add_verdict(const struct view *view, const struct memory_levels *levels,
                         struct table *record, struct result *result)
 {
-    struct leak leak = leak_find(levels);
+    struct leaks leaks = leaks_find(levels);
     const char *command = NULL;
-    if (leak.is_found) {
-        struct finding finding = native_growth_finding(view, levels, &leak, &result->arena);
+    if (leaks.count > 0) {
+        struct finding finding = native_growth_finding(view, levels, &leaks, &result->arena);
         command = finding_command(view, &finding, &result->arena);
         result_say(result, "%s", finding.title);
         result_say(result, "%s", finding.evidence);
@@ -157,9 +157,10 @@ static void add_verdict(const struct view *view, const struct memory_levels *lev
     } else if (levels->jvm_count > 0) {
         result_note(result, "There are too few readings to tell whether a part keeps growing.");
     }
-    record_text(record, (struct column){.key = "growing"}, leak.is_found ? leak.level.name : NULL);
+    record_text(record, (struct column){.key = "growing"},
+                leaks.count > 0 ? leaks.items[0].level.name : NULL);
     record_number(record, (struct column){"time_to_limit_ns", NULL, UNIT_NANOSECONDS, 0},
-                  leak.time_left_ns);
+                  leaks.time_left_ns);
     record_text(record, (struct column){.key = "command"}, command);
 }
 
@@ -196,6 +197,9 @@ static void add_notes(const struct view *view, const struct memory_levels *level
     } else if (parts[PART_MALLOC].count == 0) {
         result_note(result, "The process has a malloc that jvmprof does not know, whose memory is "
                             "in 'anonymous mmap'.");
+    } else if (parts[PART_MALLOC_FREE].count == 0) {
+        result_note(result, "'malloc in use' includes malloc's free memory. That is in so many "
+                            "pieces that counting it would hold up the program.");
     }
     if (parts[PART_HEAP].count > 0 && !levels->parts_are_committed &&
         2 * parts[PART_HEAP].count < levels->resident.count) {
