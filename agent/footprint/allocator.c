@@ -4,12 +4,16 @@
 #include <stddef.h>
 
 #include "agent/core/handler/clock.h"
+#include "agent/footprint/free_chunks.h"
 #include "agent/footprint/pace.h"
 
 #define MALLINFO_FIELDS 10
 #define MALLINFO_FREE_FIELD 8 /* fordblks */
 /* A walk of the free lists that took this long has held up the application, and is the last. */
 #define MAX_WALK_NS (50 * NS_PER_MILLISECOND)
+/* Each is a cache miss of up to half a microsecond, so a million would lock an arena for too long.
+ */
+#define MAX_WALKED_CHUNKS 50000
 
 /* Declared here, as glibc has had mallinfo2 only since 2.33, and deprecates mallinfo. */
 struct wide_mallinfo {
@@ -61,20 +65,24 @@ static int64_t walk_free_lists(void)
     return narrow_mallinfo != NULL ? (int64_t)narrow_mallinfo().fields[MALLINFO_FREE_FIELD] : -1;
 }
 
-int64_t allocator_glibc_free_bytes(int64_t now_ns, int64_t *age_ns)
+int64_t allocator_glibc_free_bytes(const struct glibc_blocks *blocks, int64_t now_ns,
+                                   int64_t *age_ns)
 {
     static struct pace pace = {.divisor = 2000, .burst_ns = 5 * NS_PER_MILLISECOND};
-    static int64_t free_bytes;
+    static int64_t free_bytes = -1;
     static int64_t read_ns;
     static int64_t walk_ns;
     if (walk_ns < MAX_WALK_NS && pace_allows(&pace, now_ns)) {
-        int64_t before_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
-        free_bytes = walk_free_lists();
-        walk_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) - before_ns;
-        read_ns = now_ns;
-        pace_spend(&pace, now_ns, walk_ns);
+        int64_t start_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
+        if (free_chunks_estimate(blocks) <= MAX_WALKED_CHUNKS) {
+            int64_t before_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
+            free_bytes = walk_free_lists();
+            walk_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) - before_ns;
+            read_ns = now_ns;
+        }
+        pace_spend(&pace, now_ns, clock_read(CLOCK_THREAD_CPUTIME_ID) - start_ns);
     }
-    *age_ns = now_ns - read_ns;
+    *age_ns = free_bytes >= 0 ? now_ns - read_ns : 0;
     return free_bytes;
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "agent/core/handler/clock.h"
+#include "agent/core/handler/fault.h"
 #include "agent/core/small_file.h"
 #include "agent/footprint/allocator.h"
 #include "agent/footprint/mappings.h"
@@ -113,7 +114,7 @@ static void split_malloc(const struct glibc_blocks *glibc, struct footprint *foo
     int64_t held = -1;
     if (allocator == ALLOCATOR_GLIBC) {
         int64_t age_ns = 0;
-        int64_t free_bytes = allocator_glibc_free_bytes(clock_now(), &age_ns);
+        int64_t free_bytes = allocator_glibc_free_bytes(glibc, clock_now(), &age_ns);
         footprint->malloc_free_age_ns = age_ns > 0 ? age_ns : -1;
         parts[PART_MALLOC] = glibc->arena_resident_bytes + glibc->large_resident_bytes;
         /* The pages of an arena that are not resident are taken to be free ones. */
@@ -159,9 +160,23 @@ static bool fit_parts(int64_t *parts, int64_t resident)
     return excess - cut <= resident / 8 + MAX_EXCESS_BYTES;
 }
 
+/*
+ * A page may be unmapped just before we read it. A library that has installed its handler over ours
+ * may take that fault for a crash.
+ */
+static bool can_survive_faults(void)
+{
+    if (!fault_handlers_are_first()) {
+        fault_handlers_return_to_front();
+    }
+    return fault_handlers_are_first();
+}
+
 /* Also reads the totals again, as close in time to the mappings as it can. */
 static void scan_mappings(struct totals *totals, int64_t now_ns)
 {
+    free(scan.sums.glibc.arenas.items);
+    scan.sums.glibc = (struct glibc_blocks){.lacks_arenas = false};
     has_all_ranges = true;
     ranges.count = 0;
     scan.has_metaspace = jvm_memory_list(add_range);
@@ -213,7 +228,7 @@ void footprint_read(JNIEnv *env, struct footprint *footprint)
     footprint->malloc_free_age_ns = -1;
     native_tracking_read(&footprint->tracking);
     int64_t now_ns = clock_now();
-    if (jvm_memory_is_known() && pace_allows(&pace, now_ns)) {
+    if (jvm_memory_is_known() && pace_allows(&pace, now_ns) && can_survive_faults()) {
         int64_t before_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
         has_parts = read_parts(env, footprint, &totals);
         pace_spend(&pace, now_ns, clock_read(CLOCK_THREAD_CPUTIME_ID) - before_ns);

@@ -20,11 +20,6 @@ struct heap_header {
     uintptr_t writable_size;
 };
 
-struct chunk_header {
-    uintptr_t previous_size;
-    uintptr_t size_and_flags;
-};
-
 struct search {
     uintptr_t at, end;
     unsigned char pages[MAX_LISTED_PAGES]; /* from where `at` was at first */
@@ -106,15 +101,26 @@ static void find_next(struct search *search)
     }
 }
 
+void glibc_blocks_add_arena(uintptr_t start, uintptr_t end, uintptr_t size,
+                            struct glibc_blocks *blocks)
+{
+    struct arena_range range = {start, end};
+    blocks->lacks_arenas |= !ARRAY_APPEND(&blocks->arenas, range);
+    blocks->arena_bytes += (int64_t)size;
+    blocks->arena_resident_bytes += pages_resident_bytes(start, end);
+}
+
 int64_t glibc_blocks_find(uintptr_t start, uintptr_t end, struct glibc_blocks *blocks)
 {
     struct search search = {.at = start, .end = end};
     for (find_next(&search); search.found_bytes > 0; find_next(&search)) {
-        int64_t resident = pages_resident_bytes(search.at, search.at + search.found_bytes);
-        blocks->arena_bytes += (int64_t)search.heap_size;
-        *(search.heap_size > 0 ? &blocks->arena_resident_bytes : &blocks->large_resident_bytes) +=
-            resident;
-        search.at += search.found_bytes;
+        uintptr_t found_end = search.at + search.found_bytes;
+        if (search.heap_size > 0) {
+            glibc_blocks_add_arena(search.at, found_end, search.heap_size, blocks);
+        } else {
+            blocks->large_resident_bytes += pages_resident_bytes(search.at, found_end);
+        }
+        search.at = found_end;
     }
     return search.passed_resident_bytes;
 }

@@ -113,8 +113,8 @@ static void add_mapping(struct scan *scan, const struct mapping *mapping)
     const char *name = mapping->name;
     struct mapping_sums *sums = scan->sums;
     if (strcmp(name, "[heap]") == 0 && scan->has_glibc_malloc) {
-        sums->glibc.arena_bytes += (int64_t)(mapping->end - mapping->start);
-        sums->glibc.arena_resident_bytes += pages_resident_bytes(mapping->start, mapping->end);
+        glibc_blocks_add_arena(mapping->start, mapping->end, mapping->end - mapping->start,
+                               &sums->glibc);
     } else if (starts_with(name, "[stack")) {
         sums->parts[PART_THREAD_STACKS] += pages_resident_bytes(mapping->start, mapping->end);
     } else if (name[0] == '\0' || strcmp(name, "[heap]") == 0 || starts_with(name, "[anon:") ||

@@ -127,6 +127,35 @@ def test_the_resident_size_is_the_kernels(newest_jdk, tmp_path):
     assert sum(last_parts(path).values()) == pytest.approx(resident, rel=0.02)
 
 
+def test_memory_that_vanishes_is_survived_under_a_later_handler(newest_jdk, tmp_path):
+    """The agent reads a mapping's pages, and the library would die of a fault there."""
+    path = tmp_path / "r.pb.gz"
+    flags = [*QUIET, "-Dleak.waits=true", "-Dleak.claims=true"]
+    program = "NativeLeak mmap 8 3000"
+    with jvm.start(newest_jdk, program, tmp_path, f"file={path}", flags) as java:
+        java.wait_for("ready")
+        waiting.until_grown(path)
+        java.send("")
+        java.wait_for("done")
+        java.finish()
+    assert len(Recording(path).series("memory.mmap_bytes")) >= 2
+
+
+def test_long_free_lists_are_not_walked(newest_jdk, tmp_path):
+    """Counting these 280,000 chunks would keep the program out of its arena."""
+    path = tmp_path / "r.pb.gz"
+    flags = [*QUIET, "-Dleak.waits=true"]
+    with jvm.start(newest_jdk, "NativeLeak crumbs 40 0", tmp_path, flags=flags) as java:
+        java.send("")
+        java.wait_for("done")
+        with jvm.attached(java, path):
+            waiting.until_grown(path)
+    parts = last_parts(path)
+    assert "malloc free" not in parts
+    assert parts["malloc in use"] > 80 * MEBIBYTE
+    assert "in so many pieces" in analyzer.run("memory", path).stdout
+
+
 def test_the_finding_names_the_part_and_the_line_after_an_attach(newest_jdk, tmp_path):
     path = tmp_path / "r.pb.gz"
     findings = []

@@ -20,13 +20,15 @@ import java.util.zip.Deflater;
  * Leaks memory outside the heap at an even pace, and touches all of it.
  *
  * <p>Usage: {@code NativeLeak KIND MEBIBYTES MILLIS [HOLD_MILLIS]}. The kinds are deflater, direct,
- * mapped, malloc, mmap, threads and classes, which report "leaked"; fragmented, which frees what
- * malloc cannot give back; and freed, which leaks nothing. All report "allocated". With {@code
- * -Dleak.waits=true} it prints "ready" and reads a line before it starts, and prints "done" and
- * reads another before it ends.
+ * mapped, malloc, mmap, threads and classes, which report "leaked"; fragmented and crumbs, which
+ * free large and small blocks that malloc cannot give back; and freed, which leaks nothing. All
+ * report "allocated". With {@code -Dleak.waits=true} it prints "ready" and reads a line before it
+ * starts, and prints "done" and reads another before it ends. With {@code -Dleak.claims=true} it
+ * also has a SIGSEGV handler of its own, and memory that is readable only now and then.
  */
 public final class NativeLeak {
   private static final int BLOCK_BYTES = 64 * 1024;
+  private static final int CRUMB_BYTES = 150; // too large for a fast bin
   private static final int PAGE_BYTES = 4096;
   private static final int STACK_BYTES = 512 * 1024;
   private static final int MAPPED_BYTES = 1024 * 1024;
@@ -58,19 +60,27 @@ public final class NativeLeak {
     Callable<Integer> step = stepOf(kind);
     long bytes = Long.parseLong(args[1]) << 20;
     double nanos = TimeUnit.MILLISECONDS.toNanos(Long.parseLong(args[2]));
+    boolean claimsFaults = Boolean.getBoolean("leak.claims");
+    if (claimsFaults) {
+      claimFaults();
+    }
     await("ready");
+    if (claimsFaults) {
+      startFlickering();
+    }
     long start = System.nanoTime();
     long allocated = 0;
     while (allocated < bytes) {
       allocated += step.call();
       LockSupport.parkNanos(start + (long) (nanos * allocated / bytes) - System.nanoTime());
     }
-    if (kind.equals("fragmented")) {
+    boolean fragments = kind.equals("fragmented") || kind.equals("crumbs");
+    if (fragments) {
       freeBetweenPins();
     }
     Thread.sleep(args.length > 3 ? Long.parseLong(args[3]) : 0);
     Report.put("allocated", allocated);
-    Report.put("leaked", kind.equals("freed") || kind.equals("fragmented") ? 0 : allocated);
+    Report.put("leaked", kind.equals("freed") || fragments ? 0 : allocated);
     await("done");
   }
 
@@ -93,6 +103,8 @@ public final class NativeLeak {
         return NativeLeak::leakClassLoader;
       case "fragmented":
         return () -> mallocAndPin(BLOCK_BYTES);
+      case "crumbs":
+        return () -> mallocAndPin(CRUMB_BYTES);
       case "freed":
         return NativeLeak::allocateAndFree;
       default:
@@ -208,6 +220,12 @@ public final class NativeLeak {
   private static native int mallocAndPin(int bytes);
 
   private static native void freeBetweenPins();
+
+  /** Installs a SIGSEGV handler that ends the process on a fault in the flickering memory. */
+  private static native void claimFaults();
+
+  /** Starts a thread that keeps changing whether that memory can be read. */
+  private static native void startFlickering();
 
   private static native void touchStack(int bytes);
 
