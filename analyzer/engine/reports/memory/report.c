@@ -204,9 +204,10 @@ static void add_notes(const struct view *view, const struct memory_levels *level
     if (parts[PART_HEAP].count > 0 && !levels->parts_are_committed &&
         2 * parts[PART_HEAP].count < levels->resident.count) {
         result_note(result,
-                    "Measuring the parts was slow, so they have %zu readings where the "
+                    "Measuring the parts was slow, so they have %zu reading%s where the "
                     "resident size has %zu.",
-                    parts[PART_HEAP].count, levels->resident.count);
+                    parts[PART_HEAP].count, parts[PART_HEAP].count == 1 ? "" : "s",
+                    levels->resident.count);
     }
     double age_ns = level_peak(levels->malloc_free_age);
     if (age_ns >= OLD_COUNT_NS) {
