@@ -1,8 +1,12 @@
 """Fixtures that every end-to-end test can ask for."""
 
+import os
+
 import pytest
 
 from harness import jdks
+
+RUNS_REPEATS = os.environ.get("JVMPROF_REPEATS") == "1"
 
 
 @pytest.fixture(scope="module", params=jdks.installed(), ids=str)
@@ -31,9 +35,23 @@ def pytest_addoption(parser):
     )
 
 
+def is_repeat(item):
+    """Whether it repeats a test on a JDK between the oldest and the newest."""
+    values = item.callspec.params.values() if hasattr(item, "callspec") else []
+    between = jdks.installed()[1:-1]
+    return any(isinstance(value, jdks.Jdk) and value in between for value in values)
+
+
 def pytest_collection_modifyitems(config, items):
     if config.getoption("figures"):
         items[:] = [item for item in items if "figure" in item.fixturenames]
+    elif not config.getoption("keyword"):
+        items[:] = [item for item in items if is_repeat(item) == RUNS_REPEATS]
+
+
+def pytest_sessionfinish(session, exitstatus):
+    if RUNS_REPEATS and exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        session.exitstatus = pytest.ExitCode.OK
 
 
 def pytest_terminal_summary(terminalreporter, config):
