@@ -224,6 +224,8 @@ const struct jfr_type_spec JFR_JDK_TYPES[JFR_JDK_TYPE_COUNT] = {
         .fields = FIELDS(START, DURATION,
                          PLAIN("operation", STRING, "Operation"),
                          PLAIN("safepoint", "boolean", "At Safepoint"),
+                         PLAIN("blocking", "boolean", "Caller Blocked"),
+                         POOLED("caller", "java.lang.Thread", "Caller"),
                          PLAIN("safepointId", "long", "Safepoint Identifier")),
     },
     [JFR_CPU_LOAD] = {
@@ -236,7 +238,8 @@ const struct jfr_type_spec JFR_JDK_TYPES[JFR_JDK_TYPE_COUNT] = {
     [JFR_CPU_INFORMATION] = {
         "jdk.CPUInformation", "CPU Information", "Operating System",
         .fields = FIELDS(START,
-                         PLAIN("hwThreads", "int", "Hardware Threads")),
+                         PLAIN("hwThreads", "int", "Hardware Threads"),
+                         PLAIN("cores", "int", "Cores")),
     },
     [JFR_JVM_INFORMATION] = {
         "jdk.JVMInformation", "JVM Information", VIRTUAL_MACHINE,

@@ -46,7 +46,8 @@ static int64_t add_integers(struct jfr_output *output, enum jfr_jdk_type type,
     return key;
 }
 
-/* `name` is in the JVM's internal form. A jar goes where the JDK has the module. */
+/* `name` is in the JVM's internal form: Mission Control throws if it starts with '[' and is no
+ * array's. A jar goes where the JDK has the module. */
 static int64_t add_class(struct jfr_output *output, char *name, const char *binary)
 {
     int64_t class_fields[] = {0, add_text(output, JFR_SYMBOL, name), 0, 0};
@@ -97,12 +98,25 @@ static void internal_name(char *out, const char *name)
 int64_t export_class(struct jfr_output *output, uint32_t name)
 {
     char internal[EXPORT_NAME_SIZE];
+    const char *text = model_text(output->model, name);
 
-    internal_name(internal, model_text(output->model, name));
+    internal_name(internal, text + strspn(text, "["));
     return name ? add_class(output, internal, "") : 0;
 }
 
-/* As async-profiler writes it, a native function is a method whose class is its library. */
+/* As async-profiler writes it, a native function's class is its library's file name. The whole path
+ * goes where the JDK has the module. */
+static int64_t add_library(struct jfr_output *output, const char *binary)
+{
+    const char *slash = strrchr(binary, '/');
+    const char *file = slash ? slash + 1 : binary;
+    char class_name[EXPORT_NAME_SIZE];
+
+    file += strspn(file, "[");
+    snprintf(class_name, sizeof(class_name), "%.*s", (int)strcspn(file, "]"), file);
+    return add_class(output, class_name, binary);
+}
+
 static int64_t add_owner(struct jfr_output *output, const struct function *function,
                          const char **method_name)
 {
@@ -112,16 +126,15 @@ static int64_t add_owner(struct jfr_output *output, const struct function *funct
     char class_name[EXPORT_NAME_SIZE];
 
     *method_name = name;
-    if (function->kind != FUNCTION_NATIVE) {
-        bool is_method = dot && dot != name &&
-                         (function->kind == FUNCTION_JAVA || function->kind == FUNCTION_PLAIN);
-        *method_name = is_method ? dot + 1 : name;
-        snprintf(class_name, sizeof(class_name), "%.*s", is_method ? (int)(dot - name) : 0, name);
-        dots_to_slashes(class_name);
-        return add_class(output, class_name, binary);
+    if (function->kind == FUNCTION_NATIVE) {
+        return add_library(output, binary);
     }
-    const int64_t fields[] = {0, add_text(output, JFR_SYMBOL, binary), 0, 0};
-    return add_integers(output, JFR_CLASS, fields, COUNT_OF(fields));
+    bool is_method = dot && dot != name && name[0] != '[' &&
+                     (function->kind == FUNCTION_JAVA || function->kind == FUNCTION_PLAIN);
+    *method_name = is_method ? dot + 1 : name;
+    snprintf(class_name, sizeof(class_name), "%.*s", is_method ? (int)(dot - name) : 0, name);
+    dots_to_slashes(class_name);
+    return add_class(output, class_name, binary);
 }
 
 /* Readers need a descriptor, also where the model has none. */

@@ -47,13 +47,14 @@ static void add_safepoint(struct jfr_output *output, const struct gc_pause *paus
 {
     int64_t ticks = export_ticks(output, pause->start_ns);
     int64_t wait_ns = model_clamp(pause->time_to_safepoint_ns);
+    int64_t unknown_caller = export_thread(output, 0);
 
     jfr_writer_event(output->writer, JFR_SAFEPOINT_BEGIN);
     JFR_WRITE(output->writer, ticks - wait_ns, wait_ns, id);
     jfr_writer_event(output->writer, JFR_EXECUTE_VM_OPERATION);
     JFR_WRITE(output->writer, ticks, pause->length_ns);
     jfr_writer_string(output->writer, "GC");
-    JFR_WRITE(output->writer, true /* at a safepoint */, id);
+    JFR_WRITE(output->writer, true /* at a safepoint */, true /* blocking */, unknown_caller, id);
 }
 
 /* The model does not say which pauses belong to one cycle, so each is a collection of its own. */
@@ -156,7 +157,7 @@ static void add_cpu_load(struct jfr_output *output)
         return;
     }
     jfr_writer_event(output->writer, JFR_CPU_INFORMATION);
-    JFR_WRITE(output->writer, 0, cpu_count);
+    JFR_WRITE(output->writer, 0, cpu_count, cpu_count /* cores, of which no more is known */);
     gauge_series cpu = model_gauges(model, GAUGE_PROCESS_CPU);
     for (size_t i = 0; i < cpu.count; i++) {
         const struct gauge *used = &cpu.items[i];

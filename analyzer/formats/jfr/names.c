@@ -103,9 +103,14 @@ uint32_t merge_java_method(struct merge *merge, struct jfr_value method)
 /* async-profiler, and those that follow it, put the library where the class would be. */
 static uint32_t convert_native_function(struct merge *merge, struct jfr_value method)
 {
+    struct jfr_value library = jfr_value_member(method, "type");
+    uint32_t path =
+        merge->writer == WRITER_JVMPROF
+            ? remembered(merge, jfr_value_member(library, "package"), convert_package_module)
+            : 0;
     struct function function = {
         .name = merge_string(merge, jfr_value_member(method, "name")),
-        .binary = merge_string(merge, jfr_value_member(jfr_value_member(method, "type"), "name")),
+        .binary = path ? path : merge_string(merge, jfr_value_member(library, "name")),
         .kind = FUNCTION_NATIVE,
     };
 

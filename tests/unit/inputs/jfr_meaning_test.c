@@ -292,7 +292,7 @@ static void add_half_loaded_jvm(int64_t pid, int64_t cpu_count, int64_t from_ms)
     struct jfr_writer *writer = start_file(JDK);
 
     EVENT(writer, JFR_JVM_INFORMATION, 0, 0, 0, 0, 0, 0 /* five null texts */, 0, pid);
-    EVENT(writer, JFR_CPU_INFORMATION, 0, cpu_count);
+    EVENT(writer, JFR_CPU_INFORMATION, 0, cpu_count, cpu_count);
     for (int64_t second = 0; second <= 1; second++) {
         EVENT(writer, JFR_CPU_LOAD, second * NS_PER_SECOND);
         jfr_writer_float(writer, 0.25F);
