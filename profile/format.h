@@ -18,6 +18,9 @@
 #define FORMAT_LABEL_REQUEST "request"     /* the request's name, on its samples and its record */
 #define FORMAT_LABEL_ERROR "error"         /* "true", on the record of a request that failed */
 #define FORMAT_LABEL_OPERATION "operation" /* of a safepoint */
+#define FORMAT_LABEL_HOST "host"           /* from JFR: the other end of a socket */
+#define FORMAT_LABEL_PATH "path"           /* from JFR: a file */
+#define FORMAT_LABEL_PINNED "pinned"       /* from JFR: why a virtual thread kept its carrier */
 
 /* Names of gauges. These are levels at the gauge's time. */
 #define GAUGE_HEAP_USED "heap.used_bytes"
@@ -47,6 +50,7 @@
 #define GAUGE_AGENT_THREADS "agent.thread_ns"  /* CPU of the agent's own threads */
 #define GAUGE_LOADED_CLASSES "classes.loaded"
 #define GAUGE_COMPILATIONS "jit.compilations"
+#define GAUGE_COMPILE_TIME "jit.elapsed_ns" /* from JFR; it includes waiting for a CPU */
 #define GAUGE_DEOPTIMIZATIONS "jit.deoptimizations"
 /* Safepoints that have no record. Where these gauges are missing, records may be missing too. */
 #define GAUGE_UNLISTED_SAFEPOINTS "safepoints.unlisted"
@@ -75,6 +79,9 @@
 #define FACT_REQUESTS "requests"             /* "on" or "off" */
 /* Set by the reader of version 1, whose lock waits count wholly in the window where they end. */
 #define FACT_LOCK_AT_END "lock.counted_at_end"
+/* Set by the JFR reader. */
+#define FACT_PINS_LABELLED "pinned.labelled" /* only wall time with that label is pinned */
+#define FACT_UNUSED_PREFIX "unused."         /* and an event type: its count, the largest first */
 #define FACT_WALKER "walker"
 #define FACT_JVM_NAME "jvm.name"
 #define FACT_JVM_VERSION "jvm.version"

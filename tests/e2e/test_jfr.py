@@ -2,13 +2,15 @@
 
 import csv
 import gzip
+import json
 import re
 import subprocess
 from collections import Counter
 
 import pytest
 
-from harness import analyzer, jdks, jvm, paths, waiting
+from harness import analyzer, jdks, jvm, paths, synthetic, waiting
+from harness.flight_recorder import recording_flag
 
 SAMPLES = paths.from_environment("JVMPROF_SAMPLES")
 ASYNC_PROFILER = paths.from_environment("ASYNC_PROFILER_HOME")
@@ -20,21 +22,6 @@ SETTINGS = {
     "jdk.ActiveSetting": {},
     **{name: {"stackTrace": "true"} for name in TLAB_EVENTS},
 }
-
-
-def recording_flag(folder, settings):
-    events = "".join(
-        f'<event name="{event}">'
-        + "".join(
-            f'<setting name="{name}">{value}</setting>'
-            for name, value in {"enabled": "true", **values}.items()
-        )
-        + "</event>"
-        for event, values in settings.items()
-    )
-    path = folder / "settings.jfc"
-    path.write_text(f'<configuration version="2.0">{events}</configuration>')
-    return f"-XX:StartFlightRecording=filename=run.jfr,settings={path}"
 
 
 def javac(folder, cpu_ms=1):
@@ -102,6 +89,12 @@ def test_public_files_have_the_totals_that_the_jdk_reads(row):
     assert samples == int(row["execution_samples"])
     outside = top(path, "alloc", "--tlab", "outside")
     assert outside["total"] == int(row["outside_tlab_bytes"])
+    if row["gc_pauses"] == "0" and pauses["count"] > 0:  # without jdk.GCPhasePause
+        assert pauses["total_ns"] == sum(
+            round(float(event["sumOfPauses"].strip("PTS")) * 1e9)
+            for event in printed_events(path, "jdk.GarbageCollection")
+        )
+        return
     assert pauses["count"] == int(row["gc_pauses"])
     assert pauses["total_ns"] == int(row["gc_pause_ns"])
 
@@ -202,6 +195,52 @@ def test_the_jfr_tool_prints_an_export(jdk, exported):
     assert "com.sun.tools.javac" in printed
     assert re.search(r"tlabSize = [\d.]+ .?B", printed)
     assert "objectClass = byte[]" in printed
+
+
+def printed_events(path, names):
+    command = [jdks.nearest(17).tool("jfr"), "print", "--json", "--stack-depth", "64"]
+    output = subprocess.check_output([*command, "--events", names, path])
+    return [event["values"] for event in json.loads(output)["recording"]["events"]]
+
+
+def test_mission_controls_rules_find_their_fields(tmp_path):
+    log = tmp_path / "gc.log"
+    log.write_text(
+        "[1.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause)"
+        " 24M->4M(256M) 3.000ms\n"
+        '[1.000s][info][safepoint] Safepoint "G1CollectForAllocation", Time since last:'
+        " 900000000 ns, Reaching safepoint: 5000 ns, At safepoint: 3100000 ns,"
+        " Total: 3105000 ns\n"
+    )
+    analyzer.run("export", log, "-o", tmp_path / "gc.jfr")
+    [operation] = printed_events(tmp_path / "gc.jfr", "jdk.ExecuteVMOperation")
+    assert operation["caller"]["osName"] == "[unknown thread]"
+    assert operation["blocking"]
+
+
+def test_mission_control_finds_the_cores(exported):
+    [cpus] = printed_events(exported[1], "jdk.CPUInformation")
+    assert cpus["cores"] == cpus["hwThreads"] > 0
+
+
+def test_no_frames_class_is_a_path_or_looks_like_an_array(tmp_path):
+    """Mission Control throws on a class name that starts with '[' and is no array's."""
+    ours = tmp_path / "ours.pb.gz"
+    recording = synthetic.Recording(1)
+    recording.add("cpu", 0.5, "read;clock_gettime", 10 * synthetic.MILLISECOND)
+    recording.add("cpu", 0.6, "read", 10 * synthetic.MILLISECOND)
+    for mapping, path in zip(recording.head.mapping, ["[vdso]", "/usr/lib/libc.so.6"]):
+        mapping.filename = recording._string(path)
+    recording.write(ours)
+    analyzer.run("export", ours, "-o", tmp_path / "ours.jfr")
+    classes = {
+        frame["method"]["type"]["name"]
+        for event in printed_events(tmp_path / "ours.jfr", "jdk.ExecutionSample")
+        for frame in event["stackTrace"]["frames"]
+    }
+    assert classes == {"vdso", "libc.so.6"}
+    rows = top(tmp_path / "ours.jfr", "cpu", "--by", "binary")["rows"]
+    assert {row["name"] for row in rows} == {"[vdso]", "/usr/lib/libc.so.6"}
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@
 #include "analyzer/engine/select/endpoints.h"
 #include "analyzer/engine/select/names.h"
 #include "analyzer/engine/select/sites.h"
+#include "profile/format.h"
 #include "profile/virtual_threads.h"
 
 #include <math.h>
@@ -160,9 +161,11 @@ static void describe_slowness(const struct view *view, struct result *result)
 static void describe_holders(const struct model *model, struct result *result)
 {
     if (model->records[RECORD_LOCK_HOLDER].count == 0) {
-        result_note(result,
-                    "The input shows no holder of a lock. Only jvmprof's agent records them, "
-                    "ten times a second, for locks that have an owner.");
+        result_note(result, "The input shows no holder of a lock. jvmprof's agent records them ten "
+                            "times a second, for locks that have an owner, and JFR for monitors.");
+    } else if (!model_fact(model, FACT_AGENT_VERSION)) {
+        result_note(result, "JFR names only the last thread that held a monitor before the "
+                            "waiter got it, and not where. Other locks have no holder.");
     }
     if (model_find_string(model, UNMOUNTED_THREADS_NAME) != NO_ID) {
         result_note(result, "The holder is not known for the waits of unmounted virtual threads, "
@@ -296,7 +299,9 @@ struct tally describe_view_per(const struct view *view, double requests, struct 
         result_note(result, "With so few samples, the order of the rows is mostly chance.");
     }
     const char *blind_spot = metric_row(view->metric)->blind_spot;
-    if (blind_spot && kind_was_recorded(view->model, metric_kind(view->metric))) {
+    bool is_from_jfr =
+        view->metric == METRIC_EXCEPTIONS && !model_fact(view->model, FACT_EXCEPTIONS);
+    if (blind_spot && !is_from_jfr && kind_was_recorded(view->model, metric_kind(view->metric))) {
         result_note(result, "%s", blind_spot);
     }
     if (incomplete >= NOTABLE_INCOMPLETE_PERCENT) {

@@ -1,5 +1,6 @@
 #include "analyzer/engine/reports/summary.h"
 
+#include "analyzer/engine/model/process_cpu.h"
 #include "analyzer/engine/reports/describe.h"
 #include "analyzer/engine/reports/findings/findings.h"
 #include "analyzer/engine/reports/findings/unseen.h"
@@ -16,6 +17,7 @@
 #include <string.h>
 
 #define MIN_ROW_PERCENT 1.0
+#define MAX_UNUSED_TYPES 5
 
 /* A line of the summary, put together from the parts that are known. */
 struct line {
@@ -108,7 +110,9 @@ static void describe_requests(const struct view *view, struct table *record, str
 static void describe_cpu(const struct view *view, const struct view_sum *sum, struct table *record,
                          struct line *line)
 {
-    double process_ns = gauge_sum(view, GAUGE_PROCESS_CPU);
+    double process_ns = model_fact(view->model, FACT_AGENT_VERSION)
+                            ? gauge_sum(view, GAUGE_PROCESS_CPU)
+                            : process_cpu_estimate_ns(view->model, view->window);
     double explained = percent_of(sum->tally.value, process_ns);
     double incomplete = sum->incomplete_percent;
     add_number(line, "", sum->tally.samples > 0 ? explained : NAN, UNIT_PERCENT,
@@ -284,6 +288,26 @@ static void describe_agent(const struct view *view, struct table *record, struct
     add_data(record, "agent_memory_bytes", memory);
 }
 
+static void describe_unused(const struct model *model, bool lists_all, struct table *record,
+                            struct line *line)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < model->facts.count; i++) {
+        const char *key = model_text(model, model->facts.items[i].key);
+        if (strncmp(key, FACT_UNUSED_PREFIX, strlen(FACT_UNUSED_PREFIX)) == 0 &&
+            (++count <= MAX_UNUSED_TYPES || lists_all)) {
+            const char *before =
+                arena_format(line->arena, "%s (", key + strlen(FACT_UNUSED_PREFIX));
+            add_number(line, before, (double)model_fact_number(model, key), UNIT_COUNT, ")");
+        }
+    }
+    if (count > MAX_UNUSED_TYPES && !lists_all) {
+        add_number(line, "and ", (double)(count - MAX_UNUSED_TYPES), UNIT_COUNT,
+                   " more, which --limit 0 lists");
+    }
+    end_line(line, record, "Unused events");
+}
+
 static void add_facts(const struct model *model, struct result *result)
 {
     struct table *record = result_table(result, TABLE_RECORD, "facts", NULL);
@@ -372,6 +396,7 @@ void summary_report(const struct view *view, size_t limit, struct result *result
     describe_jvm_threads(view, record, &line);
     describe_warm_up(view, record, &line);
     describe_agent(view, record, &line);
+    describe_unused(view->model, limit == 0, record, &line);
     record_text(record, (struct column){.key = "not_seen"},
                 unseen_subjects(view, &gc, &result->arena));
     findings_table(view, &gc, sums[METRIC_ALLOC].outside_tlab_percent, result);

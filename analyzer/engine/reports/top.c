@@ -1,6 +1,7 @@
 #include "analyzer/engine/reports/top.h"
 
 #include "analyzer/engine/select/names.h"
+#include "profile/format.h"
 #include "profile/tiers.h"
 
 #include <math.h>
@@ -203,6 +204,7 @@ static void note_unknown_holders(const struct tree *tree, const struct view *vie
                                  struct result *result)
 {
     if (view->selection->names_holders && view->model->records[RECORD_LOCK_HOLDER].count > 0 &&
+        model_fact(view->model, FACT_AGENT_VERSION) &&
         interner_find(&tree->names, UNKNOWN_NAME, strlen(UNKNOWN_NAME)) != NO_ID) {
         result_note(result,
                     "A holder is " UNKNOWN_NAME " where the lock has no owner, or the waits "

@@ -37,6 +37,46 @@ static bool sees_compiler(const struct model *model, double jit_cpu_ns)
            (jit_cpu_ns > 0 || model_fact(model, FACT_AGENT_VERSION));
 }
 
+static struct span span_of(const struct gauge *gauge)
+{
+    return (struct span){gauge->time_ns - gauge->length_ns, gauge->time_ns};
+}
+
+/* JFR does not sample the compiler, but has its elapsed time and the process's load. Only the time
+ * that both cover counts. Returns the process's CPU time in it. */
+static double measure_elapsed(const struct view *cpu, struct warm_up *warm_up)
+{
+    gauge_series compiling = model_gauges(cpu->model, GAUGE_COMPILE_TIME);
+    gauge_series loads = model_gauges(cpu->model, GAUGE_PROCESS_CPU);
+    double all_ns = 0;
+    double max_excess_ns = MIN_WARM_UP_CPU_NS;
+    size_t first = 0;
+    for (size_t i = 0; i < compiling.count; i++) {
+        const struct gauge *jit = &compiling.items[i];
+        struct span span = span_intersection(span_of(jit), cpu->window);
+        while (first < loads.count && loads.items[first].time_ns <= span.start_ns) {
+            first++;
+        }
+        for (size_t j = first; j < loads.count && span_of(&loads.items[j]).start_ns < span.end_ns;
+             j++) {
+            const struct gauge *load = &loads.items[j];
+            double overlap_ns = (double)span_overlap(span_of(load), span);
+            if (load->process == jit->process && overlap_ns > 0) {
+                double used_ns = (double)load->value * overlap_ns / (double)load->length_ns;
+                all_ns += used_ns;
+                warm_up->jit_cpu_ns +=
+                    fmin(used_ns, (double)jit->value * overlap_ns / (double)jit->length_ns);
+            }
+        }
+        double excess_ns = warm_up->jit_cpu_ns - STEADY_JIT_SHARE * all_ns;
+        if (excess_ns > max_excess_ns) {
+            max_excess_ns = excess_ns;
+            warm_up->steady_ns = span.end_ns;
+        }
+    }
+    return all_ns;
+}
+
 static struct warm_up measure(const struct view *cpu, const uint8_t *roles)
 {
     struct warm_up warm_up = {
@@ -58,6 +98,10 @@ static struct warm_up measure(const struct view *cpu, const uint8_t *roles)
         }
     }
     warm_up.is_known = all_ns > 0 && sees_compiler(cpu->model, warm_up.jit_cpu_ns);
+    if (!warm_up.is_known && warm_up.jit_cpu_ns == 0) {
+        all_ns = measure_elapsed(cpu, &warm_up);
+        warm_up.is_known = warm_up.is_elapsed = all_ns > 0;
+    }
     warm_up.is_steady = warm_up.steady_ns == cpu->window.start_ns ||
                         warm_up.steady_ns + MIN_STEADY_NS <= cpu->window.end_ns;
     warm_up.jit_cpu_ns = warm_up.is_known ? warm_up.jit_cpu_ns : NAN;
@@ -103,6 +147,10 @@ void warm_up_table(const struct view *view, struct result *result)
                                        : "Warm-up";
     struct table *table = result_table(result, TABLE_ROWS, "warm_up", title);
     table_columns(table, columns, COUNT_OF(columns));
+    if (whole.is_elapsed) {
+        result_note(result, "The JIT's share is an upper bound: JFR gives the compiler's elapsed "
+                            "time, which includes waiting for a CPU.");
+    }
     int64_t length_ns = view->window.end_ns - view->window.start_ns;
     int64_t step_ns = (length_ns / MAX_ROWS / NS_PER_SECOND + 1) * NS_PER_SECOND;
     for (int64_t time_ns = view->window.start_ns; time_ns < view->window.end_ns;

@@ -7,7 +7,8 @@
 
 /* What the input does not give is NAN. */
 struct warm_up {
-    bool is_known;     /* the input has timed CPU samples, also of the compiler's threads */
+    bool is_known;     /* the input tells when the compiler worked */
+    bool is_elapsed;   /* by its elapsed time, for lack of samples; its CPU time may be less */
     bool is_steady;    /* before the window's end */
     int64_t steady_ns; /* from when; the window's start if it had no warm-up */
     double jit_cpu_ns;

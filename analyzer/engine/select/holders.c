@@ -32,6 +32,7 @@ struct holders {
     const char **thread_names;
     struct sighting *sightings;
     size_t count;
+    bool names_each_wait; /* as JFR does, with a sighting at the wait's start and no stack */
 };
 
 static const struct record *holder_record(const struct model *model, size_t holder)
@@ -95,6 +96,7 @@ static void list_sightings(struct holders *holders)
                                     .time_ns = waiter->start_ns};
         sighting.holder = holder_of_waiter(model, waiter, sighting.place.process, first);
         if (sighting.holder) {
+            holders->names_each_wait |= holder_record(model, sighting.holder)->stack == 0;
             holders->sightings[holders->count++] = sighting;
             sighting.place.thread = ANY_THREAD;
             holders->sightings[holders->count++] = sighting;
@@ -190,6 +192,13 @@ size_t holders_find(const struct holders *holders, size_t event)
     struct sighting key = {.place = place_of(holders, events->context[event], events->stack[event]),
                            .time_ns = wait.start_ns + (int64_t)offset_ns};
     uint32_t waiter = key.place.thread;
+    if (holders->names_each_wait) {
+        struct sighting start = {key.place, wait.start_ns, 0};
+        const struct sighting *own = nearest(holders, &start, waiter);
+        if (own && own->time_ns == wait.start_ns) {
+            return own->holder;
+        }
+    }
     const struct sighting *found = nearest(holders, &key, waiter);
     if (!found || found->time_ns < wait.start_ns || found->time_ns > wait.end_ns) {
         key.place.thread = ANY_THREAD;
@@ -205,6 +214,9 @@ const char *holders_name(const struct holders *holders, size_t holder, struct ar
     }
     const struct model *model = holders->view->model;
     uint32_t stack_id = holder_record(model, holder)->stack;
+    if (stack_id == 0) {
+        return holders->thread_names[holder_thread(model, holder)];
+    }
     struct stack stack = view_stack(holders->view, stack_id);
     stack = stack.depth > 0 ? stack : model_stack_at(model, stack_id);
     return arena_format(arena, "%s at %s", holders->thread_names[holder_thread(model, holder)],

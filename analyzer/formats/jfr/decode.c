@@ -13,6 +13,7 @@
 
 #define RELEASE_STEP ((size_t)2 << 20)
 #define ROUGH_TIME_SHIFT 27 /* 2^27 ticks are 0.13 s at 1 GHz */
+#define MAX_LABEL_SIZE 1024
 #define MAX_REPEATS INT32_MAX
 #define SMALL_ID_COUNT 512 /* the JVM's own events, and async-profiler's, have smaller ids */
 
@@ -33,6 +34,7 @@ struct route {
     const struct sample_type *sample_type;
     bool is_wanted;
     bool is_weight;
+    bool is_unused;
     bool adds_up_repeats;
     struct repeats repeats;
     struct jfr_plan plan;
@@ -83,6 +85,7 @@ static void plan_samples(struct decoded_chunk *decoded, struct route *route)
     route->samples = samples;
     samples->thread_field = route->plan.fields[SLOT_THREAD];
     samples->label_field = route->plan.fields[SLOT_LABEL];
+    samples->extra_field = route->plan.fields[SLOT_EXTRA];
 }
 
 static bool plan_routes(struct scan_state *state, unsigned wanted_events)
@@ -91,11 +94,17 @@ static bool plan_routes(struct scan_state *state, unsigned wanted_events)
     bool is_ours = state->decoded->writer == WRITER_JVMPROF;
 
     state->by_position = calloc(metadata->type_count + 1, sizeof(struct route *));
-    for (size_t i = 0; state->by_position && i < metadata->type_count; i++) {
+    state->decoded->unused_counts = calloc(metadata->type_count + 1, sizeof(size_t));
+    if (!state->by_position || !state->decoded->unused_counts) {
+        return false;
+    }
+    for (size_t i = 0; i < metadata->type_count; i++) {
         struct route route = {.type = &metadata->types[i]};
         route.handler = event_handler_named(route.type->name);
         route.sample_type = sample_type_named(route.type->name);
         route.is_weight = strcmp(route.type->name, JFR_WEIGHT_EVENT) == 0;
+        route.is_unused = !route.handler && !route.sample_type && !route.is_weight &&
+                          jfr_type_field(route.type, "startTime");
         if (route.sample_type) {
             route.is_wanted = route.sample_type->kinds & wanted_events;
             route.adds_up_repeats =
@@ -104,8 +113,8 @@ static bool plan_routes(struct scan_state *state, unsigned wanted_events)
         }
         /* In our own exports, an unwanted sample is decoded too, or its weight event would be
          * applied to another sample. */
-        bool is_needed =
-            route.handler || route.is_weight || route.is_wanted || (route.sample_type && is_ours);
+        bool is_needed = route.handler || route.is_weight || route.is_wanted || route.is_unused ||
+                         (route.sample_type && is_ours);
         if (is_needed && !ARRAY_APPEND(&state->routes, route)) {
             return false;
         }
@@ -117,7 +126,7 @@ static bool plan_routes(struct scan_state *state, unsigned wanted_events)
             state->by_small_id[route->type->id] = route;
         }
     }
-    return state->by_position != NULL;
+    return true;
 }
 
 static struct route *route_of(const struct scan_state *state, uint64_t id)
@@ -176,6 +185,20 @@ static struct jfr_value event_of(const struct decoded_chunk *decoded, const stru
     return (struct jfr_value){&decoded->chunk, route->type, .bytes = {start, end, false}};
 }
 
+static uint32_t intern_text(struct decoded_chunk *decoded, const struct text_label *label,
+                            struct jfr_value event)
+{
+    char text[MAX_LABEL_SIZE];
+    size_t length = 0;
+
+    for (size_t i = 0; i < COUNT_OF(label->fields) && label->fields[i] && length == 0; i++) {
+        length = jfr_value_text(jfr_value_member(event, label->fields[i]), text, sizeof(text));
+    }
+    uint32_t id = interner_add(&decoded->texts, text, length);
+    decoded->failed |= id == NO_ID;
+    return id;
+}
+
 static void add_sample(struct scan_state *state, struct route *route, struct jfr_value event)
 {
     struct decoded_chunk *decoded = state->decoded;
@@ -183,6 +206,10 @@ static void add_sample(struct scan_state *state, struct route *route, struct jfr
     const struct jfr_field *const *fields = route->plan.fields;
     struct raw_samples *samples = route->samples;
     const uint64_t *values = route->slots.values;
+
+    if (type->text) {
+        route->slots.values[SLOT_LABEL] = intern_text(decoded, type->text, event);
+    }
     struct raw_sample sample = {
         jfr_chunk_time_ns(event.chunk, fields[SLOT_TIME], (int64_t)values[SLOT_TIME]),
         number_of(event.chunk, fields[SLOT_AMOUNT], type->amount.is_span, values[SLOT_AMOUNT]),
@@ -238,6 +265,8 @@ static void route_event(struct scan_state *state, struct route *route, const uin
         state->weight.request = jfr_value_integer(event, "request", 0);
     } else if (route->handler) {
         set_aside(decoded, route, event_of(decoded, route, start, end));
+    } else if (route->is_unused) {
+        decoded->unused_counts[route->type->position]++;
     }
     state->has_weight = route->is_weight;
 }
@@ -304,6 +333,8 @@ void decoded_chunk_release(struct decoded_chunk *decoded, const struct chunk_job
         free(decoded->by_type[i].weights.items);
     }
     interner_release(&decoded->labels);
+    interner_release(&decoded->texts);
+    free(decoded->unused_counts);
     free(decoded->stacks.items);
     free(decoded->stack_frames.items);
     free(decoded->frames.items);

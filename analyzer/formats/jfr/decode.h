@@ -9,7 +9,7 @@
 #include "base/interner.h"
 #include "jfr/value.h"
 
-#define MAX_SAMPLE_TYPES 32
+#define MAX_SAMPLE_TYPES 40
 #define MAX_STACK_DEPTH 8192 /* a deeper stack is cut, and marked so */
 #define TRUNCATED_FRAME UINT32_MAX
 
@@ -34,7 +34,7 @@ struct raw_sample {
 /* Keys to pools, and the sample_type whose fields they are in. */
 struct raw_labels {
     uint64_t thread;
-    uint64_t label;
+    uint64_t label; /* or an id in decoded_chunk.texts */
     uint64_t type;
 };
 
@@ -51,6 +51,7 @@ struct raw_samples {
     ARRAY(struct exact_weight) weights;
     const struct jfr_field *thread_field;
     const struct jfr_field *label_field;
+    const struct jfr_field *extra_field;
 };
 
 struct raw_frame {
@@ -76,12 +77,14 @@ struct decoded_chunk {
     enum writer writer;
     struct raw_samples by_type[MAX_SAMPLE_TYPES];
     struct interner labels;
+    struct interner texts; /* as the file has them */
     ARRAY(struct raw_stack) stacks;
     ARRAY(uint32_t) stack_frames; /* leaf first: in `frames`, or TRUNCATED_FRAME */
     ARRAY(struct raw_frame) frames;
     struct key_index frame_keys;
     ARRAY(struct other_event) others;
     struct arena other_bytes;
+    size_t *unused_counts; /* by type position: the events that no command reads */
     size_t damaged_events;
     size_t unread_bytes; /* at the end, where no whole record is */
     size_t samples_without_pool;

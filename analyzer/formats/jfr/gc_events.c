@@ -75,6 +75,9 @@ static void handle_collection(struct merge *merge, struct jfr_value event)
         collection->span = span_of(event);
         collection->collector = merge_string(merge, jfr_value_member(event, "name"));
         collection->cause = merge_string(merge, jfr_value_member(event, "cause"));
+        collection->process = merge->process;
+        collection->sum_of_pauses_ns = jfr_value_span_ns(event, "sumOfPauses", 0);
+        collection->longest_pause_ns = jfr_value_span_ns(event, "longestPause", 0);
     }
 }
 
@@ -95,6 +98,7 @@ static void handle_pause(struct merge *merge, struct jfr_value event)
         struct pause pause = {span_of(event), merge_string(merge, jfr_value_member(event, "name")),
                               (uint32_t)(collection - merge->gc->collections.items),
                               merge->process};
+        collection->has_pause_event = true;
         collection->paused_ns = pause.span.end_ns - pause.span.start_ns;
         merge->model->failed |= !ARRAY_APPEND(&merge->gc->pauses, pause);
     }

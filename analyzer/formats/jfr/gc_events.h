@@ -8,7 +8,11 @@ struct collection {
     struct span span;
     uint32_t collector; /* string; 0 until its jdk.GarbageCollection is read */
     uint32_t cause;     /* string */
+    uint32_t process;
     bool is_mixed;
+    bool has_pause_event;
+    int64_t sum_of_pauses_ns;
+    int64_t longest_pause_ns;
     int64_t paused_ns;       /* of its latest pause */
     struct heap_change heap; /* before_bytes or after_bytes is UNKNOWN_AMOUNT until it is read */
     struct heap_change young;

@@ -5,6 +5,8 @@
 #include "analyzer/formats/jfr/collectors.h"
 #include "analyzer/formats/jfr/gc_events.h"
 
+#define MAX_PAUSES_OF_CYCLE 8
+
 static int compare_stops(const void *left_item, const void *right_item)
 {
     const struct stop *left = left_item;
@@ -112,8 +114,6 @@ static void add_pause(struct model *model, const struct gc_events *gc, const str
 
 static void add_cycles(struct model *model, const struct gc_events *gc)
 {
-    size_t without_pause = 0;
-
     for (size_t i = 0; i < gc->collections.count; i++) {
         const struct collection *collection = &gc->collections.items[i];
         const struct collector *collector =
@@ -125,11 +125,34 @@ static void add_cycles(struct model *model, const struct gc_events *gc)
             model_add_phase(model, cycle);
             model_add_heap_levels(model, cycle);
         }
-        without_pause += collection->collector != 0 && collection->paused_ns == 0;
     }
-    if (without_pause > 0 && gc->pauses.count == 0) {
-        model_warn(model, "JFR recorded %zu %s, but no pauses: jdk.GCPhasePause was not enabled.",
-                   without_pause, without_pause == 1 ? "collection" : "collections");
+}
+
+/* Without jdk.GCPhasePause, a collection tells only its longest pause and their sum. The rest of
+ * the sum becomes as few pauses as can hold it, spread over the collection. */
+static void add_summed_pauses(struct model *model, struct gc_events *gc, uint32_t number)
+{
+    struct collection *collection = &gc->collections.items[number];
+    int64_t left_ns = collection->sum_of_pauses_ns;
+    int64_t longest_ns = collection->longest_pause_ns;
+
+    longest_ns = longest_ns > 0 && longest_ns < left_ns ? longest_ns : left_ns;
+    int64_t count = (left_ns + longest_ns - 1) / longest_ns;
+    count = count < MAX_PAUSES_OF_CYCLE ? count : MAX_PAUSES_OF_CYCLE;
+    int64_t running_ns = model_clamp(collection->span.end_ns - collection->span.start_ns - left_ns);
+    struct pause pause = {{.start_ns = collection->span.start_ns}, 0, number, collection->process};
+
+    collection->paused_ns = longest_ns;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t length_ns = i == 0 ? longest_ns : left_ns / (count - i);
+        pause.span.end_ns = pause.span.start_ns + length_ns;
+        add_pause(model, gc, &pause);
+        pause.span.start_ns = pause.span.end_ns + (count > 1 ? running_ns / (count - 1) : 0);
+        left_ns -= length_ns;
+    }
+    if (count > 1) {
+        model_warn(model, "Without jdk.GCPhasePause, JFR gives only the longest pause of a cycle "
+                          "and their sum. The number of pauses and their times are estimates.");
     }
 }
 
@@ -143,6 +166,12 @@ void merge_finish_gc(struct merge *merge)
     add_safepoints(merge->model, gc);
     for (size_t i = 0; i < gc->pauses.count; i++) {
         add_pause(merge->model, gc, &gc->pauses.items[i]);
+    }
+    for (uint32_t i = 0; i < gc->collections.count; i++) {
+        const struct collection *collection = &gc->collections.items[i];
+        if (!collection->has_pause_event && collection->sum_of_pauses_ns > 0) {
+            add_summed_pauses(merge->model, gc, i);
+        }
     }
     add_cycles(merge->model, gc);
     interner_release(&gc->collection_ids);

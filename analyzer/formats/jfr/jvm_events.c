@@ -7,6 +7,7 @@
 #include "profile/format.h"
 
 #define MAX_CPU_COUNT 65536
+#define MAX_START_UP_NS (15 * NS_PER_SECOND)
 #define MAX_LOAD_PERIOD_NS (120 * NS_PER_SECOND)
 
 static void offer_word(struct model *model, const char *key, const char *text, const char *ends)
@@ -21,12 +22,19 @@ static void handle_jvm_information(struct merge *merge, struct jfr_value event)
     struct model *model = merge->model;
     const char *version = event_text(merge, event, "jvmVersion");
     const char *bracket = strstr(version, "JRE (");
+    int64_t start_ns = model_clamp(jfr_value_time_ns(event, "jvmStartTime", 0));
 
     model_offer_fact(model, FACT_JVM_NAME, event_text(merge, event, "jvmName"));
     offer_word(model, FACT_JVM_VERSION, bracket ? bracket + strlen("JRE (") : version, ")");
     offer_word(model, FACT_JVM_MAIN, event_text(merge, event, "javaArguments"), " ");
     model_offer_number(model, FACT_PID, jfr_value_integer(event, "pid", 0));
-    model_offer_number(model, FACT_JVM_START, jfr_value_time_ns(event, "jvmStartTime", 0));
+    model_offer_number(model, FACT_JVM_START, start_ns);
+    /* The JVM counts exceptions from when JFR starts, but the first reading comes a period later.
+     */
+    if (merge->writer == WRITER_JDK && merge->span.start_ns - start_ns < MAX_START_UP_NS &&
+        merge->span.start_ns == model->process_spans.items[merge->process].start_ns) {
+        counters_add(&merge->counters, model, COUNTER_THROWABLES, merge->span.start_ns, 0);
+    }
 }
 
 static void handle_cpu_information(struct merge *merge, struct jfr_value event)
@@ -73,8 +81,49 @@ static void handle_thread_statistics(struct merge *merge, struct jfr_value event
     add_level(merge, event, GAUGE_THREADS, jfr_value_integer(event, "activeCount", UNKNOWN_AMOUNT));
 }
 
+static void add_total(struct merge *merge, struct jfr_value event, enum counter counter,
+                      int64_t total)
+{
+    counters_add(&merge->counters, merge->model, counter, jfr_value_time_ns(event, "startTime", 0),
+                 total);
+}
+
+static void add_count(struct merge *merge, struct jfr_value event, enum counter counter,
+                      const char *field)
+{
+    add_total(merge, event, counter, jfr_value_integer(event, field, UNKNOWN_AMOUNT));
+}
+
+static void handle_compiler_statistics(struct merge *merge, struct jfr_value event)
+{
+    add_count(merge, event, COUNTER_COMPILATIONS, "compileCount");
+    add_total(merge, event, COUNTER_COMPILE_TIME,
+              jfr_value_span_ns(event, "totalTimeSpent", UNKNOWN_AMOUNT));
+}
+
+static void handle_deoptimization(struct merge *merge, struct jfr_value event)
+{
+    struct gauge one = {jfr_value_time_ns(event, "startTime", 0), .length_ns = 1, .value = 1};
+
+    model_add_gauge(merge->model, GAUGE_DEOPTIMIZATIONS, one);
+}
+
+static void handle_exception_statistics(struct merge *merge, struct jfr_value event)
+{
+    add_count(merge, event, COUNTER_THROWABLES, "throwables");
+}
+
+static void handle_container_throttling(struct merge *merge, struct jfr_value event)
+{
+    add_count(merge, event, COUNTER_PERIODS, "cpuElapsedSlices");
+    add_count(merge, event, COUNTER_THROTTLED_PERIODS, "cpuThrottledSlices");
+    add_total(merge, event, COUNTER_THROTTLED_TIME,
+              jfr_value_span_ns(event, "cpuThrottledTime", UNKNOWN_AMOUNT));
+}
+
 static void handle_class_statistics(struct merge *merge, struct jfr_value event)
 {
+    add_count(merge, event, COUNTER_LOADED_CLASSES, "loadedClassCount");
     add_level(merge, event, GAUGE_CLASSES,
               model_clamp(jfr_value_integer(event, "loadedClassCount", 0)) -
                   model_clamp(jfr_value_integer(event, "unloadedClassCount", 0)));
@@ -120,6 +169,10 @@ const struct event_handler JVM_HANDLERS[] = {
     {"jdk.CPULoad", handle_cpu_load},
     {"jdk.JavaThreadStatistics", handle_thread_statistics},
     {"jdk.ClassLoadingStatistics", handle_class_statistics},
+    {"jdk.CompilerStatistics", handle_compiler_statistics},
+    {"jdk.Deoptimization", handle_deoptimization},
+    {"jdk.ExceptionStatistics", handle_exception_statistics},
+    {"jdk.ContainerCPUThrottling", handle_container_throttling},
     {"jdk.GCHeapMemoryUsage", handle_heap_usage},
     {"jdk.ThreadStart", handle_thread_life},
     {"jdk.ThreadEnd", handle_thread_life},
@@ -157,6 +210,7 @@ static void add_cpu_gauges(struct merge *merge)
         if (cpu_count > 0 && loads[i].process == loads[i - 1].process &&
             length_ns < MAX_LOAD_PERIOD_NS) {
             double used_ns = loads[i].share * (double)(cpu_count * length_ns);
+            merge->model->process = loads[i].process;
             model_add_gauge(merge->model, GAUGE_PROCESS_CPU,
                             (struct gauge){loads[i].time_ns, length_ns, .value = (int64_t)used_ns});
         }

@@ -9,6 +9,7 @@
 #include "profile/memory_parts.h"
 
 #define MAX_GAUGE_NAME_SIZE 80
+#define MILLICORES_PER_CORE 1000
 
 static struct gauge level_of(struct jfr_value event, const char *field)
 {
@@ -43,7 +44,14 @@ static void handle_direct_buffers(struct merge *merge, struct jfr_value event)
 static void handle_container(struct merge *merge, struct jfr_value event)
 {
     struct gauge limit = level_of(event, "memoryLimit");
+    int64_t quota_ns = jfr_value_span_ns(event, "cpuQuota", 0);
+    int64_t period_ns = jfr_value_span_ns(event, "cpuSlicePeriod", 0);
 
+    if (quota_ns > 0 && period_ns > 0) {
+        int64_t millicores = saturated_product(quota_ns, MILLICORES_PER_CORE) / period_ns;
+        model_add_gauge(merge->model, GAUGE_CGROUP_QUOTA,
+                        (struct gauge){limit.time_ns, .value = millicores});
+    }
     if (limit.value > 0 && limit.value < MODEL_TIME_LIMIT) {
         model_add_gauge(merge->model, GAUGE_CGROUP_MEMORY_LIMIT, limit);
     }

@@ -131,6 +131,7 @@ void merge_chunk(struct merge *merge, struct decoded_chunk *decoded, const struc
     if (!merge->model->failed) {
         merge_samples(merge);
     }
+    merge_count_unused(merge);
     report_damage(merge, job);
     free(merge->stacks);
     merge->stacks = NULL;
@@ -142,6 +143,9 @@ void merge_finish(struct merge *merge)
     merge_finish_gc(merge);
     merge_finish_jvm(merge);
     merge_choose_origins(merge);
+    counters_finish(&merge->counters, merge->model);
+    merge_finish_exceptions(merge);
+    merge_finish_unused(merge);
     native_blocks_finish(&merge->native_blocks, merge->model);
     calls_finish(&merge->calls, merge->model);
     interner_release(&merge->seen_chunks);
@@ -151,4 +155,9 @@ void merge_finish(struct merge *merge)
     free(merge->cpu_counts.items);
     free(merge->threads.items);
     free(merge->memos.items);
+    free(merge->pins.items);
+    free(merge->throwables.items);
+    free(merge->unused.items);
+    interner_release(&merge->unused_names);
+    counters_release(&merge->counters);
 }

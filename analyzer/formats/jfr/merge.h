@@ -6,6 +6,7 @@
 #define ANALYZER_FORMATS_JFR_MERGE_H
 
 #include "analyzer/engine/model/builder.h"
+#include "analyzer/formats/jfr/counters.h"
 #include "analyzer/formats/jfr/decode.h"
 #include "analyzer/formats/jfr/native_blocks.h"
 #include "analyzer/formats/jfr/requests.h"
@@ -59,6 +60,31 @@ struct thread_notes {
     bool has_allocation_sample;
 };
 
+enum throwable_source {
+    FROM_EXCEPTION_EVENT,
+    FROM_REPEATED_EVENT, /* an Error's second jdk.JavaExceptionThrow */
+    FROM_ERROR_EVENT,
+};
+
+struct throwable {
+    int64_t time_ns;
+    uint32_t process;
+    uint32_t stack;
+    uint32_t context;
+    enum throwable_source source;
+};
+
+/* A time for which a virtual thread kept its carrier. */
+struct pin {
+    uint32_t thread;
+    struct span span;
+};
+
+struct unused_type {
+    uint32_t name; /* string */
+    int64_t count;
+};
+
 struct merge;
 
 /* What a constant of the current chunk became in the model. */
@@ -79,6 +105,11 @@ struct merge {
     ARRAY(struct thread_notes) threads; /* by the model's id */
     struct gc_events *gc;
     struct calls calls;
+    struct counters counters;
+    ARRAY(struct throwable) throwables;
+    struct interner unused_names;
+    ARRAY(struct unused_type) unused;             /* by the id in `unused_names` */
+    uint32_t reached_throttles[MAX_SAMPLE_TYPES]; /* strings: the settings, or 0 */
     struct native_blocks native_blocks;
     ARRAY(int64_t) cpu_counts; /* by process: its machine's, or 0 */
     int64_t last_cpu_count;
@@ -97,6 +128,7 @@ struct merge {
     struct settings *settings;
     uint32_t *stacks; /* the model's ids, by the chunk's */
     ARRAY(struct memo) memos;
+    ARRAY(struct pin) pins; /* sorted by thread and time */
 };
 
 void merge_chunk(struct merge *merge, struct decoded_chunk *decoded, const struct chunk_job *job);
@@ -132,7 +164,15 @@ void merge_samples(struct merge *merge);
 enum event_kind origin_kind(enum origin origin);
 void merge_choose_origins(struct merge *merge);
 
-/* gc_join.c, jvm_events.c: the last steps, after all chunks. */
+/* waits.c: warns of each type of I/O event that reached its throttle. */
+void merge_warn_of_throttles(struct merge *merge);
+
+/* unused.c: adds the chunk's events that nothing reads to those of earlier chunks. */
+void merge_count_unused(struct merge *merge);
+
+/* The last steps, after all chunks. The exceptions need counters_finish first. */
+void merge_finish_exceptions(struct merge *merge);
+void merge_finish_unused(struct merge *merge);
 void merge_finish_gc(struct merge *merge);
 void merge_finish_jvm(struct merge *merge);
 

@@ -4,6 +4,7 @@
  */
 #include <stdlib.h>
 
+#include "analyzer/engine/model/process_cpu.h"
 #include "analyzer/formats/jfr/merge.h"
 #include "profile/format.h"
 
@@ -140,29 +141,22 @@ static void clear_repeats(struct merge *merge, bool *is_used)
     }
 }
 
-/* Compares the samples with the process's CPU time, as rates, since the two cover unlike spans. */
 static void warn_of_coverage(struct model *model)
 {
     const struct events *samples = &model->events[EVENT_CPU];
     double sampled_ns = 0;
-    double used_ns = 0;
-    double gauged_ns = 0;
 
     model_join_spans(model);
     for (size_t i = 0; i < samples->length; i++) {
         sampled_ns += (double)samples->value[i];
     }
-    gauge_series cpu = model_gauges(model, GAUGE_PROCESS_CPU);
-    for (size_t i = 0; i < cpu.count; i++) {
-        used_ns += (double)cpu.items[i].value;
-        gauged_ns += (double)cpu.items[i].length_ns;
-    }
-    double recorded_ns = (double)model_recorded_ns(model, model->extent);
-    if (used_ns > 0 && recorded_ns > 0 && sampled_ns > 0 && samples->unit == UNIT_NANOSECONDS) {
-        double percent = PERCENT * (sampled_ns / recorded_ns) / (used_ns / gauged_ns);
+    double used_ns = process_cpu_estimate_ns(model, model->extent);
+    if (used_ns > 0 && sampled_ns > 0 && samples->unit == UNIT_NANOSECONDS) {
+        double percent = PERCENT * sampled_ns / used_ns;
         if (percent < GOOD_COVERAGE_PERCENT) {
-            model_warn(model, "The CPU samples cover about %.0f%% of the process's CPU time.",
-                       percent);
+            model_warn(model,
+                       "In the whole input, the CPU samples cover %s of the process's CPU time.",
+                       quantity_format(percent, UNIT_PERCENT).text);
         }
     }
 }
@@ -186,6 +180,10 @@ void merge_choose_origins(struct merge *merge)
                    "A thread's first allocation sample can include bytes from before the "
                    "recording, so those samples were cut to the mean, by %s in all.",
                    quantity_format(merge->excess_first_bytes, UNIT_BYTES).text);
+    }
+    if (is_used[ORIGIN_THREAD_EVENTS]) {
+        model_offer_number(model, FACT_PINS_LABELLED, 1);
+        merge_warn_of_throttles(merge);
     }
     warn_of_coverage(model);
 }

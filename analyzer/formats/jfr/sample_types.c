@@ -2,6 +2,7 @@
 #include "analyzer/formats/jfr/sample_types.h"
 
 #include "jfr/jdk_types.h"
+#include "profile/format.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,6 +14,7 @@
 #define ALLOC (1U << EVENT_ALLOC)
 #define LIVE (1U << EVENT_LIVE)
 #define LOCK (1U << EVENT_LOCK)
+#define EXCEPTION (1U << EVENT_EXCEPTION)
 #define NATIVE (1U << EVENT_NATIVE)
 #define NATIVE_ALLOC (1U << EVENT_NATIVE_ALLOC)
 
@@ -122,8 +124,16 @@ static void convert_wait(struct conversion *conversion)
 
     if (conversion->merge->writer == WRITER_JDK) {
         emit_time(conversion, ORIGIN_THREAD_EVENTS, sample->time_ns + sample->amount,
-                  sample->amount, 1);
+                  unpinned_ns(conversion), 1);
     }
+}
+
+static void convert_pin(struct conversion *conversion)
+{
+    const struct raw_sample *sample = conversion->sample;
+
+    emit_time(conversion, ORIGIN_THREAD_EVENTS, sample->time_ns + sample->amount, sample->amount,
+              1);
 }
 
 static void convert_monitor(struct conversion *conversion)
@@ -140,6 +150,12 @@ static void convert_monitor(struct conversion *conversion)
     conversion_emit(conversion, origins[conversion->merge->writer], event,
                     (struct event_labels){.class_name = conversion->labels->class_name});
     convert_wait(conversion);
+}
+
+static void convert_monitor_enter(struct conversion *conversion)
+{
+    convert_monitor(conversion);
+    note_previous_owner(conversion);
 }
 
 /* The JDK records every park, also an idle pool's. The others record only those for a lock. */
@@ -255,6 +271,10 @@ static void convert_old_object(struct conversion *conversion)
     emit_memory(conversion, ORIGIN_OLD_OBJECTS, size, size, TLAB_UNKNOWN);
 }
 
+static const struct text_label HOST = {FORMAT_LABEL_HOST, {"host", "address"}, ""};
+static const struct text_label PATH = {FORMAT_LABEL_PATH, {"path"}, ""};
+static const struct text_label PINNED = {FORMAT_LABEL_PINNED, {"pinnedReason"}, "true"};
+
 #define DURATION .amount = {"duration", true}
 
 const struct sample_type SAMPLE_TYPES[] = {
@@ -274,16 +294,20 @@ const struct sample_type SAMPLE_TYPES[] = {
      .repeats_often = true},
     {"profiler.WallClockSleeping", WALL, convert_wall_batch, .amount = {"samplesCount", false},
      .state = STATE_SLEEPING},
-    {"jdk.JavaMonitorEnter", LOCK | WALL, convert_monitor, "monitorClass", DURATION,
-     .state = STATE_BLOCKED},
+    {"jdk.JavaMonitorEnter", LOCK | WALL, convert_monitor_enter, "monitorClass", DURATION,
+     .extra = {"previousOwner", false}, .state = STATE_BLOCKED},
     {"jdk.ThreadPark", LOCK | WALL, convert_park, "parkedClass", DURATION, .state = STATE_PARKED},
     {"jdk.JavaMonitorWait", WALL, convert_wait, DURATION, .state = STATE_WAITING},
     {"jdk.ThreadSleep", WALL, convert_wait, DURATION, .state = STATE_SLEEPING},
-    {"jdk.SocketRead", WALL, convert_wait, DURATION, .state = STATE_IO},
-    {"jdk.SocketWrite", WALL, convert_wait, DURATION, .state = STATE_IO},
-    {"jdk.FileRead", WALL, convert_wait, DURATION, .state = STATE_IO},
-    {"jdk.FileWrite", WALL, convert_wait, DURATION, .state = STATE_IO},
-    {"jdk.FileForce", WALL, convert_wait, DURATION, .state = STATE_IO},
+    {"jdk.SocketRead", WALL, convert_wait, DURATION, .state = STATE_IO, .text = &HOST},
+    {"jdk.SocketWrite", WALL, convert_wait, DURATION, .state = STATE_IO, .text = &HOST},
+    {"jdk.FileRead", WALL, convert_wait, DURATION, .state = STATE_IO, .text = &PATH},
+    {"jdk.FileWrite", WALL, convert_wait, DURATION, .state = STATE_IO, .text = &PATH},
+    {"jdk.FileForce", WALL, convert_wait, DURATION, .state = STATE_IO, .text = &PATH},
+    {"jdk.VirtualThreadPinned", WALL, convert_pin, DURATION, .state = STATE_PARKED,
+     .text = &PINNED},
+    {"jdk.JavaExceptionThrow", EXCEPTION, convert_exception, .label = "thrownClass"},
+    {"jdk.JavaErrorThrow", EXCEPTION, convert_error, .label = "thrownClass"},
     {"jdk.ObjectAllocationInNewTLAB",
      ALLOC,
      convert_new_tlab,

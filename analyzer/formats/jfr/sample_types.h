@@ -9,6 +9,7 @@
 struct labels {
     uint32_t thread;
     uint32_t class_name;     /* string, if the label is a class */
+    struct label text;       /* if the label is a text */
     enum thread_state state; /* if the label is a state */
     bool has_default_state;  /* async-profiler did not look at the thread */
     bool is_lock_class;
@@ -34,6 +35,13 @@ struct number_field {
     bool is_span;     /* it is converted to nanoseconds */
 };
 
+/* A label whose value is the first of an event's text fields that is not empty. */
+struct text_label {
+    const char *key;
+    const char *fields[2];
+    const char *fallback;
+};
+
 struct sample_type {
     const char *name;
     unsigned kinds; /* a bit for each event_kind that it can give */
@@ -41,8 +49,9 @@ struct sample_type {
     const char *label; /* a field that holds a class, or "state"; or NULL */
     struct number_field amount;
     struct number_field extra;
-    enum thread_state state; /* that the event implies */
-    bool repeats_often;      /* and two that have the same fields weigh the same */
+    enum thread_state state;       /* that the event implies */
+    bool repeats_often;            /* and two that have the same fields weigh the same */
+    const struct text_label *text; /* in place of `label`, or NULL */
 
     /* For a number that is no integer field, or NULL. It runs while the chunk is decoded. */
     void (*complete)(struct jfr_value event, struct raw_sample *sample);
@@ -58,6 +67,21 @@ const struct sample_type *sample_type_named(const char *name);
 void convert_malloc(struct conversion *conversion);
 void convert_free(struct conversion *conversion);
 void convert_native_in_use(struct conversion *conversion);
+
+/* exceptions.c: these keep the sample until merge_finish_exceptions can weigh it. */
+void convert_exception(struct conversion *conversion);
+void convert_error(struct conversion *conversion);
+
+/* waits.c: adds the thread whose key is in `extra` as the holder of the monitor. */
+void note_previous_owner(struct conversion *conversion);
+
+/* waits.c: a pinned thread's park or sleep has an event of its own too. Once the chunk's pins are
+ * listed, unpinned_ns gives the part of a wait that none of them covers. */
+void list_pins(struct merge *merge, const struct raw_samples *raw, const struct labels *labels);
+int64_t unpinned_ns(const struct conversion *conversion);
+
+/* waits.c: notes whether the chunk's events of this type reached their throttle. */
+void note_throttling(struct merge *merge, const struct sample_type *type);
 
 /* Strings, or 0. */
 struct event_labels {

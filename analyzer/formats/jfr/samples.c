@@ -4,6 +4,7 @@
 
 #include "analyzer/formats/jfr/sample_types.h"
 #include "profile/format.h"
+#include "profile/java_names.h"
 #include "profile/lock_classes.h"
 
 static enum thread_state state_named(const char *name)
@@ -34,6 +35,18 @@ static enum thread_state state_named(const char *name)
     return STATE_UNKNOWN;
 }
 
+static struct label convert_text(struct merge *merge, const struct text_label *label, uint64_t id)
+{
+    const struct interned *raw = &merge->decoded->texts.keys.items[id];
+    char text[JFR_TEXT_SIZE];
+    size_t length = java_text_to_utf8(text, sizeof(text), raw->bytes, raw->size);
+
+    return (struct label){model_string(merge->model, label->key),
+                          length > 0 ? model_string_sized(merge->model, text, length)
+                                     : model_string(merge->model, label->fallback),
+                          0};
+}
+
 static struct labels convert_labels(struct merge *merge, const struct raw_labels *raw)
 {
     const struct jfr_chunk *chunk = &merge->decoded->chunk;
@@ -46,7 +59,9 @@ static struct labels convert_labels(struct merge *merge, const struct raw_labels
     memset(labels.cpu_context_id, UINT8_MAX, sizeof(labels.cpu_context_id));
     labels.thread =
         merge_thread(merge, jfr_value_of_key(chunk, samples->thread_field, raw->thread));
-    if (label_name && strcmp(label_name, "state") == 0) {
+    if (SAMPLE_TYPES[raw->type].text) {
+        labels.text = convert_text(merge, SAMPLE_TYPES[raw->type].text, raw->label);
+    } else if (label_name && strcmp(label_name, "state") == 0) {
         const char *state = model_text(merge->model, merge_string(merge, label));
         labels.state = state_named(state);
         labels.has_default_state = strcmp(state, "STATE_DEFAULT") == 0 || state[0] == '\0';
@@ -90,6 +105,7 @@ void conversion_emit(struct conversion *conversion, enum origin origin, struct e
         label_list_add(&list, (struct label){KEY_CLASS, given.class_name, 0});
         label_list_add(&list, (struct label){KEY_STATE, given.state, 0});
         label_list_add(&list, (struct label){KEY_TLAB, given.tlab, 0});
+        label_list_add(&list, labels->text);
         label_list_add(&list,
                        (struct label){KEY_TIER, model_string(merge->model, tier_name(tier)), 0});
         *context = model_context(merge->model, &list);
@@ -208,8 +224,10 @@ void merge_samples(struct merge *merge)
     if (merge->writer == WRITER_JDK) {
         cap_first_samples(merge, samples_of(merge, "jdk.ObjectAllocationSample"), labels);
     }
+    list_pins(merge, samples_of(merge, "jdk.VirtualThreadPinned"), labels);
     for (conversion.type = SAMPLE_TYPES; conversion.type->name; conversion.type++) {
         convert_type(&conversion, &decoded->by_type[conversion.type - SAMPLE_TYPES], labels);
+        note_throttling(merge, conversion.type);
     }
     free(labels);
     free(tiers);

@@ -1,12 +1,16 @@
 /* The events that say how a recording was made, and so what its samples weigh. */
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analyzer/formats/jfr/handlers.h"
-#include "analyzer/formats/jfr/merge.h"
+#include "analyzer/formats/jfr/sample_types.h"
 
 #define DECIMAL 10
+/* The JDK splits a throttle of at least this rate into several windows a second. */
+#define MIN_SPLIT_PER_SECOND 10
+#define WINDOWS_PER_SECOND 5
 
 static bool equals(const char *left, const char *right)
 {
@@ -85,13 +89,39 @@ static void set_profiler_option(struct merge *merge, const char *name, const cha
     }
 }
 
+/* The JDK writes "100/s". Any other word, such as "off", gives no limit. */
+static struct throttle throttle_of(struct model *model, const char *text)
+{
+    char *unit;
+    int64_t events = strtoll(text, &unit, DECIMAL);
+    char one_unit[sizeof("1 ms")];
+
+    unit += strspn(unit, " /");
+    int length = snprintf(one_unit, sizeof(one_unit), "1 %s", unit);
+    int64_t window_ns = length < (int)sizeof(one_unit) ? period_ns(one_unit) : 0;
+    if (events <= 0 || events > INT32_MAX || window_ns == 0) {
+        return (struct throttle){0};
+    }
+    int64_t per_second = events * NS_PER_SECOND / window_ns;
+    if (per_second >= MIN_SPLIT_PER_SECOND) {
+        events = per_second / WINDOWS_PER_SECOND;
+        window_ns = NS_PER_SECOND / WINDOWS_PER_SECOND;
+    }
+    return (struct throttle){events, window_ns, model_string(model, text)};
+}
+
 static void handle_setting(struct merge *merge, struct jfr_value event)
 {
     const struct jfr_type *type = jfr_metadata_type_of_id(
         &event.chunk->metadata, (uint64_t)jfr_value_integer(event, "id", 0));
     bool is_for_samples = type && equals(type->name, "jdk.ExecutionSample");
     bool is_for_traces = type && equals(type->name, "jdk.MethodTrace");
+    const struct sample_type *sample_type = type ? sample_type_named(type->name) : NULL;
 
+    if (sample_type && equals(event_text(merge, event, "name"), "throttle")) {
+        merge->settings->throttles[sample_type - SAMPLE_TYPES] =
+            throttle_of(merge->model, event_text(merge, event, "value"));
+    }
     if (merge->writer == WRITER_JDK && !is_for_samples && !is_for_traces) {
         return;
     }

@@ -10,6 +10,13 @@
 #define PROFILER_CPU_INTERVAL_NS (10 * NS_PER_MILLISECOND)
 #define PROFILER_WALL_INTERVAL_NS (50 * NS_PER_MILLISECOND)
 
+/* The JDK writes at most `events` of a type in each window. */
+struct throttle {
+    int64_t events;
+    int64_t window_ns;
+    uint32_t text; /* string: the setting, such as "100/s" */
+};
+
 /* A number is 0 if the recording does not give it. */
 struct settings {
     int64_t sample_interval; /* of execution samples: nanoseconds, or a counter's events */
@@ -19,6 +26,7 @@ struct settings {
     bool has_wall;   /* async-profiler: beside its main event */
     bool is_wall;    /* async-profiler: as its main event */
     bool is_counter; /* async-profiler: its main event is not time */
+    struct throttle throttles[MAX_SAMPLE_TYPES];
 };
 
 /* The interval of CPU samples, or the writer's default. */

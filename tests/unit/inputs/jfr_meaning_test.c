@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "analyzer/engine/model/process_cpu.h"
 #include "jfr/jdk_types.h"
 #include "jfr/layout.h"
 #include "profile/format.h"
@@ -21,6 +22,10 @@ enum {
     MARK = JFR_WEIGHT,
     DATADOG_OBJECT = JFR_JDK_TYPE_COUNT,
     DATADOG_CONFIGURATION,
+    EXCEPTION_THROW,
+    EXCEPTION_STATISTICS,
+    CPU_THROTTLING,
+    COMPILER_STATISTICS,
     TYPE_COUNT,
 };
 
@@ -71,9 +76,12 @@ static void add_constants(struct jfr_writer *writer)
     {                                                                                              \
         name, type, .shape = JFR_POOLED                                                            \
     }
+#define START                                                                                      \
+    {                                                                                              \
+        "startTime", "long", .unit = JFR_TIME_TICKS                                                \
+    }
 #define DATADOG_START                                                                              \
-    {"startTime", "long", .unit = JFR_TIME_TICKS}, KEY("eventThread", "java.lang.Thread"),         \
-        KEY("stackTrace", "jdk.types.StackTrace")
+    START, KEY("eventThread", "java.lang.Thread"), KEY("stackTrace", "jdk.types.StackTrace")
 
 static struct jfr_writer *start_file(const char *mark)
 {
@@ -85,12 +93,30 @@ static struct jfr_writer *start_file(const char *mark)
                                                    {0}};
     static const struct jfr_field_spec configuration[] = {
         {"startTime", .type = "long"}, {"cpuInterval", "long", .unit = JFR_SPAN_MS}, {0}};
+    static const struct jfr_field_spec thrown[] = {
+        DATADOG_START, KEY("thrownClass", "java.lang.Class"), {0}};
+    static const struct jfr_field_spec throwables[] = {START, {"throwables", .type = "long"}, {0}};
+    static const struct jfr_field_spec throttling[] = {
+        START,
+        {"cpuElapsedSlices", .type = "long"},
+        {"cpuThrottledSlices", .type = "long"},
+        {"cpuThrottledTime", "long", .unit = JFR_SPAN_MS},
+        {0}};
+    static const struct jfr_field_spec compiler[] = {
+        START, {"totalTimeSpent", "long", .unit = JFR_SPAN_MS}, {0}};
 
     memcpy(types, JFR_JDK_TYPES, sizeof(JFR_JDK_TYPES));
     types[MARK] = (struct jfr_type_spec){mark, .fields = sample};
     types[DATADOG_OBJECT] = (struct jfr_type_spec){"datadog.ObjectSample", .fields = object};
     types[DATADOG_CONFIGURATION] =
         (struct jfr_type_spec){"datadog.DatadogProfilerConfig", .fields = configuration};
+    types[EXCEPTION_THROW] = (struct jfr_type_spec){"jdk.JavaExceptionThrow", .fields = thrown};
+    types[EXCEPTION_STATISTICS] =
+        (struct jfr_type_spec){"jdk.ExceptionStatistics", .fields = throwables};
+    types[CPU_THROTTLING] =
+        (struct jfr_type_spec){"jdk.ContainerCPUThrottling", .fields = throttling};
+    types[COMPILER_STATISTICS] =
+        (struct jfr_type_spec){"jdk.CompilerStatistics", .fields = compiler};
     struct jfr_writer *writer = jfr_writer_create(types, TYPE_COUNT);
     add_constants(writer);
     return writer;
@@ -315,6 +341,77 @@ static void a_load_is_a_share_of_its_own_machine(void **state)
     assert_int_equal(model_gauges(file.model, GAUGE_PROCESS_CPU).items[2].value, 8000 * MS);
 }
 
+static void the_mean_load_stands_for_the_time_without_one(void **state)
+{
+    (void)state;
+    add_half_loaded_jvm(1, 2, 0);
+    end_chunk(start_file(JDK), 1000, 3000);
+    load();
+    assert_int_equal(process_cpu_estimate_ns(file.model, file.model->extent), 3000 * MS);
+}
+
+static void exceptions_add_up_to_the_count_of_their_second(void **state)
+{
+    (void)state;
+    struct jfr_writer *writer = start_file(JDK);
+    EVENT(writer, EXCEPTION_STATISTICS, 0, 500);
+    for (int64_t i = 1; i <= 3; i++) {
+        EVENT(writer, EXCEPTION_THROW, i * MS, THREAD, STACK, PLAIN_CLASS);
+    }
+    EVENT(writer, EXCEPTION_STATISTICS, 1000 * MS, 1500);
+    EVENT(writer, EXCEPTION_STATISTICS, 2000 * MS, 1570);
+    EVENT(writer, EXCEPTION_THROW, 2001 * MS, THREAD, STACK, PLAIN_CLASS);
+    end_chunk(writer, 0, 3000);
+    load();
+    const int64_t expected[] = {333, 333, 334, 70, 1};
+    const struct events *events = &file.model->events[EVENT_EXCEPTION];
+    assert_int_equal(events->length, COUNT_OF(expected));
+    assert_memory_equal(events->value, expected, sizeof(expected));
+    assert_int_equal(events->stack[3], 0);
+}
+
+static void totals_become_amounts_but_not_across_unrecorded_time(void **state)
+{
+    (void)state;
+    for (int64_t dump = 0; dump < 2; dump++) {
+        struct jfr_writer *writer = start_file(JDK);
+        EVENT(writer, CPU_THROTTLING, 0, 1000 * dump, 500 * dump, 9000 * dump);
+        EVENT(writer, CPU_THROTTLING, 1000 * MS, 1000 * dump + 10, 500 * dump + 7,
+              9000 * dump + 40);
+        EVENT(writer, COMPILER_STATISTICS, 0, 9000 * dump);
+        EVENT(writer, COMPILER_STATISTICS, 1000 * MS, 9000 * dump + 300);
+        end_chunk(writer, dump * 60000, dump * 60000 + 1000);
+    }
+    load();
+    const struct {
+        const char *name;
+        int64_t value;
+    } expected[] = {{GAUGE_CGROUP_PERIODS, 10},
+                    {GAUGE_CGROUP_THROTTLED_PERIODS, 7},
+                    {GAUGE_CGROUP_THROTTLED, 40 * MS},
+                    {GAUGE_COMPILE_TIME, 300 * MS}};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        gauge_series series = model_gauges(file.model, expected[i].name);
+        assert_int_equal(series.count, 2);
+        assert_int_equal(series.items[0].value, expected[i].value);
+        assert_int_equal(series.items[1].value, expected[i].value);
+    }
+}
+
+static void a_cycle_without_pause_events_keeps_its_sum_and_its_longest(void **state)
+{
+    (void)state;
+    struct jfr_writer *writer = start_file(JDK);
+    EVENT(writer, JFR_GARBAGE_COLLECTION, 0, 500 * MS, 1, 0, 0, 22 * MS, 10 * MS);
+    end_chunk(writer, 0, 1000);
+    load();
+    assert_int_equal(file.model->pauses.count, 3);
+    assert_int_equal(file.model->pauses.items[0].length_ns, 10 * MS);
+    assert_int_equal(file.model->pauses.items[1].length_ns, 6 * MS);
+    assert_int_equal(file.model->pauses.items[2].length_ns, 6 * MS);
+    assert_int_equal(file.model->pauses.items[2].start_ns, START_NS + 494 * MS);
+}
+
 static void add_sampled_chunk(int64_t from_ms)
 {
     struct jfr_writer *writer = start_file(JDK);
@@ -404,6 +501,10 @@ int main(void)
         TEST(datadog_replaces_the_jdk_only_while_it_runs),
         TEST(an_age_past_the_range_stays_the_largest),
         TEST(a_load_is_a_share_of_its_own_machine),
+        TEST(the_mean_load_stands_for_the_time_without_one),
+        TEST(exceptions_add_up_to_the_count_of_their_second),
+        TEST(totals_become_amounts_but_not_across_unrecorded_time),
+        TEST(a_cycle_without_pause_events_keeps_its_sum_and_its_longest),
         TEST(a_chunk_that_two_files_have_counts_once),
         TEST(a_longer_start_of_a_file_never_gives_less),
         TEST(an_unfinished_chunk_with_a_header_of_noise_borrows_the_clock),

@@ -31,6 +31,10 @@ static struct finding judge_counted(const struct inquiry *inquiry, const struct 
 {
     const struct node *all = tree->nodes.items;
     const struct node *class = tree_child_at(tree, all, 0);
+    if (strcmp(tree_name(tree, class), UNKNOWN_NAME) == 0) {
+        return (struct finding){.evidence = "The input counts them, but does not say where most "
+                                            "were made."};
+    }
     return (struct finding){.evidence =
                                 arena_format(inquiry->arena, "%.0f%% are %s, mostly made at %s.",
                                              percent_of(class->total->value, all->total->value),

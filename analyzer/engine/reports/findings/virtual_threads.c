@@ -1,6 +1,7 @@
 /* Findings about virtual threads that keep their carrier, or never get a monitor. */
 #include "analyzer/engine/reports/findings/finding.h"
 
+#include "profile/format.h"
 #include "profile/virtual_threads.h"
 
 #include <string.h>
@@ -50,6 +51,18 @@ static double time_in(struct view view)
     return tally_view(&view).value;
 }
 
+static struct view view_with_pinned_label(struct view view, struct arena *arena)
+{
+    const struct model *model = view.model;
+    uint32_t key = model_find_string(model, FORMAT_LABEL_PINNED);
+    bool *keeps = ARENA_NEW(arena, bool, model->contexts.keys.count);
+    for (uint32_t id = 0; keeps && id < model->contexts.keys.count; id++) {
+        keeps[id] = view.keeps_context[id] && context_label(model_context_at(model, id), key);
+    }
+    view.keeps_context = keeps ? keeps : view.keeps_context;
+    return view;
+}
+
 struct finding find_pinned(const struct inquiry *inquiry)
 {
     static const struct dimension *const LEVELS[] = {&BY_OWN};
@@ -57,8 +70,11 @@ struct finding find_pinned(const struct inquiry *inquiry)
     struct arena *arena = inquiry->arena;
     struct view wall = view_with_metric(inquiry->view, METRIC_WALL);
     struct view virtual = view_through_functions(&wall, is_root_of_virtual_thread, arena);
+    bool is_labelled = model_fact(wall.model, FACT_PINS_LABELLED) != NULL;
     struct view pinned =
-        view_in_states(virtual, true, 1U << STATE_PARKED | 1U << STATE_BLOCKED, arena);
+        is_labelled
+            ? view_with_pinned_label(wall, arena)
+            : view_in_states(virtual, true, 1U << STATE_PARKED | 1U << STATE_BLOCKED, arena);
     double pinned_ns = time_in(pinned);
     if (pinned_ns < PINNED_NS || pinned_ns < PINNED_CARRIERS * inquiry->seconds * NS_PER_SECOND) {
         return NOTHING;
@@ -86,7 +102,9 @@ struct finding find_pinned(const struct inquiry *inquiry)
                      as_time(pinned_ns).text, pinned_ns / NS_PER_SECOND / inquiry->seconds, line,
                      queue),
         "top",
-        " --state parked,blocked --root jdk.internal.vm.Continuation.enter --by thread,own"};
+        is_labelled
+            ? " --state parked --by label:" FORMAT_LABEL_PINNED ",own"
+            : " --state parked,blocked --root jdk.internal.vm.Continuation.enter --by thread,own"};
 }
 
 /* Lock time has a virtual thread's wait for a monitor once it ends. Wall time has it at once. */

@@ -82,9 +82,9 @@ struct finding find_warming_up(const struct inquiry *inquiry)
         warm_up.jit_cpu_ns,
         site ? arena_format(arena, "The JVM is still warming up, and loads classes at %s", site)
              : "The JVM is still warming up",
-        arena_format(arena, "The JIT compiler takes %s, %.0f%% of the CPU time; the run is %s.",
-                     as_time(warm_up.jit_cpu_ns).text, warm_up.jit_percent,
-                     warm_up_text(inquiry->view, &warm_up, arena)),
+        arena_format(arena, "The JIT compiler takes %s%s, %.0f%% of the CPU time; the run is %s.",
+                     warm_up.is_elapsed ? "up to " : "", as_time(warm_up.jit_cpu_ns).text,
+                     warm_up.jit_percent, warm_up_text(inquiry->view, &warm_up, arena)),
         "phases",
         ""};
 }
