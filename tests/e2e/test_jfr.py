@@ -234,13 +234,14 @@ def test_no_frames_class_is_a_path_or_looks_like_an_array(tmp_path):
     recording.write(ours)
     analyzer.run("export", ours, "-o", tmp_path / "ours.jfr")
     classes = {
-        frame["method"]["type"]["name"]
+        (owner["name"], owner["package"]["module"]["name"])
         for event in printed_events(tmp_path / "ours.jfr", "jdk.ExecutionSample")
         for frame in event["stackTrace"]["frames"]
+        for owner in [frame["method"]["type"]]
     }
-    assert classes == {"vdso", "libc.so.6"}
+    assert classes == {("vdso", "[vdso]"), ("libc.so.6", "/usr/lib/libc.so.6")}
     rows = top(tmp_path / "ours.jfr", "cpu", "--by", "binary")["rows"]
-    assert {row["name"] for row in rows} == {"[vdso]", "/usr/lib/libc.so.6"}
+    assert {row["name"] for row in rows} == {"[vdso]", "libc.so.6"}
 
 
 @pytest.mark.parametrize(
