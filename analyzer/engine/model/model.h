@@ -179,11 +179,12 @@ struct model {
     unsigned wanted_events; /* a bit for each event_kind that the command will use */
     uint32_t process;       /* the one being read */
     void *reader_state;     /* the current reader's own; NULL at its first file */
-    bool failed;            /* memory ran out */
 
     const char *wanted_type; /* while it is read: a file's sample type that --metric names */
+    uint32_t offered_types;  /* string: those of a file that lacks it */
     bool has_wanted_type;
-    uint32_t offered_types; /* string: those of a file that lacks it */
+
+    bool failed; /* memory ran out */
 };
 
 static inline const char *model_text(const struct model *model, uint32_t string)
