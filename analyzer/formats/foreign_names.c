@@ -159,6 +159,17 @@ static bool is_java_method(const char *name, const char *dot)
            starts_with(name, "com/") || starts_with(name, "org/");
 }
 
+/* A stack trace has a module or a class loader first: java.base@21/java.lang.Thread, app//a.B. */
+static const char *skip_module(const char *name)
+{
+    const char *slash = name + strcspn(name, "/:( ");
+    bool is_jdk_module = starts_with(name, "java.") || starts_with(name, "jdk.");
+    if (slash > name && starts_with(slash, "//")) {
+        return slash + strlen("//");
+    }
+    return is_jdk_module && *slash == '/' && islower((unsigned char)slash[1]) ? slash + 1 : name;
+}
+
 static struct function respell(struct model *model, struct function function, bool is_compiled_java)
 {
     char name[MAX_NAME];
@@ -166,12 +177,14 @@ static struct function respell(struct model *model, struct function function, bo
     if (strlen(written) >= sizeof name || take_library(model, written, &function)) {
         return function;
     }
+    written = skip_module(written);
     /* Pyroscope leaves the dot where a frame has no class. */
     stpcpy(name, written + (written[0] == '.' && isalpha((unsigned char)written[1])));
     mend_perf_name(name);
     take_signature(model, name, &function);
     const char *dot = strrchr(name, '.');
-    bool may_be_java = dot && *name != '/' && !strpbrk(name, " :(") && !strchr(dot, '/');
+    bool may_be_java =
+        dot && *name != '/' && !strpbrk(name, is_compiled_java ? ":(" : " :(") && !strchr(dot, '/');
     if (may_be_java &&
         (is_compiled_java || function.kind == FUNCTION_JAVA || is_java_method(name, dot))) {
         char spelled[2 * MAX_NAME];

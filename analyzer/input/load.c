@@ -2,6 +2,7 @@
 
 #include "analyzer/input/archive.h"
 #include "analyzer/input/coverage.h"
+#include "analyzer/input/other_formats.h"
 #include "analyzer/input/reader.h"
 #include "analyzer/input/rotation.h"
 #include "analyzer/input/text.h"
@@ -30,6 +31,7 @@ struct file {
 struct rotation {
     size_t file_count;
     bool is_read; /* one of its files at least, as a log */
+    bool has_skipped_file;
 };
 
 struct reader_state {
@@ -173,6 +175,12 @@ static bool read_source(struct load *load, const struct file *file, const struct
     return true;
 }
 
+static bool is_other_text(const struct source *source)
+{
+    struct bytes head = source_head(source);
+    return !source_damage(source) && text_is_likely(head) && !other_format_of(head);
+}
+
 static bool read_file(struct load *load, size_t index, bool is_last_round, struct error *error)
 {
     struct file *file = &load->files.items[index];
@@ -194,9 +202,8 @@ static bool read_file(struct load *load, size_t index, bool is_last_round, struc
         return true;
     }
     bool is_read = reader && read_source(load, file, reader, source, error);
-    bool has_nothing = source
-                           ? !known && !source_damage(source) && text_is_likely(source_head(source))
-                           : strcmp(error->cause, SOURCE_IS_EMPTY) == 0;
+    bool has_nothing =
+        source ? !known && is_other_text(source) : strcmp(error->cause, SOURCE_IS_EMPTY) == 0;
     source_close(source);
     file->is_done = true;
     load->done_size += file->size;
@@ -218,6 +225,7 @@ static bool read_files(struct load *load, bool is_last_round, struct error *erro
             is_read = !load->files.items[i].is_named && !error->is_out_of_memory;
             error_name_file(error, load->files.items[i].path);
             skip(load, error);
+            load->rotations.items[load->files.items[i].rotation].has_skipped_file = true;
         }
     }
     finish_readers(load);
@@ -229,7 +237,9 @@ static bool settle_unread(struct load *load, struct error *error)
 {
     for (size_t i = 0; i < load->files.count; i++) {
         const struct file *file = &load->files.items[i];
-        if (file->why_unread && !load->rotations.items[file->rotation].is_read) {
+        const struct rotation *rotation = &load->rotations.items[file->rotation];
+        load->model->may_lack_pauses |= rotation->is_read && rotation->has_skipped_file;
+        if (file->why_unread && !rotation->is_read) {
             error_set(error, file->path, "%s", file->why_unread);
             if (file->is_named) {
                 return false;

@@ -1,5 +1,7 @@
 #include "analyzer/input/rotation.h"
 
+#include "base/array.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -13,7 +15,12 @@ static size_t without_suffix(const char *path, size_t length, const char *suffix
 /* The JVM numbers the files, and logrotate may date them, as in gc.log-20250506. */
 size_t rotation_stem_length(const char *path)
 {
-    size_t length = without_suffix(path, without_suffix(path, strlen(path), ".gz"), ".current");
+    static const char *const SUFFIXES[] = {".gz",  ".bz2", ".xz",     ".zst",
+                                           ".lz4", ".zip", ".current"};
+    size_t length = strlen(path);
+    for (size_t i = 0; i < COUNT_OF(SUFFIXES); i++) {
+        length = without_suffix(path, length, SUFFIXES[i]);
+    }
     size_t start = length;
     while (start > 0 &&
            (isdigit((unsigned char)path[start - 1]) || strchr(".-", path[start - 1]))) {

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import random
+import re
 import zipfile
 
 import pytest
@@ -80,6 +81,8 @@ FORMS = {
     "bracketed prefix": prefixed("[12:00:01] [build] "),
     "late": lambda lines: text(NOISE + lines),
     "truncated": lambda lines: "\0" * 600_000 + text(lines),
+    "newest first": lambda lines: text(lines[::-1]),
+    "csv, newest first": lambda lines: as_csv(lines[::-1]),
     "carriage returns": lambda lines: "\r".join(lines),
 }
 
@@ -107,6 +110,100 @@ def test_a_shipped_log_reads_as_the_clean_one(log, form, tmp_path):
     clean = figures(write(tmp_path / "clean", text(lines)))
     assert clean["pauses"]["count"] == 5
     assert figures(write(tmp_path / "shipped", FORMS[form](lines))) == clean
+
+
+def test_a_message_of_several_lines_stays_whole_when_the_newest_is_first(tmp_path):
+    header, *rest = legacy()
+    messages = [header] + ["\n".join(rest[i : i + 3]) for i in range(0, len(rest), 3)]
+    shipped = write(tmp_path / "shipped", FORMS["docker"](messages[::-1]))
+    assert figures(shipped) == figures(write(tmp_path / "clean", text(messages)))
+
+
+def test_csv_is_told_by_its_titles_if_its_start_needs_no_quotes(tmp_path):
+    late = "[12.000s][info][gc] GC(5) Pause Full (a, b) 300M->100M(512M) 900.000ms"
+    lines = unified() + NOISE + [late]
+    rows = as_csv(lines, ("time", "message")).replace(',"web, first"', "")
+    assert figures(write(tmp_path / "gc.csv", rows))["pauses"]["max_ns"] == 9e8
+
+
+def safepoint(seconds, operation, length_ns):
+    return (
+        f'[{seconds}.000s][info][safepoint] Safepoint "{operation}", '
+        f"Reaching safepoint: 2 ns, At safepoint: 9 ns, Total: {length_ns} ns"
+    )
+
+
+def rotated(number):
+    """A file of JDK 8's rotation."""
+    return [
+        f"2025-05-06 09:00:00 GC log file created gc.log.{number}",
+        "CommandLine flags: -XX:+UseParallelGC",
+        f"2025-05-06T09:00:0{number}.500+0000: {number}.500: [GC (Allocation Failure) "
+        " 300K->100K(500K), 0.1000000 secs]",
+        "2025-05-06 09:00:01 GC log file has reached the maximum size. "
+        f"Saved as gc.log.{number}",
+    ]
+
+
+FULL = "GC(5) Pause Full (System.gc())"
+FULL_START = f"[11.000s][info][gc,start] {FULL}"
+FULL_END = f"[12.000s][info][gc] {FULL} 300M->100M(512M) 1000.000ms"
+FOLDERS = {
+    "a header alone, read first": (
+        "pass",
+        {"gc.log.0.current": rotated(0)[:2], "gc.log.1": rotated(1)},
+    ),
+    "a safepoint alone in the newest file": (
+        "pass",
+        {"gc.log": [safepoint(11, "Cleanup", 9000)], "gc.log.0": unified()},
+    ),
+    "safepoints in a log of their own": (
+        "pass",
+        {
+            "a.log": [safepoint(s, "G1CollectFull", 9000) for s in (2, 8)],
+            "b": unified(),
+        },
+    ),
+    "a pause over two files": (
+        "pass",
+        {"gc.log": [FULL_END], "gc.log.0": [*unified(), FULL_START]},
+    ),
+    "all of JDK 8's files": ("pass", {f"gc.log.{i}": rotated(i) for i in (0, 1, 2)}),
+    "one of JDK 8's files is missing": (
+        "inconclusive",
+        {f"gc.log.{i}": rotated(i) for i in (0, 2)},
+    ),
+    "the oldest file cannot be read": (
+        "inconclusive",
+        {"gc.log.0.bz2": ["BZh91AY&SY"], "gc.log.1": rotated(1)},
+    ),
+    "a long safepoint in the newest file": (
+        "inconclusive",
+        {"gc.log": [safepoint(15, "G1CollectFull", 10**9)], "gc.log.0": unified()},
+    ),
+}
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_the_files_of_a_run_are_judged_together(folder, tmp_path):
+    expected, files = FOLDERS[folder]
+    for name, lines in files.items():
+        write(tmp_path / name, text(lines))
+    assert verdict(tmp_path) == expected
+    assert bool(analyzer.query("gc", tmp_path)["notes"]) == (expected != "pass")
+
+
+def test_a_run_may_start_with_a_higher_uptime_than_the_last_one_ended(tmp_path):
+    lines = rotated(1)[1:3] + [line.replace("-06T", "-07T") for line in rotated(7)[1:3]]
+    answer = figures(write(tmp_path / "gc.log", text(lines)))
+    assert answer["throughput_percent"] == pytest.approx(100 - 20 / (1.6 + 7.6))
+
+
+def test_numbers_tell_runs_apart_that_have_only_dates(tmp_path):
+    runs = unified(day=6, pause_ms=400)[1:] + unified(day=7, pause_ms=400)[1:]
+    lines = [re.sub(r"\[\d+\.000s\]", "", line) for line in runs]
+    answer = figures(write(tmp_path / "gc.log", text(lines)))
+    assert answer["throughput_percent"] == pytest.approx(100 - 200 / 8.4)
 
 
 @pytest.mark.parametrize("newest", ["", "[9.000s]   class space    used 400K\n"])
@@ -193,9 +290,10 @@ INSIDE_A_PAUSE = {
 }
 
 
+@pytest.mark.parametrize("form", [text, FORMS["journald"], FORMS["bracketed prefix"]])
 @pytest.mark.parametrize("output", INSIDE_A_PAUSE)
-def test_other_output_inside_a_pause_leaves_it_whole(output, tmp_path):
-    log = write(tmp_path / "gc.log", text(INSIDE_A_PAUSE[output]))
+def test_other_output_inside_a_pause_leaves_it_whole(output, form, tmp_path):
+    log = write(tmp_path / "gc.log", form(INSIDE_A_PAUSE[output]))
     pauses = figures(log)["pauses"]
     assert (pauses["count"], pauses["max_ns"]) == (1, 800_000_000)
 
@@ -226,12 +324,31 @@ INCOMPLETE = {
         *legacy(),
         "20.000: [Full GC (System.gc()) 20.000: [CMS",
     ],
+    "a full collection that never ends": [*unified(), FULL_START],
+    "the same, before a restart": [*unified(), FULL_START, *unified()],
+    "a full collection as a safepoint": [
+        *unified(),
+        safepoint(15, "G1CollectFull", 2_500_000_000),
+    ],
+    "lost lines": unified()[:2] + unified()[4:],
+    "a second run without pauses": [
+        *unified(),
+        "[0.010s][info][gc] Using The Z Garbage Collector",
+        "[1.000s][info][gc] GC(0) Garbage Collection (Warmup) 90M(9%)->20M(2%)",
+    ],
 }
 
 
 @pytest.mark.parametrize("gap", INCOMPLETE)
 def test_a_log_that_may_lack_a_pause_does_not_pass(gap, tmp_path):
     assert verdict(write(tmp_path / "gc.log", text(INCOMPLETE[gap]))) == "inconclusive"
+
+
+def test_unknown_pauses_are_not_shown_as_none(tmp_path):
+    log = write(tmp_path / "gc.log", text(INCOMPLETE["ZGC's cycles alone"]))
+    shown = analyzer.run("gc", log).stdout
+    assert "not its pauses" in shown
+    assert "Full GCs" not in shown and "none happened" not in shown
 
 
 def test_an_unparsed_line_is_mentioned_and_lets_a_failure_stand(tmp_path):

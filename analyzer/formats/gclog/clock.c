@@ -46,6 +46,7 @@ void gclog_clock_end_run(struct gclog_parser *parser)
 
     gclog_abandon_open_pause(parser);
     gclog_release_pause(parser);
+    parser->summary.pauseless_run_count += parser->run.has_collected && !parser->run.has_pause;
     gclog_event_init(&run, GCLOG_RUN);
     run.start_ns = parser->run_start_ns;
     run.length_ns = parser->run_end_ns - parser->run_start_ns;
@@ -56,6 +57,8 @@ static void start_run(struct gclog_parser *parser, int64_t start_ns, int64_t upt
 {
     gclog_clock_end_run(parser);
     parser->summary.restart_count++;
+    parser->summary.cut_run_count += parser->run.is_in_full_pause;
+    parser->run = (struct gclog_run){.last_gc_id = GCLOG_UNKNOWN};
     parser->first_uptime_ns = uptime_ns;
     parser->run_start_ns = parser->run_end_ns = start_ns;
     gclog_clock_extend(parser, start_ns);
@@ -82,8 +85,11 @@ static int64_t read_uptime(struct gclog_parser *parser, struct gclog_stamp stamp
     struct gclog_summary *summary = &parser->summary;
     bool has_date = summary->clock == GCLOG_CLOCK_EPOCH && stamp.epoch_ns != GCLOG_UNKNOWN;
     int64_t disorder_ns = parser->saw_jvm_start ? 0 : MAX_DISORDER_NS;
+    /* After a short run, the next one's first stamp can have a higher uptime. */
+    bool began_later =
+        has_date && parser->saw_jvm_start && stamp.epoch_ns - stamp.uptime_ns > parser->run_end_ns;
 
-    if (has_date && stamp.uptime_ns < parser->uptime_ns - disorder_ns) {
+    if (began_later || (has_date && stamp.uptime_ns < parser->uptime_ns - disorder_ns)) {
         /* Rotated files that were joined in the wrong order keep their JVM's start. */
         int64_t moved_ns = stamp.epoch_ns - stamp.uptime_ns - parser->uptime_offset_ns;
         parser->uptime_offset_ns += moved_ns;
@@ -113,10 +119,22 @@ int64_t gclog_clock_extend(struct gclog_parser *parser, int64_t time_ns)
     return time_ns;
 }
 
+static void count_step(struct gclog_parser *parser, struct gclog_stamp stamp)
+{
+    int64_t stamp_ns = stamp.uptime_ns != GCLOG_UNKNOWN ? stamp.uptime_ns : stamp.epoch_ns;
+
+    if (stamp_ns != GCLOG_UNKNOWN) {
+        parser->summary.forward_step_count += parser->has_time && stamp_ns > parser->last_stamp_ns;
+        parser->summary.backward_step_count += stamp_ns < parser->last_stamp_ns;
+        parser->last_stamp_ns = stamp_ns;
+    }
+}
+
 int64_t gclog_clock_read(struct gclog_parser *parser, struct gclog_stamp stamp)
 {
     struct gclog_summary *summary = &parser->summary;
 
+    count_step(parser, stamp);
     if (!parser->has_time &&
         (stamp.uptime_ns != GCLOG_UNKNOWN || stamp.epoch_ns != GCLOG_UNKNOWN)) {
         start_clock(parser, stamp);

@@ -80,6 +80,27 @@ void gclog_add_pause(struct gclog_parser *parser, struct gclog_event *pause, int
     parser->held = *pause;
     parser->held.gc_id = gc_id;
     parser->is_holding = true;
+    parser->run.has_pause = true;
+    parser->run.is_in_full_pause = false;
+}
+
+/* GC_HeapInspection is a class histogram. */
+static bool is_collecting(const char *operation)
+{
+    return (strstr(operation, "Collect") || strstr(operation, "GC") || strstr(operation, "Mark")) &&
+           !strstr(operation, "Inspection");
+}
+
+static void note_lone_safepoint(struct gclog_summary *summary, const struct gclog_event *safepoint)
+{
+    int64_t *longest_ns = safepoint->name[0] == '\0'       ? &summary->lone_unnamed_ns
+                          : is_collecting(safepoint->name) ? &summary->lone_collection_ns
+                                                           : NULL;
+    int64_t work_ns = safepoint->length_ns - safepoint->time_to_safepoint_ns;
+
+    if (longest_ns && work_ns > *longest_ns) {
+        *longest_ns = work_ns;
+    }
 }
 
 void gclog_add_safepoint(struct gclog_parser *parser, const struct gclog_event *safepoint)
@@ -89,11 +110,12 @@ void gclog_add_safepoint(struct gclog_parser *parser, const struct gclog_event *
         parser->is_holding && safepoint->length_ns + GCLOG_STAMP_ERROR_NS >= pause->length_ns &&
         safepoint->start_ns <= pause->start_ns + pause->length_ns + GCLOG_STAMP_ERROR_NS;
 
-    parser->summary.collecting_safepoint_count += strstr(safepoint->name, "Collect") ||
-                                                  strstr(safepoint->name, "GC") ||
-                                                  strstr(safepoint->name, "Mark");
+    parser->summary.collecting_safepoint_count += is_collecting(safepoint->name);
+    parser->run.has_collected |= is_collecting(safepoint->name);
     if (was_for_pause) {
         pause->time_to_safepoint_ns = safepoint->time_to_safepoint_ns;
+    } else {
+        note_lone_safepoint(&parser->summary, safepoint);
     }
     gclog_release_pause(parser);
     gclog_send(parser, safepoint);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyzer/formats/gclog/gaps.h"
 #include "analyzer/formats/gclog/log_set.h"
 #include "analyzer/formats/gclog/log_text.h"
 #include "analyzer/input/reader.h"
@@ -117,32 +118,13 @@ static void add_warnings(struct model *model, const char *path, const struct gcl
     }
 }
 
-/* Why the log would not show a pause, or NULL. A collector that is named and never ran has none. */
-static const char *why_no_pauses(const struct gclog_summary *summary)
-{
-    if (summary->pause_count > 0 || summary->unparsed_count > 0) {
-        return NULL;
-    }
-    if (summary->cycle_count > 0) {
-        return "has ZGC's cycles but not its pauses. Log with -Xlog:gc*";
-    }
-    bool has_never_run = summary->collector && summary->first_gc_id == GCLOG_UNKNOWN &&
-                         summary->collecting_safepoint_count == 0;
-    return has_never_run ? NULL
-                         : "does not log the collector's pauses. Log with -Xlog:gc*,safepoint, or "
-                           "with -XX:+PrintGCDetails on JDK 8";
-}
-
 /* Beside a recording that has the pauses, what the log lacks is not missed. */
 static void note_missing_pauses(struct model *model, const struct source *source,
                                 const struct gclog_summary *summary, bool has_other_pauses)
 {
     const char *path = source_path(source);
-    const char *why = why_no_pauses(summary);
+    const char *why = log_gaps_why_no_pauses(summary);
 
-    if (why) {
-        model_warn(model, "%s %s.", path, why);
-    }
     if (summary->unparsed_count > 0) {
         model_warn(model, "%s has %zu GC %s not understood, so a pause may be missing.", path,
                    summary->unparsed_count,
@@ -150,7 +132,7 @@ static void note_missing_pauses(struct model *model, const struct source *source
     }
     model->has_pause_log |= !why && (summary->pause_count > 0 || summary->unparsed_count == 0);
     model->may_lack_pauses |=
-        !has_other_pauses && (why || summary->unparsed_count > 0 || source_damage(source));
+        !has_other_pauses && (summary->unparsed_count > 0 || source_damage(source));
 }
 
 static bool parse(struct source *source, struct destination *destination,
@@ -176,7 +158,10 @@ static void place(struct model *model, const struct source *source, struct parse
         model_warn(model, "Only the start of %s was read: %s.", path, source_damage(source));
     }
     bool has_other_pauses = log_set_has_recorded_pauses(model->reader_state);
-    if (!log_set_place(model->reader_state, model, path, log)) {
+    /* A header alone, as in the newest file of JDK 8's rotation, has no time to be placed at. */
+    bool is_header = log->summary.clock == GCLOG_CLOCK_NONE && log->summary.event_count == 0 &&
+                     !log_gaps_why_no_pauses(&log->summary);
+    if (!is_header && !log_set_place(model->reader_state, model, path, log)) {
         model->may_lack_pauses |= !has_other_pauses;
         return;
     }

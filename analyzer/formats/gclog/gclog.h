@@ -83,7 +83,24 @@ struct gclog_summary {
     int64_t stall_ns;
     int64_t first_gc_id; /* or GCLOG_UNKNOWN */
     int64_t last_gc_id;
+
+    /* Signs that pauses are missing. */
+    int64_t lost_gc_count;       /* collections whose numbers no line has */
+    size_t pauseless_run_count;  /* of several runs, those that collected and logged no pause */
+    size_t cut_run_count;        /* runs before the last that end inside a full collection */
+    bool ends_in_full_pause;     /* the next file of a rotation may have its end */
+    int64_t lone_collection_ns;  /* the longest safepoint of a collector's that has no pause */
+    int64_t lone_unnamed_ns;     /* the same for those whose operation is not logged */
+    int64_t created_file_number; /* in a rotation of JDK 8's, or GCLOG_UNKNOWN */
+    int64_t saved_file_number;
+
+    /* How often a stamp was later, or earlier, than the one before it. */
+    size_t forward_step_count;
+    size_t backward_step_count;
 };
+
+/* A cycle's number is still in use while later collections run. */
+#define GCLOG_MAX_GC_ID_STEP 2
 
 /* The event is valid during the call only. Its texts are the log's bytes, unchecked. */
 typedef void gclog_sink(void *context, const struct gclog_event *event);

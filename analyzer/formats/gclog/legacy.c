@@ -276,11 +276,30 @@ static void note_step_of_cms(struct gclog_parser *parser, struct scan text)
     open->may_scavenge = is_remark || (open->may_scavenge && !scan_starts(text, "Rescan"));
 }
 
+/* A line's prefix has brackets such as "java[77]" or "[12:00:01]", whose end closes none of ours.
+ */
+static bool skip_numeric_bracket(struct scan *text)
+{
+    struct scan rest = *text;
+
+    while (scan_peek(rest) != '\0' && strchr("0123456789 .,:/+-TZ", scan_peek(rest))) {
+        rest.next++;
+    }
+    if (!scan_word(&rest, "]")) {
+        return false;
+    }
+    *text = rest;
+    return true;
+}
+
 /* Reads what follows a "[". Returns whether it was an event, or the start of one. */
 static bool open_bracket(struct gclog_parser *parser, struct scan *text)
 {
     struct gclog_open_pause *open = &parser->open;
 
+    if (skip_numeric_bracket(text)) {
+        return false;
+    }
     if (read_flat_bracket(parser, text) || open_pause(parser, text)) {
         return true;
     }

@@ -3,14 +3,12 @@
 #include <stdlib.h>
 
 #include "analyzer/engine/reports/gc/figures.h"
+#include "analyzer/formats/gclog/gaps.h"
 #include "profile/format.h"
 
 /* How far apart a recording's clock and a log's can be, once both count from the epoch. */
 #define CLOCK_ERROR_NS NS_PER_SECOND
 #define USUAL_CLOCK_ERROR_NS (3 * NS_PER_MILLISECOND)
-
-/* A cycle's number is still in use while later collections run. */
-#define MAX_GC_ID_STEP 2
 
 struct log {
     struct span span;
@@ -22,6 +20,7 @@ struct log {
     uint32_t pause_count;
     uint32_t restart_count;
     uint32_t first_run;
+    struct log_gaps gaps;
     bool is_foreign; /* it overlaps an earlier log, and is of another JVM */
 };
 
@@ -149,7 +148,9 @@ static bool overlaps_a_log(const struct log_set *set, struct span span, bool onl
 {
     for (size_t i = 0; i < set->logs.count; i++) {
         const struct log *log = &set->logs.items[i];
-        if (span_overlap(log->span, span) > 0 && (!only_first_of_a_run || log->first_gc_id <= 0)) {
+        bool may_be_first =
+            log->first_gc_id == 0 || (log->first_gc_id == GCLOG_UNKNOWN && log->pause_count > 0);
+        if (span_overlap(log->span, span) > 0 && (!only_first_of_a_run || may_be_first)) {
             return true;
         }
     }
@@ -217,6 +218,7 @@ bool log_set_place(struct log_set *set, struct model *model, const char *path,
                       .first_gc_id = summary->first_gc_id,
                       .last_gc_id = summary->last_gc_id,
                       .restart_count = (uint32_t)summary->restart_count,
+                      .gaps = log_gaps_of(model, path, summary),
                       .first_pause = set->pause_count + 1,
                       .pause_count = (uint32_t)(model->pauses.count - tail->pauses)};
 
@@ -290,14 +292,11 @@ static void join_rotations(struct log_set *set, struct model *model)
     for (size_t i = 1; i < set->logs.count; i++) {
         const struct log *before = &set->logs.items[i - 1];
         struct log *after = &set->logs.items[i];
-        bool has_ids = before->last_gc_id != GCLOG_UNKNOWN && after->first_gc_id != GCLOG_UNKNOWN;
         after->first_run = before->first_run + before->restart_count;
         if (!is_of_same_run(before, after)) {
             after->first_run++;
             unannounced_runs += !after->is_foreign && !before->is_foreign;
-        } else if (has_ids && after->first_gc_id > before->last_gc_id + MAX_GC_ID_STEP) {
-            model_warn(model, "A file of the rotation is missing: no log has GC(%lld) to GC(%lld).",
-                       (long long)before->last_gc_id + 1, (long long)after->first_gc_id - 1);
+        } else if (log_gaps_warn_between(model, &before->gaps, &after->gaps)) {
             model->may_lack_pauses = true;
         } else if (before->span.end_ns < after->span.start_ns) {
             model_add_span(model, before->span.end_ns, after->span.start_ns);
@@ -308,12 +307,36 @@ static void join_rotations(struct log_set *set, struct model *model)
     }
 }
 
+/* What one file lacks, another of the same run may have. */
+static void warn_of_gaps(const struct log_set *set, struct model *model)
+{
+    const struct log *logs = set->logs.items;
+    int64_t longest_pause_ns = 0;
+
+    for (size_t i = 0; i < model->pauses.count; i++) {
+        int64_t length_ns = model->pauses.items[i].length_ns;
+        longest_pause_ns = length_ns > longest_pause_ns ? length_ns : longest_pause_ns;
+    }
+    for (size_t first = 0, end = 0; first < set->logs.count; first = end) {
+        struct run_of_logs run = {.longest_pause_ns = longest_pause_ns};
+        do {
+            run.has_pauses |= logs[end++].pause_count > 0;
+        } while (end < set->logs.count && is_of_same_run(&logs[end - 1], &logs[end]));
+        for (size_t i = first; i < end; i++) {
+            run.goes_on = i + 1 < end;
+            model->may_lack_pauses |=
+                log_gaps_warn(model, &logs[i].gaps, run) && !set->has_recorded_pauses;
+        }
+    }
+}
+
 void log_set_finish(struct log_set *set, struct model *model)
 {
     array_sort(set->logs.items, set->logs.count, sizeof(*set->logs.items), compare_logs);
     if (!set->has_recording) {
         join_rotations(set, model);
     }
+    warn_of_gaps(set, model);
     keep_logged_order(set, model);
     free(set->logs.items);
     free(set);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analyzer/formats/gclog/reversal.h"
 #include "analyzer/formats/gclog/unwrap.h"
 #include "analyzer/input/text.h"
 
@@ -79,37 +80,63 @@ static bool feed_source(struct unwrapper *unwrapper, struct source *source, size
     return true;
 }
 
+/* Parses the start of a text only to sum it up. False if memory ran out. */
+static bool survey(struct bytes text, struct gclog_summary *summary)
+{
+    struct gclog_parser *parser = gclog_parser_create(NULL, NULL);
+    struct unwrapper unwrapper;
+
+    *summary = (struct gclog_summary){0};
+    if (!parser) {
+        return false;
+    }
+    unwrapper_start(&unwrapper, text, feed_parser, parser);
+    unwrapper_feed(&unwrapper, (const char *)text.data, text.size);
+    unwrapper_finish(&unwrapper);
+    gclog_parser_finish(parser, summary);
+    return !unwrapper.failed;
+}
+
+/* As log services list them. In any other log, few stamps are earlier than the one before. */
+static bool is_newest_first(const struct gclog_summary *summary)
+{
+    return summary->backward_step_count > 2 * summary->forward_step_count + 1;
+}
+
 bool log_text_feed(struct gclog_parser *parser, struct source *source, struct error *error)
 {
     struct arena arena = {0};
     struct unwrapper unwrapper;
+    struct reversal reversal = {0};
+    struct gclog_summary start;
     struct bytes head = text_decode(source_head(source), &arena);
+    bool failed = !survey(head, &start);
 
-    unwrapper_start(&unwrapper, head, feed_parser, parser);
+    if (is_newest_first(&start)) {
+        unwrapper_start(&unwrapper, head, reversal_keep, &reversal);
+        unwrapper.is_by_record = true;
+    } else {
+        unwrapper_start(&unwrapper, head, feed_parser, parser);
+    }
     bool is_read =
         feed_source(&unwrapper, source, source_head(source).size - head.size, &arena, error);
     unwrapper_finish(&unwrapper);
-    bool failed = arena.failed || unwrapper.failed;
+    reversal_finish(&reversal, feed_parser, parser);
+    failed |= arena.failed || unwrapper.failed || reversal.failed;
     arena_release(&arena);
+    if (is_read && reversal.is_too_large) {
+        return error_set(error, source_path(source),
+                         "it lists its newest line first, and is over 2 GB; reverse it with tac");
+    }
     return is_read && (!failed || error_out_of_memory(error));
 }
 
 bool log_text_recognizes(struct bytes head)
 {
     struct arena arena = {0};
-    struct bytes text = text_decode(head, &arena);
-    struct gclog_parser *parser = gclog_parser_create(NULL, NULL);
-    struct gclog_summary summary = {0};
-    struct unwrapper unwrapper;
-    bool failed = !parser || arena.failed;
+    struct gclog_summary summary;
+    bool failed = !survey(text_decode(head, &arena), &summary) || arena.failed;
 
-    if (parser) {
-        unwrapper_start(&unwrapper, text, feed_parser, parser);
-        unwrapper_feed(&unwrapper, (const char *)text.data, text.size);
-        unwrapper_finish(&unwrapper);
-        gclog_parser_finish(parser, &summary);
-        failed |= unwrapper.failed;
-    }
     arena_release(&arena);
     /* Without memory, reading it gives the true reason. */
     return summary.is_gc_log || failed;

@@ -13,7 +13,11 @@ static void init_parser(struct gclog_parser *parser, gclog_sink *sink, void *con
     *parser = (struct gclog_parser){
         .sink = sink,
         .context = context,
-        .summary = {.first_gc_id = GCLOG_UNKNOWN, .last_gc_id = GCLOG_UNKNOWN},
+        .summary = {.first_gc_id = GCLOG_UNKNOWN,
+                    .last_gc_id = GCLOG_UNKNOWN,
+                    .created_file_number = GCLOG_UNKNOWN,
+                    .saved_file_number = GCLOG_UNKNOWN},
+        .run.last_gc_id = GCLOG_UNKNOWN,
         .uptime_ns = GCLOG_UNKNOWN,
         .details = {GCLOG_UNKNOWN, GCLOG_NO_SPACE, GCLOG_NO_SPACE, false},
         .committed_bytes = GCLOG_UNKNOWN,
@@ -78,7 +82,8 @@ static struct scan read_line(struct gclog_parser *parser, struct scan line)
     if (gclog_split_at_number(line, &message) && gclog_read_unified(parser, &message)) {
         return message.decorators;
     }
-    if (!gclog_find_setup(parser, line) && looks_like_pause(line)) {
+    if (!gclog_find_setup(parser, line) && !gclog_read_rotation(parser, line) &&
+        looks_like_pause(line)) {
         gclog_reject_line(parser);
     }
     return none;
@@ -106,6 +111,7 @@ static struct gclog_summary finish(struct gclog_parser *parser)
 
     gclog_abandon_open_pause(parser);
     gclog_release_pause(parser);
+    summary->ends_in_full_pause = parser->run.is_in_full_pause;
     if (summary->restart_count > 0) {
         gclog_clock_end_run(parser);
     }

@@ -48,14 +48,24 @@ struct gclog_open_pause {
     char line_start[GCLOG_EXCERPT_SIZE];
 };
 
+/* What the lines of the present run of the JVM have shown. */
+struct gclog_run {
+    int64_t last_gc_id; /* or GCLOG_UNKNOWN */
+    bool has_pause;
+    bool has_collected;
+    bool is_in_full_pause; /* a unified log has its start, and not yet its end */
+};
+
 struct gclog_parser {
     gclog_sink *sink;
     void *context;
     struct gclog_summary summary;
     struct scan line;
     size_t line_number;
+    struct gclog_run run;
 
     /* clock.c */
+    int64_t last_stamp_ns;
     bool has_time;
     bool saw_jvm_start;
     int64_t uptime_ns;
@@ -128,6 +138,9 @@ bool gclog_read_setup(struct gclog_parser *parser, struct scan text);
 
 /* setup.c: reads a line of JDK 8's header that a prefix comes before. */
 bool gclog_find_setup(struct gclog_parser *parser, struct scan line);
+
+/* setup.c: reads the line that starts or ends a file of JDK 8's rotation. */
+bool gclog_read_rotation(struct gclog_parser *parser, struct scan line);
 
 /* generations.c: reads a generation's line; gives a pause what the lines before it said. */
 bool gclog_read_generation(struct gclog_parser *parser, const struct gclog_message *message);

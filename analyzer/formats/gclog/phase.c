@@ -76,12 +76,18 @@ static void infer_collector(struct gclog_summary *summary, const struct gclog_ev
     }
 }
 
+static bool is_full(const struct phase *phase)
+{
+    return scan_starts(phase->title, "Pause Full") ||
+           scan_starts(phase->title, "Pause Degenerated");
+}
+
 static void classify_pause(const struct phase *phase, struct gclog_event *pause)
 {
     struct scan notes = phase->notes;
     struct scan note;
 
-    if (scan_starts(phase->title, "Pause Full") || scan_starts(phase->title, "Pause Degenerated")) {
+    if (is_full(phase)) {
         pause->kind = GCLOG_FULL;
         if (scan_group(&notes, &note)) {
             scan_copy(note, pause->cause, sizeof(pause->cause));
@@ -153,6 +159,7 @@ static void read_cycle(struct gclog_parser *parser, const struct gclog_message *
         return;
     }
     parser->summary.cycle_count++;
+    parser->run.has_collected = true;
     gclog_event_init(&event, GCLOG_CONCURRENT_PHASE);
     scan_copy(phase->title, event.name, sizeof(event.name));
     bool saw_start = find_cycle(parser, message->gc_id) == cycle && cycle->start_ns <= time_ns;
@@ -186,6 +193,8 @@ bool gclog_read_phase(struct gclog_parser *parser, const struct gclog_message *m
         add_timed_phase(parser, message, &phase);
     } else if (phase.heap.after != GCLOG_UNKNOWN) {
         gclog_reject_line(parser);
+    } else if (is_full(&phase)) {
+        parser->run.is_in_full_pause = true;
     }
     return true;
 }

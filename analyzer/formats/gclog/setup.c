@@ -90,3 +90,22 @@ bool gclog_find_setup(struct gclog_parser *parser, struct scan line)
     }
     return false;
 }
+
+/* "... GC log file created gc.log.1", and "... reached the maximum size. Saved as gc.log.1" */
+bool gclog_read_rotation(struct gclog_parser *parser, struct scan line)
+{
+    struct gclog_summary *summary = &parser->summary;
+
+    if (!scan_past(&line, " GC log file ")) {
+        return false;
+    }
+    bool is_created = scan_starts(line, "created ");
+    line.end -= scan_ends(line, ".current") ? strlen(".current") : 0;
+    const char *dot = memrchr(line.next, '.', scan_left(line));
+    struct scan number = {dot ? dot + 1 : line.end, line.end};
+    if (!is_created || summary->event_count == 0) {
+        scan_number(&number, 1,
+                    is_created ? &summary->created_file_number : &summary->saved_file_number);
+    }
+    return true;
+}

@@ -38,6 +38,25 @@ static void skip_generation(struct scan *text)
     }
 }
 
+static void note_gc_id(struct gclog_parser *parser, int64_t gc_id, struct scan text)
+{
+    struct gclog_summary *summary = &parser->summary;
+    struct gclog_run *run = &parser->run;
+
+    summary->first_gc_id = summary->first_gc_id == GCLOG_UNKNOWN ? gc_id : summary->first_gc_id;
+    summary->last_gc_id = gc_id > summary->last_gc_id ? gc_id : summary->last_gc_id;
+    if (run->last_gc_id != GCLOG_UNKNOWN && gc_id > run->last_gc_id + GCLOG_MAX_GC_ID_STEP &&
+        summary->lost_gc_count < SCAN_MAX_AMOUNT) {
+        summary->lost_gc_count += gc_id - run->last_gc_id - 1;
+    }
+    /* With dates alone and no header, nothing else shows that another JVM has started. */
+    if (gc_id == 0 && run->last_gc_id > 1 && parser->has_time &&
+        parser->uptime_ns == GCLOG_UNKNOWN && scan_starts(text, " Pause Young")) {
+        parser->saw_jvm_start = true;
+    }
+    run->last_gc_id = gc_id > run->last_gc_id ? gc_id : run->last_gc_id;
+}
+
 bool gclog_read_unified(struct gclog_parser *parser, struct gclog_message *message)
 {
     struct scan text = message->text;
@@ -49,12 +68,7 @@ bool gclog_read_unified(struct gclog_parser *parser, struct gclog_message *messa
     if (!scan_number(&text, 1, &message->gc_id) || !scan_word(&text, ")")) {
         return false;
     }
-    if (parser->summary.first_gc_id == GCLOG_UNKNOWN) {
-        parser->summary.first_gc_id = message->gc_id;
-    }
-    if (message->gc_id > parser->summary.last_gc_id) {
-        parser->summary.last_gc_id = message->gc_id;
-    }
+    note_gc_id(parser, message->gc_id, text);
     scan_word(&text, " ");
     skip_generation(&text);
     message->text = text;

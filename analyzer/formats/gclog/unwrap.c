@@ -185,7 +185,8 @@ static bool try_separator(struct unwrapper *unwrapper, struct bytes head, char s
     for (size_t i = 0; i < MAX_COLUMNS; i++) {
         const char *text = columns.texts[i].items;
         size_t events = text ? gclog_survey(text, columns.texts[i].count).event_count : 0;
-        if (events > *most_events) {
+        bool is_titled = columns.title_rank < COUNT_OF(MESSAGE_KEYS) && i == columns.titled_column;
+        if (events > *most_events || (is_titled && events == *most_events)) {
             *most_events = events;
             unwrapper->message_column = i;
             is_better = true;
@@ -198,10 +199,18 @@ static bool try_separator(struct unwrapper *unwrapper, struct bytes head, char s
     return is_better;
 }
 
+static bool may_have_titles(struct bytes head)
+{
+    const uint8_t *newline = memchr(head.data, '\n', head.size);
+    struct scan line = {(const char *)head.data, (const char *)(newline ? newline : head.data)};
+
+    return scan_contains(line, ",") || scan_contains(line, ";") || scan_contains(line, "\t");
+}
+
 void unwrapper_start(struct unwrapper *unwrapper, struct bytes head, line_sink *sink, void *context)
 {
     struct gclog_summary plain = gclog_survey((const char *)head.data, head.size);
-    bool is_plain = plain.event_count > 0 && plain.unparsed_count == 0;
+    bool is_plain = plain.event_count > 0 && plain.unparsed_count == 0 && !may_have_titles(head);
     char separator = '\0';
 
     *unwrapper = (struct unwrapper){.sink = sink, .context = context};
@@ -222,8 +231,14 @@ void unwrapper_feed(struct unwrapper *unwrapper, const char *text, size_t size)
     if (unwrapper->is_csv) {
         unwrapper->failed |=
             csv_parse(&unwrapper->csv, text, size, on_field, on_record_end, unwrapper) != size;
-    } else {
-        feed_lines(unwrapper, (struct scan){text, text + size});
+        return;
+    }
+    for (const char *end = text + size; text < end;) {
+        const char *newline =
+            unwrapper->is_by_record ? memchr(text, '\n', (size_t)(end - text)) : NULL;
+        struct scan piece = {text, newline ? newline + 1 : end};
+        feed_lines(unwrapper, piece);
+        text = piece.end;
     }
 }
 

@@ -13,7 +13,8 @@ typedef void line_sink(void *context, const char *text, size_t size);
 struct unwrapper {
     line_sink *sink;
     void *context;
-    bool failed; /* memory ran out */
+    bool failed;       /* memory ran out */
+    bool is_by_record; /* the caller sets this to get one line, or one wrapped message, at a time */
 
     /* For a CSV file. */
     bool is_csv;

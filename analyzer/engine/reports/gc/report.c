@@ -107,10 +107,11 @@ static void add_notes(const struct view *view, const struct gc_figures *figures,
                       struct result *result)
 {
     const struct model *model = view->model;
-    if (!gc_is_recorded(model)) {
+    /* A log that lacks pauses has a warning that says why. */
+    if (!gc_is_recorded(model) && !model->may_lack_pauses) {
         result_note(result,
                     "The input has no GC pauses: they were not recorded, or none happened.");
-    } else if (figures->pauses.count == 0) {
+    } else if (gc_is_recorded(model) && figures->pauses.count == 0) {
         result_note(result, "The collector did not pause in this time.");
     }
     if (figures->safepoints.unlisted_count > 0) {
@@ -160,9 +161,11 @@ void gc_report(const struct view *view, struct result *result)
     for (const struct section *section = SECTIONS; section < SECTIONS + COUNT_OF(SECTIONS);
          section++) {
         struct table *record = result_table(result, TABLE_RECORD, section->key, section->title);
+        bool is_unknown = section->figures == PAUSE_FIGURES && !gc_is_recorded(model);
         for (size_t i = 0; i < section->count; i++) {
-            record_number(record, section->figures[i].column,
-                          value_of(&figures, &section->figures[i]));
+            struct column column = section->figures[i].column;
+            column.title = is_unknown ? NULL : column.title;
+            record_number(record, column, value_of(&figures, &section->figures[i]));
         }
         if (!section->key) {
             record_text(record, (struct column){.key = "collector"}, collector);
