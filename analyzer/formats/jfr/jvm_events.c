@@ -105,6 +105,9 @@ static void handle_deoptimization(struct merge *merge, struct jfr_value event)
 {
     struct gauge one = {jfr_value_time_ns(event, "startTime", 0), .length_ns = 1, .value = 1};
 
+    /* An event can lie just outside its chunk's time, where no window would count it. */
+    one.time_ns = one.time_ns > merge->span.start_ns ? one.time_ns : merge->span.start_ns + 1;
+    one.time_ns = one.time_ns < merge->span.end_ns ? one.time_ns : merge->span.end_ns;
     model_add_gauge(merge->model, GAUGE_DEOPTIMIZATIONS, one);
 }
 

@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "analyzer/engine/model/process_cpu.h"
+#include "analyzer/engine/reports/warm_up.h"
 #include "jfr/jdk_types.h"
 #include "jfr/layout.h"
 #include "profile/format.h"
@@ -398,6 +399,35 @@ static void totals_become_amounts_but_not_across_unrecorded_time(void **state)
     }
 }
 
+/* The JVM uses one core. For 3 s the compiler's elapsed time is more than that, and then next to
+ * none. */
+static void a_warm_up_goes_by_the_compilers_elapsed_time(void **state)
+{
+    (void)state;
+    struct jfr_writer *writer = start_file(JDK);
+    EVENT(writer, JFR_CPU_INFORMATION, 0, 2, 2);
+    for (int64_t second = 0; second <= 10; second++) {
+        EVENT(writer, JFR_CPU_LOAD, second * NS_PER_SECOND);
+        jfr_writer_float(writer, 0.5F);
+        jfr_writer_float(writer, 0);
+        jfr_writer_float(writer, 1);
+        EVENT(writer, COMPILER_STATISTICS, second * NS_PER_SECOND,
+              second < 3 ? 1500 * second : 4500);
+    }
+    end_chunk(writer, 0, 10000);
+    load();
+    struct arena arena = {0};
+    struct error error = {0};
+    struct view view;
+    const struct selection everything = {0};
+    assert_true(view_open(&view, file.model, &everything, &arena, &error));
+    struct warm_up warm_up = warm_up_measure(&view, &arena);
+    assert_true(warm_up.is_known && warm_up.is_elapsed && warm_up.is_steady);
+    assert_int_equal(warm_up.steady_ns, START_NS + 3000 * MS);
+    assert_int_equal(warm_up.jit_cpu_ns, 3000 * MS);
+    arena_release(&arena);
+}
+
 static void a_cycle_without_pause_events_keeps_its_sum_and_its_longest(void **state)
 {
     (void)state;
@@ -504,6 +534,7 @@ int main(void)
         TEST(the_mean_load_stands_for_the_time_without_one),
         TEST(exceptions_add_up_to_the_count_of_their_second),
         TEST(totals_become_amounts_but_not_across_unrecorded_time),
+        TEST(a_warm_up_goes_by_the_compilers_elapsed_time),
         TEST(a_cycle_without_pause_events_keeps_its_sum_and_its_longest),
         TEST(a_chunk_that_two_files_have_counts_once),
         TEST(a_longer_start_of_a_file_never_gives_less),
