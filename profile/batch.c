@@ -8,18 +8,18 @@ void batch_add(struct batch *batch, enum batch_section section, const Pprof__Pro
     }
 }
 
-const struct buffer *batch_finish(struct batch *batch, int64_t duration_ns, Pprof__BatchEnd end)
+bool batch_finish(struct batch *batch, int64_t duration_ns, Pprof__BatchEnd end)
 {
     Pprof__Profile ending = PPROF__PROFILE__INIT;
     ending.duration_nanos = duration_ns;
     ending.batch_end = end;
     batch_add(batch, BATCH_REST, &ending);
 
-    struct buffer *joined = &batch->sections[0];
-    for (int i = 1; i < BATCH_SECTION_COUNT; i++) {
-        buffer_append(joined, &batch->sections[i]);
+    bool is_whole = true;
+    for (int i = 0; i < BATCH_SECTION_COUNT; i++) {
+        is_whole = is_whole && !batch->sections[i].failed;
     }
-    return joined->failed ? NULL : joined;
+    return is_whole;
 }
 
 size_t batch_memory_bytes(const struct batch *batch)

@@ -29,10 +29,10 @@ struct batch {
 void batch_add(struct batch *batch, enum batch_section section, const Pprof__Profile *part);
 
 /*
- * Ends the batch with `duration_ns` and `end`, and joins its sections. The bytes belong to the
- * batch. Returns NULL if memory ran out at any point.
+ * Ends the batch with `duration_ns` and `end`. Its bytes are then those of its sections, in order.
+ * Returns false if memory ran out at any point.
  */
-const struct buffer *batch_finish(struct batch *batch, int64_t duration_ns, Pprof__BatchEnd end);
+bool batch_finish(struct batch *batch, int64_t duration_ns, Pprof__BatchEnd end);
 
 size_t batch_memory_bytes(const struct batch *batch);
 

@@ -16,6 +16,9 @@
 #define DEFLATE_STATE_BYTES ((size_t)268 * 1024)
 #define RESTING_CAPACITY ((size_t)64 * 1024)
 #define MIN_ROOM 64
+/* Names, hashes and samples use bytes differently, so a part this large gains from ending its
+ * deflate block, which has its own Huffman codes. */
+#define MIN_BLOCK_BYTES 1000
 
 /* Deflate, a comment, no time, Unix; then the comment with its NUL. */
 static const char header[] = "\x1f\x8b\x08\x10\0\0\0\0\0\x03"
@@ -57,7 +60,7 @@ struct gzip_appender *gzip_appender_create(int file)
     return appender;
 }
 
-static bool compress_into_backlog(struct gzip_appender *appender)
+static bool compress_into_backlog(struct gzip_appender *appender, int flush)
 {
     z_stream *stream = &appender->stream;
     do {
@@ -69,29 +72,32 @@ static bool compress_into_backlog(struct gzip_appender *appender)
         stream->next_out = appender->backlog + appender->backlog_size;
         stream->avail_out =
             (uInt)(appender->backlog_capacity - appender->backlog_size - ENDING_SIZE);
-        deflate(stream, Z_SYNC_FLUSH);
+        deflate(stream, flush);
         appender->backlog_size = (size_t)(stream->next_out - appender->backlog);
     } while (stream->avail_out == 0);
     return true;
 }
 
-bool gzip_appender_add(struct gzip_appender *appender, const uint8_t *data, size_t size)
+bool gzip_appender_add(struct gzip_appender *appender, const struct buffer *parts, size_t count)
 {
     z_stream *stream = &appender->stream;
-    if (appender->broken || size == 0) {
-        return !appender->broken;
-    }
     appender->stream_ready = appender->stream_ready ||
                              deflateInit2(stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS,
                                           MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
-    stream->next_in = data;
-    stream->avail_in = (uInt)size;
-    if (!appender->stream_ready || size > UINT_MAX || !compress_into_backlog(appender)) {
-        appender->broken = true;
-        return false;
+    appender->broken = appender->broken || !appender->stream_ready;
+    for (size_t i = 0; i < count && !appender->broken; i++) {
+        size_t size = parts[i].bytes.count;
+        if (size > 0) {
+            int flush = size >= MIN_BLOCK_BYTES ? Z_BLOCK : Z_NO_FLUSH;
+            stream->next_in = parts[i].bytes.items;
+            stream->avail_in = (uInt)size;
+            appender->crc = (uint32_t)crc32(appender->crc, stream->next_in, stream->avail_in);
+            appender->broken =
+                size > UINT_MAX ||
+                !compress_into_backlog(appender, i + 1 == count ? Z_SYNC_FLUSH : flush);
+        }
     }
-    appender->crc = (uint32_t)crc32(appender->crc, data, (uInt)size);
-    return true;
+    return !appender->broken;
 }
 
 /* An empty final block, the checksum and the length. */

@@ -154,3 +154,20 @@ bool hotspot_method_is_alive(jmethodID method)
     struct method_check check = {(uintptr_t)method, false};
     return !layout.knows_methods || (fault_guard(check_method, &check) && check.passed);
 }
+
+struct pool_length {
+    uintptr_t id;
+    int count;
+};
+
+static void count_constants(void *argument)
+{
+    struct pool_length *length = argument;
+    length->count = method_constant_count(load_word(length->id, 0));
+}
+
+int hotspot_constant_count(jmethodID method)
+{
+    struct pool_length length = {(uintptr_t)method, 0};
+    return layout.knows_methods && fault_guard(count_constants, &length) ? length.count : 0;
+}

@@ -94,6 +94,7 @@ static void look_up_methods(void)
     layout.method.name_index = field("ConstMethod::_name_index");
     layout.method.constants = field("ConstMethod::_constants");
     layout.method.constants_size = type_size("ConstantPool");
+    layout.method.constant_count = field("ConstantPool::_length");
     layout.method.holder = field("ConstantPool::_pool_holder");
 }
 

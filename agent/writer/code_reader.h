@@ -7,9 +7,12 @@
 #include "agent/writer/fingerprint.h"
 #include "agent/writer/table.h"
 
-/* Starts as all zeroes. */
+/* Starts as all zeroes, but for its limit. */
 struct code_reader {
-    struct table pools; /* the hashed constants of some recent classes, by their signature */
+    /* The hashed constants of recent classes, by their signature. They are kept because the JVM
+     * rebuilds a whole pool for each question. */
+    struct table pools;
+    size_t limit_bytes; /* which the latest pool may pass */
     struct account account;
 };
 

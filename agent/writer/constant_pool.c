@@ -116,16 +116,24 @@ static uint32_t hash_name(struct text name)
 {
     uint32_t hash = 0;
     for (size_t at = 0; at < name.length;) {
-        size_t skipped = compiler_number_length(name.start, name.length, at);
+        bool is_digit = name.start[at] >= '0' && name.start[at] <= '9';
+        size_t skipped = is_digit ? compiler_number_length(name.start, name.length, at) : 0;
         hash = hash_step(hash, skipped > 0 ? '0' : (uint8_t)name.start[at]);
         at += skipped > 0 ? skipped : 1;
     }
     return hash;
 }
 
+/* A text is hashed when an entry first needs it, as many only serve debuggers and reflection. */
 static uint32_t hash_at(const struct pool *pool, const uint8_t *reference)
 {
-    return read_u16(reference) < pool->count ? pool->hashes[read_u16(reference)] : 0;
+    size_t index = read_u16(reference);
+    const uint8_t *text = follow(pool, reference, JVM_CONSTANT_Utf8);
+    if (text != NULL && pool->hashes[index] == 0) {
+        pool->hashes[index] =
+            hash_name((struct text){(const char *)text + TEXT_START, read_u16(text + 1)});
+    }
+    return index < pool->count ? pool->hashes[index] : 0;
 }
 
 static uint32_t hash_member(const struct pool *pool, const uint8_t *entry)
@@ -144,7 +152,7 @@ static uint32_t hash_entry(const struct pool *pool, const uint8_t *entry)
     uint8_t tag = entry[0];
     switch (tag) {
     case JVM_CONSTANT_Utf8:
-        return hash_name((struct text){(const char *)entry + TEXT_START, read_u16(entry + 1)});
+        return 0;
     case JVM_CONSTANT_String: {
         struct text text = text_of(pool, entry);
         return hash_bytes(tag, text.start, text.length);

@@ -16,6 +16,7 @@
 #define SHARE_OF_NATIVE_SITES 128
 #define SHARE_OF_DICTIONARY 8
 #define SHARE_OF_SAMPLES 32
+#define SHARE_OF_POOLS 64 /* a part of the dictionary's */
 #define SHARE_OF_SAMPLED_REQUESTS 64
 
 struct account {

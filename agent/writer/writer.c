@@ -47,6 +47,8 @@ struct writer *writer_create(JNIEnv *env, const struct options *options, struct 
     recording->options = options;
     recording->start_ns = start->time_ns;
     recording->symbolizer = (struct symbolizer){.env = env, .dictionary = &recording->dictionary};
+    recording->symbolizer.code_reader.limit_bytes =
+        (size_t)options->memory_limit_bytes / SHARE_OF_POOLS;
     recording->stacks.symbolizer = &recording->symbolizer;
     recording->stacks.limit_bytes = (size_t)options->memory_limit_bytes / SHARE_OF_STACKS;
     gauges_start(env);
@@ -99,12 +101,10 @@ static void append_batch(struct writer *writer, int64_t end_ns, Pprof__BatchEnd 
         DICTIONARY_ADD(dictionary, BATCH_REST, warning, dictionary_string(dictionary, text));
         writer->warnings_written++;
     }
-    const struct buffer *batch =
-        batch_finish(&dictionary->batch, end_ns - writer->recording.start_ns, end);
-    if (batch == NULL) {
+    if (!batch_finish(&dictionary->batch, end_ns - writer->recording.start_ns, end)) {
         memory_abandon();
     }
-    output_append(writer->output, batch->bytes.items, batch->bytes.count);
+    output_append(writer->output, dictionary->batch.sections, BATCH_SECTION_COUNT);
     batch_clear(&dictionary->batch);
 }
 

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from harness import analyzer, edits, jdks, jvm
+from harness import analyzer, edits, jdks, jvm, waiting
 from harness.recording import Recording
 
 SEED = 3  # the regression is a larger array
@@ -91,9 +91,9 @@ def test_check_and_the_call_tree_match_too(pair, runs):
     assert row["code_changed"]
 
     words = "--metric alloc --tree --limit 0".split()
-    waiting = analyzer.query("diff", *runs, *words)["rows"]
-    for row in waiting:
-        waiting += row["children"]
+    rows = analyzer.query("diff", *runs, *words)["rows"]
+    for row in rows:
+        rows += row["children"]
         if row["name"].startswith("App") and row["before_samples"] > 30:
             assert row["after_samples"] > 0, row["name"]
 
@@ -142,3 +142,99 @@ def test_changed_versions_are_named(shapes):
     assert [tuple(row.values()) for row in answer["libraries"]] == expected
     [row] = [row for row in answer["rows"] if row["name"].startswith("shapes")]
     assert row["name"] == "shapes-1.1-rc.2.jar" and row["before_samples"] > 0
+
+
+# Each step runs until a line comes. An argument redefines Patched between them.
+REDEFINED = """
+import java.lang.instrument.*;
+import java.nio.file.*;
+public class App {
+  static volatile Object sink;
+  static Instrumentation tool;
+  public static void premain(String options, Instrumentation given) { tool = given; }
+  public static void main(String[] arguments) throws Exception {
+    System.out.println("ready");
+    while (System.in.available() == 0) { Patched.first(); Thread.sleep(1); }
+    System.in.read();
+    for (String path : arguments) {
+      byte[] bytes = Files.readAllBytes(Paths.get(path));
+      tool.redefineClasses(new ClassDefinition(Patched.class, bytes));
+    }
+    while (System.in.available() == 0) { Patched.second(); Thread.sleep(1); }
+    while (System.in.read() >= 0) {}
+  }
+}
+class Patched {
+  static void second() { App.sink = BODY; Big.allocate(); }
+  static void first() { App.sink = "first"; Big.allocate(); }
+}
+class Big {
+  static void allocate() { App.sink = new byte[1 << 20]; }
+  static void unused() { CONSTANTS }
+}
+""".replace(
+    "CONSTANTS", "".join(f'App.sink = "{i}";' for i in range(5000))
+)
+
+
+@pytest.fixture(scope="module")
+def patches(tmp_path_factory, newest_jdk):
+    folder = tmp_path_factory.mktemp("patches")
+    for name, body in [("old", '"old"'), ("new", '"new".concat(String.valueOf(1e9))')]:
+        edits.compile_app(REDEFINED.replace("BODY", body), folder / name, newest_jdk)
+    return folder
+
+
+def is_in_next_batch(path, method):
+    waiting.until_grown(path)
+    return (
+        method
+        in analyzer.run(
+            "tree", path, "-m", "alloc", "--min", "0", exit_code=None
+        ).stdout
+    )
+
+
+def run_both_steps(running, path):
+    for method in "Patched.first", "Patched.second":
+        waiting.until(lambda: is_in_next_batch(path, method))
+        running.send("")
+
+
+def code_of_patched(path):
+    recording = Recording(path)
+    return {
+        recording.text[f.name]: (f.fingerprint, f.line_hash)
+        for f in recording.raw.function
+        if recording.text[f.name].startswith(("Patched.", "Big.allocate"))
+    }
+
+
+@pytest.fixture(scope="module")
+def launched(patches, newest_jdk):
+    path = patches / "launched.pb.gz"
+    words = f"-Xmx64m -cp {patches / 'new'} App"
+    with jvm.start(newest_jdk, words, patches, f"file={path}") as running:
+        run_both_steps(running, path)
+        running.finish()
+    return code_of_patched(path)
+
+
+def test_an_attached_agent_fingerprints_a_redefined_class(
+    jdk, patches, launched, tmp_path
+):
+    path = tmp_path / "attached.pb.gz"
+    jar = jvm.java_agent_jar("App", tmp_path)
+    patch = patches / "new/Patched.class"
+    words = f"-Xmx64m -javaagent:{jar} -cp {patches / 'old'} App {patch}"
+    with jvm.start(jdk, words, tmp_path) as running:
+        running.wait_for("ready")
+        with jvm.attached(running, path):
+            run_both_steps(running, path)
+        running.finish()
+    assert launched["Patched.first"][0] and launched["Patched.second"][0]
+    assert code_of_patched(path) == launched
+
+
+def test_a_huge_constant_pool_is_not_read(launched):
+    assert launched["Big.allocate"] == (0, b"")

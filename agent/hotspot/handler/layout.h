@@ -39,7 +39,7 @@ struct layout {
     } class;
     struct {
         int size, body, body_size, code_size, number, name_index;
-        int constants, constants_size, holder;
+        int constants, constants_size, constant_count, holder;
         uintptr_t signature; /* the entry of its C++ vtable that tells a Method from others */
     } method;
     struct {

@@ -50,6 +50,11 @@ uintptr_t method_id(uintptr_t method)
     return id;
 }
 
+int method_constant_count(uintptr_t method)
+{
+    return load_int(constants_of(method), layout.method.constant_count);
+}
+
 bool method_has_name(uintptr_t method, const char *name)
 {
     int index = load_short(load_word(method, layout.method.body), layout.method.name_index);

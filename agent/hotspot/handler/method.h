@@ -13,6 +13,9 @@ uintptr_t method_signature(uintptr_t method);
 /* The method's jmethodID, or 0 if none was made; its class is then noted in unnamed_classes. */
 uintptr_t method_id(uintptr_t method);
 
+/* The length of the constant pool of its class. */
+int method_constant_count(uintptr_t method);
+
 bool method_has_name(uintptr_t method, const char *name);
 
 /* The byte at index `bci` of the method's code, or -1 if there is none. */

@@ -195,6 +195,7 @@ def java_agent_jar(class_name: str, folder: Path) -> Path:
     """For -javaagent. The class is on the class path, and may retransform others."""
     jar = folder / "other.jar"
     manifest = f"Premain-Class: {class_name}\nCan-Retransform-Classes: true\n"
+    manifest += "Can-Redefine-Classes: true\n"
     with zipfile.ZipFile(jar, "w") as archive:
         archive.writestr("META-INF/MANIFEST.MF", manifest)
     return jar
