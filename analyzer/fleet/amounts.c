@@ -29,6 +29,12 @@ int64_t amounts_name_id(struct database *cache, const char *name)
     return is_known ? database_number(cache, 0) : 0;
 }
 
+uint32_t amounts_name_of(const struct model *model, uint32_t function)
+{
+    return model->shows_signatures ? model_shown_name(model, function)
+                                   : model_function_at(model, function)->name;
+}
+
 /* Fills `sums`, which go by the string of a method's name, and returns the whole. */
 static double add_up(const struct view *view, struct method_sum *sums, double *stack_sums)
 {
@@ -42,7 +48,8 @@ static double add_up(const struct view *view, struct method_sum *sums, double *s
     for (uint32_t id = 0; id < model->stacks.keys.count; id++) {
         struct stack stack = model_stack_at(model, id);
         for (size_t i = 0; stack_sums[id] > 0 && i < stack.depth; i++) {
-            struct method_sum *sum = &sums[model_function_of(model, stack.frames[i])->name];
+            struct method_sum *sum =
+                &sums[amounts_name_of(model, model_frame_at(model, stack.frames[i])->function)];
             sum->self += i == 0 ? stack_sums[id] : 0;
             sum->total += sum->last_stack == id + 1 ? 0 : stack_sums[id];
             sum->last_stack = id + 1;
@@ -121,8 +128,8 @@ static void store_metric(struct database *cache, int64_t file, const struct view
 static void store_spellings(struct database *cache, const struct model *model)
 {
     for (uint32_t id = 0; id < model->functions.keys.count; id++) {
-        uint32_t name = model_function_at(model, id)->name;
-        uint32_t shown = model_spelling(model, id).name;
+        uint32_t name = amounts_name_of(model, id);
+        uint32_t shown = model_shown_name(model, id);
         if (shown != name) {
             DATABASE_RUN(cache, "INSERT OR IGNORE INTO spellings VALUES (?, ?)",
                          {.text = model_text(model, name)}, {.text = model_text(model, shown)});

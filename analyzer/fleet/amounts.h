@@ -18,6 +18,9 @@ struct amounts {
 /* The name's id in the table `names`, to which it is added if need be. */
 int64_t amounts_name_id(struct database *cache, const char *name);
 
+/* The string under which the cache knows a function. */
+uint32_t amounts_name_of(const struct model *model, uint32_t function);
+
 /* Replaces the file's summary by that of the finished model. */
 void amounts_store(struct database *cache, int64_t file, const struct model *model);
 

@@ -10,7 +10,7 @@
 
 /* The number changes when a table does, or the meaning of what it holds, but not for a new table.
  */
-#define CACHE_NAME "summaries-1.sqlite"
+#define CACHE_ENDING "-1.sqlite"
 
 /* A cache that a power cut has damaged is built again, so nothing waits for the disk. */
 static const char SET_UP[] =
@@ -37,7 +37,7 @@ enum file_column {
     FILE_WARNINGS,
 };
 
-const char *cache_path(struct arena *arena)
+const char *cache_path(bool has_signatures, struct arena *arena)
 {
     const char *base = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
@@ -50,7 +50,8 @@ const char *cache_path(struct arena *arena)
     const char *folder = arena_format(arena, "%s/jvmprof", base);
     mkdir(base, S_IRWXU);
     mkdir(folder, S_IRWXU);
-    return arena_format(arena, "%s/" CACHE_NAME, folder);
+    return arena_format(arena, "%s/%s" CACHE_ENDING, folder,
+                        has_signatures ? "signatures" : "summaries");
 }
 
 /* is_gone(path, device, inode) */

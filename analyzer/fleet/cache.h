@@ -7,7 +7,7 @@
 #include "analyzer/fleet/entry.h"
 
 /* Where the cache belongs, after making its folder; NULL if the user has no home. */
-const char *cache_path(struct arena *arena);
+const char *cache_path(bool has_signatures, struct arena *arena);
 
 /* The path "" gives a cache that ends with the database. */
 void cache_open(struct database *cache, const char *path);

@@ -72,6 +72,7 @@ static void read_entries(struct catalog *catalog, bool (*needs)(const struct ent
                 skip(catalog, &reason);
                 continue;
             }
+            model->shows_signatures = catalog->query->shows_signatures;
             if (!catalog->arena.failed) { /* or the entry may lack its tags for good */
                 cache_store(&catalog->cache, &entry, model);
                 catalog->has_stored = true;
@@ -271,7 +272,7 @@ bool catalog_run(const struct fleet_query *query, catalog_answer *answer, void *
                  struct result *result, struct error *error)
 {
     struct attempt attempt = {answer, context, SQLITE_CANTOPEN};
-    const char *path = cache_path(&result->arena);
+    const char *path = cache_path(query->shows_signatures, &result->arena);
     bool is_answered = path && try_cache(query, path, &attempt, result, error);
     if (attempt.failure == SQLITE_CORRUPT || attempt.failure == SQLITE_NOTADB) {
         unlink(path);

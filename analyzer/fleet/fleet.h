@@ -11,6 +11,7 @@ struct fleet_query {
     const char *const *paths;
     size_t path_count;
     struct fleet_filter filter;
+    bool shows_signatures; /* methods go by their long names, in a cache of their own */
 };
 
 /* Zeroed, it charts the self CPU time of all methods. */

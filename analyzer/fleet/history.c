@@ -147,6 +147,15 @@ static void spell_names(struct history *history, struct catalog *catalog)
     interner_release(&taken);
 }
 
+/* A name without parameters stands for all overloads. */
+static bool is_wanted(const char *name, const char *wanted, struct arena *arena)
+{
+    const char *parameters = strchr(name, '(');
+    return name_ends_with(name, wanted) ||
+           (parameters &&
+            name_ends_with(arena_format(arena, "%.*s", (int)(parameters - name), name), wanted));
+}
+
 static bool keep_named(struct history *history, struct catalog *catalog, struct error *error)
 {
     struct arena *arena = &catalog->arena;
@@ -157,7 +166,7 @@ static bool keep_named(struct history *history, struct catalog *catalog, struct 
         bool is_found = false;
         for (size_t i = 0; i < history->method_count; i++) {
             const char *shown = spelling_of(catalog, history->methods[i].name);
-            if (name_ends_with(history->methods[i].name, near.wanted) ||
+            if (is_wanted(history->methods[i].name, near.wanted, arena) ||
                 (shown && name_ends_with(shown, near.wanted))) {
                 is_found = is_named[i] = true;
             }

@@ -1,6 +1,9 @@
 #include "analyzer/fleet/history_flags.h"
 
 #include "analyzer/engine/reports/query.h"
+#include "analyzer/engine/select/names.h"
+
+#include <string.h>
 
 #define MAX_STEP_NS (366.0 * 24 * 3600 * NS_PER_SECOND)
 
@@ -14,6 +17,7 @@ const struct flag HISTORY_FLAGS[] = {
     {"share", NULL, "chart shares of the whole, and not rates", 0},
     {"limit", "N", "chart the N heaviest methods (default 5); 0 is all", 'n'},
     {"method", "NAME", "chart this method instead; repeatable", 0},
+    {"signatures", NULL, "tell overloads apart by their parameter types", 0},
     {"step", "LENGTH", "the time that one point stands for, as in 1h", 0},
     {0},
 };
@@ -36,5 +40,11 @@ bool history_answer(const struct arguments *arguments, const struct fleet_query 
         return error_usage(error, "--step goes from 1s to 366d");
     }
     options.step_ns = (int64_t)step_ns;
-    return fleet_history(query, &options, result, error);
+    struct fleet_query asked = *query;
+    asked.shows_signatures = arguments_has(arguments, "signatures");
+    for (size_t i = 0; i < options.methods.count; i++) {
+        asked.shows_signatures |=
+            strchr(name_as_pasted(&result->arena, options.methods.items[i]), '(') != NULL;
+    }
+    return fleet_history(&asked, &options, result, error);
 }

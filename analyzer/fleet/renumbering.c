@@ -34,12 +34,12 @@ struct follower {
     ARRAY(struct form *) of_run;
 };
 
-static int64_t store_form(struct database *cache, const struct model *model,
-                          const struct function *function)
+static int64_t store_form(struct database *cache, const struct model *model, uint32_t id)
 {
+    const struct function *function = model_function_at(model, id);
     const struct code *code = model_code_at(model, function->code);
     struct bytes blob = {(const uint8_t *)code, code_size(code->line_count)};
-    int64_t name = amounts_name_id(cache, model_text(model, function->name));
+    int64_t name = amounts_name_id(cache, model_text(model, amounts_name_of(model, id)));
     const char *signature = model_text(model, function->signature);
     bool is_known =
         DATABASE_RUN(cache, "SELECT id FROM methods WHERE name = ? AND signature = ? AND code = ?",
@@ -59,7 +59,7 @@ void renumbering_store(struct database *cache, int64_t file, const struct model 
         const struct function *function = model_function_at(model, id);
         const char *name = model_text(model, function->name);
         if (function->code && name_without_numbers(name, &arena) != name) {
-            ids[count++] = (uint32_t)store_form(cache, model, function);
+            ids[count++] = (uint32_t)store_form(cache, model, id);
         }
     }
     struct bytes list = {(const uint8_t *)ids, count * sizeof *ids};

@@ -103,7 +103,7 @@ static bool narrow(struct query *query, struct operands *operands,
         !arguments_has(query->arguments, "max-read")) {
         return true;
     }
-    struct fleet_query selected = {operands->paths, operands->count, *filter};
+    struct fleet_query selected = {operands->paths, operands->count, .filter = *filter};
     double max_bytes = DEFAULT_MAX_READ_BYTES;
     bool is_narrowed =
         arguments_quantity(query->arguments, "max-read", UNIT_BYTES, &max_bytes, error) &&
@@ -210,7 +210,7 @@ static bool open_view(struct query *query, const char *const *operands, size_t c
         return false;
     }
     const char *input = arena_format(arena, "%s%s", fleet_filter_words(&filter, arena), split.name);
-    struct fleet_query files = {split.paths, split.count, filter};
+    struct fleet_query files = {split.paths, split.count, .filter = filter};
     struct fleet_filter labels = {0};
     fleet_split_conditions(&files, &labels);
     filter = files.filter;

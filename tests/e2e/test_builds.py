@@ -115,10 +115,13 @@ def test_a_changed_signature_is_told_from_a_rare_overload(folder, samples, expec
     assert changes(*paths)["a.A.put:6"][2] is expected
 
 
-def test_history_follows_a_renumbered_lambda(folder):
+@pytest.mark.parametrize("flags", [[], ["--signatures"]])
+def test_history_follows_a_renumbered_lambda(folder, flags):
     write_pair(folder, OLD, NEW)
     for _ in "from the files", "from the cache":
-        answer = analyzer.query("history", folder, "-m", "alloc", "--step", "10s")
+        answer = analyzer.query(
+            "history", folder, "-m", "alloc", "--step", "10s", *flags
+        )
         series = {}
         for point in answer["points"]:
             series.setdefault(point["name"], []).append(point["value"] / MEGABYTE)
@@ -147,6 +150,24 @@ def test_a_comment_names_the_edited_line(folder):
         "| this line was edited |"
     ]
     assert not any("a.A.big" in line for line in lines)
+
+
+@pytest.mark.parametrize(
+    "name, cell",
+    [
+        ("a.A.@team", "`a.A.@team`"),
+        ("a.A.run{lambda#1}", "`a.A.run{lambda#1}`"),
+        ("www.example.com.A.b", "`www.example.com.A.b`"),
+        ("a.A.see #1|`<b>", r"a.A.see `` #1\|`<b> ``"),
+        ("a.A.[x](y)", r"a.A.\[x\](y)"),
+    ],
+)
+def test_a_name_never_becomes_a_link_in_a_comment(folder, name, cell):
+    old = Build(OLD).allocate(folder / "old.pb.gz", {name: 10})
+    new = Build(NEW).allocate(folder / "new.pb.gz", {name: 100})
+    lines = comment(old, new).splitlines()
+    assert lines[0].endswith("| CHANGE | SITE |")
+    assert any(line.startswith(f"| {cell} |") for line in lines)
 
 
 def test_a_comment_finds_the_edited_caller_of_unchanged_code(folder):

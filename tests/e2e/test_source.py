@@ -299,7 +299,8 @@ def record_app(jdk, folder, text):
     return jvm.record(jdk, f"-cp {folder} App", folder, "alloc=64k")[0]
 
 
-def test_overloads_and_two_builds_of_a_real_program(newest_jdk, tmp_path):
+def test_overloads_and_two_builds_of_a_real_program(newest_jdk, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     old = record_app(newest_jdk, tmp_path / "old", APP.replace("SIZE", "125"))
     moved = "// moved\n" + APP.replace("SIZE", "500")
     new = record_app(newest_jdk, tmp_path / "new", moved)
@@ -310,6 +311,18 @@ def test_overloads_and_two_builds_of_a_real_program(newest_jdk, tmp_path):
     assert totals["App.fill(int)"] == pytest.approx(100_000 * 5032, rel=0.1)
     assert totals["App.fill(String[], long)"] == pytest.approx(1.03e8, rel=0.2)
     assert "App.fill" in {row["name"] for row in analyzer.query(*words)["rows"]}
+
+    folders = [old, new, "--metric", "alloc", "--total"]
+    for flags, expected in [
+        (["--method", "App.fill"], {"App.fill"}),
+        (["--method", "fill(int)"], {"App.fill(int)"}),
+        (
+            ["--method", "App.fill", "--signatures"],
+            {"App.fill(int)", "App.fill(String[], long)"},
+        ),
+    ]:
+        charted = analyzer.query("history", *folders, *flags)["functions"]
+        assert {row["name"] for row in charted} == expected
 
     both = ["--src", tmp_path / "old", "--src", tmp_path / "new"]
     one = analyzer.query("source", "fill(String[],long)", new, *both)
