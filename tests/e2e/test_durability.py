@@ -56,6 +56,10 @@ def test_no_options_record_everything_and_exit_loses_nothing(jdk, tmp_path):
         "gc_pauses": "count",
         "gc_pause": "nanoseconds",
         "exceptions": "count",
+        "native_inuse_objects": "count",
+        "native_inuse_space": "bytes",
+        "native_alloc_objects": "count",
+        "native_alloc_space": "bytes",
     }
     assert profile.duration_ns > run.report["lifetime"]
     assert profile.total("cpu", thread="steady") > 0

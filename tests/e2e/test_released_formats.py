@@ -49,3 +49,18 @@ def test_version_2_has_the_requests_and_exceptions_that_its_program_made():
     (row,) = analyzer.query("requests", path)["rows"]
     assert (row["name"], row["count"], row["errors"]) == ("Sample.handle", 340, 14)
     assert analyzer.query("top", path, "--metric=exceptions")["total"] == 14
+
+
+def test_version_2_has_the_native_leak_that_its_program_made():
+    """NativeLeak kept 32 MiB from malloc. The file also has signatures."""
+    path = FOLDER / "native" / "version-2.pb.gz"
+    growth = analyzer.query("top", path, "--metric=native", "--growing")["rows"][0]
+    assert growth["name"].startswith("testapps.NativeLeak.leakMalloc:")
+    assert growth["self"] == pytest.approx(32 << 20, rel=0.03)
+    total = analyzer.query("top", path, "--metric=native")["total"]
+    assert total == pprof.read(path).total("native_inuse_space")
+    assert analyzer.query("memory", path)["rows"][0]["name"] == "malloc in use"
+    rows = analyzer.query("top", path, "--metric=native", "--signatures", "--total")[
+        "rows"
+    ]
+    assert "testapps.NativeLeak.mallocAndKeep(int)" in [row["name"] for row in rows]

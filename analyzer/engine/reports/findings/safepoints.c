@@ -75,11 +75,14 @@ struct finding find_long_safepoint(const struct inquiry *inquiry)
     other_ns = fmax(other_ns, longest_ns);
     const char *site =
         longest && was_slow_to_reach(longest) ? safepoint_late_site(model, longest, arena) : NULL;
+    const char *title = gc_is_recorded(model)
+                            ? "All threads stand still at safepoints, apart from GC pauses"
+                            : "All threads stand still at safepoints, which may be GC pauses";
     return (struct finding){
         "long_safepoint",
         cost_of_stop(inquiry, other_ns),
         site ? arena_format(arena, "All threads stand still while the JVM waits for %s", site)
-             : "All threads stand still at safepoints, apart from GC pauses",
+             : title,
         arena_format(arena, "%s in all, %.0f%% of the time. %s.", as_time(other_ns).text,
                      percent_of(other_ns, inquiry->gc->duration),
                      longest ? describe_longest(model, longest, arena)

@@ -87,9 +87,9 @@ struct finding find_few_samples(const struct inquiry *inquiry)
         "few_samples",
         NO_COST,
         "There are too few CPU samples to rank methods",
-        arena_format(inquiry->arena,
-                     "%.0f of the %d that it takes. Record for longer, or with cpu=1ms.", samples,
-                     ENOUGH_SAMPLES),
+        arena_format(inquiry->arena, "%.0f of the %d that it takes. Record for longer, or with %s.",
+                     samples, ENOUGH_SAMPLES,
+                     model_fact(model, FACT_AGENT_VERSION) ? "cpu=1ms" : "a shorter interval"),
         "threads",
         ""};
 }
