@@ -156,24 +156,17 @@ struct model {
     ARRAY(struct request_stats) request_stats;
     ARRAY(struct latency_count) latency_counts;
     ARRAY(gauge_series) gauges; /* by their id in `gauge_names` */
-    uint32_t request_count;     /* ids of requests are below it, once the model is finished */
 
     ARRAY(struct span) spans; /* when something was recording; sorted and apart once finished */
     struct span extent;       /* from the first span's start to the last one's end */
     ARRAY(struct span) process_spans; /* by process; one with no span has its start after its end */
     ARRAY(struct recorded_jvm) jvms;  /* they may overlap */
-    bool has_epoch;
-    bool is_untimed;       /* some input has totals without times, so it has no windows */
-    bool shows_signatures; /* methods go by their long names */
 
     ARRAY(struct fact) facts;
     ARRAY(struct loss) losses;
     struct interner warnings;                   /* sentences */
     ARRAY(struct unparsed_line) unparsed_lines; /* the first few */
     uint64_t unparsed_line_count;
-    bool has_gc_log;
-    bool has_pause_log;   /* one that would show a pause */
-    bool may_lack_pauses; /* a log is incomplete, and a warning says how */
     size_t file_count;
 
     unsigned wanted_events; /* a bit for each event_kind that the command will use */
@@ -182,9 +175,16 @@ struct model {
 
     const char *wanted_type; /* while it is read: a file's sample type that --metric names */
     uint32_t offered_types;  /* string: those of a file that lacks it */
-    bool has_wanted_type;
 
-    bool failed; /* memory ran out */
+    uint32_t request_count; /* ids of requests are below it, once the model is finished */
+    bool has_wanted_type;
+    bool has_epoch;
+    bool is_untimed;       /* some input has totals without times, so it has no windows */
+    bool shows_signatures; /* methods go by their long names */
+    bool has_gc_log;
+    bool has_pause_log;   /* one that would show a pause */
+    bool may_lack_pauses; /* a log is incomplete, and a warning says how */
+    bool failed;          /* memory ran out */
 };
 
 static inline const char *model_text(const struct model *model, uint32_t string)
