@@ -4,6 +4,8 @@ find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 # scripts/test has four slots for each core. A test takes three, so that two cores run two at once.
 # These mostly wait and measure no time, so they take two, and one more fits in.
 set(mostly_waiting durability faults lock_names push record record_containers rotation unknown_jvm)
+# These hold two clocks together to a fraction of a millisecond, so nothing runs beside them.
+set(alone gc_pauses)
 
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file IN LISTS files)
@@ -18,6 +20,9 @@ foreach(file IN LISTS files)
   endif()
   set_tests_properties(e2e.${name} PROPERTIES LABELS e2e TIMEOUT 900 PROCESSORS ${slots}
                        ENVIRONMENT JVMPROF_BUILD=${PROJECT_BINARY_DIR})
+  if(name IN_LIST alone)
+    set_tests_properties(e2e.${name} PROPERTIES RUN_SERIAL TRUE)
+  endif()
 endforeach()
 
 # For test_library.py.

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import analyzer, errors, jdks, pprof, traces
+from harness import analyzer, errors, jdks, pprof, traces, waiting
 from harness.demo_service import CHECKOUT, QUICK_ENDPOINTS, SHIPPING, DemoService
 
 pytestmark = pytest.mark.skipif(not shutil.which("wrk"), reason="needs wrk")
@@ -20,7 +20,10 @@ def run(folder, tail, turns, rounds):
     properties = [f"tail={tail}", f"tailMillis={TAIL_MILLIS}", "truth=true"]
     with DemoService(jdks.nearest(17), folder, properties) as service:
         client = service.send(turns, WARM_UP_ROUNDS)
-        warm = f"{service.recording}@{service.age_seconds():.3f}s.."
+        # Requests are summed by the second, so the window starts where a batch ends.
+        waiting.until_grown(service.recording)
+        start_ms = pprof.read_open(service.recording).duration_ns // 1_000_000
+        warm = f"{service.recording}@{start_ms}ms.."
         client.update(service.send(turns, rounds))
         server = service.finish()
     return SimpleNamespace(
