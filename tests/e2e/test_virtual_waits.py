@@ -94,6 +94,7 @@ def test_waits_for_a_monitor_that_never_end_are_a_finding(tmp_path):
     with jvm.start(jdks.exactly(25), program, tmp_path) as running:
         running.wait_for("@ started")
         with jvm.attached(running, path):
+            waiting.until_grown(path)  # it is empty at first
             waiting.until(lambda: pprof.read_open(path).duration_ns > 2e9)
     first = analyzer.query("summary", path)["findings"][0]
     assert first["kind"] == "stuck_virtual_threads"
@@ -108,6 +109,7 @@ def test_many_threads_from_before_an_attach_take_few_samples(tmp_path):
     with jvm.start(jdks.exactly(25), program, tmp_path) as running:
         running.wait_for("@ started")
         with jvm.attached(running, path):
+            waiting.until_grown(path)  # it is empty at first
             waiting.until(lambda: pprof.read_open(path).duration_ns > 2e9)
     answer = analyzer.query(
         "top", f"{path}@1s..1.5s", "-m", "wall", "--thread", UNMOUNTED
