@@ -8,7 +8,7 @@
 /* Finer digits would be noise, which does not compress. */
 #define TIME_UNIT_NS NS_PER_MICROSECOND
 
-static void forget(struct late_thread *late)
+static void forget(struct late_sighting *late)
 {
     if (late->stack != NULL) {
         late->stack->holders--;
@@ -19,11 +19,26 @@ static void forget(struct late_thread *late)
 void safepoint_records_note_late(struct late_thread *late, struct timeline *timeline,
                                  const struct event *event)
 {
-    forget(late);
-    late->stack = stacks_intern(&timeline->recording->stacks, event_frames(event), event->depth);
-    late->stack->holders++;
-    late->event = *event;
-    late->event.depth = 0; /* its frames are not copied */
+    forget(&late->before_last);
+    late->before_last = late->last;
+    struct late_sighting *last = &late->last;
+    last->stack = stacks_intern(&timeline->recording->stacks, event_frames(event), event->depth);
+    last->stack->holders++;
+    last->event = *event;
+    last->event.depth = 0; /* its frames are not copied */
+}
+
+/* The last sighting may show where the thread arrived, rather than what kept it. */
+static const struct late_sighting *telling_sighting(const struct late_thread *late,
+                                                    const struct safepoint *safepoint)
+{
+    const struct late_sighting *sightings[] = {&late->before_last, &late->last};
+    for (size_t i = 0; i < sizeof sightings / sizeof *sightings; i++) {
+        if (sightings[i]->stack != NULL && sightings[i]->event.time_ns >= safepoint->start_ns) {
+            return sightings[i];
+        }
+    }
+    return NULL;
 }
 
 static int64_t in_time_units(int64_t time_ns)
@@ -70,7 +85,7 @@ static void write_record(struct recording *recording, const struct safepoint *sa
     DICTIONARY_ADD(dictionary, BATCH_REST, records, &out);
 }
 
-static void write_late_record(const struct late_thread *late, struct timeline *timeline,
+static void write_late_record(const struct late_sighting *late, struct timeline *timeline,
                               const struct safepoint *safepoint)
 {
     struct recording *recording = timeline->recording;
@@ -98,12 +113,14 @@ void safepoint_records_write(struct late_thread *late, struct timeline *timeline
                              const struct event *event)
 {
     const struct safepoint *safepoint = event_extra(event);
+    const struct late_sighting *sighting = telling_sighting(late, safepoint);
     if (timeline->recording->is_stalled) {
         safepoints_add_unlisted(safepoint);
-    } else if (late->stack != NULL && late->event.time_ns >= safepoint->start_ns) {
-        write_late_record(late, timeline, safepoint);
+    } else if (sighting != NULL) {
+        write_late_record(sighting, timeline, safepoint);
     } else {
         write_record(timeline->recording, safepoint, (Pprof__Records)PPROF__RECORDS__INIT);
     }
-    forget(late);
+    forget(&late->before_last);
+    forget(&late->last);
 }

@@ -4,10 +4,14 @@
 
 #include "agent/writer/timeline.h"
 
-/* The thread that was last seen to be late. Starts as all zeroes. */
-struct late_thread {
+struct late_sighting {
     struct event event;
     struct stack *stack; /* held; or NULL */
+};
+
+/* The last two times that a thread was seen to be late. Starts as all zeroes. */
+struct late_thread {
+    struct late_sighting last, before_last;
 };
 
 /* Takes an EVENT_LATE_THREAD. */

@@ -63,14 +63,21 @@ def test_time_stopped_by_gc(tmp_path):
 
 
 def test_time_stopped_by_other_safepoints(tmp_path):
-    """Against the JVM's log, as the program cannot tell when it stood still."""
+    """Against the JVM's log, as the program cannot tell when it stood still. It did so
+    during each operation, and for an unknown part of the time to stop and wake it."""
     program = f"Causes {MILLISECONDS} 1 dump"
-    flags = ["-Xlog:safepoint:file=safepoints.log"]
+    flags = ["-Xlog:safepoint,vmoperation=debug:file=safepoints.log:uptimenanos"]
     path, _ = jvm.record(jdks.exactly(17), program, tmp_path, "", flags)
     log = (tmp_path / "safepoints.log").read_text()
-    dumps = re.findall(r'"ThreadDump".*Total: (\d+) ns', log)
+
+    def total(pattern):
+        return sum(map(int, re.findall(pattern, log)))
+
+    operation = r"(\d+)ns *\] {} VM_Operation .*ThreadDump"
+    least = total(operation.format("end")) - total(operation.format("begin"))
+    most = total(r"Total: (\d+) ns")
     found = causes(path, "--thread=busy-0")
-    assert found["safepoint"] == pytest.approx(sum(map(int, dumps)), rel=0.1)
+    assert 0 < 0.9 * least <= found["safepoint"] <= 1.1 * most
 
 
 @pytest.mark.parametrize("name", ["version-1.pb.gz", "version-2.pb.gz"])

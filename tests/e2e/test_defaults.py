@@ -9,7 +9,7 @@ from harness import errors, jdks, jvm, pprof, process_cpu
 
 PROGRAMS = {
     "cpu": "Loops 0 5",
-    "wall": "Waits 800 0",
+    "wall": "Waits 1600 0",
     "alloc": "AllocSites random 2500",
 }
 WORKLOADS = ["strings", "copies", "megamorphic", "exceptions"]

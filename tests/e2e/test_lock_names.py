@@ -102,7 +102,7 @@ def record_beside_park_owner(jdk, folder, mode):
 def test_lock_waits_survive_another_agents_hook(mode, newest_jdk, tmp_path):
     path, run = record_beside_park_owner(newest_jdk, tmp_path, mode)
     delay = pprof.read(path).total("delay", thread="waiter")
-    assert delay == pytest.approx(run.report["waited"], rel=0.1)
+    assert 0.99 * run.report["held"] <= delay <= 1.01 * run.report["waited"]
     assert any("Unsafe.park for a moment" in w for w in Recording(path).warnings)
 
 

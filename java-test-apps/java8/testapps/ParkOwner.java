@@ -4,7 +4,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * Has the agent libparkowner.so take over Unsafe.park, and then waits once for a lock. Reports the
- * length of that wait, and the calls that the agent saw during it.
+ * length of that wait, the part of it that the holder saw, and the calls that the agent saw.
  *
  * <p>Usage: {@code ParkOwner replace|wrap|insist}. With wrap, its function calls the one that it
  * displaced. With insist, it takes the method again whenever it loses it.
@@ -32,7 +32,9 @@ public final class ParkOwner {
     while (waiter.getState() != Thread.State.WAITING) {
       Thread.sleep(1);
     }
+    long start = System.nanoTime();
     Thread.sleep(HOLD_MILLIS);
+    Report.put("held", System.nanoTime() - start);
     lock.unlock();
     waiter.join();
     Report.put("calls", calls() - callsBefore);
