@@ -117,6 +117,47 @@ def test_explain_does_not_invent_time_that_no_sample_saw(tmp_path):
     assert any("no wall sample met" in note for note in answer["notes"])
 
 
+@pytest.mark.parametrize("flags", [[], ["--slower-than=50ms"]])
+@pytest.mark.parametrize("window", ["1.5s..", "1.85s..", "1.5s..8.5s"])
+def test_explain_takes_only_its_own_requests_of_a_cut_second(tmp_path, window, flags):
+    service = Service(10)
+    quick, slow = [("cpu", WORK, 2)], [("lock", AUDIT, 100)]
+    service.requests = [Request(ORDER, index / 50, quick) for index in range(490)]
+    service.requests += [Request(ORDER, at + 0.8, slow) for at in range(1, 8)]
+    # They are far slower, and end in the window's first second, before it starts.
+    service.requests += [Request(ORDER, 0.1, [("io", WORK, 1000)]) for _ in range(9)]
+    path = f"{service.write(tmp_path / 'run.pb.gz')}@{window}"
+    answer = analyzer.query("requests", path, "--explain", ORDER, *flags)
+    first = answer["rows"][0]
+    assert (first["cause"], first["name"]) == ("lock", AUDIT)
+    assert "unknown" not in [row["cause"] for row in answer["rows"]]
+    assert answer["slow_count"] == 7
+    assert first["extra_ns"] == pytest.approx(100 * MILLISECOND, rel=0.02)
+    assert analyzer.query("requests", path, "--slower-than=50ms")["count"] == 7
+
+
+def test_explain_leaves_out_unsampled_requests_from_before_the_window(tmp_path):
+    service = Service(10)
+    quick, slow = [("cpu", WORK, 1)], [("lock", AUDIT, 10)]
+    service.requests = [Request(ORDER, index / 50, quick) for index in range(490)]
+    service.requests += [Request(ORDER, at + 0.7, slow) for at in range(1, 9)]
+    # Most of these get no sample, and so no record that says when they ended.
+    service.requests += [Request(ORDER, 1.1, [("io", WORK, 15)]) for _ in range(40)]
+    path = f"{service.write(tmp_path / 'run.pb.gz')}@1.5s.."
+    answer = analyzer.query("requests", path, "--explain", ORDER)
+    assert answer["slow_count"] == 8
+    assert (answer["rows"][0]["cause"], answer["rows"][0]["name"]) == ("lock", AUDIT)
+
+
+def test_explain_makes_up_no_tail_after_the_last_request(tmp_path):
+    service = Service(5)
+    service.requests = [Request(ORDER, 1.1, [("io", WORK, 5)]) for _ in range(200)]
+    path = f"{service.write(tmp_path / 'run.pb.gz')}@1.5s.."
+    answer = analyzer.query("requests", path, "--explain", ORDER)
+    assert answer["rows"] == []
+    assert "nothing to explain" in answer["notes"][0]
+
+
 def test_wall_samples_do_not_lengthen_a_wait_that_was_timed(tmp_path):
     service = Service(10)
     steps = [("io", "com.acme.Bank.charge:7", 4), ("lock", AUDIT, 140)]

@@ -1,5 +1,6 @@
 #include "analyzer/engine/select/endpoints.h"
 
+#include "analyzer/engine/model/cut_second.h"
 #include "profile/format.h"
 
 #include <math.h>
@@ -20,11 +21,7 @@ double view_share_of(const struct view *view, const struct request_stats *stats)
     if (view->keeps_endpoint && !view->keeps_endpoint[stats->context]) {
         return 0;
     }
-    if (stats->length_ns == 0) {
-        return view_contains(view, stats->time_ns);
-    }
-    struct span span = {stats->time_ns - stats->length_ns, stats->time_ns};
-    return (double)span_overlap(span, view_bounds(view)) / (double)stats->length_ns;
+    return request_stats_share(stats, view_bounds(view));
 }
 
 bool view_has_request(const struct view *view, const struct record *request)
@@ -39,6 +36,28 @@ static void add_amount(struct request_amount *amount, int64_t sum, double square
     amount->squares += share * squares;
 }
 
+/* Adds those of the second's requests that the view selects, and returns how many they are. */
+static struct cut_count add_latencies(struct latencies *latencies, const struct view *view,
+                                      const struct request_stats *stats)
+{
+    struct cut_second cut;
+    cut_second_fill(&cut, view->model, stats, view_bounds(view));
+    struct cut_count sum = {0};
+    for (uint32_t i = 0; i < stats->bucket_count; i++) {
+        struct latency_count each = view->model->latency_counts.items[stats->first_bucket + i];
+        struct cut_count inside = cut_second_count(&cut, each);
+        double slow_share = view->keeps_request
+                                ? latency_share_above((uint32_t)each.bucket, view->slower_than_ns,
+                                                      (double)stats->max_latency_ns)
+                                : 1;
+        latencies->counts[each.bucket] += slow_share * inside.count;
+        sum.count += slow_share * inside.count;
+        sum.estimated += slow_share * inside.estimated;
+    }
+    latencies->total += sum.count;
+    return sum;
+}
+
 static void gather(struct gathering *gathering, const struct view *view,
                    const struct request_stats *stats)
 {
@@ -50,24 +69,16 @@ static void gather(struct gathering *gathering, const struct view *view,
     struct latencies *latencies = gathering->latencies;
     double *max_ns = share < 1 ? &gathering->cut_max_ns : &latencies->max_ns;
     *max_ns = fmax(*max_ns, (double)stats->max_latency_ns);
-    double count = 0;
-    for (uint32_t i = 0; i < stats->bucket_count; i++) {
-        struct latency_count each = view->model->latency_counts.items[stats->first_bucket + i];
-        double kept = share * (double)each.count;
-        if (view->keeps_request) {
-            kept *=
-                latency_share_above((uint32_t)each.bucket, above_ns, (double)stats->max_latency_ns);
-        }
-        latencies->counts[each.bucket] += kept;
-        count += kept;
+    struct cut_count counted = add_latencies(latencies, view, stats);
+    if (!view->keeps_request) { /* the count must fit the sums, which can only be shared out */
+        counted.count = counted.estimated = share * (double)stats->count;
     }
-    latencies->total += count;
-    count = view->keeps_request ? count : share * (double)stats->count;
+    double count = counted.count;
 
     struct request_sum *sum = &gathering->sum;
     sum->count += count;
     /* A second that lies almost wholly inside the window leaves almost nothing to estimate. */
-    sum->estimated_count += share < 1 ? count * fmin(1, (1 - share) / share) : 0;
+    sum->estimated_count += share < 1 ? counted.estimated * fmin(1, (1 - share) / share) : 0;
     sum->errors += share * (double)stats->errors;
     sum->async_count += share * (double)stats->async_count;
     add_amount(&sum->cpu, stats->cpu_ns, stats->cpu_squares, share);
@@ -143,7 +154,7 @@ struct span view_span_of_requests(const struct view *view)
     struct span span = {window.end_ns, window.start_ns};
     for (size_t i = 0; i < view->model->request_stats.count; i++) {
         const struct request_stats *stats = &view->model->request_stats.items[i];
-        struct span second = {stats->time_ns - stats->length_ns, stats->time_ns};
+        struct span second = request_stats_span(stats);
         if (span_overlap(second, window) > 0) {
             span.start_ns = second.start_ns < span.start_ns ? second.start_ns : span.start_ns;
             span.end_ns = second.end_ns > span.end_ns ? second.end_ns : span.end_ns;

@@ -150,18 +150,41 @@ static void subtract_typical(struct time_parts *parts)
     array_sort(parts->items, kept, sizeof *parts->items, compare_times);
 }
 
+/* A second that the window cuts through lends it a share of the requests that have no record. Those
+ * that are longer than the window's longest would be slow requests that no sample can explain. */
+static void drop_beyond_longest(struct latencies *latencies)
+{
+    for (uint32_t bucket = latency_bucket((uint64_t)fmin(latencies->max_ns, MAX_LATENCY_NS)) + 1;
+         bucket < LATENCY_BUCKET_COUNT; bucket++) {
+        latencies->total -= latencies->counts[bucket];
+        latencies->counts[bucket] = 0;
+    }
+}
+
+static bool has_any_record(const struct view *view)
+{
+    for (size_t i = 0; i < view->model->records[RECORD_REQUEST].count; i++) {
+        if (view_has_request(view, &view->model->records[RECORD_REQUEST].items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 struct tail tail_measure(const struct view *view, struct arena *arena)
 {
     const struct model *model = view->model;
     struct view all = *view;
     all.keeps_request = NULL;
     struct latencies latencies;
-    view_requests(&all, &latencies);
+    bool is_cut = view_requests(&all, &latencies).estimated_count > 0;
+    drop_beyond_longest(&latencies);
     struct tail tail = {.above_ns = view->keeps_request
                                         ? view->slower_than_ns
                                         : latencies_edge(&latencies, DEFAULT_PERCENTILE)};
+    tail.lacks_records = is_cut && !has_any_record(&all);
     uint32_t *group_of = ARENA_NEW(arena, uint32_t, model->request_count);
-    if (!group_of || latencies.total == 0) {
+    if (!group_of || tail.lacks_records || latencies.total == 0) {
         return tail;
     }
     struct length_range ranges[GROUP_COUNT] = {
@@ -248,6 +271,10 @@ static void describe_tail(const struct view *view, const struct tail *tail, stru
 
 static void add_notes(const struct view *view, const struct tail *tail, struct result *result)
 {
+    if (tail->lacks_records) {
+        result_note(result, "None of the requests that were kept one by one ended in this window, "
+                            "so there is nothing to explain. Take whole seconds.");
+    }
     if (tail->slow.count <= 0) {
         return;
     }

@@ -10,6 +10,7 @@ struct tail {
     struct request_group slow;
     struct request_group typical; /* the middle half, as far as it is not slow */
     double slow_records;          /* how many of the slow ones were kept one by one */
+    bool lacks_records;           /* the window has only a share of a second's sums */
     struct time_parts extra;      /* slow less typical, by falling time; some are negative */
 };
 
