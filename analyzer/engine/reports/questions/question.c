@@ -9,8 +9,12 @@
 #include "analyzer/engine/reports/questions/answer.h"
 #include "analyzer/engine/reports/questions/charts.h"
 #include "analyzer/engine/reports/questions/flame.h"
+#include "analyzer/engine/reports/questions/heat_map.h"
+#include "analyzer/engine/reports/questions/one_request.h"
 #include "analyzer/engine/reports/questions/stacks.h"
 #include "analyzer/engine/reports/questions/words.h"
+#include "analyzer/engine/reports/requests/list.h"
+#include "analyzer/engine/reports/requests/table.h"
 #include "analyzer/engine/reports/requests/tail.h"
 #include "analyzer/engine/reports/source/listing.h"
 #include "analyzer/engine/reports/summary.h"
@@ -30,6 +34,7 @@ static const struct flag FLAGS[] = {
     {"fold", NULL, "keep one frame of each run of frames that are not the user's", 0},
     {"search", "TEXT", "measure the stacks with this in a name", 0},
     {"pause", "TIME", "'longest', or a time near the pause", 0},
+    {"one", "REQUEST", "a single request, as one_request.h names it", 0},
     {"depth", "N", "the most levels of calls", 0},
     {0},
 };
@@ -140,6 +145,27 @@ static void answer_source(struct question *question)
     }
 }
 
+static void answer_requests(struct question *question)
+{
+    requests_report(&question->view, question->rows.limit, question->result);
+}
+
+static void answer_slowest(struct question *question)
+{
+    requests_list(&question->view, question->rows.limit, question->result);
+}
+
+static void answer_heat(struct question *question)
+{
+    chart_heat_map(&question->view, question->result);
+}
+
+static void answer_request(struct question *question)
+{
+    const char *which = flag(question, "one");
+    chart_one_request(&question->view, which ? which : "", question->result);
+}
+
 static void answer_tail(struct question *question)
 {
     tail_report(&question->view, question->rows.limit, question->result);
@@ -190,14 +216,16 @@ static const struct kind {
     void (*answer)(struct question *question);
     bool walks_calls;
 } KINDS[] = {
-    {"windows", answer_windows, false}, {"timeline", answer_timeline, false},
-    {"phases", answer_phases, false},   {"summary", answer_summary, false},
-    {"top", answer_top, false},         {"growth", answer_growth, false},
-    {"tree", answer_tree, true},        {"flame", answer_flame, true},
-    {"graph", answer_graph, true},      {"threads", answer_threads, false},
-    {"lanes", answer_lanes, false},     {"gc", answer_gc, false},
-    {"pauses", answer_pauses, false},   {"explain", answer_explain, false},
-    {"tail", answer_tail, false},       {"source", answer_source, false},
+    {"windows", answer_windows, false},   {"timeline", answer_timeline, false},
+    {"phases", answer_phases, false},     {"summary", answer_summary, false},
+    {"top", answer_top, false},           {"growth", answer_growth, false},
+    {"tree", answer_tree, true},          {"flame", answer_flame, true},
+    {"graph", answer_graph, true},        {"threads", answer_threads, false},
+    {"lanes", answer_lanes, false},       {"gc", answer_gc, false},
+    {"pauses", answer_pauses, false},     {"explain", answer_explain, false},
+    {"tail", answer_tail, false},         {"source", answer_source, false},
+    {"requests", answer_requests, false}, {"slowest", answer_slowest, false},
+    {"heat", answer_heat, false},         {"request", answer_request, false},
 };
 
 static bool read_labels(struct query *query, struct error *error)

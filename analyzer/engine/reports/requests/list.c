@@ -84,16 +84,14 @@ static void add_row(struct table *table, const struct view *view, const struct r
     }
 }
 
-void requests_list(const struct view *view, size_t limit, struct result *result)
+/* Each request is a group of its own. */
+static struct time_parts parts_of(const struct view *view, const struct listed *list, size_t count,
+                                  struct arena *arena)
 {
-    struct arena *arena = &result->arena;
-    size_t kept = 0;
-    const struct listed *list = find_slowest(view, &kept, arena);
-    size_t count = limit > 0 && limit < kept ? limit : kept;
     struct request_group *groups = ARENA_NEW(arena, struct request_group, count);
     uint32_t *group_of = ARENA_NEW(arena, uint32_t, view->model->request_count);
     if (!groups || !group_of) {
-        return;
+        return (struct time_parts){0};
     }
     for (uint32_t i = 0; i < count; i++) {
         const struct record *request = list[i].request;
@@ -103,8 +101,35 @@ void requests_list(const struct view *view, size_t limit, struct result *result)
                                            {request_gc_ns(view, request), 0}};
         group_of[request->request] = request->request ? i + 1 : 0;
     }
-    struct time_parts parts = time_parts_of(view, group_of, groups, count, arena);
+    return time_parts_of(view, group_of, groups, count, arena);
+}
 
+void requests_show_one(const struct view *view, const struct record *request, struct result *result)
+{
+    struct time_parts parts = parts_of(view, &(struct listed){request}, 1, &result->arena);
+    struct table *row = result_table(result, TABLE_ROWS, "request", NULL);
+    table_columns(row, COLUMNS, COUNT_OF(COLUMNS));
+    add_row(row, view, request, parts, &result->arena);
+    struct table *table = result_table(result, TABLE_ROWS, "parts", NULL);
+    table_column(table, (struct column){"time_ns", "TIME", UNIT_NANOSECONDS, 0});
+    table_column(table, (struct column){"cause", "CAUSE", UNIT_TEXT, 0});
+    table_column(table, (struct column){"name", "OWN CODE", UNIT_NAME, 0});
+    for (size_t i = 0; i < parts.count; i++) {
+        table_row(table, 0);
+        table_set_frame(table, parts.items[i].frame);
+        table_number(table, round(parts.items[i].time.ns));
+        table_text(table, CAUSES[parts.items[i].cause].name);
+        table_text(table, parts.items[i].name);
+    }
+}
+
+void requests_list(const struct view *view, size_t limit, struct result *result)
+{
+    struct arena *arena = &result->arena;
+    size_t kept = 0;
+    const struct listed *list = find_slowest(view, &kept, arena);
+    size_t count = limit > 0 && limit < kept ? limit : kept;
+    struct time_parts parts = parts_of(view, list, count, arena);
     double all = round(view_requests(view, NULL).count);
     if (count > 0) {
         result_say(
