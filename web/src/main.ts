@@ -3,7 +3,7 @@ import { Fleet } from "./data/fleet";
 import { callServer, serverSource } from "./data/server";
 import { type About, aboutOf, openingOf, type Source } from "./data/source";
 import { Scene } from "./scene";
-import { navigate, State } from "./state";
+import { amend, canGoBack, markFirstStep, State } from "./state";
 import { Timeline } from "./timeline/timeline";
 import { button, empty } from "./ui/controls";
 import { type Child, element, redraw } from "./ui/dom";
@@ -32,7 +32,9 @@ function failureView(error: unknown): HTMLElement {
     "div",
     { className: "failure", role: "alert" },
     empty(sentence(message)),
-    button("Go back", "", () => history.back()),
+    canGoBack()
+      ? button("Go back", "", () => history.back())
+      : element("a", { className: "button", href: "#view=overview" }, "Clear the selection"),
   );
 }
 
@@ -49,6 +51,7 @@ class Page {
   private asking = new AbortController();
   private lifetime = new AbortController();
   private shownView?: View;
+  private scene?: Scene;
 
   constructor(private readonly source: Source) {}
 
@@ -61,10 +64,7 @@ class Page {
       this.views.push(historyView(this.fleet));
     }
     if (!location.hash) {
-      navigate(
-        openingOf(services?.tables.length ? services : await this.source.fixed("about")),
-        true,
-      );
+      amend(openingOf(services?.tables.length ? services : await this.source.fixed("about")));
     }
     const top = element(
       "header",
@@ -153,7 +153,9 @@ class Page {
         : aboutOf(await this.source.fixed("about", selection));
     signal.throwIfAborted();
     this.known = { about, select };
-    const scene = new Scene(this.source, about, state, signal, view.metrics, selection);
+    const scene = new Scene(this.source, about, state, signal, view, selection);
+    scene.follow(this.scene);
+    this.scene = scene;
     this.showTitle(about);
     this.header.show(scene, view);
     const [, content] = await Promise.all([
@@ -165,6 +167,7 @@ class Page {
 }
 
 addEventListener("DOMContentLoaded", async () => {
+  markFirstStep();
   applyTheme(new State());
   try {
     await new Page(isReport() ? await engineSource() : serverSource).start();

@@ -1,58 +1,51 @@
 import type { Answer } from "./data/answer";
 import type { Selection } from "./data/fleet";
 import type { About, Source } from "./data/source";
+import { appliesTo, FILTERS } from "./filters";
 import { type Changes, type State, valuesOf } from "./state";
-
-const SHARED_FLAGS = [
-  "window",
-  "baseline",
-  "thread",
-  "not-thread",
-  "request",
-  "slower-than",
-  "root",
-  "hide",
-  "own",
-  "java",
-  "signatures",
-  "regex",
-];
-
-/** Labels that only some metrics have. They would leave nothing of the others. */
-const LABEL_METRICS: Record<string, string[]> = {
-  state: ["wall"],
-  cause: ["wall"],
-  tlab: ["alloc", "alloc-objects"],
-};
-
-/** Every other metric has a class. */
-const METRICS_WITHOUT_CLASS = ["cpu", "wall"];
+import type { View } from "./views/view";
 
 const SWITCHES = new Set(["java", "signatures", "regex", "inverted", "fold"]);
-
-export function appliesTo(flag: string, metric: string): boolean {
-  if (flag === "class") return !METRICS_WITHOUT_CLASS.includes(metric);
-  return LABEL_METRICS[flag]?.includes(metric) ?? true;
-}
 
 /** One drawing of the page: a state, and the way to ask about it until a newer one comes. */
 export class Scene {
   /** Titles by name, of the metrics that the view offers and the input has. */
   readonly metrics: Map<string, string>;
   readonly metric: string;
+  private readonly answers = new Map<string, Answer>();
+  private inherited = new Map<string, Answer>();
 
   constructor(
     readonly source: Source,
     readonly about: About,
     readonly state: State,
     readonly signal: AbortSignal,
-    offered?: string[],
+    private readonly view: View,
     readonly selection?: Selection,
   ) {
+    const offered = view.metrics;
     this.metrics = new Map([...about.metrics].filter(([name]) => offered?.includes(name) ?? true));
     const wanted = state.get("metric") || about.defaultMetric;
     const [first = wanted] = this.metrics.keys();
     this.metric = offered && !this.metrics.has(wanted) ? first : wanted;
+  }
+
+  /** Takes over the answers of the drawing before, so that sorting or zooming asks nothing. */
+  follow(previous: Scene | undefined): void {
+    if (previous?.about === this.about) {
+      this.inherited = previous.answers;
+    }
+  }
+
+  /** Whether a filter narrows this view. Both its chip and the questions go by this alone. */
+  obeys(flag: string): boolean {
+    const metric = this.metrics.size > 0 ? this.metric : "";
+    return !this.view.ignores?.includes(flag) && appliesTo(flag, metric);
+  }
+
+  /** The values of a filter. In a folder of services, labels choose the recordings instead. */
+  filter(flag: string): string[] {
+    return flag === "label" && this.selection ? [] : this.state.all(flag);
   }
 
   get isComparing(): boolean {
@@ -64,17 +57,20 @@ export class Scene {
     return Boolean(this.selection?.against.length);
   }
 
-  /** The words of a question about the selection, with `flags` in place of its own. */
+  /**
+   * The words of a question about the selection, with `flags` in place of its own. A question about
+   * another metric leaves out the labels which that lacks; `metric: null` asks about all metrics.
+   */
   words(kind: string, flags: Changes = {}): string[] {
-    const metric = typeof flags.metric === "string" ? flags.metric : this.metric;
-    const labels = Object.keys(LABEL_METRICS).filter((label) => appliesTo(label, metric));
-    const selection = [...SHARED_FLAGS, ...labels].map((flag) => [flag, this.state.all(flag)]);
+    const [metric = ""] = "metric" in flags ? valuesOf(flags.metric ?? null) : [this.metric];
+    const filters = FILTERS.filter(({ flag }) => this.obeys(flag) && appliesTo(flag, metric));
     const all: Changes = {
       input: this.about.input,
       metric,
-      ...Object.fromEntries(selection),
-      // In a folder of services, labels choose the recordings instead.
-      label: this.selection ? null : this.state.all("label"),
+      window: this.state.get("window"),
+      baseline: this.state.get("baseline"),
+      signatures: this.state.has("signatures"),
+      ...Object.fromEntries(filters.map(({ flag }) => [flag, this.filter(flag)])),
       ...(this.hasOtherInput && { baseline: ".." }),
       ...flags,
     };
@@ -85,7 +81,7 @@ export class Scene {
   }
 
   ask(kind: string, flags: Changes = {}): Promise<Answer> {
-    return this.source.ask(this.words(kind, flags), this.signal, this.selection);
+    return this.answer(this.words(kind, flags), this.selection);
   }
 
   /** Asks about the first side of a comparison alone. */
@@ -96,6 +92,14 @@ export class Scene {
       window: this.state.get("baseline"),
     });
     const other = this.hasOtherInput && { select: [], against: this.selection?.against ?? [] };
-    return this.source.ask(words, this.signal, other || this.selection);
+    return this.answer(words, other || this.selection);
+  }
+
+  private async answer(words: string[], selection?: Selection): Promise<Answer> {
+    const key = JSON.stringify([words, selection]);
+    const answer =
+      this.inherited.get(key) ?? (await this.source.ask(words, this.signal, selection));
+    this.answers.set(key, answer);
+    return answer;
   }
 }

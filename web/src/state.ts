@@ -3,6 +3,21 @@
 /** A list repeats its key, true is a flag, and null, false or "" removes the key. */
 export type Changes = Record<string, string | string[] | boolean | null>;
 
+/** A key is dropped when one that it depends on changes, unless the same step sets it. */
+const DEPENDS_ON: Record<string, string[]> = {
+  pause: ["window"],
+  "frame-all": ["root", "inverted", "fold"],
+  "frame-callers": ["root", "focus", "fold"],
+  "frame-callees": ["root", "focus", "fold"],
+};
+
+/** What the browser keeps with each step of its history. */
+interface Step {
+  /** Back would leave the page. */
+  isFirst?: boolean;
+  gesture?: string;
+}
+
 export function valuesOf(change: Changes[string]): string[] {
   return change ? [change === true ? "on" : change].flat() : [];
 }
@@ -33,15 +48,43 @@ export class State {
       parameters.delete(key);
       valuesOf(change).forEach((value) => parameters.append(key, value));
     }
+    const differs = (key: string) => String(parameters.getAll(key)) !== String(this.all(key));
+    for (const [key, others] of Object.entries(DEPENDS_ON)) {
+      if (!(key in changes) && others.some(differs)) {
+        parameters.delete(key);
+      }
+    }
     return `#${parameters}`;
   }
 }
 
-/** Applies the changes, as a step that Back undoes unless it `replaces` the current one. */
-export function navigate(changes: Changes, replaces = false): void {
+function currentStep(): Step {
+  return history.state ?? {};
+}
+
+function go(changes: Changes, replaces: boolean, step: Step): void {
   const link = new State().link(changes);
   if (link !== (location.hash || "#")) {
-    history[replaces ? "replaceState" : "pushState"](null, "", link);
+    history[replaces ? "replaceState" : "pushState"](step, "", link);
     dispatchEvent(new HashChangeEvent("hashchange"));
   }
+}
+
+/** Applies the changes as a step that Back undoes. Those of one `gesture` in a row are one step. */
+export function navigate(changes: Changes, gesture?: string): void {
+  go(changes, gesture !== undefined && gesture === currentStep().gesture, { gesture });
+}
+
+/** Applies changes that the user did not make, and that are therefore no step. */
+export function amend(changes: Changes): void {
+  go(changes, true, currentStep());
+}
+
+/** Call it as the page opens. A step that is loaded again keeps its mark. */
+export function markFirstStep(): void {
+  history.replaceState(history.state ?? { isFirst: true }, "");
+}
+
+export function canGoBack(): boolean {
+  return !currentStep().isFirst;
 }

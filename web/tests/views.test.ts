@@ -128,6 +128,7 @@ function flameTests(shop: () => Visit): void {
     assert.match(await hover(visit, "all", 0.9, 5), /^com.acme.Shop.pay Total 5.00 s Share 20.0%/);
     await visit.page.mouse.down();
     await visit.page.mouse.up();
+    await visit.drawn();
     assert.match(await hover(visit, "all", 0.1, 5), /^com.acme.Shop.pay /);
     await visit.click("Reset zoom");
 

@@ -1,5 +1,5 @@
 /** One flame graph on a canvas. */
-import { navigate } from "../state";
+import { navigate, State } from "../state";
 import { element, prepareCanvas, themeColour, whenSized } from "../ui/dom";
 import { matches } from "../ui/outline";
 import { fieldsOf } from "../ui/result";
@@ -8,7 +8,7 @@ import type { Colouring } from "./colours";
 import { ancestry, descendants, type Frame, frameAt } from "./frames";
 
 export interface GraphOptions {
-  /** A graph keeps the zoom of the last one with its id. */
+  /** The state has the names down to the zoomed frame under the key frame-ID. */
   id: string;
   colouring: Colouring;
   search: string;
@@ -24,7 +24,6 @@ const LEAST_LETTERS = 3;
 const TEXT_MARGIN = 4;
 const TALLEST_CANVAS = 16384;
 const DIMMED = 0.3;
-const zoomPaths = new Map<string, string[]>();
 
 export class FlameGraph {
   readonly canvas: HTMLCanvasElement;
@@ -38,7 +37,7 @@ export class FlameGraph {
     private readonly root: Frame,
     private readonly options: GraphOptions,
   ) {
-    this.zoomed = this.chosen = frameAt(root, zoomPaths.get(options.id) ?? []);
+    this.zoomed = this.chosen = frameAt(root, new State().all(`frame-${options.id}`));
     const ariaLabel =
       "Flame graph. Arrows choose a frame, Enter zooms, F focuses, R sets the root.";
     this.canvas = element("canvas", {
@@ -71,15 +70,9 @@ export class FlameGraph {
   zoom(frame: Frame | undefined): void {
     if (frame) {
       this.zoomed = frame;
-      zoomPaths.set(
-        this.options.id,
-        ancestry(frame)
-          .map(({ name }) => name)
-          .reverse()
-          .slice(1),
-      );
-      hideTooltip();
       this.choose(frame);
+      const path = ancestry(frame).map(({ name }) => name);
+      navigate({ [`frame-${this.options.id}`]: path.reverse().slice(1) });
     }
   }
 

@@ -9,6 +9,9 @@ type Side = "window" | "baseline";
 
 interface Drag {
   side: Side;
+  /** It moves one edge of a window that was there. */
+  isEdge?: boolean;
+  isSecond?: boolean;
   anchor: number;
   startX: number;
   span?: Span;
@@ -18,6 +21,7 @@ const EDGE_PIXELS = 5;
 const LEAST_DRAG_PIXELS = 4;
 const KEY_STEPS = 50;
 const SIDES: Side[] = ["window", "baseline"];
+const OTHER = { window: "baseline", baseline: "window" } as const;
 
 export class Brush {
   private readonly boxes = {
@@ -40,6 +44,8 @@ export class Brush {
   private whole: Span = { start: 0, end: 1 };
   private spans: Partial<Record<Side, Span>> = {};
   private drag?: Drag;
+  /** The side of the window that was chosen first, which a second one is compared with. */
+  private first: Side = "window";
   /** The next window is one to compare with. */
   isArmed = false;
 
@@ -57,8 +63,10 @@ export class Brush {
     this.root.onpointerup = (event) => {
       const { drag } = this;
       this.drag = undefined;
-      if (drag?.span) {
-        this.choose(drag.span, drag.side === "baseline");
+      if (drag?.span && drag.isEdge) {
+        this.put(drag.side, drag.span, this.isSwapped);
+      } else if (drag?.span) {
+        this.choose(drag.span, drag.isSecond === true);
       } else if (drag) {
         click(event, this.timeOf(event));
       }
@@ -83,16 +91,38 @@ export class Brush {
 
   /** Selects the span, or with `isSecond` compares the selection with it. */
   choose(span: Span, isSecond: boolean): void {
-    const { window: first, baseline } = this.spans;
-    const compares = (isSecond || this.isArmed) && first;
+    const compares = this.compares(isSecond);
+    const landed = this.put(this.sideFor(compares), span, false);
+    this.first = compares ? OTHER[landed] : landed;
     this.isArmed = false;
-    if (compares && !baseline) {
-      navigate(comparisonOf(first, span));
-    } else {
-      const side = compares ? "baseline" : "window";
-      this.spans[side] = span;
-      navigate({ [side]: spanText(span) });
+  }
+
+  private compares(isSecond: boolean): boolean {
+    return (isSecond || this.isArmed) && this.spans.window !== undefined;
+  }
+
+  /** The side whose window a new one replaces. */
+  private sideFor(compares: boolean): Side {
+    return compares ? OTHER[this.spans.baseline ? this.first : "window"] : "window";
+  }
+
+  /** The user has made the later window "before", with Swap or by typing. */
+  private get isSwapped(): boolean {
+    const { window, baseline } = this.spans;
+    return Boolean(window && baseline && baseline.start > window.start);
+  }
+
+  /** Replaces a side's window, and returns its side after the earlier one is made "before". */
+  private put(side: Side, span: Span, keepsSides: boolean): Side {
+    this.spans = { ...this.spans, [side]: span };
+    const { window, baseline } = this.spans;
+    if (window && baseline && this.isSwapped && !keepsSides) {
+      this.spans = { window: baseline, baseline: window };
+      navigate(comparisonOf(window, baseline));
+      return OTHER[side];
     }
+    navigate({ [side]: spanText(span) });
+    return side;
   }
 
   private draw(): void {
@@ -118,7 +148,8 @@ export class Brush {
     for (const side of event.shiftKey || this.isArmed ? [] : SIDES) {
       const span = this.spans[side];
       if (span && (isNear(span.start) || isNear(span.end))) {
-        return { side, anchor: isNear(span.end) ? span.start : span.end, startX: event.clientX };
+        const anchor = isNear(span.end) ? span.start : span.end;
+        return { side, isEdge: true, anchor, startX: event.clientX };
       }
     }
     return undefined;
@@ -126,8 +157,13 @@ export class Brush {
 
   private start(event: PointerEvent): void {
     if (event.button === 0) {
-      const side = (event.shiftKey || this.isArmed) && this.spans.window ? "baseline" : "window";
-      this.drag = this.edgeAt(event) ?? { side, anchor: this.timeOf(event), startX: event.clientX };
+      const isSecond = this.compares(event.shiftKey);
+      this.drag = this.edgeAt(event) ?? {
+        side: this.sideFor(isSecond),
+        isSecond,
+        anchor: this.timeOf(event),
+        startX: event.clientX,
+      };
       this.root.setPointerCapture(event.pointerId);
       hideTooltip();
     }
@@ -151,7 +187,7 @@ export class Brush {
 
   private press(event: KeyboardEvent): void {
     const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (!direction) {
+    if (!direction || event.altKey || event.ctrlKey || event.metaKey) {
       return;
     }
     event.preventDefault();
@@ -162,9 +198,11 @@ export class Brush {
       ? current.end - current.start + (event.shiftKey ? direction * step : 0)
       : 5 * step;
     const wanted = current ? current.start + (event.shiftKey ? 0 : direction * step) : whole.start;
-    const start = Math.max(whole.start, Math.min(wanted, whole.end - length));
+    // It does not overtake the window that it is compared with.
+    const earliest = (!this.isSwapped && this.spans.baseline?.start) || whole.start;
+    const start = Math.max(earliest, Math.min(wanted, whole.end - length));
     const span = { start, end: Math.min(whole.end, start + Math.max(step, length)) };
     this.spans.window = span;
-    navigate({ window: spanText(span) }, current !== undefined);
+    navigate({ window: spanText(span) }, "arrows");
   }
 }

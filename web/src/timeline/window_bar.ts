@@ -1,7 +1,7 @@
 /** The windows as text, with the buttons that compare, zoom and clear them. */
 import { navigate, type State } from "../state";
 import { button, textField } from "../ui/controls";
-import { type Child, element } from "../ui/dom";
+import type { Child } from "../ui/dom";
 import type { Brush } from "./brush";
 
 function field(state: State, key: string, title: string): HTMLElement {
@@ -12,19 +12,24 @@ function field(state: State, key: string, title: string): HTMLElement {
   return label;
 }
 
-function compareButton(brush: Brush): Child[] {
-  const hint = element(
-    "span",
-    { className: "hint", hidden: !brush.isArmed },
-    "Now drag a second window",
+/** The button, and the field in which the second window can be typed while it is pressed. */
+function compareControls(state: State, brush: Brush): Child[] {
+  const before = field(state, "baseline", "Before");
+  const compare = button(
+    "Compare",
+    "Drag or type a second window. Shift + drag does the same.",
+    () => {
+      brush.isArmed = !brush.isArmed;
+      show();
+      before.querySelector("input")?.focus();
+    },
   );
-  const compare = button("Compare", "Select a second window. Shift + drag does the same.", () => {
-    brush.isArmed = !brush.isArmed;
+  const show = () => {
     compare.ariaPressed = String(brush.isArmed);
-    hint.hidden = !brush.isArmed;
-  });
-  compare.ariaPressed = String(brush.isArmed);
-  return [compare, hint];
+    before.hidden = !brush.isArmed;
+  };
+  show();
+  return [compare, before];
 }
 
 export function windowBar(state: State, brush: Brush): Child[] {
@@ -33,11 +38,12 @@ export function windowBar(state: State, brush: Brush): Child[] {
     state.get("baseline"),
     state.get("zoom"),
   ];
+  brush.isArmed &&= selected !== "" && baseline === "";
   const swap = () => navigate({ window: baseline, baseline: selected || "0s.." });
   return [
     baseline && field(state, "baseline", "Before"),
     field(state, "window", baseline ? "After" : "Window"),
-    ...(selected && !baseline ? compareButton(brush) : []),
+    ...(selected && !baseline ? compareControls(state, brush) : []),
     baseline && button("Swap", "Exchange before and after", swap),
     baseline &&
       button("Stop comparing", "Keep only the second window", () => navigate({ baseline: null })),

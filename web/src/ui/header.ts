@@ -1,52 +1,26 @@
 /** The tabs, and the part of the selection that is not time. */
-import { appliesTo, type Scene } from "../scene";
-import { navigate } from "../state";
+import { FILTERS } from "../filters";
+import type { Scene } from "../scene";
+import { navigate, State } from "../state";
 import type { View } from "../views/view";
 import { button, picker } from "./controls";
 import { element, redraw } from "./dom";
 
 const TYPING_PAUSE_MS = 150;
-const CHIP_KEYS = [
-  "thread",
-  "not-thread",
-  "request",
-  "slower-than",
-  "state",
-  "cause",
-  "tlab",
-  "class",
-  "root",
-  "hide",
-  "own",
-  "java",
-  "regex",
-];
+const TYPED_FILTERS = FILTERS.filter(({ prompt }) => prompt);
 const STATES = ["running", "blocked", "waiting", "parked", "sleeping", "io"];
 
-/** The filters that are typed, with their prompts. */
-const FILTERS = new Map([
-  ["thread", "Thread or pool"],
-  ["not-thread", "Without thread or pool"],
-  ["request", "Request"],
-  ["slower-than", "Slower than (200ms or p99)"],
-  ["cause", "Cause of wall time (cpu, runnable, gc, lock...)"],
-  ["root", "Root method"],
-  ["class", "Class"],
-  ["hide", "Hide package"],
-  ["own", "Only package"],
-]);
-
 function chips(scene: Scene): HTMLElement[] {
-  return [...CHIP_KEYS, ...(scene.selection ? [] : ["label"])].flatMap((key) =>
-    scene.state.all(key).map((value, _, values) => {
-      const applies = appliesTo(key, scene.metric);
-      const title = applies ? `Remove ${key}: ${value}` : `This metric has no ${key}`;
-      const onclick = () => navigate({ [key]: values.filter((each) => each !== value) });
+  return FILTERS.flatMap(({ flag }) =>
+    scene.filter(flag).map((value, _, values) => {
+      const applies = scene.obeys(flag);
+      const title = `${applies ? "" : "It does not narrow what is shown here. "}Remove ${flag}: ${value}`;
+      const onclick = () => navigate({ [flag]: values.filter((each) => each !== value) });
       const className = applies ? "chip" : "chip unused";
       return element(
         "button",
         { className, title, onclick },
-        element("b", {}, key),
+        element("b", {}, flag),
         element("span", {}, value),
       );
     }),
@@ -54,10 +28,10 @@ function chips(scene: Scene): HTMLElement[] {
 }
 
 function labelPicker(scene: Scene): HTMLElement | null {
-  const { state, metric } = scene;
+  const { state } = scene;
   const choices = (names: string[]) =>
     new Map([["", "any"], ...names.map((name): [string, string] => [name, name])]);
-  if (appliesTo("state", metric)) {
+  if (scene.obeys("state")) {
     return picker(
       "state",
       "State",
@@ -65,7 +39,7 @@ function labelPicker(scene: Scene): HTMLElement | null {
       state.all("state").join(),
     );
   }
-  return appliesTo("tlab", metric)
+  return scene.obeys("tlab")
     ? picker("tlab", "TLAB", choices(["inside", "outside"]), state.get("tlab"))
     : null;
 }
@@ -77,7 +51,7 @@ export class Header {
   private readonly kinds = element(
     "select",
     { ariaLabel: "Kind of filter" },
-    ...[...FILTERS].map(([value, text]) => element("option", { value }, text)),
+    ...TYPED_FILTERS.map(({ flag, prompt }) => element("option", { value: flag }, prompt)),
   );
   private readonly filterName = element("input", {
     ariaLabel: "Name to filter by",
@@ -99,6 +73,8 @@ export class Header {
   });
   readonly root: HTMLElement;
   private typingTimer = 0;
+  /** Names the current search, whose letters are one step for Back. */
+  private typing = "";
 
   constructor(private readonly views: () => View[]) {
     const add = button("Filter", "Narrow every view to a thread, method, class or package", () => {
@@ -115,10 +91,15 @@ export class Header {
       this.adder,
       this.filters,
     );
+    this.search.onfocus = ({ timeStamp }) => (this.typing = `search ${timeStamp}`);
+    addEventListener("popstate", () => {
+      clearTimeout(this.typingTimer);
+      this.search.value = new State().get("search");
+    });
     this.search.oninput = () => {
       clearTimeout(this.typingTimer);
       this.typingTimer = setTimeout(
-        () => navigate({ search: this.search.value }, true),
+        () => navigate({ search: this.search.value }, this.typing),
         TYPING_PAUSE_MS,
       );
     };
@@ -149,13 +130,12 @@ export class Header {
       this.search.value = state.get("search");
     }
     this.filterName.onkeydown = ({ key }) => {
-      const [kind, name] = [this.kinds.value, this.filterName.value.trim()];
-      if (key === "Enter" && name) {
+      const filter = TYPED_FILTERS[this.kinds.selectedIndex];
+      const name = this.filterName.value.trim();
+      if (key === "Enter" && filter && name) {
         this.filterName.value = "";
         this.adder.hidden = true;
-        navigate({
-          [kind]: ["root", "slower-than"].includes(kind) ? name : [...state.all(kind), name],
-        });
+        navigate({ [filter.flag]: filter.takesOne ? name : [...state.all(filter.flag), name] });
       }
     };
   }

@@ -1,5 +1,5 @@
 /** The rows of a flat table or a tree, with what the user has opened and sorted. */
-import type { Row } from "../data/answer";
+import type { Column, Row } from "../data/answer";
 
 export interface Item {
   row: Row;
@@ -13,6 +13,17 @@ export interface Item {
 export interface Sorting {
   column: number;
   direction: 1 | -1;
+}
+
+/** As the address has it: "name", or "-self" for the largest first. */
+export function sortingText({ key, title }: Column, direction: number): string {
+  return `${direction < 0 ? "-" : ""}${key ?? title}`;
+}
+
+export function sortingOf(text: string, columns: Column[]): Sorting | undefined {
+  const direction = text.startsWith("-") ? -1 : 1;
+  const column = columns.findIndex((each) => sortingText(each, direction) === text);
+  return column < 0 ? undefined : { column, direction };
 }
 
 export function matches(name: string, search: string): boolean {

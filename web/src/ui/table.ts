@@ -1,9 +1,19 @@
 /** A result's table or tree: sortable, searchable, and with actions on its names. */
 import { type Column, isKnown, type Row, type Table } from "../data/answer";
+import { navigate, State } from "../state";
 import { empty } from "./controls";
 import { type Child, element, redraw } from "./dom";
 import { format, packageOf, polish } from "./format";
-import { type Item, mainPath, matches, outlineOf, sorted, type Sorting } from "./outline";
+import {
+  type Item,
+  mainPath,
+  matches,
+  outlineOf,
+  sorted,
+  type Sorting,
+  sortingOf,
+  sortingText,
+} from "./outline";
 
 export interface Action {
   label: string;
@@ -11,7 +21,7 @@ export interface Action {
 }
 
 export interface TableOptions {
-  /** Tables with one id share their sorting and their open rows. */
+  /** Tables with one id share their open rows, and their order: the state's key sort-ID. */
   id: string;
   search?: string;
   /** The first is the name's own link. */
@@ -23,7 +33,6 @@ export interface TableOptions {
 }
 
 interface Habits {
-  sorting?: Sorting;
   open: Map<string, boolean>;
   /** How many rows are drawn. It doubles each time the user asks for more. */
   limit: number;
@@ -56,6 +65,7 @@ class TableView {
   private readonly shown: [Column, number][];
   private readonly top: Item[];
   private readonly habits: Habits;
+  private readonly sorting?: Sorting;
   private readonly openAtFirst: Set<string>;
   /** Adds rows when the user scrolls to the last one. */
   private nearEnd?: IntersectionObserver;
@@ -67,6 +77,7 @@ class TableView {
     const id = `${options.id} ${table.columns.map((column) => column.title).join()}`;
     this.habits = habitsById.get(id) ?? { open: new Map(), limit: FIRST_ROWS };
     habitsById.set(id, this.habits);
+    this.sorting = sortingOf(new State().get(`sort-${options.id}`), table.columns);
     this.shown = table.columns
       .map((column, index): [Column, number] => [column, index])
       .filter(([column]) => column.title !== null && column.unit !== "drawing")
@@ -102,7 +113,7 @@ class TableView {
   private visible(): Item[] {
     const narrowed = (items: Item[]) => {
       const found = items.filter((item) => item.holdsMatch);
-      return sorted(found.length > 0 ? found : items, this.habits.sorting).toReversed();
+      return sorted(found.length > 0 ? found : items, this.sorting).toReversed();
     };
     const items: Item[] = [];
     const waiting = narrowed(this.top);
@@ -120,15 +131,12 @@ class TableView {
   }
 
   private header([column, index]: [Column, number]): HTMLElement {
-    const { sorting } = this.habits;
+    const { sorting } = this;
     const direction = sorting?.column === index ? sorting.direction : 0;
     const onclick = () => {
       const first = column.isText ? 1 : -1;
-      this.habits.sorting = {
-        column: index,
-        direction: direction === first ? (-first as 1 | -1) : first,
-      };
-      this.draw();
+      const next = direction === first ? -first : first;
+      navigate({ [`sort-${this.options.id}`]: sortingText(column, next) });
     };
     const title = heading(column.title ?? "");
     const ariaSort = ["descending", null, "ascending"][direction + 1];

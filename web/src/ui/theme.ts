@@ -1,4 +1,4 @@
-import { navigate, type State } from "../state";
+import { amend, type State } from "../state";
 import { button } from "./controls";
 
 export const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
@@ -14,6 +14,6 @@ export function applyTheme(state: State): void {
 
 export function themeButton(): HTMLElement {
   return button("Theme", "Switch between light and dark", () =>
-    navigate({ theme: isDark() ? "light" : "dark" }, true),
+    amend({ theme: isDark() ? "light" : "dark" }),
   );
 }

@@ -1,6 +1,7 @@
 /** What a click on a row's name does, by what the rows are grouped by. */
 import type { Row } from "../data/answer";
-import { appliesTo, type Scene } from "../scene";
+import { appliesTo } from "../filters";
+import type { Scene } from "../scene";
 import type { Changes } from "../state";
 import type { Action } from "../ui/table";
 

@@ -1,6 +1,7 @@
 import { barChart } from "../charts/bars";
 import { drawPlot, type Plot, plotOverlay } from "../charts/plot";
 import type { Answer } from "../data/answer";
+import { FILTERS } from "../filters";
 import type { Scene } from "../scene";
 import { navigate } from "../state";
 import { HEAP_SERIES, PAUSE_SERIES } from "../timeline/lanes";
@@ -80,6 +81,14 @@ function histogram(title: string, pauses: Answer): Child {
   return bars.length > 0 && card(title, barChart(bars));
 }
 
+/** A part of the allocation must not pass for the pause's whole cause. */
+function narrowing(scene: Scene): string {
+  const flags = FILTERS.map(({ flag }) => flag).filter(
+    (flag) => flag !== "regex" && scene.obeys(flag) && scene.filter(flag).length > 0,
+  );
+  return flags.length > 0 ? `, filtered by ${flags.join(", ")}` : "";
+}
+
 function explanation(scene: Scene, answer: Answer, isChosen: boolean): Child {
   const pause = recordView(answer.record("pause"));
   const ranking = (key: string, by: string) =>
@@ -105,7 +114,7 @@ function explanation(scene: Scene, answer: Answer, isChosen: boolean): Child {
       ),
       pause,
       tableView(answer.table("spaces"), { id: "spaces" }),
-      filling && element("h2", {}, "What filled the heap"),
+      filling && element("h2", {}, `What filled the heap${narrowing(scene)}`),
       filling && element("p", "hint", polish(filling)),
       ranking("sites", "placement,site"),
       ranking("classes", "class"),
@@ -148,14 +157,14 @@ export const gc: View = {
       return [empty("The input has no GC pauses: they were not recorded, or none happened.")];
     }
     const isChosen = state.has("pause") && state.get("pause") !== "longest";
-    const unlabelled = { baseline: null, state: null, metric: "alloc" };
     const [report, pauses, before, windows, explained] = await Promise.all([
       scene.ask("gc"),
       scene.ask("pauses", { baseline: null }),
       scene.isComparing && scene.askBefore("pauses"),
       scene.ask("windows"),
       scene.ask("explain", {
-        ...unlabelled,
+        baseline: null,
+        metric: "alloc",
         pause: state.get("pause"),
         ...(isChosen && { window: null }),
       }),

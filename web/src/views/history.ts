@@ -3,6 +3,7 @@ import { drawPlot, plotOverlay, type Series } from "../charts/plot";
 import { type Answer, type Column, measureOf, Row, type Table } from "../data/answer";
 import { flagWords, type Fleet, isoTime, NO_WINDOWS } from "../data/fleet";
 import { callServer } from "../data/server";
+import { FILTERS } from "../filters";
 import type { Scene } from "../scene";
 import { navigate } from "../state";
 import { nearestRow, place, type Span } from "../timeline/span";
@@ -97,9 +98,13 @@ export function historyView(fleet: Fleet): View {
   return {
     name: "history",
     title: "History",
+    // It is drawn from summaries of whole files.
+    ignores: FILTERS.map(({ flag }) => flag),
     async render(scene: Scene, lifetime) {
       const { state, signal } = scene;
-      const switches = ["total", "share"].filter((key) => state.has(key)).map((key) => `--${key}`);
+      const switches = ["total", "share", "signatures"]
+        .filter((key) => state.has(key))
+        .map((key) => `--${key}`);
       const words = [
         ...flagWords({ ...fleet.identity(state), metric: [scene.metric] }),
         ...switches,
@@ -113,7 +118,11 @@ export function historyView(fleet: Fleet): View {
         toolbar(
           toggle(state, "total", "With callees", "Chart totals, and not self"),
           toggle(state, "share", "As a share", "Chart shares of the whole, and not rates"),
-          element("span", "hint", "Times are UTC. Dashed lines mark versions."),
+          element(
+            "span",
+            "hint",
+            "Times are UTC. Dashed lines mark versions. Windows and filters do not narrow it.",
+          ),
         ),
         noteList(answer.notes.filter((note) => !scene.about.notes.includes(note))),
         chart(answer, lifetime),

@@ -11,7 +11,6 @@ import { holdersCard } from "./memory";
 import type { View } from "./view";
 
 const ROWS = "6";
-const UNLABELLED = { state: null, tlab: null, class: null };
 
 const RANKINGS = [
   { key: "cpu_own_code", metric: "cpu", by: "own" },
@@ -75,11 +74,11 @@ function tailCard(scene: Scene, tail: Answer): HTMLElement {
 
 async function single(scene: Scene): Promise<Child[]> {
   const [summary, phases, tail] = await Promise.all([
-    scene.ask("summary", { ...UNLABELLED, limit: ROWS }),
+    scene.ask("summary", { limit: ROWS }),
     // Who has chosen a window has seen the phases on the timeline, and should not wait for them.
-    !scene.state.has("window") && scene.ask("phases", { ...UNLABELLED, metric: null, limit: "8" }),
+    !scene.state.has("window") && scene.ask("phases", { metric: null, limit: "8" }),
     (scene.state.has("request") || scene.state.has("slower-than")) &&
-      scene.ask("tail", { ...UNLABELLED, limit: ROWS }),
+      scene.ask("tail", { limit: ROWS }),
   ]);
   const rankings = RANKINGS.map(({ key, metric, by }) => {
     const table = summary.table(key);

@@ -6,8 +6,10 @@ export interface View {
   /** In the URL. */
   name: string;
   title: string;
-  /** The metrics that it offers, if not all. */
+  /** The metrics that it offers, if not all. With none, no filter of one metric narrows it. */
   metrics?: string[];
+  /** The flags of the filters that do not narrow it. Their chips are greyed out. */
+  ignores?: string[];
   /** `lifetime` ends when the result is taken off the page. */
   render(scene: Scene, lifetime: AbortSignal): Promise<Child[]>;
 }
