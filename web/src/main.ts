@@ -8,7 +8,7 @@ import { Timeline } from "./timeline/timeline";
 import { button, empty } from "./ui/controls";
 import { type Child, element, redraw } from "./ui/dom";
 import { dateText, format, sentence } from "./ui/format";
-import { fleetBar } from "./ui/fleet_bar";
+import { fleetBar, partSides } from "./ui/fleet_bar";
 import { Header } from "./ui/header";
 import { helpButton, listenForKeys } from "./ui/keys";
 import { Live } from "./ui/live";
@@ -107,6 +107,9 @@ class Page {
   }
 
   private async draw(): Promise<void> {
+    if (this.fleet && amend(partSides(this.fleet, new State()))) {
+      return; // The amended state has been given its own drawing.
+    }
     this.asking.abort();
     const { signal } = (this.asking = new AbortController());
     const lifetime = new AbortController();

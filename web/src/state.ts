@@ -41,6 +41,13 @@ export class State {
     return this.get(key) !== "";
   }
 
+  /** The same for equal states, in whatever order their keys were set. */
+  get text(): string {
+    const parameters = new URLSearchParams(this.parameters);
+    parameters.sort();
+    return String(parameters);
+  }
+
   /** The fragment of this state with the changes, for a link. */
   link(changes: Changes): string {
     const parameters = new URLSearchParams(this.parameters);
@@ -62,12 +69,15 @@ function currentStep(): Step {
   return history.state ?? {};
 }
 
-function go(changes: Changes, replaces: boolean, step: Step): void {
-  const link = new State().link(changes);
-  if (link !== (location.hash || "#")) {
+function go(changes: Changes, replaces: boolean, step: Step): boolean {
+  const state = new State();
+  const link = state.link(changes);
+  const differs = new State(link).text !== state.text;
+  if (differs) {
     history[replaces ? "replaceState" : "pushState"](step, "", link);
     dispatchEvent(new HashChangeEvent("hashchange"));
   }
+  return differs;
 }
 
 /** Applies the changes as a step that Back undoes. Those of one `gesture` in a row are one step. */
@@ -75,9 +85,9 @@ export function navigate(changes: Changes, gesture?: string): void {
   go(changes, gesture !== undefined && gesture === currentStep().gesture, { gesture });
 }
 
-/** Applies changes that the user did not make, and that are therefore no step. */
-export function amend(changes: Changes): void {
-  go(changes, true, currentStep());
+/** Applies changes that the user did not make, and that are no step. False if they change nothing. */
+export function amend(changes: Changes): boolean {
+  return go(changes, true, currentStep());
 }
 
 /** Call it as the page opens. A step that is loaded again keeps its mark. */
