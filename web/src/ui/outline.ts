@@ -23,7 +23,7 @@ export function sortingText({ key, title }: Column, direction: number): string {
 export function sortingOf(text: string, columns: Column[]): Sorting | undefined {
   const direction = text.startsWith("-") ? -1 : 1;
   const column = columns.findIndex((each) => sortingText(each, direction) === text);
-  return column < 0 ? undefined : { column, direction };
+  return text && column >= 0 ? { column, direction } : undefined;
 }
 
 export function matches(name: string, search: string): boolean {
