@@ -80,6 +80,7 @@ static bool read_again(struct follower *follower, struct name_list operands,
     }
     release(follower->reading);
     follower->reading = reading;
+    follower->failure = (struct error){0};
     /* A change during the reading may have been missed. */
     int64_t change_ns = survey_read(reading).last_change_ns;
     reading->seen_change_ns = change_ns < start_ns ? change_ns : 0;
@@ -134,9 +135,13 @@ void follower_refresh(struct follower *follower)
         return;
     }
     if (take_change(old)) {
-        struct error ignored;
-        follower->generation += read_again(follower, old->operands,
-                                           old->filter.bytes.count ? &old->filter : NULL, &ignored);
+        struct error error = {0};
+        if (read_again(follower, old->operands, old->filter.bytes.count ? &old->filter : NULL,
+                       &error)) {
+            follower->generation++;
+        } else {
+            follower->failure = error;
+        }
     }
     int64_t end_ns = clock_read(CLOCK_MONOTONIC);
     follower->next_look_ns = end_ns + REST_PER_WORK * (end_ns - start_ns);

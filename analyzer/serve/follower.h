@@ -21,7 +21,8 @@ struct follower {
     const struct arguments *arguments;
     struct reading *reading; /* NULL until the first success */
     int64_t next_look_ns;
-    unsigned generation; /* counts the readings that the page did not ask for */
+    unsigned generation;  /* counts the readings that the page did not ask for */
+    struct error failure; /* why `reading` is out of date; otherwise its cause is empty */
 };
 
 /* Reads the operands, unless they are the ones that it has. On failure it keeps what it had. */
@@ -32,7 +33,8 @@ bool follower_select(struct follower *follower, const char *folder, const struct
                      struct error *error);
 
 /* Reads its inputs again if one has changed, or a folder has gained or lost a file, but never for
- * more than a fifth of the time. If that fails it keeps what it had. A pipe is read only once. */
+ * more than a fifth of the time. If that fails it keeps what it had, and sets `failure`. A pipe is
+ * read only once. */
 void follower_refresh(struct follower *follower);
 
 void follower_close(struct follower *follower);

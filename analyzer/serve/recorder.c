@@ -41,6 +41,7 @@ void recorder_close(struct recorder *recorder)
     }
     if (recorder->target) {
         unlink(recorder->path);
+        unlink(recorder->next_path);
         unlink(recorder->log_path);
         rmdir(recorder->folder);
     }
@@ -50,8 +51,8 @@ static int spawn_record(struct recorder *recorder, const char *duration)
 {
     char pid[sizeof "-2147483648"];
     snprintf(pid, sizeof pid, "%d", recorder->target);
-    char *const words[] = {"jvmprof", "record",         "--quiet", "--pid",        pid,
-                           "--for",   (char *)duration, "-o",      recorder->path, NULL};
+    char *const words[] = {"jvmprof",        "record", "--quiet",           "--pid", pid, "--for",
+                           (char *)duration, "-o",     recorder->next_path, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, recorder->log_path,
@@ -71,13 +72,30 @@ bool recorder_start(struct recorder *recorder, const char *duration, struct erro
     if (recorder->child) {
         return error_set(error, NULL, "a recording is already running");
     }
-    unlink(recorder->path);
-    snprintf(recorder->path, sizeof recorder->path, "%s/jvmprof-%d-%u.pb.gz", recorder->folder,
-             recorder->target, ++recorder->count);
+    snprintf(recorder->next_path, sizeof recorder->next_path, "%s/jvmprof-%d-%u.pb.gz",
+             recorder->folder, recorder->target, ++recorder->started_count);
     *recorder->failure = '\0';
     errno = spawn_record(recorder, duration);
     recorder->child = errno ? 0 : recorder->child;
     return recorder->child || error_from_errno(error, NULL, "start 'jvmprof record'");
+}
+
+void recorder_keep_next(struct recorder *recorder)
+{
+    unlink(recorder->path);
+    memcpy(recorder->path, recorder->next_path, sizeof recorder->path);
+    *recorder->next_path = '\0';
+    recorder->begun_count++;
+}
+
+void recorder_drop_next(struct recorder *recorder)
+{
+    unlink(recorder->next_path);
+    *recorder->next_path = '\0';
+    if (!*recorder->failure) {
+        snprintf(recorder->failure, sizeof recorder->failure,
+                 "the recording ended before it had any data");
+    }
 }
 
 void recorder_stop(const struct recorder *recorder)

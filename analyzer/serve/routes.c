@@ -2,12 +2,11 @@
 
 #include "analyzer/engine/reports/questions/answer.h"
 #include "analyzer/engine/reports/questions/question.h"
-#include "analyzer/fleet/filter.h"
 #include "analyzer/serve/assets.h"
 #include "analyzer/serve/folder.h"
+#include "analyzer/serve/served_page.h"
 #include "analyzer/sources/library.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -30,6 +29,10 @@ static const struct view *subject_of(struct served_page *page, const struct call
                                      const char *name, struct follower *follower,
                                      struct reply *reply)
 {
+    if (page->is_waiting) {
+        reply_failure(&page->why_waiting, reply);
+        return NULL;
+    }
     struct buffer filter = {0};
     struct error error = {0};
     call_parameters(call, name, &filter);
@@ -124,28 +127,32 @@ static void add_number(struct table *record, const char *key, double value)
     record_number(record, (struct column){key, NULL, UNIT_ID, 0}, value);
 }
 
+static void add_error(struct table *record, const char *key, const struct error *error,
+                      struct arena *arena)
+{
+    record_text(record, (struct column){.key = key},
+                arena_format(arena, "%s%s%s", error->path, *error->path ? ": " : "", error->cause));
+}
+
 /* The page asks every second, so nothing is read again while nobody looks. */
 static void reply_status(void *context, const struct call *call, struct reply *reply)
 {
     (void)call;
     struct served_page *page = context;
     const struct recorder *recorder = &page->recorder;
-    recorder_poll(&page->recorder);
-    if (*recorder->path) {
-        struct error ignored; /* it is empty for its first second */
-        const char *path = recorder->path;
-        follower_open(&page->shown, (struct name_list){&path, 1}, &ignored);
-    }
-    follower_refresh(&page->shown);
-    follower_refresh(&page->compared);
+    served_page_follow(page);
 
     struct result result = {0};
     struct table *record = result_table(&result, TABLE_RECORD, NULL, NULL);
-    add_number(record, "generation", page->shown.generation + page->compared.generation);
+    add_number(record, "generation", served_page_generation(page));
     add_number(record, "pid", recorder->target);
     add_number(record, "is_recording", recorder->child != 0);
     add_number(record, "has_download", has_download(recorder));
+    add_number(record, "recordings", recorder->begun_count);
     record_text(record, (struct column){.key = "failure"}, recorder->failure);
+    add_error(record, "waiting", &page->why_waiting, &result.arena);
+    add_error(record, "stale", &page->shown.failure, &result.arena);
+    add_error(record, "stale_against", &page->compared.failure, &result.arena);
     answer_encode(&result, NULL, &reply->body);
     result_release(&result);
 }
@@ -155,7 +162,7 @@ static void reply_record(void *context, const struct call *call, struct reply *r
     struct served_page *page = context;
     struct error error = {0};
     if (page->recorder.target) {
-        recorder_poll(&page->recorder);
+        served_page_follow(page);
         bool is_started = recorder_start(&page->recorder, call_parameter(call, "for"), &error);
         answer_encode(&(struct result){0}, is_started ? NULL : &error, &reply->body);
     }
@@ -189,37 +196,3 @@ const struct route PAGE_ROUTES[] = {
     {"GET", "download", "application/gzip", reply_download},
     {0},
 };
-
-bool served_page_open(struct served_page *page, const struct arguments *arguments, pid_t pid,
-                      struct error *error)
-{
-    struct page_inputs *inputs = &page->inputs;
-    page->shown.arguments = arguments;
-    struct source_library library;
-    bool has_sources = source_library_open(&library, arguments, error);
-    source_library_close(&library);
-    if (!has_sources || (pid != 0 && !recorder_open(&page->recorder, pid, error)) ||
-        !page_inputs_split(inputs, arguments, error)) {
-        return false;
-    }
-    page->folder = pid == 0 && !inputs->dump ? folder_of_services(inputs) : NULL;
-    if (page->folder) {
-        struct fleet_filter filter = {0};
-        struct arena arena = {0};
-        bool is_valid = fleet_filter_read(&filter, arguments, NULL, &arena, error);
-        arena_release(&arena);
-        return is_valid;
-    }
-    struct name_list operands = {inputs->operands.items, inputs->operands.count};
-    return follower_open(&page->shown, operands, error) &&
-           dataset_holders(inputs->dump, &page->shown.reading->view, &page->holders, error);
-}
-
-void served_page_close(struct served_page *page)
-{
-    recorder_close(&page->recorder);
-    follower_close(&page->shown);
-    follower_close(&page->compared);
-    buffer_release(&page->holders);
-    free(page->inputs.operands.items);
-}

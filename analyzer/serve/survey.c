@@ -15,6 +15,7 @@ static void see_file(void *context, struct walked_file file)
         survey->last_change_ns = change_ns;
     }
     if (file.status->st_size > 0) {
+        survey->total_bytes += file.status->st_size;
         survey->listing = crc32_z(survey->listing, (const Bytef *)file.path, strlen(file.path));
     }
     survey->has_pipe |= !S_ISREG(file.status->st_mode);

@@ -9,6 +9,7 @@
 struct survey {
     int64_t last_change_ns; /* since the epoch */
     uint64_t listing;       /* a checksum of the paths of the files that are not empty */
+    int64_t total_bytes;
     bool has_pipe;
 };
 

@@ -1,6 +1,7 @@
 #include "analyzer/cli/answer.h"
 #include "analyzer/fleet/filter.h"
 #include "analyzer/serve/routes.h"
+#include "analyzer/serve/served_page.h"
 
 static const struct flag FLAGS[] = {
     {"port", "PORT", "listen on this port; by default on any free one", 0},
@@ -47,8 +48,9 @@ const struct command serve_command = {
     .usage = "[INPUT...] [--pid PID] [FLAGS]",
     .description =
         "Prints the page's address, and serves on 127.0.0.1 until Ctrl-C. It is the page\n"
-        "of 'jvmprof report', for inputs of any size. With --pid, a recording that the\n"
-        "page makes replaces what it shows, and is kept only if it is downloaded.\n",
+        "of 'jvmprof report', for inputs of any size. A folder may still be empty. With\n"
+        "--pid, a recording that the page makes replaces what it shows, and is kept only\n"
+        "if it is downloaded.\n",
     .examples = "  jvmprof serve run.pb.gz\n"
                 "  jvmprof serve /var/lib/jvmprof --port 8600\n"
                 "  jvmprof serve --pid 4242\n",
