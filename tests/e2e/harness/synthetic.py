@@ -179,6 +179,38 @@ class Recording:
             snapshot.mean_age_ms.append(2000)
         return snapshot
 
+    def os_thread_id(self, name: str) -> int:
+        """Gives the thread an id of the system, by which records can name it."""
+        number = self._thread(name)
+        self.head.thread[number - 1].os_thread_id = 1000 + number
+        return 1000 + number
+
+    def record(
+        self,
+        kind: str,
+        time: float,
+        ms: float,
+        thread: str,
+        stack: str,
+        numbers: dict[str, int] | None = None,
+        **labels: str,
+    ) -> None:
+        """Adds a timed record of profile/record_kinds.c, with its number columns."""
+        self.head.format_version = 2
+        records = self._batch(time).records.add(
+            kind=self._string(kind),
+            start=[round(time * SECOND)],
+            length=[round(ms * MILLISECOND)],
+            thread_id=[self._thread(thread)],
+            location_id=self._locations(stack),
+        )
+        for name, number in (numbers or {}).items():
+            records.column.add(name=self._string(name), number=[number])
+        for key, value in labels.items():
+            records.label.add(
+                key=self._string(key.rstrip("_")), str=self._string(value)
+            )
+
     def lose(self, time: float, reason: str, count: int) -> None:
         gauges = self._batch(time).gauges.add()
         gauges.time_ns = round(time * SECOND)

@@ -1,6 +1,6 @@
 /** Time series, drawn by uPlot. */
 import uPlot from "uplot";
-import type { Measure, Table } from "../data/answer";
+import type { Measure, Row, Table } from "../data/answer";
 import { type Child, element, themeColour, whenSized } from "../ui/dom";
 import { format } from "../ui/format";
 import { hideTooltip } from "../ui/tooltip";
@@ -12,7 +12,9 @@ export interface Series {
   label: string;
   /** A colour of the theme. */
   colour: string;
-  style: "area" | "steps" | "line" | "dashes" | "bars";
+  style: "area" | "steps" | "line" | "outline" | "dashes" | "bars";
+  /** It lies on top of the stacked series before it. Those come first in a list. */
+  isStacked?: boolean;
 }
 
 export interface Plot {
@@ -29,16 +31,20 @@ export interface Plot {
 const Y_AXIS_WIDTH = 70;
 const HEADROOM = 1.08;
 const FILL_OPACITY = "40";
+const STACKED_OPACITY = "c0";
 const BAR_WIDTH = 3;
 
-function seriesOf({ colour, style }: Series): uPlot.Series {
+function seriesOf({ colour, style, isStacked }: Series): uPlot.Series {
   const stroke = themeColour(colour);
-  const common = { stroke, width: 1.25, points: { show: false } };
+  // The line of an empty part would hide that of the part below it.
+  const common = { stroke, width: isStacked ? 0 : 1.25, points: { show: false } };
+  const fill = stroke + (isStacked ? STACKED_OPACITY : FILL_OPACITY);
   const styles: Record<Series["style"], uPlot.Series> = {
-    area: { fill: stroke + FILL_OPACITY },
-    steps: { fill: stroke + FILL_OPACITY, paths: uPlot.paths.stepped?.({ align: 1 }) },
+    area: { fill },
+    steps: { fill, paths: uPlot.paths.stepped?.({ align: 1 }) },
     line: { width: 2, points: { show: true, size: 4, fill: stroke } },
-    dashes: { dash: [4, 3], spanGaps: true, paths: uPlot.paths.stepped?.({ align: 1 }) },
+    outline: {},
+    dashes: { dash: [4, 3], paths: uPlot.paths.stepped?.({ align: 1 }) },
     bars: {
       width: 0,
       fill: stroke,
@@ -75,25 +81,56 @@ function axesOf({ measure, span, label }: Plot): uPlot.Axis[] {
   ];
 }
 
-/** The largest value of the series, or 0. */
+/** How high each series reaches in a row; null where it has no value. */
+function heightsOf(row: Row, series: Series[]): (number | null)[] {
+  const hasStack = series.some(({ key, isStacked }) => isStacked && !isNaN(row.number(key)));
+  let top = 0;
+  return series.map(({ key, isStacked }) => {
+    const value = row.number(key);
+    if (isStacked && hasStack) {
+      return (top += value || 0);
+    }
+    return isNaN(value) ? null : value;
+  });
+}
+
+/** The greatest height that the series reach, or 0. */
 export function peakOf(table: Table, series: Series[]): number {
   return table.rows.reduce(
-    (peak, row) => Math.max(peak, ...series.map(({ key }) => row.number(key) || 0)),
+    (peak, row) => Math.max(peak, ...heightsOf(row, series).map((height) => height ?? 0)),
     0,
+  );
+}
+
+/** The times, and the heights of each series. A step lasts until the next one, even an empty one. */
+function dataOf({ table, series, span }: Plot): uPlot.AlignedData {
+  const points = table.rows.map((row) => ({
+    time: row.number("time_ns"),
+    heights: heightsOf(row, series),
+  }));
+  const hasSteps = series.some(({ style }) => style === "steps");
+  const all = points.flatMap((point, index) => {
+    const next = points[index + 1];
+    const endsRun = hasSteps && (!next || next.heights.every((height) => height === null));
+    return endsRun ? [point, { ...point, time: next?.time ?? span.end }] : [point];
+  });
+  return [
+    all.map(({ time }) => time),
+    ...series.map((_, index) => all.map(({ heights }) => heights[index])),
+  ];
+}
+
+/** Each stacked series is filled only down to the one before it. uPlot counts them from 1. */
+function bandsOf(series: Series[]): uPlot.Band[] {
+  return series.flatMap(({ isStacked }, index): uPlot.Band[] =>
+    isStacked && index > 0 ? [{ series: [index + 1, index] }] : [],
   );
 }
 
 /** Draws into `parent` at its width, until `signal`. */
 export function drawPlot(parent: HTMLElement, plot: Plot, signal: AbortSignal): void {
   const { table, series, span, height } = plot;
-  const times = table.rows.map((row) => row.number("time_ns"));
-  const values = series.map(({ key }) =>
-    table.rows.map((row) => (isNaN(row.number(key)) ? null : row.number(key))),
-  );
-  if (series.some(({ style }) => style === "steps")) {
-    times.push(span.end);
-    values.forEach((list) => list.push(list.at(-1) ?? null));
-  }
+  const data = dataOf(plot);
   let chart: uPlot | undefined;
   parent.style.height = `${height}px`;
   whenSized(parent, signal, (width) => {
@@ -110,8 +147,9 @@ export function drawPlot(parent: HTMLElement, plot: Plot, signal: AbortSignal): 
       },
       axes: axesOf(plot),
       series: [{}, ...series.map(seriesOf)],
+      bands: bandsOf(series),
     };
-    chart = new uPlot(options, [times, ...values], parent);
+    chart = new uPlot(options, data, parent);
   });
   signal.addEventListener("abort", () => chart?.destroy());
 }

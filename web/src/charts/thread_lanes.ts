@@ -1,4 +1,4 @@
-/** One lane for each thread: its load over time, above its states. */
+/** One lane for each thread: its load over time, above its states or the causes of its time. */
 import { type Answer, measureOf, type Row } from "../data/answer";
 import type { Scene } from "../scene";
 import { legend, legendEntry } from "../ui/controls";
@@ -7,7 +7,29 @@ import { format, offsetText } from "../ui/format";
 import { hideTooltip, showTooltip } from "../ui/tooltip";
 import { timeAxis } from "./ticks";
 
-const STATES = ["blocked", "running", "io", "waiting", "parked", "sleeping", "unknown"];
+/** Colours of the theme by a cell's columns, from the top down. */
+type Parts = Record<string, string>;
+
+const STATES: Parts = {
+  blocked: "blocked",
+  running: "running",
+  io: "io",
+  waiting: "waiting",
+  parked: "parked",
+  sleeping: "sleeping",
+  unknown: "unknown",
+};
+const CAUSES: Parts = {
+  lock: "blocked",
+  gc: "pause",
+  safepoint: "safepoint",
+  runnable: "cpu",
+  cpu: "running",
+  io: "io",
+  wait: "parked",
+  sleep: "sleeping",
+  unknown: "unknown",
+};
 const LOAD_HEIGHT = 13;
 const STATE_HEIGHT = 10;
 
@@ -16,6 +38,7 @@ interface Scale {
   end: number;
   step: number;
   peakLoad: number;
+  parts: string[];
 }
 
 function drawLane(
@@ -44,11 +67,13 @@ function drawLane(
     const height = (LOAD_HEIGHT * cell.number("load")) / scale.peakLoad;
     return [LOAD_HEIGHT - height, height];
   });
-  const observed = cells.map((cell) => STATES.reduce((sum, state) => sum + cell.number(state), 0));
+  const observed = cells.map((cell) =>
+    scale.parts.reduce((sum, part) => sum + cell.number(part), 0),
+  );
   const tops = cells.map(() => LOAD_HEIGHT);
-  for (const state of STATES) {
-    paint(state, (cell, index) => {
-      const height = (STATE_HEIGHT * cell.number(state)) / (observed[index] || 1);
+  for (const part of scale.parts) {
+    paint(part, (cell, index) => {
+      const height = (STATE_HEIGHT * cell.number(part)) / (observed[index] || 1);
       const top = tops[index] ?? LOAD_HEIGHT;
       tops[index] = top + height;
       return [top, height];
@@ -60,28 +85,34 @@ export function threadLanes(answer: Answer, scene: Scene, lifetime: AbortSignal)
   const [lanes, cells, record] = [answer.table("lanes"), answer.table("cells"), answer.record()];
   const measure = measureOf(lanes, "total");
   const metricTitle = scene.about.metrics.get(scene.metric) ?? scene.metric;
+  const parts = cells.columns.some(({ key }) => key === "runnable") ? CAUSES : STATES;
   const scale: Scale = {
     start: record.number("start_ns"),
     end: record.number("end_ns"),
     step: record.number("step_ns"),
     peakLoad: cells.rows.reduce((peak, cell) => Math.max(peak, cell.number("load")), 1),
+    parts: Object.keys(parts),
   };
-  const colours = new Map(["load", ...STATES].map((name) => [name, themeColour(name)]));
+  const colours = new Map(
+    Object.entries({ load: "load", ...parts }).map(([key, name]) => [key, themeColour(name)]),
+  );
   const stepCount = cells.rows.length / lanes.rows.length;
 
   const describe = (event: PointerEvent, name: string, own: Row[], width: number) => {
     const index = Math.floor(((event.offsetX / width) * (scale.end - scale.start)) / scale.step);
     const cell = own[index];
     const start = scale.start + index * scale.step;
-    const states = STATES.filter((state) => cell?.number(state)).map((state): [Child, string] => [
-      legendEntry(state, `var(--${state})`),
-      format(cell?.number(state), { unit: "ns" }),
-    ]);
+    const times = scale.parts
+      .filter((part) => cell?.number(part))
+      .map((part): [Child, string] => [
+        legendEntry(part, `var(--${parts[part]})`),
+        format(cell?.number(part), { unit: "ns" }),
+      ]);
     const time = `${offsetText(start)}..${offsetText(start + scale.step)}`;
     showTooltip(event, name, [
       ["Time", time],
       [metricTitle, format(cell?.number("load"), measure)],
-      ...states,
+      ...times,
     ]);
   };
   const lane = (row: Row, index: number) => {
@@ -103,11 +134,11 @@ export function threadLanes(answer: Answer, scene: Scene, lifetime: AbortSignal)
     );
     return [link, element("span", "figure", format(row.number("total"), measure)), canvas];
   };
-  const seen = STATES.filter((state) => cells.rows.some((cell) => cell.number(state) > 0));
+  const seen = scale.parts.filter((part) => cells.rows.some((cell) => cell.number(part) > 0));
   return [
     legend([
       [metricTitle, "var(--load)"],
-      ...seen.map((state): [string, string] => [state, `var(--${state})`]),
+      ...seen.map((part): [string, string] => [part, `var(--${parts[part]})`]),
     ]),
     element(
       "div",

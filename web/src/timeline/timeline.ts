@@ -1,16 +1,18 @@
 /** The lanes on one axis, with the phases above them and the selected windows over them. */
-import { drawPlot } from "../charts/plot";
+import { drawPlot, type Series } from "../charts/plot";
 import { timeAxis } from "../charts/ticks";
 import type { Answer, Row } from "../data/answer";
 import type { Scene } from "../scene";
-import { navigate } from "../state";
+import { navigate, type State } from "../state";
+import { button } from "../ui/controls";
 import { element, redraw } from "../ui/dom";
 import { dateText, offsetText } from "../ui/format";
 import { isDark } from "../ui/theme";
 import { showTooltip } from "../ui/tooltip";
 import { Brush } from "./brush";
-import { type Lane, laneLabel, lanesOf, PAUSE_SERIES, valuesAt } from "./lanes";
+import { type Lane, laneLabel, lanesOf, PAUSE_SERIES, SAFEPOINT_SERIES, valuesAt } from "./lanes";
 import { describePause, pauseAt, pauseText } from "./pause";
+import { describeSafepoint } from "./safepoint";
 import { place, type Span, spanOf, spanText } from "./span";
 import { windowBar } from "./window_bar";
 
@@ -23,6 +25,15 @@ const UNSELECTED = {
   class: null,
   metric: null,
 };
+
+function foldButton(state: State): HTMLElement {
+  const isFolded = state.has("folded");
+  const made = button("Timeline", isFolded ? "Show the lanes" : "Fold the lanes away", () =>
+    navigate({ folded: !isFolded }),
+  );
+  made.ariaExpanded = String(!isFolded);
+  return made;
+}
 
 export class Timeline {
   private readonly brush = new Brush(
@@ -47,6 +58,7 @@ export class Timeline {
     ),
   );
   private lanes: Lane[] = [];
+  private gaps: Span[] = [];
   private whole: Span = { start: 0, end: 1 };
   private epoch = NaN;
   private drawn = { question: "", about: {}, lifetime: new AbortController() };
@@ -54,11 +66,12 @@ export class Timeline {
   /** A selection that cannot be answered leaves the lanes as they are; the view says why. */
   async show(scene: Scene): Promise<void> {
     const { state, about } = scene;
-    this.root.hidden = this.bar.hidden = about.length === 0;
-    if (about.length === 0) {
+    this.bar.hidden = about.length === 0;
+    this.root.hidden = this.bar.hidden || state.has("folded");
+    redraw(this.bar, ...windowBar(state, this.brush), foldButton(state));
+    if (this.root.hidden) {
       return;
     }
-    redraw(this.bar, ...windowBar(state, this.brush));
     const flags = { ...UNSELECTED, window: state.get("zoom") };
     const question = JSON.stringify([scene.words("timeline", flags), isDark()]);
     const isStale = question !== this.drawn.question || about !== this.drawn.about;
@@ -106,7 +119,13 @@ export class Timeline {
       element("div", "lane-label phases-label", element("b", {}, "Phases")),
       ...this.lanes.map(laneLabel),
     );
-    redraw(this.plots, ...plots);
+    this.gaps = answer.table("gaps").rows.flatMap((row) => spanOf(row) ?? []);
+    const gaps = this.gaps.map((span) => {
+      const gap = element("div", "gap");
+      place(gap, span, this.whole);
+      return gap;
+    });
+    redraw(this.plots, ...plots, ...gaps);
     redraw(this.axis, timeAxis(this.whole));
   }
 
@@ -138,8 +157,9 @@ export class Timeline {
     );
   }
 
-  private pauseUnder(event: PointerEvent, time: number): Row | undefined {
-    const index = this.lanes.findIndex(({ series }) => series === PAUSE_SERIES);
+  /** The pause or the safepoint, if the pointer is in the lane of these series. */
+  private barUnder(bars: Series[], event: PointerEvent, time: number): Row | undefined {
+    const index = this.lanes.findIndex(({ series }) => series === bars);
     const box = this.plots.children[index]?.getBoundingClientRect();
     const isInLane = box && event.clientY >= box.top && event.clientY <= box.bottom;
     return isInLane
@@ -148,21 +168,26 @@ export class Timeline {
   }
 
   private describe(event: PointerEvent, time: number): void {
-    const pause = this.pauseUnder(event, time);
+    const pause = this.barUnder(PAUSE_SERIES, event, time);
+    const safepoint = this.barUnder(SAFEPOINT_SERIES, event, time);
     this.brush.root.classList.toggle("on-pause", pause !== undefined);
     if (pause) {
       describePause(event, pause);
+    } else if (safepoint) {
+      describeSafepoint(event, safepoint);
     } else {
+      const isInGap = this.gaps.some(({ start, end }) => start <= time && time < end);
       showTooltip(
         event,
         `${offsetText(time)}  ${dateText(this.epoch + time)}`,
-        valuesAt(this.lanes, time),
+        isInGap ? [] : valuesAt(this.lanes, time),
+        isInGap ? "Nothing was recorded here" : "",
       );
     }
   }
 
   private click(event: PointerEvent, time: number): void {
-    const pause = this.pauseUnder(event, time);
+    const pause = this.barUnder(PAUSE_SERIES, event, time);
     if (pause) {
       navigate({ view: "gc", pause: pauseText(pause) });
     }

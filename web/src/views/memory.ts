@@ -7,6 +7,7 @@ import { format } from "../ui/format";
 import { caption, notes } from "../ui/result";
 import { tableView } from "../ui/table";
 import { actionsFor } from "./actions";
+import { processMemory } from "./process_memory";
 import type { View } from "./view";
 
 const ROWS = 8;
@@ -28,6 +29,42 @@ function shares(scene: Scene, id: string, answer: Answer, rows: Row[]): Child {
   );
 }
 
+interface Ranking {
+  id: string;
+  metric: string;
+  by: string;
+}
+
+function rankingCard(
+  scene: Scene,
+  title: string,
+  { id, metric, by }: Ranking,
+  answer: Answer,
+  ...above: Child[]
+): Child {
+  const href = scene.state.link({ view: "hotspots", metric, by, focus: null });
+  return card(
+    element("span", {}, title, element("a", { href }, "Show all")),
+    ...above,
+    tableView(answer.table("rows"), {
+      id,
+      search: scene.state.get("search"),
+      actions: actionsFor(scene, by, { metric }),
+    }),
+  );
+}
+
+/** Who holds native memory, unless that is the metric, and so is at the top of the view. */
+async function nativeSitesCard(scene: Scene): Promise<Child> {
+  if (!scene.about.metrics.has("native") || scene.metric === "native") {
+    return null;
+  }
+  const ranking = { id: "native-sites", metric: "native", by: "own" };
+  const limit = scene.state.has("search") ? "0" : String(ROWS);
+  const answer = await scene.ask("top", { metric: ranking.metric, by: ranking.by, limit });
+  return rankingCard(scene, "Native memory in use", ranking, answer, caption(answer));
+}
+
 async function allocationCards(scene: Scene, metric: string): Promise<Child[]> {
   const search = scene.state.get("search");
   const top = (by: string, limit: number) => scene.ask("top", { metric, by, limit: String(limit) });
@@ -39,21 +76,8 @@ async function allocationCards(scene: Scene, metric: string): Promise<Child[]> {
   ]);
   const rank = (row: Row) => SIZE_ORDER.findIndex((start) => row.text("name").startsWith(start));
   const bySize = sizes.table("rows").rows.toSorted((first, second) => rank(first) - rank(second));
-  const ranking = (title: string, by: string, answer: Answer) => {
-    const all = element(
-      "a",
-      { href: scene.state.link({ view: "hotspots", metric, by, focus: null }) },
-      "Show all",
-    );
-    return card(
-      element("span", {}, title, all),
-      tableView(answer.table("rows"), {
-        id: by,
-        search,
-        actions: actionsFor(scene, by, { metric }),
-      }),
-    );
-  };
+  const ranking = (title: string, by: string, answer: Answer) =>
+    rankingCard(scene, title, { id: by, metric, by }, answer);
   const charts = element(
     "div",
     "stack",
@@ -104,17 +128,21 @@ export const memory: View = {
   name: "memory",
   title: "Memory",
   metrics: ["alloc", "alloc-objects", "live", "native", "native-alloc"],
-  async render(scene) {
+  async render(scene, lifetime) {
     const metric = scene.metrics.has(scene.metric) ? scene.metric : undefined;
-    const [allocation, growth, nativeGrowth, holders] = await Promise.all([
+    const [allocation, growth, process, nativeSites, nativeGrowth, holders] = await Promise.all([
       metric ? allocationCards(scene, metric) : [],
       growthCard(scene, "live", "Live heap growth"),
+      processMemory(scene, lifetime),
+      nativeSitesCard(scene),
       growthCard(scene, "native", "Native memory growth"),
       holdersCard(scene),
     ]);
-    if (!metric && !holders) {
-      return [empty("The input has no allocation samples, and no heap dump.")];
+    if (!metric && !holders && process.cards.length === 0) {
+      return [empty("There are no allocation samples, no memory readings, and no heap dump.")];
     }
-    return [...allocation, growth, nativeGrowth, holders];
+    const heap = [...allocation, growth, holders];
+    const outside = [...process.cards, nativeSites, nativeGrowth];
+    return process.isGrowing ? [...outside, ...heap] : [...heap, ...outside];
   },
 };

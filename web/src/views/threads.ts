@@ -1,15 +1,16 @@
 import { threadLanes } from "../charts/thread_lanes";
 import type { Answer } from "../data/answer";
 import type { Scene } from "../scene";
-import { card, empty, toggle } from "../ui/controls";
+import { card, empty, toggle, toolbar } from "../ui/controls";
 import { type Child, element } from "../ui/dom";
 import { spanText, spanOf } from "../timeline/span";
-import { caption } from "../ui/result";
+import { caption, notes } from "../ui/result";
 import { tableView } from "../ui/table";
 import { actionsFor } from "./actions";
 import type { View } from "./view";
 
 const [FEW_LANES, MOST_LANES] = ["12", "300"];
+const WAITING_ROWS = "10";
 const DRILL_DOWN = "thread,binary,method";
 
 function lanesCard(scene: Scene, side: string, answer: Answer, lifetime: AbortSignal): Child {
@@ -24,15 +25,34 @@ function lanesCard(scene: Scene, side: string, answer: Answer, lifetime: AbortSi
     ...(answer.table("lanes").rows.length > 0
       ? threadLanes(answer, scene, lifetime)
       : [empty("No thread matches the selection and the search.")]),
-    (hidden > 0 || isLonger) &&
-      element(
-        "div",
-        "toolbar",
-        toggle(scene.state, "lanes", "More threads", ""),
-        hidden > 0 &&
-          element("span", "hint", `${hidden} with less load are not shown; the search finds them`),
-      ),
+    toolbar(
+      scene.about.metrics.has("wall") &&
+        toggle(scene.state, "causes", "Colour by cause", "Tell CPU from GC and waiting for a CPU"),
+      (hidden > 0 || isLonger) && toggle(scene.state, "lanes", "More threads", ""),
+      hidden > 0 &&
+        element("span", "hint", `${hidden} with less load are not shown; the search finds them`),
+    ),
   );
+}
+
+/** What `top` says with this metric and these levels, if the input has the metric. */
+async function waitingCard(
+  scene: Scene,
+  title: string,
+  metric: string,
+  by: string,
+): Promise<Child> {
+  if (!scene.about.metrics.has(metric)) {
+    return null;
+  }
+  const answer = await scene.ask("top", { metric, by, limit: WAITING_ROWS });
+  const rows = tableView(answer.table("rows"), {
+    id: `waiting-${metric}`,
+    search: scene.state.get("search"),
+    openLevels: metric === "lock" ? 2 : 0,
+    actions: actionsFor(scene, by, { metric }),
+  });
+  return card(title, notes(answer), rows);
 }
 
 export const threads: View = {
@@ -42,11 +62,12 @@ export const threads: View = {
     const { state, isComparing } = scene;
     const laneFlags = {
       baseline: null,
+      causes: state.has("causes"),
       search: state.get("search"),
       limit: state.has("lanes") ? MOST_LANES : FEW_LANES,
     };
     // The lanes are built while the slower questions are answered.
-    const [lanes, before, states, drillDown] = await Promise.all([
+    const [lanes, before, states, drillDown, causes, locks] = await Promise.all([
       scene
         .ask("lanes", laneFlags)
         .then((answer) =>
@@ -60,6 +81,8 @@ export const threads: View = {
         ? scene.ask("top", { by: "pool", limit: "20" })
         : scene.ask("threads", { limit: "20" }),
       scene.ask("top", { by: DRILL_DOWN, limit: "30" }),
+      waitingCard(scene, "Why time passed: from cause to line", "wall", "cause,own"),
+      waitingCard(scene, "From lock to waiting line to holder", "lock", "class,own,holder"),
     ]);
     const stateTable = (key: string) =>
       tableView(states.table(key), { id: `states-${key}`, actions: actionsFor(scene, "thread") });
@@ -72,6 +95,8 @@ export const threads: View = {
     return [
       caption(drillDown, states),
       element("div", isComparing ? "columns" : "", before, lanes),
+      causes,
+      locks,
       rows && card("From thread to jar to method", rows),
       states.table("rows").rows.length > 0 &&
         card(isComparing ? "Pools" : "Time in each state", stateTable("pools"), stateTable("rows")),

@@ -8,18 +8,20 @@
 #include <string.h>
 
 enum {
-    MAX_STEPS = 200
+    MAX_STEPS = 200,
+    MAX_PARTS = (int)CAUSE_COUNT > (int)STATE_COUNT ? CAUSE_COUNT : STATE_COUNT
 };
 
 #define MIN_STEP_NS (50 * NS_PER_MILLISECOND)
 
 struct cell_sums {
     double load;
-    double state_ns[STATE_COUNT];
+    double part_ns[MAX_PARTS]; /* by state, or by cause */
 };
 
 struct lanes {
     struct view views[SIDE_COUNT]; /* of the load, and of the states */
+    const struct causes *causes;   /* NULL if the parts are states */
     struct steps steps;
     struct tree threads;
     struct cell_sums **by_name; /* a cell for each step; NULL for a thread that is not shown */
@@ -49,7 +51,27 @@ static void spread(const struct steps *steps, struct span span, struct cell_sums
     for (size_t i = steps_index(steps, span.start_ns); i <= steps_index(steps, span.end_ns); i++) {
         double part = (double)span_overlap(span, steps_span(steps, i));
         part *= part > 0 && isfinite(scale) ? scale : 1;
-        *(is_load ? &cells[i].load : &cells[i].state_ns[state]) += part;
+        *(is_load ? &cells[i].load : &cells[i].part_ns[state]) += part;
+    }
+}
+
+/* Asks for the causes of each step on its own, as a pause has its exact time. */
+static void spread_causes(const struct lanes *lanes, const struct cursor *cursor, size_t event,
+                          struct cell_sums *cells)
+{
+    const struct steps *steps = &lanes->steps;
+    struct span span = wall_event_span(cursor->events, event);
+    for (size_t i = steps_index(steps, span.start_ns); i <= steps_index(steps, span.end_ns); i++) {
+        struct span step = steps_span(steps, i);
+        double time_ns =
+            (double)span_overlap(span, step) * (double)wall_event_threads(cursor->events, event);
+        unsigned left = cursor->view->causes ? cursor->view->wanted_causes : ALL_CAUSES;
+        for (bool is_done = time_ns == 0; !is_done;) {
+            struct cause_part part = causes_part(lanes->causes, event, step, left, true);
+            cells[i].part_ns[part.cause] += time_ns * part.share;
+            left &= ~(1U << part.cause);
+            is_done = part.is_last;
+        }
     }
 }
 
@@ -63,7 +85,9 @@ static void fill_cells(struct lanes *lanes, const struct view *view, bool is_loa
     for (struct cursor cursor = view_cursor(view); cursor_next(&cursor, &sample);) {
         uint32_t context = cursor.events->context[sample.index];
         struct cell_sums *cells = lanes->by_name[namer_context(&namer, context)];
-        if (cells && view->metric == METRIC_WALL) {
+        if (cells && !is_load && lanes->causes) {
+            spread_causes(lanes, &cursor, sample.index, cells);
+        } else if (cells && view->metric == METRIC_WALL) {
             struct span span = wall_event_span(cursor.events, sample.index);
             spread(&lanes->steps, span, cells, is_load, context_state(sample.context),
                    sample.value);
@@ -111,14 +135,20 @@ static const uint32_t *choose_lanes(struct lanes *lanes, size_t limit, const cha
     return names;
 }
 
+static const char *state_name(enum thread_state state)
+{
+    return state == STATE_UNKNOWN ? "unknown" : KNOWN_STRINGS[state_string(state)];
+}
+
 static void add_cells(const struct lanes *lanes, const uint32_t *names, size_t count,
                       struct result *result)
 {
     const struct view *view = lanes->views;
     struct table *table = result_table(result, TABLE_ROWS, "cells", NULL);
     table_column(table, (struct column){"load", NULL, metric_unit(view->model, view->metric), 0});
-    for (int state = 0; state < STATE_COUNT; state++) {
-        const char *key = state ? KNOWN_STRINGS[state_string(state)] : "unknown";
+    int part_count = lanes->causes ? CAUSE_COUNT : STATE_COUNT;
+    for (int part = 0; part < part_count; part++) {
+        const char *key = lanes->causes ? CAUSES[part].name : state_name(part);
         table_column(table, (struct column){key, NULL, UNIT_NANOSECONDS, 0});
     }
     for (size_t lane = 0; lane < count; lane++) {
@@ -126,17 +156,21 @@ static void add_cells(const struct lanes *lanes, const uint32_t *names, size_t c
             const struct cell_sums *cell = &lanes->by_name[names[lane]][step];
             table_row(table, 0);
             table_number(table, cell->load);
-            for (int state = 0; state < STATE_COUNT; state++) {
-                table_number(table, cell->state_ns[state]);
+            for (int part = 0; part < part_count; part++) {
+                table_number(table, cell->part_ns[part]);
             }
         }
     }
 }
 
-void chart_lanes(const struct view *view, size_t limit, const char *search, struct result *result)
+void chart_lanes(const struct view *view, size_t limit, const char *search, bool shows_causes,
+                 struct result *result)
 {
     struct lanes lanes = {.views = {*view, view_with_metric(view, METRIC_WALL)},
                           .steps = steps_of(view, MAX_STEPS, MIN_STEP_NS)};
+    if (shows_causes) {
+        lanes.causes = view->causes ? view->causes : causes_of(view->model, &result->arena);
+    }
     if (lanes.steps.count > 0 && rank_threads(&lanes)) {
         size_t count = 0;
         const uint32_t *names = choose_lanes(&lanes, limit, search, &count, result);

@@ -1,7 +1,7 @@
 #include "analyzer/engine/reports/questions/charts.h"
 
 #include "analyzer/engine/reports/gc/figures.h"
-#include "analyzer/engine/stats/steps.h"
+#include "analyzer/engine/reports/questions/gaps.h"
 #include "profile/format.h"
 
 #include <math.h>
@@ -71,30 +71,39 @@ static void see_gauges(const struct view *view, const struct steps *steps, struc
     }
 }
 
-static void add_level(const struct view *view, struct level level, struct table *table)
+struct heap_chart {
+    const struct view *view;
+    const struct steps *steps;
+    struct table *table;
+    double committed; /* the last that was known */
+};
+
+static void add_level(struct heap_chart *chart, struct level level)
 {
-    table_row(table, 0);
-    table_number(table, view_offset(view, level.time_ns));
-    table_number(table, level.used);
-    table_number(table, level.committed);
+    chart->committed = isnan(level.committed) ? chart->committed : level.committed;
+    gaps_break_lines(chart->view, chart->steps, level.time_ns, chart->table);
+    table_row(chart->table, 0);
+    table_number(chart->table, view_offset(chart->view, level.time_ns));
+    table_number(chart->table, level.used);
+    table_number(chart->table, chart->committed);
 }
 
-static void add_heap(const struct view *view, const struct step *rows, size_t count,
+static void add_heap(const struct view *view, const struct steps *steps, const struct step *rows,
                      struct result *result)
 {
     const struct column columns[] = {{"time_ns", NULL, UNIT_OFFSET, 0},
                                      {"used", NULL, UNIT_BYTES, 0},
                                      {"committed", NULL, UNIT_BYTES, 0}};
-    struct table *table = result_table(result, TABLE_ROWS, "heap", NULL);
-    table_columns(table, columns, COUNT_OF(columns));
-    for (size_t i = 0; i < count; i++) {
+    struct heap_chart chart = {view, steps, result_table(result, TABLE_ROWS, "heap", NULL), NAN};
+    table_columns(chart.table, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < steps->count; i++) {
         const struct step *step = &rows[i];
         bool rises = step->lowest.time_ns < step->highest.time_ns;
         if (step->has_levels) {
-            add_level(view, rises ? step->lowest : step->highest, table);
+            add_level(&chart, rises ? step->lowest : step->highest);
         }
         if (step->lowest.used < step->highest.used) {
-            add_level(view, rises ? step->highest : step->lowest, table);
+            add_level(&chart, rises ? step->highest : step->lowest);
         }
     }
 }
@@ -160,7 +169,7 @@ void chart_pauses(const struct view *view, struct result *result)
             see_pause(&steps, rows, &pauses.items[i]);
         }
         see_gauges(view, &steps, rows);
-        add_heap(view, rows, steps.count, result);
+        add_heap(view, &steps, rows, result);
         add_longest(view, rows, steps.count, result);
     }
     add_histogram(pauses, result);

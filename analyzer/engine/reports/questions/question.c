@@ -4,6 +4,7 @@
 #include "analyzer/engine/reports/gc/report.h"
 #include "analyzer/engine/reports/graph.h"
 #include "analyzer/engine/reports/growth.h"
+#include "analyzer/engine/reports/memory/report.h"
 #include "analyzer/engine/reports/phases.h"
 #include "analyzer/engine/reports/query.h"
 #include "analyzer/engine/reports/questions/answer.h"
@@ -35,6 +36,7 @@ static const struct flag FLAGS[] = {
     {"search", "TEXT", "measure the stacks with this in a name", 0},
     {"pause", "TIME", "'longest', or a time near the pause", 0},
     {"one", "REQUEST", "a single request, as one_request.h names it", 0},
+    {"causes", NULL, "split the threads' lanes by cause, and not by state", 0},
     {"depth", "N", "the most levels of calls", 0},
     {0},
 };
@@ -179,7 +181,14 @@ static void answer_threads(struct question *question)
 
 static void answer_lanes(struct question *question)
 {
-    chart_lanes(&question->view, question->rows.limit, flag(question, "search"), question->result);
+    chart_lanes(&question->view, question->rows.limit, flag(question, "search"),
+                arguments_has(question->query.arguments, "causes"), question->result);
+}
+
+static void answer_memory(struct question *question)
+{
+    memory_report(&question->view, question->result);
+    chart_memory(&question->view, question->result);
 }
 
 static void answer_gc(struct question *question)
@@ -226,6 +235,7 @@ static const struct kind {
     {"tail", answer_tail, false},         {"source", answer_source, false},
     {"requests", answer_requests, false}, {"slowest", answer_slowest, false},
     {"heat", answer_heat, false},         {"request", answer_request, false},
+    {"memory", answer_memory, false},
 };
 
 static bool read_labels(struct query *query, struct error *error)

@@ -1,7 +1,7 @@
 #include "analyzer/engine/reports/questions/charts.h"
 
+#include "analyzer/engine/reports/questions/gaps.h"
 #include "analyzer/engine/select/cursor.h"
-#include "analyzer/engine/stats/steps.h"
 #include "profile/format.h"
 
 #include <math.h>
@@ -45,28 +45,18 @@ static void fill_steps(const struct view *view, const struct steps *steps, struc
 static void add_step(const struct view *view, const struct steps *steps, size_t index,
                      const struct step *step, struct table *table)
 {
-    const struct events *events = view->model->events;
+    if (!gaps_start_step(view, steps, index, table)) {
+        return;
+    }
+    const struct model *model = view->model;
     struct span span = steps_span(steps, index);
-    double recorded_ns = (double)model_recorded_ns(view->model, span);
-    bool is_sliver = index > 0 && span.end_ns - span.start_ns < steps->length_ns / 2;
-    if (is_sliver) {
-        return;
+    bool is_time = model->events[EVENT_CPU].unit == UNIT_NANOSECONDS;
+    table_number(table, is_time ? gaps_rate(model, span, EVENT_CPU, step->cpu_ns) : NAN);
+    const enum tlab order[] = {TLAB_INSIDE, TLAB_OUTSIDE, TLAB_UNKNOWN};
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        table_number(table, gaps_rate(model, span, EVENT_ALLOC, step->allocated[order[i]]) *
+                                (double)NS_PER_SECOND);
     }
-    table_row(table, 0);
-    table_number(table, view_offset(view, span.start_ns));
-    if (recorded_ns == 0) {
-        return;
-    }
-    bool has_cpu = events[EVENT_CPU].length > 0 && events[EVENT_CPU].unit == UNIT_NANOSECONDS;
-    table_number(table, has_cpu ? step->cpu_ns / recorded_ns : NAN);
-    double per_second = events[EVENT_ALLOC].length ? (double)NS_PER_SECOND / recorded_ns : NAN;
-    double whole = 0;
-    for (int tlab = 0; tlab < TLAB_COUNT; tlab++) {
-        whole += step->allocated[tlab];
-    }
-    table_number(table, whole * per_second);
-    table_number(table, step->allocated[TLAB_INSIDE] * per_second);
-    table_number(table, step->allocated[TLAB_OUTSIDE] * per_second);
     table_number(table, step->threads);
 }
 
@@ -75,9 +65,9 @@ void chart_timeline(const struct view *view, struct result *result)
     const struct column columns[] = {
         {"time_ns", NULL, UNIT_OFFSET, 0},
         {"cores", NULL, UNIT_NUMBER, 0},
-        {"allocated", NULL, UNIT_BYTES, COLUMN_PER_SECOND},
         {"inside", NULL, UNIT_BYTES, COLUMN_PER_SECOND},
         {"outside", NULL, UNIT_BYTES, COLUMN_PER_SECOND},
+        {"unplaced", NULL, UNIT_BYTES, COLUMN_PER_SECOND},
         {"threads", NULL, UNIT_COUNT, 0},
     };
     struct table *table = result_table(result, TABLE_ROWS, "steps", NULL);
@@ -89,6 +79,8 @@ void chart_timeline(const struct view *view, struct result *result)
         for (size_t i = 0; i < steps.count; i++) {
             add_step(view, &steps, i, &rows[i], table);
         }
+        gaps_table(view, &steps, result);
+        chart_stalls(view, &steps, result);
     }
     chart_pauses(view, result);
 }
