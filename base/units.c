@@ -1,9 +1,12 @@
 #include "base/units.h"
 
+#include "base/array.h"
 #include "base/quantity_reader.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -147,10 +150,30 @@ struct quantity_text timestamp_format(int64_t epoch_ns)
     return out;
 }
 
+/* Takes the leading parts from a time such as 1h30m5s, and returns their sum. */
+static double take_large_units(const char **text)
+{
+    static const struct unit_suffix LARGE[] = {
+        {"d", 24 * NS_PER_HOUR}, {"h", NS_PER_HOUR}, {"m", NS_PER_MINUTE}};
+    double sum = 0;
+    for (size_t i = 0; i < COUNT_OF(LARGE); i++) {
+        const char *end = *text + strspn(*text, "0123456789");
+        if (end > *text && *end == *LARGE[i].name && isdigit((unsigned char)end[1])) {
+            sum += strtod(*text, NULL) * (double)LARGE[i].factor;
+            *text = end + 1;
+        }
+    }
+    return sum;
+}
+
 bool quantity_parse(const char *text, enum unit unit, double *value)
 {
+    text += strspn(text, " ");
+    const char *start = text;
+    double large = unit == UNIT_NANOSECONDS ? take_large_units(&text) : 0;
+    bool lacks_last_unit = text > start && !isalpha((unsigned char)text[strlen(text) - 1]);
     struct written_quantity written;
-    if (!quantity_read(text + strspn(text, " "), suffixes_of(unit), &written)) {
+    if (lacks_last_unit || !quantity_read(text, suffixes_of(unit), &written)) {
         return false;
     }
     bool lacks_decimals = written.decimal_mark && written.decimal_count == 0;
@@ -159,6 +182,6 @@ bool quantity_parse(const char *text, enum unit unit, double *value)
         written.number_length > MAX_NUMBER_LENGTH) {
         return false;
     }
-    *value = (double)written.digits / (double)written.divisor * (double)written.factor;
+    *value = large + (double)written.digits / (double)written.divisor * (double)written.factor;
     return *value <= MAX_QUANTITY;
 }

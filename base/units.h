@@ -42,7 +42,8 @@ struct quantity_text timestamp_format(int64_t epoch_ns);
 
 /* Reads a number that is not negative, with a suffix of its unit in any letter case: ns, us, ms, s,
  * m, h or d (seconds without one); B, kB, MB, GB, KiB, MiB or GiB; k or M for a count; an optional
- * %. A decimal comma is taken unless three digits follow it. False if `text` is anything else. */
+ * %. A decimal comma is taken unless three digits follow it. A time may start with whole days,
+ * hours and minutes, as 1h30m5s does. False if `text` is anything else. */
 bool quantity_parse(const char *text, enum unit unit, double *value);
 
 #endif

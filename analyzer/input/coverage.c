@@ -40,10 +40,11 @@ void coverage_warn(const struct coverage *coverage, struct model *model)
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         size_t sampled = coverage->sampled[kind];
         if (model_wants(model, kind) && sampled > 0 && sampled < coverage->recordings) {
-            model_warn(model,
-                       "The metric '%s' was recorded in only %zu of the %zu recordings. Its rates "
-                       "are divided by the time of those alone.",
-                       EVENT_KINDS[kind].value_metric.name, sampled, coverage->recordings);
+            model_warn_of(
+                model, TOPIC_OF(kind),
+                "The metric '%s' was recorded in only %zu of the %zu recordings. Its rates "
+                "are divided by the time of those alone.",
+                EVENT_KINDS[kind].value_metric.name, sampled, coverage->recordings);
         }
     }
 }

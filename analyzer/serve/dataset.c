@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 
 enum {
-    SHOWN_HOLDERS = 25
+    SHOWN_HOLDERS = 2000
 };
 
 static bool is_dump(const char *path)

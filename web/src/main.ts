@@ -13,6 +13,7 @@ import { Header } from "./ui/header";
 import { helpButton, listenForKeys } from "./ui/keys";
 import { Live } from "./ui/live";
 import { noteList } from "./ui/result";
+import { keepPlace } from "./ui/scroll";
 import { applyTheme, systemIsDark, themeButton } from "./ui/theme";
 import { hideTooltip } from "./ui/tooltip";
 import { hotspots, tree } from "./views/calls";
@@ -50,7 +51,7 @@ class Page {
   private known?: { about: About; select: string };
   private asking = new AbortController();
   private lifetime = new AbortController();
-  private shownView?: View;
+  private shownState?: State;
   private scene?: Scene;
 
   constructor(private readonly source: Source) {}
@@ -126,14 +127,14 @@ class Page {
     }
     this.lifetime.abort();
     this.lifetime = lifetime;
-    const scrolled = view === this.shownView ? this.main.scrollTop : 0;
-    this.shownView = view;
+    const scrollBack = keepPlace(this.main, this.shownState, state);
+    this.shownState = state;
     hideTooltip();
     redraw(this.main, ...content);
     // Canvases get their size, and are drawn, in the next frame.
     requestAnimationFrame(() =>
       setTimeout(() => {
-        this.main.scrollTop = scrolled;
+        scrollBack();
         this.main.ariaBusy = String(signal.aborted);
       }),
     );

@@ -5,7 +5,7 @@ import { appliesTo, FILTERS } from "./filters";
 import { type Changes, type State, valuesOf } from "./state";
 import type { View } from "./views/view";
 
-const SWITCHES = new Set(["java", "signatures", "regex", "inverted", "fold", "causes"]);
+const SWITCHES = new Set(["java", "signatures", "regex", "inverted", "fold", "causes", "tiers"]);
 
 /** One drawing of the page: a state, and the way to ask about it until a newer one comes. */
 export class Scene {

@@ -51,6 +51,7 @@ export class State {
   /** The fragment of this state with the changes, for a link. */
   link(changes: Changes): string {
     const parameters = new URLSearchParams(this.parameters);
+    parameters.delete("show"); // What to scroll to holds for one step.
     for (const [key, change] of Object.entries(changes)) {
       parameters.delete(key);
       valuesOf(change).forEach((value) => parameters.append(key, value));

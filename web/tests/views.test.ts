@@ -191,6 +191,7 @@ function tableTests(shop: () => Visit): void {
       "com.acme.Shop.export",
       "com.acme.Shop.handle",
       "java.util.Arrays.copyOf",
+      "org.eclipse.jetty.Server.accept",
       "org.eclipse.jetty.Server.route",
     ]);
     await visit.click(visit.page.getByRole("button", { name: "Set as root" }));

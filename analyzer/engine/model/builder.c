@@ -342,16 +342,34 @@ void model_offer_number(struct model *model, const char *key, int64_t value)
     }
 }
 
-void model_warn(struct model *model, const char *format, ...)
+static void warn(struct model *model, uint32_t topics, const char *format, va_list values)
 {
     struct arena scratch = {0};
-    va_list values;
-    va_start(values, format);
     const char *sentence = arena_format_list(&scratch, format, values);
-    va_end(values);
-    intern_text(model, &model->warnings, sentence, strlen(sentence));
+    uint32_t id = intern_text(model, &model->warnings, sentence, strlen(sentence));
+    if (id < model->warning_topics.count) {
+        model->warning_topics.items[id] |= topics;
+    } else if (id < model->warnings.keys.count) {
+        model->failed |= !ARRAY_APPEND(&model->warning_topics, topics);
+    }
     model->failed |= scratch.failed;
     arena_release(&scratch);
+}
+
+void model_warn(struct model *model, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    warn(model, ALL_TOPICS, format, values);
+    va_end(values);
+}
+
+void model_warn_of(struct model *model, uint32_t topics, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    warn(model, topics, format, values);
+    va_end(values);
 }
 
 void model_add_loss(struct model *model, struct loss loss)

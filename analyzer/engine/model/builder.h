@@ -116,6 +116,9 @@ void model_offer_number(struct model *model, const char *key, int64_t value);
  */
 void model_warn(struct model *model, const char *format, ...) PRINTF_LIKE(2);
 
+/* The same, for a warning that only answers on these topics show. */
+void model_warn_of(struct model *model, uint32_t topics, const char *format, ...) PRINTF_LIKE(3);
+
 void model_add_loss(struct model *model, struct loss loss);
 
 /* Counts a line that looked like a GC line and was not understood, and keeps the first few. */

@@ -150,6 +150,7 @@ void model_destroy(struct model *model)
     free(model->jvms.items);
     free(model->facts.items);
     free(model->losses.items);
+    free(model->warning_topics.items);
     free(model->unparsed_lines.items);
     free(model);
 }

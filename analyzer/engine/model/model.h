@@ -133,6 +133,12 @@ struct unparsed_line {
     uint64_t number;
 };
 
+/* What a warning or an answer is about: a bit for each kind of event, and one for requests. */
+#define TOPIC_OF(kind) (1U << (kind))
+#define TOPIC_GC TOPIC_OF(EVENT_GC_PAUSE)
+#define TOPIC_REQUESTS TOPIC_OF(EVENT_KIND_COUNT)
+#define ALL_TOPICS UINT32_MAX
+
 struct model {
     struct interner strings;
     struct interner functions;
@@ -165,6 +171,7 @@ struct model {
     ARRAY(struct fact) facts;
     ARRAY(struct loss) losses;
     struct interner warnings;                   /* sentences */
+    ARRAY(uint32_t) warning_topics;             /* of each warning */
     ARRAY(struct unparsed_line) unparsed_lines; /* the first few */
     uint64_t unparsed_line_count;
     size_t file_count;

@@ -153,6 +153,7 @@ static void transfer_model(struct transfer *transfer, struct model *model)
     TRANSFER_ARRAY(transfer, model->jvms);
     TRANSFER_ARRAY(transfer, model->facts);
     TRANSFER_ARRAY(transfer, model->losses);
+    TRANSFER_ARRAY(transfer, model->warning_topics);
     TRANSFER_ARRAY(transfer, model->unparsed_lines);
     TRANSFER_VALUE(transfer, model->extent);
     TRANSFER_VALUE(transfer, model->has_epoch);

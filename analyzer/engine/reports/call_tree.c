@@ -18,7 +18,9 @@ bool call_tree_build(struct tree *tree, const struct view *view, const struct ca
 struct tree_cut call_tree_cut(struct tree *tree, const struct call_tree_options *options,
                               double min_weight)
 {
-    struct tree_cut cut = {.min_weight = min_weight, .max_depth = options->max_depth};
+    struct tree_cut cut = {.min_weight = min_weight,
+                           .max_depth = options->max_depth,
+                           .unfolding = options->walk.unfolding};
     double *weights = ARENA_NEW(&tree->arena, double, options->limit ? tree->nodes.count : 0);
     size_t count = 0;
     for (size_t id = 1; weights && options->limit && id < tree->nodes.count; id++) {

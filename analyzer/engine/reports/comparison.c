@@ -97,7 +97,9 @@ static struct tally describe_side(const struct comparison *comparison, enum side
     if (sum.samples == 0) {
         describe_emptiness(view, result);
     }
-    describe_input(view, result);
+    describe_input_on(view,
+                      view_topics(view) | (comparison->basis == BASIS_REQUEST ? TOPIC_REQUESTS : 0),
+                      result);
     return sum;
 }
 

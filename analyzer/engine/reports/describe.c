@@ -173,12 +173,30 @@ static void describe_holders(const struct model *model, struct result *result)
     }
 }
 
+uint32_t view_topics(const struct view *view)
+{
+    /* Causes of wall time are told apart by GC pauses too. */
+    return TOPIC_OF(metric_kind(view->metric)) | (view->causes ? TOPIC_GC : 0) |
+           (view->keeps_request || view->keeps_endpoint ? TOPIC_REQUESTS : 0);
+}
+
 void describe_input(const struct view *view, struct result *result)
 {
-    const struct interner *warnings = &view->model->warnings;
-    for (size_t i = 0; i < warnings->keys.count; i++) {
-        result_note(result, "%s", (const char *)warnings->keys.items[i].bytes);
+    describe_input_on(view, ALL_TOPICS, result);
+}
+
+void describe_warnings(const struct model *model, uint32_t topics, struct result *result)
+{
+    for (size_t i = 0; i < model->warning_topics.count; i++) {
+        if (model->warning_topics.items[i] & topics) {
+            result_note(result, "%s", (const char *)model->warnings.keys.items[i].bytes);
+        }
     }
+}
+
+void describe_input_on(const struct view *view, uint32_t topics, struct result *result)
+{
+    describe_warnings(view->model, topics, result);
     describe_losses(view, result);
     const char *caveat =
         view->causes && view->model->events[EVENT_WALL].length ? causes_caveat(view->causes) : NULL;
@@ -312,6 +330,6 @@ struct tally describe_view_per(const struct view *view, double requests, struct 
                     incomplete,
                     reason ? arena_format(arena, " That is mostly because %s.", reason) : "");
     }
-    describe_input(view, result);
+    describe_input_on(view, view_topics(view) | (requests > 0 ? TOPIC_REQUESTS : 0), result);
     return sum;
 }

@@ -17,6 +17,15 @@ void describe_window(const struct view *view, struct table *record);
 /* Adds the input's warnings, and the window's losses, as notes. */
 void describe_input(const struct view *view, struct result *result);
 
+/* The same, with only the warnings on one of these topics. */
+void describe_input_on(const struct view *view, uint32_t topics, struct result *result);
+
+/* Only the warnings. */
+void describe_warnings(const struct model *model, uint32_t topics, struct result *result);
+
+/* The topics on which the sums of the view's metric depend. */
+uint32_t view_topics(const struct view *view);
+
 /* Adds a note that says why the view has no samples. */
 void describe_emptiness(const struct view *view, struct result *result);
 

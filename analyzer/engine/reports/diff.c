@@ -153,8 +153,10 @@ void diff_table(const struct comparison *comparison, const struct row_options *o
     if (add_groups(&diff, &grouping)) {
         weigh(&diff, options->level_count);
         struct tree_cut cut = {scale_of(&diff) * options->min_percent / 100, options->limit,
-                               options->level_count};
-        rows = tree_sort(&diff.tree, cut.min_weight) ? tree_rows(&diff.tree, cut, &count) : NULL;
+                               options->level_count, options->unfolding};
+        rows = tree_sort(&diff.tree, tree_cut_ranked_weight(&cut))
+                   ? tree_rows(&diff.tree, cut, &count)
+                   : NULL;
     }
     struct table *table =
         result_table(result, is_nested ? TABLE_TREE : TABLE_ROWS, options->key, options->title);
@@ -201,7 +203,7 @@ void diff_call_tree(const struct comparison *comparison, const struct call_tree_
         lift_weights(tree);
         struct tree_cut cut =
             call_tree_cut(tree, options, scale_of(&diff) * options->walk.min_share);
-        rows = tree_sort(tree, cut.min_weight) ? tree_rows(tree, cut, &count) : NULL;
+        rows = tree_sort(tree, tree_cut_ranked_weight(&cut)) ? tree_rows(tree, cut, &count) : NULL;
     }
     struct table *table = result_table(result, TABLE_TREE, "rows", NULL);
     result->main_table = table;

@@ -1,5 +1,6 @@
 #include "analyzer/engine/reports/threads.h"
 
+#include "analyzer/engine/reports/describe.h"
 #include "analyzer/engine/select/names.h"
 #include "analyzer/engine/select/pools.h"
 #include "analyzer/engine/stats/steps.h"
@@ -273,4 +274,5 @@ void threads_report(const struct view *view, size_t limit, double min_percent,
     if (view->model->events[EVENT_WALL].length == 0) {
         result_note(result, "The input has no wall samples, so it does not show thread states.");
     }
+    describe_warnings(view->model, TOPIC_OF(EVENT_WALL), result);
 }

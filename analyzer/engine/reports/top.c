@@ -154,11 +154,11 @@ static void add_rows(struct tree *tree, const struct view *view, const struct ro
     add_columns(table, view, options);
     origin_columns(table, options, grouping);
 
-    struct tree_cut cut = {whole * options->min_percent / 100, options->limit,
-                           options->level_count};
+    struct tree_cut cut = {whole * options->min_percent / 100, options->limit, options->level_count,
+                           options->unfolding};
     size_t count = 0;
     const struct tree_row *rows =
-        tree_sort(tree, cut.min_weight) ? tree_rows(tree, cut, &count) : NULL;
+        tree_sort(tree, tree_cut_ranked_weight(&cut)) ? tree_rows(tree, cut, &count) : NULL;
     for (size_t i = 0; i < count; i++) {
         const struct tree_row *row = &rows[i];
         if (!row->folded_count || (is_nested && row->self->value > 0)) {
@@ -217,27 +217,32 @@ static bool has_name(const struct tree *tree, const char *name)
     return interner_find(&tree->names, name, strlen(name)) != NO_ID;
 }
 
-static void note_unknown_tiers(const struct tree *tree, struct result *result)
+void note_tiers(bool has_any, bool has_compiled, struct result *result)
 {
-    if (has_name(tree, tier_name(TIER_COMPILED))) {
+    if (has_compiled) {
         result_note(result, "The JDK's Flight Recorder does not tell c1 from c2, so both are "
                             "'compiled'.");
-        return;
+    } else if (!has_any) {
+        result_note(result, "These samples have no tier. Only CPU samples do, from the current "
+                            "agent or a JFR file.");
     }
+}
+
+static void note_unknown_tiers(const struct tree *tree, struct result *result)
+{
+    bool has_any = false;
     for (int tier = TIER_UNKNOWN + 1; tier < TIER_COUNT; tier++) {
-        if (has_name(tree, tier_name(tier))) {
-            return;
-        }
+        has_any |= has_name(tree, tier_name(tier));
     }
-    result_note(result, "These samples have no tier. Only CPU samples do, from the current agent "
-                        "or a JFR file.");
+    note_tiers(has_any, has_name(tree, tier_name(TIER_COMPILED)), result);
 }
 
 void top_table(const struct view *view, const struct row_options *options, struct result *result)
 {
     struct grouping grouping = grouping_with_origins(options, view->metric);
     /* Most of a drill-down is folded. A flat list tells how many rows --limit 0 would add. */
-    if (options->level_count > 1 && !options->uses_totals) {
+    if (options->level_count > 1 && !options->uses_totals &&
+        unfolding_is_empty(&options->unfolding)) {
         grouping.min_share = options->min_percent / 100;
     }
     for (size_t i = 0; i < options->level_count; i++) {

@@ -21,10 +21,14 @@ struct row_options {
     const char *key;    /* the table's, in JSON */
     const char *title;  /* or NULL */
     struct divisor per; /* of the amounts */
+    struct unfolding unfolding;
 };
 
 /* Adds one table of the view, without a headline. */
 void top_table(const struct view *view, const struct row_options *options, struct result *result);
+
+/* Notes what an answer by tier cannot tell, from the tiers that its samples have. */
+void note_tiers(bool has_any, bool has_compiled, struct result *result);
 
 /* The shown levels, followed by those that say where a row of the last one mostly comes from. */
 struct grouping grouping_with_origins(const struct row_options *options, enum metric metric);

@@ -10,6 +10,8 @@ struct path {
     uint32_t node;
     const struct tally *tally;
     enum side side;
+    bool is_searched;
+    uint32_t wanted_steps; /* to get one level past the frame that the search found */
 };
 
 struct tally *tally_stacks(const struct view *view, struct arena *arena)
@@ -23,9 +25,8 @@ struct tally *tally_stacks(const struct view *view, struct arena *arena)
     return tallies;
 }
 
-/* Drops the frames below the innermost one at which paths start. Empty if there is none. */
-static struct stack from_start(const struct model *model, struct stack stack,
-                               const struct call_walk *walk)
+struct stack call_walk_start(const struct model *model, struct stack stack,
+                             const struct call_walk *walk)
 {
     while (walk->start && stack.depth > 0 &&
            !walk->start[model_frame_at(model, stack.frames[0])->function]) {
@@ -87,13 +88,13 @@ static size_t start_paths(struct tree *tree, const struct view *views, const ori
     for (size_t i = 0; i < origins->count; i++) {
         const struct origin *origin = &origins->items[i];
         const struct view *view = &views[origin->side];
-        struct stack stack = from_start(view->model, view_stack(view, origin->stack), walk);
+        struct stack stack = call_walk_start(view->model, view_stack(view, origin->stack), walk);
         tally_add(&tree->nodes.items[ROOT_NODE].total[origin->side], &origin->tally);
         if (stack.depth > 0 && origin->node != ROOT_NODE) {
             tally_add(&tree->nodes.items[origin->node].total[origin->side], &origin->tally);
         }
         paths[count] = (struct path){stack.frames, (uint32_t)stack.depth, origin->node,
-                                     &origin->tally, origin->side};
+                                     &origin->tally, .side = origin->side};
         count += stack.depth > 0;
     }
     return count;
@@ -111,10 +112,83 @@ static void step(struct tree *tree, struct path *path, struct namer *namer, bool
     }
 }
 
-static bool is_worth_expanding(const struct node *node, const double *min_totals)
+static bool is_worth_expanding(const struct node *node, const double *min_totals, double share)
 {
-    return node->total[SIDE_BEFORE].value > min_totals[SIDE_BEFORE] ||
-           node->total[SIDE_AFTER].value > min_totals[SIDE_AFTER];
+    return node->total[SIDE_BEFORE].value > share * min_totals[SIDE_BEFORE] ||
+           node->total[SIDE_AFTER].value > share * min_totals[SIDE_AFTER];
+}
+
+/* What the walk's unfolding asks of a node. */
+struct wish {
+    uint32_t key;
+    bool is_open;
+    bool is_expanded;
+    double share; /* of the least totals, that holds for it and below it */
+};
+
+struct wishes {
+    const struct call_walk *walk;
+    ARRAY(struct wish) by_node;
+    ARRAY(bool) is_found; /* by name */
+};
+
+static void wish_for_new_nodes(struct wishes *wishes, struct tree *tree, const double *min_totals)
+{
+    for (size_t id = wishes->by_node.count; id < tree->nodes.count && !tree->arena.failed; id++) {
+        const struct node *node = &tree->nodes.items[id];
+        struct wish wish = {ROOT_PATH_KEY, .share = 1};
+        if (id != ROOT_NODE) {
+            struct wish parent = wishes->by_node.items[node->parent];
+            wish.key = path_key(parent.key, tree_name(tree, node));
+            wish.share = parent.share * (parent.is_open ? UNFOLDED_SHARE : 1);
+            wish.is_expanded = parent.is_open || is_worth_expanding(node, min_totals, wish.share);
+        }
+        wish.is_open = unfolding_opens(&wishes->walk->unfolding, wish.key);
+        tree->arena.failed |= !ARRAY_APPEND(&wishes->by_node, wish);
+    }
+}
+
+static bool is_found(struct wishes *wishes, struct tree *tree, uint32_t name)
+{
+    while (wishes->is_found.count <= name && !tree->arena.failed) {
+        const char *text = tree->names.keys.items[wishes->is_found.count].bytes;
+        tree->arena.failed |=
+            !ARRAY_APPEND(&wishes->is_found, unfolding_finds(&wishes->walk->unfolding, text));
+    }
+    return !tree->arena.failed && wishes->is_found.items[name];
+}
+
+/* The steps that take the path one level past its first match from here on; 0 without one. */
+static uint32_t steps_past_match(struct wishes *wishes, struct tree *tree, struct path path,
+                                 struct namer *namer)
+{
+    uint32_t name = tree->nodes.items[path.node].name;
+    uint32_t steps = 0;
+    for (; !is_found(wishes, tree, name); steps++) {
+        if (steps == path.remaining) {
+            return 0;
+        }
+        name = namer_frame(
+            namer, path.frames[wishes->walk->is_inverted ? steps : path.remaining - 1 - steps]);
+    }
+    return steps + 1;
+}
+
+/* A node is expanded for all of its paths or for none, so that its children add up to it. */
+static void grant_wishes(struct wishes *wishes, struct tree *tree, struct path *paths, size_t count,
+                         struct namer *namers, const double *min_totals)
+{
+    wish_for_new_nodes(wishes, tree, min_totals);
+    for (size_t i = 0; i < count && wishes->walk->unfolding.search && !tree->arena.failed; i++) {
+        struct path *path = &paths[i];
+        if (!path->is_searched &&
+            !is_worth_expanding(&tree->nodes.items[path->node], min_totals, 1)) {
+            path->is_searched = true;
+            path->wanted_steps = steps_past_match(wishes, tree, *path, &namers[path->side]);
+        }
+        wishes->by_node.items[path->node].is_expanded |= path->wanted_steps > 0;
+        path->wanted_steps -= path->wanted_steps > 0;
+    }
 }
 
 bool tree_add_calls(struct tree *tree, const struct view *views, size_t view_count,
@@ -136,14 +210,21 @@ bool tree_add_calls(struct tree *tree, const struct view *views, size_t view_cou
     for (size_t i = 0; i < count; i++) {
         min_totals[paths[i].side] += paths[i].tally->value * walk->min_share;
     }
+    struct wishes wishes = {.walk = walk};
+    bool has_wishes = !unfolding_is_empty(&walk->unfolding);
     while (count > 0 && !tree->arena.failed) {
         for (size_t i = 0; i < count; i++) {
             step(tree, &paths[i], &namers[paths[i].side], walk->is_inverted);
         }
+        if (has_wishes) {
+            grant_wishes(&wishes, tree, paths, count, namers, min_totals);
+        }
         size_t kept = 0;
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < count && !tree->arena.failed; i++) {
+            uint32_t node = paths[i].node;
             if (paths[i].remaining &&
-                is_worth_expanding(&tree->nodes.items[paths[i].node], min_totals)) {
+                (has_wishes ? wishes.by_node.items[node].is_expanded
+                            : is_worth_expanding(&tree->nodes.items[node], min_totals, 1))) {
                 paths[kept++] = paths[i];
             }
         }
@@ -152,6 +233,8 @@ bool tree_add_calls(struct tree *tree, const struct view *views, size_t view_cou
     for (size_t side = 0; side < view_count; side++) {
         tree_note_frames(tree, &namers[side]);
     }
+    free(wishes.by_node.items);
+    free(wishes.is_found.items);
     free(origins.items);
     return !tree->arena.failed;
 }

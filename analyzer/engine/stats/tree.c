@@ -151,12 +151,24 @@ static void add_to_row(struct tree_row *row, const struct node *node)
     }
 }
 
-static struct tree_row fold(const struct tree *tree, const struct node *parent, size_t first_rank)
+static bool is_shown(const struct tree *tree, const struct tree_cut *cut, const bool *keeps,
+                     const struct node *child, size_t rank)
+{
+    return (keeps && keeps[child - tree->nodes.items]) ||
+           (child->weight > 0 && child->weight >= cut->min_weight &&
+            (!cut->max_children || rank < cut->max_children));
+}
+
+static struct tree_row fold(const struct tree *tree, const struct tree_cut *cut, const bool *keeps,
+                            const struct node *parent)
 {
     struct tree_row row = {.node = parent, .depth = parent->depth};
-    for (size_t rank = first_rank; rank < parent->child_count; rank++) {
-        add_to_row(&row, tree_child_at(tree, parent, rank));
-        row.folded_count++;
+    for (size_t rank = 0; rank < parent->child_count; rank++) {
+        const struct node *child = tree_child_at(tree, parent, rank);
+        if (!is_shown(tree, cut, keeps, child, rank)) {
+            add_to_row(&row, child);
+            row.folded_count++;
+        }
     }
     return row;
 }
@@ -166,21 +178,24 @@ const struct tree_row *tree_rows(struct tree *tree, struct tree_cut cut, size_t 
     /* Room for every node and a fold under it; pages that are not used cost nothing. */
     struct tree_row *rows = ARENA_NEW(&tree->arena, struct tree_row, 2 * tree->nodes.count);
     uint32_t *ranks = ARENA_NEW(&tree->arena, uint32_t, tree->nodes.count + 1); /* by depth */
+    const bool *keeps = unfolding_keeps(&cut.unfolding, tree, cut.min_weight, cut.max_depth);
     *count = 0;
     for (const struct node *node = tree->nodes.items; !tree->arena.failed;) {
         size_t rank = ranks[node->depth]++;
         bool is_open = !cut.max_depth || node->depth < cut.max_depth;
         const struct node *child = is_open ? tree_child_at(tree, node, rank) : NULL;
-        if (child && child->weight > 0 && child->weight >= cut.min_weight &&
-            (!cut.max_children || rank < cut.max_children)) {
+        if (child && is_shown(tree, &cut, keeps, child, rank)) {
             rows[*count] = (struct tree_row){.node = child, .depth = node->depth};
             add_to_row(&rows[(*count)++], child);
             ranks[child->depth] = 0;
             node = child;
-            continue;
         }
         if (child) {
-            rows[(*count)++] = fold(tree, node, rank);
+            continue;
+        }
+        struct tree_row rest = is_open ? fold(tree, &cut, keeps, node) : (struct tree_row){0};
+        if (rest.folded_count) {
+            rows[(*count)++] = rest;
         }
         if (node->depth == 0) {
             break;

@@ -4,6 +4,7 @@
 
 #include "analyzer/engine/select/dimension.h"
 #include "analyzer/engine/stats/tally.h"
+#include "analyzer/engine/stats/unfolding.h"
 #include "base/key_index.h"
 
 /* A tree of one view uses only the first side. */
@@ -54,7 +55,14 @@ struct tree_cut {
     double min_weight; /* a node needs more than 0, and at least this */
     size_t max_children;
     size_t max_depth;
+    struct unfolding unfolding; /* rows that are shown all the same; needs a full tree_sort */
 };
+
+/* The `min_weight` that tree_sort may be given for this cut. */
+static inline double tree_cut_ranked_weight(const struct tree_cut *cut)
+{
+    return unfolding_is_empty(&cut->unfolding) ? cut->min_weight : 0;
+}
 
 /* False if memory ran out. The tree must be released either way. */
 bool tree_start(struct tree *tree);
@@ -109,7 +117,12 @@ struct call_walk {
     const bool *start; /* inverted: by function, where paths start; NULL for the leaf */
     bool starts_at_leaf_only;
     double min_share; /* 0 to 1: a node with a smaller share on both sides gets no children */
+    struct unfolding unfolding; /* nodes that get them all the same */
 };
+
+/* Drops the frames below the innermost one at which paths start. Empty if there is none. */
+struct stack call_walk_start(const struct model *model, struct stack stack,
+                             const struct call_walk *walk);
 
 /* Adds the call paths of one view, or of one for each side. */
 bool tree_add_calls(struct tree *tree, const struct view *views, size_t view_count,

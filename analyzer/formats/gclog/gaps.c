@@ -75,7 +75,7 @@ bool log_gaps_warn(struct model *model, const struct log_gaps *log, struct run_o
     const char *gap = find_gap(&log->summary, run, &arena);
 
     if (gap) {
-        model_warn(model, "%s %s.", model_text(model, log->path), gap);
+        model_warn_of(model, TOPIC_GC, "%s %s.", model_text(model, log->path), gap);
     }
     model->failed |= arena.failed;
     arena_release(&arena);
@@ -91,15 +91,16 @@ bool log_gaps_warn_between(struct model *model, const struct log_gaps *before,
     int64_t created = after->summary.created_file_number;
 
     if (last_id != GCLOG_UNKNOWN && next_id > last_id + GCLOG_MAX_GC_ID_STEP) {
-        model_warn(model, "A file of the rotation is missing: no log has GC(%lld) to GC(%lld).",
-                   (long long)last_id + 1, (long long)next_id - 1);
+        model_warn_of(model, TOPIC_GC,
+                      "A file of the rotation is missing: no log has GC(%lld) to GC(%lld).",
+                      (long long)last_id + 1, (long long)next_id - 1);
         return true;
     }
     /* After its last number, JDK 8 starts again at 0. */
     if (saved != GCLOG_UNKNOWN && created > 0 && created != saved + 1 && created != saved) {
-        model_warn(model,
-                   "A file of the rotation is missing, between those numbered %lld and %lld.",
-                   (long long)saved, (long long)created);
+        model_warn_of(model, TOPIC_GC,
+                      "A file of the rotation is missing, between those numbered %lld and %lld.",
+                      (long long)saved, (long long)created);
         return true;
     }
     return false;

@@ -100,21 +100,21 @@ static void add_warnings(struct model *model, const char *path, const struct gcl
 {
     if (summary->clock == GCLOG_CLOCK_NONE && summary->pause_count > 0) {
         model->is_untimed = true;
-        model_warn(model,
-                   "%s has no times, so rates and throughput are unknown. Log with the uptime "
-                   "decorator, or with -XX:+PrintGCTimeStamps on JDK 8.",
-                   path);
+        model_warn_of(model, TOPIC_GC,
+                      "%s has no times, so rates and throughput are unknown. Log with the uptime "
+                      "decorator, or with -XX:+PrintGCTimeStamps on JDK 8.",
+                      path);
     }
     if (summary->restart_count > 0) {
-        model_warn(model, "%s holds %zu runs of the JVM, which are added up.", path,
-                   summary->restart_count + 1);
+        model_warn_of(model, TOPIC_GC, "%s holds %zu runs of the JVM, which are added up.", path,
+                      summary->restart_count + 1);
     }
     if (summary->stall_count > 0) {
-        model_warn(model,
-                   "%s has %zu allocation %s, %s in all: threads waited for ZGC to free memory. "
-                   "Stalls are not counted as pauses.",
-                   path, summary->stall_count, summary->stall_count == 1 ? "stall" : "stalls",
-                   quantity_format((double)summary->stall_ns, UNIT_NANOSECONDS).text);
+        model_warn_of(model, TOPIC_GC,
+                      "%s has %zu allocation %s, %s in all: threads waited for ZGC to free memory. "
+                      "Stalls are not counted as pauses.",
+                      path, summary->stall_count, summary->stall_count == 1 ? "stall" : "stalls",
+                      quantity_format((double)summary->stall_ns, UNIT_NANOSECONDS).text);
     }
 }
 
@@ -126,9 +126,10 @@ static void note_missing_pauses(struct model *model, const struct source *source
     const char *why = log_gaps_why_no_pauses(summary);
 
     if (summary->unparsed_count > 0) {
-        model_warn(model, "%s has %zu GC %s not understood, so a pause may be missing.", path,
-                   summary->unparsed_count,
-                   summary->unparsed_count == 1 ? "line that was" : "lines that were");
+        model_warn_of(model, TOPIC_GC,
+                      "%s has %zu GC %s not understood, so a pause may be missing.", path,
+                      summary->unparsed_count,
+                      summary->unparsed_count == 1 ? "line that was" : "lines that were");
     }
     model->has_pause_log |= !why && (summary->pause_count > 0 || summary->unparsed_count == 0);
     model->may_lack_pauses |=
@@ -155,7 +156,8 @@ static void place(struct model *model, const struct source *source, struct parse
 
     model->has_gc_log = true;
     if (source_damage(source)) {
-        model_warn(model, "Only the start of %s was read: %s.", path, source_damage(source));
+        model_warn_of(model, TOPIC_GC, "Only the start of %s was read: %s.", path,
+                      source_damage(source));
     }
     bool has_other_pauses = log_set_has_recorded_pauses(model->reader_state);
     /* A header alone, as in the newest file of JDK 8's rotation, has no time to be placed at. */

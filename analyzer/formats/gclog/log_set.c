@@ -72,7 +72,7 @@ static bool leave_out(struct model *model, struct log_tail tail, const char *pat
                       const char *reason)
 {
     log_tail_drop(model, tail);
-    model_warn(model, "%s is left out: %s. Give it alone to see it.", path, reason);
+    model_warn_of(model, TOPIC_GC, "%s is left out: %s. Give it alone to see it.", path, reason);
     return false;
 }
 
@@ -138,8 +138,8 @@ static bool place_on_recording(struct log_set *set, struct model *model, const c
     size_t outside = log_tail_cut_to_spans(model, *tail);
     log_tail_replace_repeats(model, tail, span, false);
     if (outside > 0) {
-        model_warn(model, "%s has %zu %s outside the recording's time, left out here.", path,
-                   outside, outside == 1 ? "pause" : "pauses");
+        model_warn_of(model, TOPIC_GC, "%s has %zu %s outside the recording's time, left out here.",
+                      path, outside, outside == 1 ? "pause" : "pauses");
     }
     return true;
 }
@@ -186,9 +186,9 @@ static bool place_among_logs(struct log_set *set, struct model *model, const cha
         log_tail_replace_repeats(model, tail, log->span, true) == 0 &&
         (interleaves(model, *tail) ||
          (log->first_gc_id == 0 && overlaps_a_log(set, log->span, true)))) {
-        model_warn(model, "%s is from another JVM than the logs before it. %s", path,
-                   has_dates ? "Their pauses are added up."
-                             : "It has no dates, so it is put last.");
+        model_warn_of(model, TOPIC_GC, "%s is from another JVM than the logs before it. %s", path,
+                      has_dates ? "Their pauses are added up."
+                                : "It has no dates, so it is put last.");
         log->is_foreign = true;
         if (!has_dates) {
             log_tail_shift(model, *tail, set->end_ns - log->span.start_ns);
@@ -303,7 +303,8 @@ static void join_rotations(struct log_set *set, struct model *model)
         }
     }
     if (unannounced_runs > 0) {
-        model_warn(model, "The logs are of several runs of the JVM, which are added up.");
+        model_warn_of(model, TOPIC_GC,
+                      "The logs are of several runs of the JVM, which are added up.");
     }
 }
 

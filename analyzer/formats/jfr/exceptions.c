@@ -232,14 +232,17 @@ void merge_finish_exceptions(struct merge *merge)
         return;
     }
     if (counts.count == 0) {
-        model_warn(model, has_others ? "JFR throttled its exception events and has no count of "
-                                       "them, so there may have been many more."
-                                     : "Of all exceptions, JFR recorded only the Errors.");
+        model_warn_of(model, TOPIC_OF(EVENT_EXCEPTION),
+                      has_others ? "JFR throttled its exception events and has no count of "
+                                   "them, so there may have been many more."
+                                 : "Of all exceptions, JFR recorded only the Errors.");
     } else if (has_others) {
-        model_warn(model, "JFR has events for only some exceptions. They are scaled up to the "
-                          "JVM's count, which can miss the first and the last second.");
+        model_warn_of(model, TOPIC_OF(EVENT_EXCEPTION),
+                      "JFR has events for only some exceptions. They are scaled up to the "
+                      "JVM's count, which can miss the first and the last second.");
     } else {
-        model_warn(model, "JFR counted exceptions, but has a class and a stack only for Errors. "
-                          "For all, enable jdk.JavaExceptionThrow.");
+        model_warn_of(model, TOPIC_OF(EVENT_EXCEPTION),
+                      "JFR counted exceptions, but has a class and a stack only for Errors. "
+                      "For all, enable jdk.JavaExceptionThrow.");
     }
 }

@@ -151,8 +151,9 @@ static void add_summed_pauses(struct model *model, struct gc_events *gc, uint32_
         left_ns -= length_ns;
     }
     if (count > 1) {
-        model_warn(model, "Without jdk.GCPhasePause, JFR gives only the longest pause of a cycle "
-                          "and their sum. The number of pauses and their times are estimates.");
+        model_warn_of(model, TOPIC_GC,
+                      "Without jdk.GCPhasePause, JFR gives only the longest pause of a cycle "
+                      "and their sum. The number of pauses and their times are estimates.");
     }
 }
 

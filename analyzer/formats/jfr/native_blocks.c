@@ -132,8 +132,9 @@ void native_blocks_finish(struct native_blocks *blocks, struct model *model)
     size_t count = blocks->calls.count;
 
     if (count > 0 && !blocks->has_frees) {
-        model_warn(model, "async-profiler recorded no calls of free, as with its option nofree, so "
-                          "the native memory in use is not known.");
+        model_warn_of(model, TOPIC_OF(EVENT_NATIVE),
+                      "async-profiler recorded no calls of free, as with its option nofree, so "
+                      "the native memory in use is not known.");
         count = 0;
     }
     array_sort(blocks->calls.items, count, sizeof(*calls), compare_calls);

@@ -154,9 +154,9 @@ static void warn_of_coverage(struct model *model)
     if (used_ns > 0 && sampled_ns > 0 && samples->unit == UNIT_NANOSECONDS) {
         double percent = PERCENT * sampled_ns / used_ns;
         if (percent < GOOD_COVERAGE_PERCENT) {
-            model_warn(model,
-                       "In the whole input, the CPU samples cover %s of the process's CPU time.",
-                       quantity_format(percent, UNIT_PERCENT).text);
+            model_warn_of(model, TOPIC_OF(EVENT_CPU),
+                          "In the whole input, the CPU samples cover %s of the process's CPU time.",
+                          quantity_format(percent, UNIT_PERCENT).text);
         }
     }
 }
@@ -169,17 +169,18 @@ void merge_choose_origins(struct merge *merge)
     clear_repeats(merge, is_used);
     for (int origin = 0; origin < ORIGIN_COUNT; origin++) {
         if (is_used[origin] && ORIGINS[origin].warning) {
-            model_warn(model, "%s", ORIGINS[origin].warning);
+            model_warn_of(model, TOPIC_OF(ORIGINS[origin].kind), "%s", ORIGINS[origin].warning);
         }
     }
     if (is_used[ORIGIN_EXECUTION_SAMPLES] && merge->assumed_interval) {
-        model_warn(model, "The recording does not give its sampling period; 20 ms is assumed.");
+        model_warn_of(model, TOPIC_OF(EVENT_CPU) | TOPIC_OF(EVENT_WALL),
+                      "The recording does not give its sampling period; 20 ms is assumed.");
     }
     if (is_used[ORIGIN_ALLOCATION_SAMPLES] && merge->excess_first_bytes > 0) {
-        model_warn(model,
-                   "A thread's first allocation sample can include bytes from before the "
-                   "recording, so those samples were cut to the mean, by %s in all.",
-                   quantity_format(merge->excess_first_bytes, UNIT_BYTES).text);
+        model_warn_of(model, TOPIC_OF(EVENT_ALLOC),
+                      "A thread's first allocation sample can include bytes from before the "
+                      "recording, so those samples were cut to the mean, by %s in all.",
+                      quantity_format(merge->excess_first_bytes, UNIT_BYTES).text);
     }
     if (is_used[ORIGIN_THREAD_EVENTS]) {
         model_offer_number(model, FACT_PINS_LABELLED, 1);

@@ -86,18 +86,19 @@ static void warn_of_missing_calls(const struct calls *calls, size_t nested_count
                                   struct model *model)
 {
     if (calls->has_method_traces && calls->threshold_ns > 0) {
-        model_warn(model,
-                   "Traced calls that took less than %s were not recorded, so the counts of "
-                   "requests are too low and their times too high.",
-                   quantity_format((double)calls->threshold_ns, UNIT_NANOSECONDS).text);
+        model_warn_of(model, TOPIC_REQUESTS,
+                      "Traced calls that took less than %s were not recorded, so the counts of "
+                      "requests are too low and their times too high.",
+                      quantity_format((double)calls->threshold_ns, UNIT_NANOSECONDS).text);
     }
     if (calls->has_spans) {
-        model_warn(model, "Requests are async-profiler's spans. If the program ends them with "
-                          "endIfProfiled, most short ones are missing.");
+        model_warn_of(model, TOPIC_REQUESTS,
+                      "Requests are async-profiler's spans. If the program ends them with "
+                      "endIfProfiled, most short ones are missing.");
     }
     if (nested_count > 0) {
-        model_warn(
-            model,
+        model_warn_of(
+            model, TOPIC_REQUESTS,
             "A span or traced call inside another is part of that one, and no request of its "
             "own. There were %s.",
             quantity_format((double)nested_count, UNIT_COUNT).text);

@@ -130,11 +130,12 @@ void merge_warn_of_throttles(struct merge *merge)
 {
     for (size_t i = 0; i < MAX_SAMPLE_TYPES; i++) {
         if (merge->reached_throttles[i] && SAMPLE_TYPES[i].state == STATE_IO) {
-            model_warn(merge->model,
-                       "JFR throttled %s to %s and does not say how many it dropped, so I/O time "
-                       "is too low, perhaps many times. Record with %s#throttle=off.",
-                       SAMPLE_TYPES[i].name, model_text(merge->model, merge->reached_throttles[i]),
-                       SAMPLE_TYPES[i].name);
+            model_warn_of(
+                merge->model, TOPIC_OF(EVENT_WALL),
+                "JFR throttled %s to %s and does not say how many it dropped, so I/O time "
+                "is too low, perhaps many times. Record with %s#throttle=off.",
+                SAMPLE_TYPES[i].name, model_text(merge->model, merge->reached_throttles[i]),
+                SAMPLE_TYPES[i].name);
         }
     }
 }

@@ -25,7 +25,9 @@ static void quantities_are_read_as_people_type_them(void **state)
     assert_true(quantity_parse("1,5 S", UNIT_NANOSECONDS, &value) && value == 1.5e9);
     assert_true(quantity_parse("2kib", UNIT_BYTES, &value) && value == 2048);
     assert_true(quantity_parse("5m", UNIT_NANOSECONDS, &value) && value == 300e9);
-    const char *const refused[] = {"", "1,500", "-1", "1e9", "nan", "1.2.3", "5 apples", "999999d"};
+    assert_true(quantity_parse("1d2h3m4.5s", UNIT_NANOSECONDS, &value) && value == 93784.5e9);
+    const char *const refused[] = {"",      "1,500",    "-1",      "1e9",  "nan",
+                                   "1.2.3", "5 apples", "999999d", "1h30", "1m1h5s"};
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         assert_false(quantity_parse(refused[i], UNIT_NANOSECONDS, &value));
     }

@@ -4,6 +4,7 @@ import { type Answer, measureOf, type Row } from "../data/answer";
 import type { State } from "../state";
 import { element, svgElement } from "../ui/dom";
 import { format, packageOf } from "../ui/format";
+import { scrolling } from "../ui/scroll";
 
 const NODE_HEIGHT = 38;
 const LETTER_WIDTH = 6.8;
@@ -100,5 +101,6 @@ export function callGraph(answer: Answer, state: State): HTMLElement {
     ...nodes.rows.map((row) => nodeShape(row, figures(row), graph.node(key(row, "name")), state)),
   );
   drawing.style.minWidth = `${width * 0.75}px`;
-  return element("div", "scroller", drawing);
+  const place = `graph ${state.get("focus")} ${width}`;
+  return scrolling(element("div", "scroller", drawing), place, drawing.querySelector(".focus"));
 }

@@ -3,7 +3,8 @@ import { themeColour } from "../ui/dom";
 import { descendants, type Frame } from "./frames";
 
 export interface Colouring {
-  of(frame: Frame): string;
+  /** From left to right, each colour with its share of the frame's width. */
+  of(frame: Frame): [string, number][];
   legend: [string, string][];
 }
 
@@ -15,8 +16,18 @@ const KIND_LABELS = new Map([
   ["jvm", "Stubs and lambdas"],
   ["marker", "Incomplete stack"],
 ]);
+/** As profile/tiers.h names them, slowest first. */
+const TIERS = [
+  { key: "interpreted", label: "Interpreted", colour: "spare" },
+  { key: "c1", label: "C1", colour: "extra" },
+  { key: "c2", label: "C2", colour: "jdk" },
+  { key: "compiled", label: "Compiled", colour: "jdk" },
+  { key: "inlined", label: "Inlined", colour: "library" },
+  { key: "native", label: "Native", colour: "native" },
+];
 const PACKAGE_COLOURS = ["own", "library", "jdk", "native", "extra", "spare"];
 const ORGANISATION_SEGMENTS = 3;
+const ROUNDING = 1e-6;
 const FAINTEST_CHANGE = 0.15;
 
 function byKind(frames: Frame[]): Colouring {
@@ -26,7 +37,7 @@ function byKind(frames: Frame[]): Colouring {
   const plain = themeColour("frame-plain");
   const present = new Set(frames.map(({ kind }) => kind));
   return {
-    of: ({ kind }) => colours.get(kind) ?? plain,
+    of: ({ kind }) => [[colours.get(kind) ?? plain, 1]],
     legend: [...KIND_LABELS]
       .filter(([kind]) => present.has(kind))
       .map(([kind, label]) => [label, colours.get(kind) ?? plain]),
@@ -48,8 +59,26 @@ function byPackage(frames: Frame[]): Colouring {
   );
   const plain = themeColour("frame-plain");
   return {
-    of: (frame) => colours.get(group(frame)) ?? plain,
+    of: (frame) => [[colours.get(group(frame)) ?? plain, 1]],
     legend: [...colours, ["Others", plain]],
+  };
+}
+
+/** A frame is split by the tiers of the code that ran in it and below it. */
+function byTier(frames: Frame[]): Colouring {
+  const plain = themeColour("frame-plain");
+  const present = TIERS.filter(({ key }) => frames.some(({ row }) => row.number(key) > 0)).map(
+    (tier) => ({ ...tier, colour: themeColour(`frame-${tier.colour}`) }),
+  );
+  const known = ({ row }: Frame) =>
+    present.map(({ key, colour }): [string, number] => [colour, (row.number(key) || 0) / 100]);
+  const rest = (frame: Frame) => known(frame).reduce((left, [, share]) => left - share, 1);
+  const legend = present.map(({ label, colour }): [string, string] => [label, colour]);
+  return {
+    of: (frame) => [...known(frame), [plain, Math.max(0, rest(frame))]],
+    legend: frames.some((frame) => rest(frame) > ROUNDING)
+      ? [...legend, ["Unknown", plain]]
+      : legend,
   };
 }
 
@@ -64,9 +93,8 @@ function byChange(): Colouring {
     of({ row }) {
       const change = row.number("change");
       const share = Math.abs(change) / Math.max(row.number("before"), row.number("after"));
-      return Math.abs(change) > row.number("margin")
-        ? mix(change > 0 ? rise : fall, Math.max(FAINTEST_CHANGE, share))
-        : plain;
+      const colour = mix(change > 0 ? rise : fall, Math.max(FAINTEST_CHANGE, share));
+      return [[Math.abs(change) > row.number("margin") ? colour : plain, 1]];
     },
     legend: [
       ["Gone", fall],
@@ -82,5 +110,6 @@ export function colouringOf(scheme: string, roots: Frame[]): Colouring {
   if (scheme === "change") {
     return byChange();
   }
-  return (scheme === "package" ? byPackage : byKind)(roots.flatMap((root) => descendants(root, 0)));
+  const colouring = scheme === "tier" ? byTier : scheme === "package" ? byPackage : byKind;
+  return colouring(roots.flatMap((root) => descendants(root, 0)));
 }

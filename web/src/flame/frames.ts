@@ -5,6 +5,8 @@ export interface Frame {
   row: Row;
   name: string;
   brief: string;
+  /** The name without a line; "" for the root. */
+  method: string;
   kind: string;
   package: string;
   depth: number;
@@ -19,6 +21,7 @@ export function framesOf(answer: Answer, skipsRoot: boolean): Frame | undefined 
   const names = answer.table("names").rows.map((row) => ({
     name: row.text("name") || "all",
     brief: row.text("brief") || "all",
+    method: row.text("method"),
     kind: row.text("kind"),
     package: row.text("package"),
   }));
@@ -30,7 +33,13 @@ export function framesOf(answer: Answer, skipsRoot: boolean): Frame | undefined 
     const parent = ancestors[depth - 1];
     const previous = parent?.children.at(-1);
     const left = previous ? previous.left + previous.width : (parent?.left ?? 0);
-    const label = names[row.number("name")] ?? { name: "", brief: "", kind: "", package: "" };
+    const label = names[row.number("name")] ?? {
+      name: "",
+      brief: "",
+      method: "",
+      kind: "",
+      package: "",
+    };
     const frame = { ...label, row, depth, left, width: row.number("width"), parent, children: [] };
     parent?.children.push(frame);
     ancestors[depth] = frame;

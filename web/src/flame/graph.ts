@@ -16,6 +16,8 @@ export interface GraphOptions {
   lifetime: AbortSignal;
   /** Told of the frame that the user has zoomed to or chosen. */
   onChoose(frame: Frame): void;
+  onFocus(frame: Frame): void;
+  onRoot(frame: Frame): void;
 }
 
 const ROW_HEIGHT = 18;
@@ -54,7 +56,7 @@ export class FlameGraph {
       const frame = this.frameUnder(event);
       if (frame?.kind) {
         event.preventDefault();
-        navigate({ focus: frame.name });
+        options.onFocus(frame);
       }
     };
     this.canvas.onkeydown = (event) => this.press(event);
@@ -111,8 +113,13 @@ export class FlameGraph {
       const { left, top, width } = this.boxOf(frame);
       const isDimmed = search ? !matches(frame.name, search) : frame.depth < this.zoomed.depth;
       context.globalAlpha = isDimmed ? DIMMED : 1;
-      context.fillStyle = colouring.of(frame);
-      context.fillRect(left, top, width > 2 ? width - 1 : width, ROW_HEIGHT - 1);
+      const filled = width > 2 ? width - 1 : width;
+      let start = left;
+      for (const [colour, share] of colouring.of(frame)) {
+        context.fillStyle = colour;
+        context.fillRect(start, top, share * filled, ROW_HEIGHT - 1);
+        start += share * filled;
+      }
       const letters = Math.floor((width - 2 * TEXT_MARGIN) / letterWidth);
       if (letters >= LEAST_LETTERS) {
         context.globalAlpha = isDimmed ? 2 * DIMMED : 1;
@@ -171,7 +178,7 @@ export class FlameGraph {
   }
 
   private press(event: KeyboardEvent): void {
-    const setting = { f: "focus", r: "root" }[event.key];
+    const action = { f: this.options.onFocus, r: this.options.onRoot }[event.key.toLowerCase()];
     if (event.ctrlKey || event.metaKey || event.altKey) {
       return;
     }
@@ -181,8 +188,8 @@ export class FlameGraph {
       this.zoom(this.chosen);
     } else if (event.key === "Escape" && this.chosen !== this.root) {
       this.resetZoom();
-    } else if (setting && this.chosen.kind) {
-      navigate({ [setting]: this.chosen.name });
+    } else if (action && this.chosen.kind) {
+      action(this.chosen);
     } else {
       return;
     }
@@ -190,6 +197,11 @@ export class FlameGraph {
   }
 }
 
-function labelOf({ name, brief }: Frame, letters: number): string {
-  return [name, brief].find((text) => text.length <= letters) ?? `${brief.slice(0, letters - 1)}…`;
+/** A name that is cut keeps its line, where there is room for more than that. */
+function labelOf({ name, brief, method }: Frame, letters: number): string {
+  const line = method && letters > 3 * LEAST_LETTERS ? name.slice(method.length) : "";
+  return (
+    [name, brief].find((text) => text.length <= letters) ??
+    `${brief.slice(0, letters - 1 - line.length)}…${line}`
+  );
 }

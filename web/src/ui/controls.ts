@@ -10,6 +10,13 @@ export function button(label: string, title: string, onclick: () => void): HTMLB
   );
 }
 
+/** A button that Escape presses too; of several on the page, the first. */
+export function closeButton(label: string, onclick: () => void): HTMLButtonElement {
+  const made = button(label, "Escape", onclick);
+  made.classList.add("closes");
+  return made;
+}
+
 /** Switches a key of the state on and off. */
 export function toggle(state: State, key: string, label: string, title: string): HTMLElement {
   const made = button(label, title, () => navigate({ [key]: !state.has(key) }));
@@ -52,6 +59,12 @@ export function textField(
     const value = input.value.trim().replace(/^@/, "");
     // Not at once: a redraw must not remove the field while it is losing the keyboard.
     setTimeout(() => navigate({ ...also, [key]: value }));
+  };
+  input.onkeydown = ({ key: pressed }) => {
+    if (pressed === "Escape") {
+      input.value = state.get(key);
+      input.blur();
+    }
   };
   return { label: element("label", {}, title, input), input };
 }

@@ -1,10 +1,12 @@
-/** Numbers with their units, spelled as the command line spells them. */
+/** Numbers with their units, spelled as the command line spells them but for long times. */
 import type { Cell, Measure } from "../data/answer";
 
 export const NS_PER_SECOND = 1e9;
 export const NS_PER_MILLISECOND = 1e6;
 
 const SUFFIXES = { ns: ["ns", "µs", "ms", "s"], bytes: ["B", "kB", "MB", "GB", "TB"] };
+/** From here on, seconds no longer fit in three digits. */
+const LONG_SECONDS = 999.5;
 const counts = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
 function threeDigits(value: number): string {
@@ -22,14 +24,41 @@ function scaled(value: number, suffixes: string[]): string {
   return value === 0 ? "0" : `${digits} ${suffixes[power]}`;
 }
 
-/** An offset from the input's start, as a window takes it. */
-export function offsetText(nanoseconds: number): string {
-  return `${Number((nanoseconds / NS_PER_SECOND).toFixed(3))}s`;
+function isLong(nanoseconds: number): boolean {
+  return Math.abs(nanoseconds) >= LONG_SECONDS * NS_PER_SECOND;
 }
 
-function numberText(value: number, { unit }: Measure): string {
+function longTimeText(nanoseconds: number): string {
+  const minutes = nanoseconds / NS_PER_SECOND / 60;
+  const sizes: [number, string][] = [
+    [minutes, "min"],
+    [minutes / 60, "h"],
+  ];
+  const [size, suffix] = sizes.find(([each]) => Math.abs(each) < 99.95) ?? [minutes / 60 / 24, "d"];
+  return `${threeDigits(size)} ${suffix}`;
+}
+
+/** An offset from the input's start, as a window takes it: "12.5s" or "2h5m30s". */
+export function offsetText(nanoseconds: number): string {
+  if (!isLong(nanoseconds)) {
+    return `${Number((nanoseconds / NS_PER_SECOND).toFixed(3))}s`;
+  }
+  const ms = Math.round(Math.abs(nanoseconds) / NS_PER_MILLISECOND);
+  const minutes = Math.floor(ms / 60_000);
+  const parts = {
+    d: Math.floor(minutes / 60 / 24),
+    h: Math.floor(minutes / 60) % 24,
+    m: minutes % 60,
+    s: (ms % 60_000) / 1000,
+  };
+  const texts = Object.entries(parts).map(([suffix, size]) => (size ? `${size}${suffix}` : ""));
+  return `${nanoseconds < 0 ? "-" : ""}${texts.join("")}`;
+}
+
+function numberText(value: number, { unit, isRate }: Measure): string {
   switch (unit) {
     case "ns":
+      return isLong(value) && !isRate ? longTimeText(value) : scaled(value, SUFFIXES.ns);
     case "bytes":
       return scaled(value, SUFFIXES[unit]);
     case "count":
@@ -51,7 +80,7 @@ function numberText(value: number, { unit }: Measure): string {
 
 export function format(cell: Cell | undefined, measure: Measure): string {
   if (typeof cell !== "number") {
-    return cell ?? "";
+    return measure.unit === "text" ? withLongTimes(cell ?? "") : (cell ?? "");
   }
   if (!Number.isFinite(cell)) {
     return "–";
@@ -65,9 +94,21 @@ export function packageOf(name: string): string {
   return /^(?:[a-z_][a-z0-9_]*\.)+(?=[A-Z])/.exec(name)?.[0] ?? "";
 }
 
+/** Long amounts ("7200 s", but no rate) and offsets ("0s..7200s", "at 7200s") in larger units. */
+function withLongTimes(text: string): string {
+  const nanoseconds = (seconds: string) => Number(seconds) * NS_PER_SECOND;
+  return text
+    .replace(/(?<![\w.,])(\d{4,}) s\b(?!\/)/g, (_, seconds) => longTimeText(nanoseconds(seconds)))
+    .replace(/(?<=^|[\s@]|\.\.)(\d{4,}(?:\.\d+)?)s\b/g, (_, seconds) =>
+      offsetText(nanoseconds(seconds)),
+    );
+}
+
 /** A sentence or a title that was written for a terminal. */
 export function polish(text: string): string {
-  return text.replaceAll("+-", "±").replace(/; --limit 0 shows (them|all)/, "");
+  return withLongTimes(text)
+    .replaceAll("+-", "±")
+    .replace(/; --limit 0 shows (them|all)/, "");
 }
 
 export function sentence(text: string): string {

@@ -3,7 +3,7 @@ import { FILTERS } from "../filters";
 import type { Scene } from "../scene";
 import { navigate, State } from "../state";
 import type { View } from "../views/view";
-import { button, picker } from "./controls";
+import { button, closeButton, picker } from "./controls";
 import { element, redraw } from "./dom";
 
 const TYPING_PAUSE_MS = 150;
@@ -63,6 +63,10 @@ export class Header {
     { className: "group", hidden: true },
     this.kinds,
     this.filterName,
+    closeButton("Cancel", () => {
+      this.adder.hidden = true;
+      document.getElementById("button-Filter")?.focus();
+    }),
   );
   readonly search = element("input", {
     id: "search",

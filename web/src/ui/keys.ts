@@ -3,6 +3,7 @@ import { navigate } from "../state";
 import type { View } from "../views/view";
 import { button } from "./controls";
 import { definitionList, element } from "./dom";
+import { hideTooltip } from "./tooltip";
 
 const HELP: [string, string][] = [
   ["Drag on the timeline", "Select a window. Drag an edge to move it."],
@@ -14,7 +15,7 @@ const HELP: [string, string][] = [
   ["/", "Search"],
   ["Arrows in a flame graph", "Go to a caller, a callee or a neighbour"],
   ["Enter, F, R in a flame graph", "Zoom to the frame, focus on it, or set it as root"],
-  ["Escape", "Undo the zoom of a flame graph, or clear the windows"],
+  ["Escape", "Close a box, end a zoom or a focus, or else clear the windows"],
   ["Back", "Undo any step. The address holds the whole selection."],
 ];
 
@@ -34,10 +35,24 @@ export function helpButton(): HTMLElement {
   );
 }
 
+/** Closes the first box that is open. Only if none is does it clear the windows. */
+function closeOrClear(): void {
+  const buttons = [...document.querySelectorAll<HTMLElement>("button.closes")];
+  const close = buttons.find((each) => each.offsetParent !== null);
+  if (close) {
+    close.click();
+  } else {
+    navigate({ window: null, baseline: null });
+  }
+}
+
 export function listenForKeys(views: () => View[], search: HTMLElement): void {
   addEventListener("keydown", (event) => {
-    const isTaken =
-      event.target instanceof Element && event.target.closest("input, select, dialog");
+    if (event.key === "Escape") {
+      hideTooltip();
+    }
+    const taker = event.key === "Escape" ? "#search, .field, dialog" : "input, select, dialog";
+    const isTaken = event.target instanceof Element && event.target.closest(taker);
     if (isTaken || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) {
       return;
     }
@@ -48,7 +63,7 @@ export function listenForKeys(views: () => View[], search: HTMLElement): void {
       event.preventDefault();
       search.focus();
     } else if (event.key === "Escape") {
-      navigate({ window: null, baseline: null });
+      closeOrClear();
     }
   });
 }

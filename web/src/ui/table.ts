@@ -3,17 +3,21 @@ import { type Column, isKnown, type Row, type Table } from "../data/answer";
 import { navigate, State } from "../state";
 import { empty } from "./controls";
 import { type Child, element, redraw } from "./dom";
+import { foldLink } from "./folds";
 import { format, packageOf, polish } from "./format";
 import {
+  foldKey,
+  isFold,
   type Item,
   mainPath,
-  matches,
   outlineOf,
+  rowMatches,
   sorted,
   type Sorting,
   sortingOf,
   sortingText,
 } from "./outline";
+import { endsPage } from "./scroll";
 
 export interface Action {
   label: string;
@@ -30,6 +34,12 @@ export interface TableOptions {
   openLevels?: number;
   /** Rows with this name are marked. */
   current?: string;
+  /** How many rows are drawn at first. */
+  firstRows?: number;
+  /** What was searched, to end the sentence "“x” is not among ...". */
+  among?: string;
+  /** Rows in which a rise is the gain, and a fall the loss. */
+  gainsByRising?: (row: Row) => boolean;
 }
 
 interface Habits {
@@ -42,7 +52,7 @@ const FIRST_ROWS = 50;
 const habitsById = new Map<string, Habits>();
 const ACRONYMS = /\b(cpu|tlab|io|gc)\b/gi;
 
-function heading(title: string): string {
+export function heading(title: string): string {
   const words = polish(title).trim().toLowerCase().replaceAll(" > ", " › ");
   return (words.charAt(0).toUpperCase() + words.slice(1)).replace(ACRONYMS, (word) =>
     word.toUpperCase(),
@@ -67,7 +77,7 @@ class TableView {
   private readonly habits: Habits;
   private readonly sorting?: Sorting;
   private readonly openAtFirst: Set<string>;
-  /** Adds rows when the user scrolls to the last one. */
+  /** Adds rows when the user scrolls to the last one, unless that would push something away. */
   private nearEnd?: IntersectionObserver;
 
   constructor(
@@ -75,7 +85,7 @@ class TableView {
     private readonly options: TableOptions,
   ) {
     const id = `${options.id} ${table.columns.map((column) => column.title).join()}`;
-    this.habits = habitsById.get(id) ?? { open: new Map(), limit: FIRST_ROWS };
+    this.habits = habitsById.get(id) ?? { open: new Map(), limit: options.firstRows ?? FIRST_ROWS };
     habitsById.set(id, this.habits);
     this.sorting = sortingOf(new State().get(`sort-${options.id}`), table.columns);
     this.shown = table.columns
@@ -164,8 +174,14 @@ class TableView {
 
   private nameCell(item: Item, position: number): HTMLElement {
     const name = item.row.text("name");
-    const isFold = /^\[[\d,]+ (more|idle).*\]$/.test(name);
-    const [main, ...others] = isFold ? [] : (this.options.actions?.(item.row) ?? []);
+    const [main, ...others] = isFold(item.row)
+      ? [
+          {
+            label: "Show these rows",
+            link: foldLink(new State(), this.options.id, foldKey(item.parent)),
+          },
+        ]
+      : (this.options.actions?.(item.row) ?? []);
     const label = main
       ? element(
           "a",
@@ -173,7 +189,11 @@ class TableView {
           nameText(name),
         )
       : element("span", { className: "label", title: name }, nameText(name));
-    label.classList.toggle("match", matches(name, this.options.search ?? ""));
+    label.classList.toggle(
+      "match",
+      !isFold(item.row) && rowMatches(item.row, this.options.search ?? ""),
+    );
+    label.classList.toggle("fold", isFold(item.row));
     const line = element(
       "div",
       "line",
@@ -194,6 +214,7 @@ class TableView {
     );
     const main = element("tr", {}, ...cells);
     main.classList.toggle("current", row.text("name") === this.options.current);
+    main.classList.toggle("gains-by-rising", this.options.gainsByRising?.(row) ?? false);
     main.classList.toggle("noise", row.number("significant") === 0);
     const details = this.shown
       .filter(([column, index]) => column.hasOwnLine && row.cells[index])
@@ -216,11 +237,20 @@ class TableView {
     const more = element(
       "td",
       { colSpan: this.inline.length },
-      element("button", { onclick: showMore }, "Show more rows"),
+      element("button", { id: `more-${this.options.id}`, onclick: showMore }, "Show more rows"),
+      this.table.shape === "rows" &&
+        !this.options.search &&
+        element(
+          "span",
+          "hint",
+          ` ${this.habits.limit} of ${format(this.top.length, { unit: "count" })} are shown`,
+        ),
     );
     this.nearEnd?.disconnect();
     if (items.length > this.habits.limit) {
-      this.nearEnd = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && showMore());
+      this.nearEnd = new IntersectionObserver(
+        (seen) => seen.at(-1)?.isIntersecting && endsPage(more) && showMore(),
+      );
       this.nearEnd.observe(more);
     }
     redraw(
@@ -266,8 +296,8 @@ export function tableView(table: Table, options: TableOptions): Child {
   if (table.rows.length === 0) {
     return null;
   }
-  if (search && !table.rows.some((row) => matches(row.text("name"), search))) {
-    return empty(`No row has “${search}” in its name.`);
+  if (search && !table.rows.some((row) => !isFold(row) && rowMatches(row, search))) {
+    return empty(`“${search}” is not among ${options.among ?? "the rows of this table"}.`);
   }
   return element("div", "scroller", new TableView(table, options).root);
 }

@@ -4,8 +4,10 @@ import { appliesTo } from "../filters";
 import type { Scene } from "../scene";
 import type { Changes } from "../state";
 import type { Action } from "../ui/table";
+import { exactName, exactPool } from "./names";
 
 const OF_CODE = ["method", "line", "site", "own"];
+const OF_SCOPES = ["package", "binary", "class"];
 
 /** `levels` is as --by takes it; in a call tree its one level holds at every depth. */
 export function actionsFor(
@@ -36,15 +38,37 @@ export function actionsFor(
           focus: method,
         }),
         action("Flame graph", { view: "flame", focus: method }),
-        action("Set as root", { root: method, focus: null }),
+        action("Set as root", { root: exactName(scene.state, method), focus: null }),
       ];
     }
     const flag = dimension === "pool" ? "thread" : dimension;
     if (["thread", "request", "state", "tlab", "class"].includes(flag) && appliesTo(flag, metric)) {
+      const exact = dimension === "pool" ? exactPool : exactName;
+      const value = ["state", "tlab"].includes(flag) ? name : exact(scene.state, name);
       return [
-        action(`Show only this ${dimension}`, { [flag]: name }),
-        action("Flame graph", { [flag]: name, view: "flame" }),
+        action(`Show only this ${dimension}`, { [flag]: value }),
+        action("Flame graph", { [flag]: value, view: "flame" }),
       ];
+    }
+    if (OF_SCOPES.includes(dimension)) {
+      const methods = action("Show its methods", {
+        view: "hotspots",
+        by: `${dimension},method`,
+        search: name,
+      });
+      // Neither a name in brackets nor a pattern can stand for a jar or a package.
+      return name.startsWith("[") || scene.state.has("regex")
+        ? [methods]
+        : [
+            action("Show only what runs under it, by method", {
+              view: "hotspots",
+              by: null,
+              search: null,
+              own: name,
+            }),
+            action("Flame graph", { view: "flame", own: name }),
+            action("Hide", { hide: [...scene.state.all("hide"), name] }),
+          ];
     }
     return [];
   };

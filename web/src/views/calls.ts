@@ -1,19 +1,17 @@
 /** Hotspots and the call tree, each beside the method in focus. */
-import { callGraph } from "../charts/call_graph";
 import type { Answer } from "../data/answer";
 import type { Scene } from "../scene";
-import { navigate } from "../state";
-import { button, card, picker, toggle, toolbar } from "../ui/controls";
+import { card, picker, toggle, toolbar } from "../ui/controls";
 import { type Child, element } from "../ui/dom";
-import { caption, notes } from "../ui/result";
+import { openFolds } from "../ui/folds";
+import { caption } from "../ui/result";
 import { tableView } from "../ui/table";
 import { actionsFor } from "./actions";
-import { sourceCard } from "./source";
+import { methodPanel } from "./method";
 import { foldToggle, invertToggle, signatureToggle } from "./stack_toggles";
 import type { View } from "./view";
 
 const OPEN_TREE_LEVELS = 60;
-const OPEN_CALLER_LEVELS = 5;
 
 const GROUPINGS = new Map([
   ["method", "method"],
@@ -29,41 +27,8 @@ const GROUPINGS = new Map([
   ["tier", "tier (interpreted or compiled)"],
 ]);
 
-async function methodPanel(scene: Scene): Promise<Child> {
-  const { state } = scene;
-  const focus = state.get("focus");
-  if (!focus) {
-    return null;
-  }
-  const flags = { focus, fold: state.has("fold") };
-  const [callers, graph, source] = await Promise.all([
-    scene.ask("tree", { ...flags, inverted: true, by: "line", min: "0.5%" }),
-    scene.ask("graph", { ...flags, depth: "2", limit: "14", min: "1%" }),
-    scene.ask("source", { focus }),
-  ]);
-  const traces = tableView(callers.table("rows"), {
-    id: "callers",
-    openLevels: OPEN_CALLER_LEVELS,
-    actions: actionsFor(scene, state.get("by") || "method"),
-  });
-  const buttons = toolbar(
-    element("code", {}, focus),
-    button("Flame graph", "Callers above, callees below", () => navigate({ view: "flame" })),
-    button("Set as root", "Narrow every view to this method", () =>
-      navigate({ root: focus, focus: null }),
-    ),
-    button("Close", "", () => navigate({ focus: null })),
-  );
-  const drawing =
-    graph.table("nodes").rows.length > 0 &&
-    card(scene.isComparing ? "Call graph, after" : "Call graph", callGraph(graph, state));
-  return element(
-    "div",
-    { id: "method", className: "stack" },
-    card(null, buttons, element("h2", {}, "Back traces"), traces, notes(graph)),
-    sourceCard(source),
-    drawing,
-  );
+function among(scene: Scene): string {
+  return `the names in this selection's ${scene.metric} samples`;
 }
 
 function layout(
@@ -79,7 +44,7 @@ function layout(
   return [
     toolbar(...controls, key),
     caption(answer),
-    element("div", panel ? "columns" : "", rows && card(null, rows), panel),
+    element("div", panel && rows ? "beside" : "", rows && card(null, rows), panel),
   ];
 }
 
@@ -95,6 +60,7 @@ export const hotspots: View = {
     ]);
     const options = {
       id: "hotspots",
+      among: among(scene),
       search: state.get("search"),
       current: state.get("focus"),
       openLevels: 2,
@@ -121,13 +87,21 @@ export const tree: View = {
     const { state } = scene;
     const by = state.get("by") === "line" ? "line" : "method";
     const isInverted = state.has("inverted");
+    const [id, search] = [isInverted ? "bottom-up" : "tree", state.get("search")];
     const [answer, panel] = await Promise.all([
-      scene.ask("tree", { by, inverted: isInverted, fold: state.has("fold") }),
+      scene.ask("tree", {
+        by,
+        inverted: isInverted,
+        fold: state.has("fold"),
+        search,
+        open: openFolds(state, id),
+      }),
       methodPanel(scene),
     ]);
     const options = {
-      id: isInverted ? "bottom-up" : "tree",
-      search: state.get("search"),
+      id,
+      search,
+      among: among(scene),
       current: state.get("focus"),
       openLevels: isInverted ? 1 : OPEN_TREE_LEVELS,
       actions: actionsFor(scene, by),

@@ -1,11 +1,16 @@
 /** Turns the command that a finding suggests into the place on the page that shows the same. */
-import type { Changes } from "../state";
+import type { Row } from "../data/answer";
+import type { Changes, State } from "../state";
+import { exactName } from "./names";
 
 const VIEW_OF_COMMAND: Record<string, string> = {
   gc: "gc",
   threads: "threads",
   top: "hotspots",
   diff: "hotspots",
+  callers: "hotspots",
+  memory: "memory",
+  record: "memory",
 };
 
 function shellWords(command: string): string[] {
@@ -13,8 +18,39 @@ function shellWords(command: string): string[] {
   return words.map((word) => word.replace(/'([^']*)'|\\(.)/gs, "$1$2"));
 }
 
+/** The metric that a command takes where it names none. */
+function impliedMetric(words: string[]): string | null {
+  if (words.includes("--tlab")) {
+    return "alloc";
+  }
+  return words.includes("--state") || words.includes("--cause") ? "wall" : null;
+}
+
+/** The id of the part of the view that holds the evidence. */
+function placeOf(finding: Row, name: string, words: string[]): string | null {
+  if (words.includes("--growing")) {
+    return words.includes("native") ? "native-growth" : "growth";
+  }
+  if (finding.text("kind") === "long_safepoint") {
+    return "operations";
+  }
+  if (name === "gc") {
+    return words.includes("--explain") ? "explanation" : null;
+  }
+  return (
+    {
+      top: "hotspots",
+      diff: "hotspots",
+      callers: "method",
+      requests: "tail",
+      threads: "states-rows",
+    }[name] ?? null
+  );
+}
+
 /** `input` is the inputs as the command spells them. */
-export function evidenceFor(command: string, input: string): Changes {
+export function evidenceFor(finding: Row, input: string, state: State): Changes {
+  const command = finding.text("command");
   const [, name = "", ...rest] = shellWords(
     input ? command.replaceAll(` ${input}`, " INPUT") : command,
   );
@@ -23,16 +59,25 @@ export function evidenceFor(command: string, input: string): Changes {
     .map((word) => word.slice("INPUT@".length));
   const value = (flag: string) =>
     rest.includes(`--${flag}`) ? (rest[rest.indexOf(`--${flag}`) + 1] ?? null) : null;
-  const changes: Changes = {
+  const named = (key: string, flag: string) => {
+    const text = value(flag);
+    return text && { [key]: exactName(state, text) };
+  };
+  return {
     view: rest.includes("--growing") ? "memory" : (VIEW_OF_COMMAND[name] ?? "overview"),
-    window: windows.at(-1) ?? null,
+    ...(windows.length > 0 && { window: windows.at(-1) }),
     baseline: name === "diff" ? (windows[0] ?? null) : null,
-    metric: value("metric") ?? (value("tlab") && "alloc"),
+    metric: value("metric") ?? impliedMetric(rest),
     by: name === "diff" ? "own" : value("by"),
     pause: name === "gc" ? value("explain") : null,
-    ...(name === "requests" && { request: value("explain") }),
+    focus: name === "callers" ? (rest[0] ?? null) : null,
+    state: value("state"),
+    cause: value("cause"),
     tlab: value("tlab"),
-    focus: null,
+    ...named("thread", "thread"),
+    ...named("root", "root"),
+    ...(name === "requests" && named("request", "explain")),
+    search: null,
+    show: placeOf(finding, name, rest),
   };
-  return value("thread") ? { ...changes, thread: value("thread") } : changes;
 }

@@ -1,6 +1,6 @@
 import { barChart } from "../charts/bars";
 import { drawPlot, type Plot, plotOverlay } from "../charts/plot";
-import type { Answer } from "../data/answer";
+import type { Answer, Row } from "../data/answer";
 import { FILTERS } from "../filters";
 import type { Scene } from "../scene";
 import { navigate } from "../state";
@@ -17,6 +17,11 @@ import { actionsFor } from "./actions";
 import type { View } from "./view";
 
 const [HEAP_HEIGHT, PAUSES_HEIGHT] = [150, 110];
+
+/** More is better of throughput, of the time between pauses, and of the collector's speed. */
+function gainsByRising(figure: Row): boolean {
+  return /throughput|interval|per_paused_s/.test(figure.text("name"));
+}
 
 function sawtooth(
   pauses: Answer,
@@ -171,7 +176,12 @@ export const gc: View = {
     ]);
     const span = spanOf(windows.record("window"));
     const left = [
-      before && card(null, headline(report), tableView(report.table("rows"), { id: "gc-change" })),
+      before &&
+        card(
+          null,
+          headline(report),
+          tableView(report.table("rows"), { id: "gc-change", gainsByRising }),
+        ),
       span && sawtooth(pauses, span, explained.record("pause").number("start_ns"), lifetime),
       before && histogram("Pause lengths, before", before),
       histogram(before ? "Pause lengths, after" : "Pause lengths", pauses),

@@ -1,9 +1,10 @@
 import { barChart } from "../charts/bars";
 import { type Answer, measureOf, type Row } from "../data/answer";
 import type { Scene } from "../scene";
-import { card, empty } from "../ui/controls";
+import { navigate } from "../state";
+import { card, empty, picker, toolbar } from "../ui/controls";
 import { type Child, element } from "../ui/dom";
-import { format } from "../ui/format";
+import { format, polish } from "../ui/format";
 import { caption, notes } from "../ui/result";
 import { tableView } from "../ui/table";
 import { actionsFor } from "./actions";
@@ -11,6 +12,12 @@ import { processMemory } from "./process_memory";
 import type { View } from "./view";
 
 const ROWS = 8;
+const [GROWTH_ROWS, HOLDER_ROWS] = [20, 25];
+const GROWTH_GROUPINGS = new Map([
+  ["site", "site (nearest Java line)"],
+  ["own", "line of your own code"],
+  ["class", "class"],
+]);
 const SIZE_ORDER = ["under", "100 B", "1 kB", "10 kB", "100 kB", "1 MB", "10 MB", "["];
 
 /** Bars for one window, and the table of changes for two. */
@@ -100,16 +107,20 @@ async function growthCard(scene: Scene, metric: string, title: string): Promise<
   if (!scene.about.metrics.has(metric)) {
     return null;
   }
-  const answer = await scene.ask(scene.isComparing ? "top" : "growth", {
-    metric,
-    by: "own",
-    limit: String(ROWS),
-  });
+  // As `top --growing` groups, unless the user or a finding has chosen.
+  const chosen = scene.state.get("by");
+  const by = GROWTH_GROUPINGS.has(chosen) ? chosen : metric === "live" ? "site" : "own";
+  const answer = await scene.ask(scene.isComparing ? "top" : "growth", { metric, by, limit: "0" });
   const rows = tableView(answer.table("rows"), {
     id: metric === "live" ? "growth" : `${metric}-growth`,
-    actions: actionsFor(scene, "own", { metric }),
+    search: scene.state.get("search"),
+    firstRows: GROWTH_ROWS,
+    actions: actionsFor(scene, by, { metric }),
   });
-  return card(title, notes(answer), rows);
+  const grouping = picker(`${metric}-by`, "Group by", GROWTH_GROUPINGS, by, (value) =>
+    navigate({ by: value }),
+  );
+  return card(null, toolbar(element("h2", {}, title), grouping), notes(answer), rows);
 }
 
 export async function holdersCard(scene: Scene): Promise<Child> {
@@ -119,9 +130,17 @@ export async function holdersCard(scene: Scene): Promise<Child> {
   const answer = await scene.source.fixed("holders");
   const rows = tableView(answer.table("rows"), {
     id: "holders",
+    firstRows: HOLDER_ROWS,
+    among: `the ${answer.table("rows").rows.length} biggest holders. \`jvmprof heap --limit 0\` lists all`,
     search: scene.state.get("search"),
   });
-  return card(`Biggest holders in ${scene.about.dump}`, caption(answer), rows);
+  const rest = answer.tables.at(-1);
+  return card(
+    `Biggest holders in ${scene.about.dump}`,
+    caption(answer),
+    rows,
+    rest?.shape === "prose" && element("p", "hint", polish(rest.title ?? "")),
+  );
 }
 
 export const memory: View = {

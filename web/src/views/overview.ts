@@ -8,9 +8,12 @@ import { tableView } from "../ui/table";
 import { actionsFor } from "./actions";
 import { evidenceFor } from "./evidence";
 import { holdersCard } from "./memory";
+import { signposts } from "./signposts";
 import type { View } from "./view";
 
 const ROWS = "6";
+
+const COMPARED_METRICS = ["cpu", "alloc", "lock", "live"];
 
 const RANKINGS = [
   { key: "cpu_own_code", metric: "cpu", by: "own" },
@@ -21,7 +24,7 @@ const RANKINGS = [
 
 function evidenceLink(scene: Scene, row: Row, title: string, detail: string): HTMLElement {
   const command = row.text("command");
-  const href = scene.state.link(evidenceFor(command, scene.about.input));
+  const href = scene.state.link(evidenceFor(row, scene.about.input, scene.state));
   return element(
     "li",
     {},
@@ -73,7 +76,8 @@ function tailCard(scene: Scene, tail: Answer): HTMLElement {
 }
 
 async function single(scene: Scene): Promise<Child[]> {
-  const [summary, phases, tail] = await Promise.all([
+  const [signs, summary, phases, tail] = await Promise.all([
+    signposts(scene),
     scene.ask("summary", { limit: ROWS }),
     // Who has chosen a window has seen the phases on the timeline, and should not wait for them.
     !scene.state.has("window") && scene.ask("phases", { metric: null, limit: "8" }),
@@ -95,15 +99,16 @@ async function single(scene: Scene): Promise<Child[]> {
   );
   return [
     notes(summary, ...(tail ? [tail] : [])),
+    signs,
     requestsCard(scene, summary),
     element("div", "columns", left, element("div", "stack", ...rankings)),
   ];
 }
 
 async function compared(scene: Scene): Promise<Child[]> {
-  const metrics = ["cpu", "alloc", "lock", "live"].filter((metric) =>
-    scene.about.metrics.has(metric),
-  );
+  const recorded = [...scene.about.metrics.keys()];
+  const usual = COMPARED_METRICS.filter((metric) => recorded.includes(metric));
+  const metrics = usual.length > 0 ? usual : recorded;
   const answers = await Promise.all(
     metrics.map((metric) => scene.ask("top", { metric, by: "own", limit: ROWS })),
   );

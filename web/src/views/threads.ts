@@ -4,6 +4,7 @@ import type { Scene } from "../scene";
 import { card, empty, toggle, toolbar } from "../ui/controls";
 import { type Child, element } from "../ui/dom";
 import { spanText, spanOf } from "../timeline/span";
+import { openFolds } from "../ui/folds";
 import { caption, notes } from "../ui/result";
 import { tableView } from "../ui/table";
 import { actionsFor } from "./actions";
@@ -45,10 +46,12 @@ async function waitingCard(
   if (!scene.about.metrics.has(metric)) {
     return null;
   }
-  const answer = await scene.ask("top", { metric, by, limit: WAITING_ROWS });
+  const [id, search] = [`waiting-${metric}`, scene.state.get("search")];
+  const open = openFolds(scene.state, id);
+  const answer = await scene.ask("top", { metric, by, limit: WAITING_ROWS, search, open });
   const rows = tableView(answer.table("rows"), {
-    id: `waiting-${metric}`,
-    search: scene.state.get("search"),
+    id,
+    search,
     openLevels: metric === "lock" ? 2 : 0,
     actions: actionsFor(scene, by, { metric }),
   });
@@ -60,10 +63,12 @@ export const threads: View = {
   title: "Threads",
   async render(scene, lifetime) {
     const { state, isComparing } = scene;
+    const search = state.get("search");
+    const showsAll = search !== "" || openFolds(state, "states-rows").length > 0;
     const laneFlags = {
       baseline: null,
       causes: state.has("causes"),
-      search: state.get("search"),
+      search,
       limit: state.has("lanes") ? MOST_LANES : FEW_LANES,
     };
     // The lanes are built while the slower questions are answered.
@@ -78,17 +83,28 @@ export const threads: View = {
           .askBefore("lanes", laneFlags)
           .then((answer) => lanesCard(scene, "Before:", answer, lifetime)),
       isComparing
-        ? scene.ask("top", { by: "pool", limit: "20" })
-        : scene.ask("threads", { limit: "20" }),
-      scene.ask("top", { by: DRILL_DOWN, limit: "30" }),
+        ? scene.ask("top", { by: "pool", limit: "0" })
+        : scene.ask("threads", { limit: showsAll ? "0" : "20" }),
+      scene.ask("top", {
+        by: DRILL_DOWN,
+        limit: "30",
+        search,
+        open: openFolds(state, "drill-down"),
+      }),
       waitingCard(scene, "Why time passed: from cause to line", "wall", "cause,own"),
       waitingCard(scene, "From lock to waiting line to holder", "lock", "class,own,holder"),
     ]);
     const stateTable = (key: string) =>
-      tableView(states.table(key), { id: `states-${key}`, actions: actionsFor(scene, "thread") });
+      tableView(states.table(key), {
+        id: `states-${key}`,
+        search: key === "rows" ? search : "",
+        among: "the threads",
+        actions: actionsFor(scene, key === "rows" && !isComparing ? "thread" : "pool"),
+      });
     const rows = tableView(drillDown.table("rows"), {
       id: "drill-down",
-      search: state.get("search"),
+      search,
+      among: `the threads, jars and methods that have ${scene.metric} samples`,
       openLevels: 2,
       actions: actionsFor(scene, DRILL_DOWN),
     });

@@ -112,10 +112,11 @@ static void add_allocation(const struct view *filling, struct result *result)
 {
     if (filling->model->events[EVENT_ALLOC].length == 0) {
         result_note(result, "The input has no allocation samples to say what filled the heap.");
-        describe_input(filling, result);
+        describe_input_on(filling, TOPIC_GC | TOPIC_OF(EVENT_ALLOC), result);
         return;
     }
     describe_view(filling, result);
+    describe_warnings(filling->model, TOPIC_GC, result);
     struct row_options options = {{&BY_PLACEMENT, &BY_SITE}, 2,
                                   .limit = SHOWN_ROWS,       .min_percent = 1,
                                   .is_brief = true,          .key = "sites"};

@@ -36,5 +36,5 @@ void gc_list(const struct view *view, struct result *result)
     if (!gc_longest_pause(view)) {
         result_note(result, "The input has no GC pause in this time.");
     }
-    describe_input(view, result);
+    describe_input_on(view, TOPIC_GC, result);
 }

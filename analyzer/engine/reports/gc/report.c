@@ -121,7 +121,7 @@ static void add_notes(const struct view *view, const struct gc_figures *figures,
                     plural_s(figures->safepoints.unlisted_count),
                     quantity_format(figures->safepoints.unlisted_time, UNIT_NANOSECONDS).text);
     }
-    describe_input(view, result);
+    describe_input_on(view, TOPIC_GC, result);
 }
 
 static void add_unparsed_lines(const struct model *model, struct result *result)

@@ -235,5 +235,5 @@ void memory_report(const struct view *view, struct result *result)
     add_verdict(view, &levels, record, result);
     add_notes(view, &levels, result);
     add_tables(view, levels, result);
-    describe_input(view, result);
+    describe_input_on(view, TOPIC_GC | TOPIC_OF(EVENT_NATIVE), result);
 }

@@ -1,8 +1,10 @@
 #include "analyzer/engine/reports/questions/flame.h"
 
+#include "analyzer/engine/reports/questions/flame_tiers.h"
 #include "analyzer/engine/select/names.h"
 #include "analyzer/engine/select/sites.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *const OWNER_NAMES[] = {
@@ -14,7 +16,9 @@ struct flame {
     const struct view *views;
     size_t view_count;
     const struct comparison *comparison;
+    struct call_walk walk;
     struct tree tree;
+    const struct tier_sums *tiers; /* by node, or NULL */
 };
 
 static const char *kind_of(const struct function *function, enum ownership ownership)
@@ -25,26 +29,36 @@ static const char *kind_of(const struct function *function, enum ownership owner
     return function->kind == FUNCTION_MARKER ? "marker" : OWNER_NAMES[ownership];
 }
 
-struct box_colour {
+struct box_label {
+    const char *method;
     const char *kind;
     const char *package;
 };
 
-static void label_names(struct tree *tree, const struct view *view, struct box_colour *labels)
+static const char *frame_name(const struct flame *flame, const struct model *model, uint32_t frame,
+                              struct arena *arena)
 {
+    return flame->walk.dimension == &BY_LINE ? site_frame_name(model, frame, arena)
+                                             : model_method_name(model, frame);
+}
+
+static void label_names(struct flame *flame, const struct view *view, struct box_label *labels)
+{
+    struct tree *tree = &flame->tree;
     const struct model *model = view->model;
     const uint8_t *ownerships = site_ownerships(model, &tree->arena);
     struct interner packages = {0};
     struct namer namer;
     namer_start(&namer, view, &BY_PACKAGE, &packages, &tree->arena);
     for (uint32_t frame = 0; !tree->arena.failed && frame < model->frames.keys.count; frame++) {
-        const char *name = model_method_name(model, frame);
+        const char *name = frame_name(flame, model, frame, &tree->arena);
         uint32_t id = interner_find(&tree->names, name, strlen(name));
         if (id == NO_ID || labels[id].kind) {
             continue;
         }
         uint32_t package = namer_frame(&namer, frame);
         if (!tree->arena.failed) {
+            labels[id].method = model_method_name(model, frame);
             labels[id].kind = kind_of(model_function_of(model, frame), ownerships[frame]);
             labels[id].package =
                 arena_format(&tree->arena, "%s", (const char *)packages.keys.items[package].bytes);
@@ -56,18 +70,19 @@ static void label_names(struct tree *tree, const struct view *view, struct box_c
 static void add_names(struct flame *flame, struct result *result)
 {
     const struct column columns[] = {
-        {.key = "name"}, {.key = "brief"}, {.key = "kind"}, {.key = "package"}};
+        {.key = "name"}, {.key = "brief"}, {.key = "method"}, {.key = "kind"}, {.key = "package"}};
     struct table *table = result_table(result, TABLE_ROWS, "names", NULL);
     table_columns(table, columns, COUNT_OF(columns));
     struct tree *tree = &flame->tree;
-    struct box_colour *labels = ARENA_NEW(&tree->arena, struct box_colour, tree->names.keys.count);
+    struct box_label *labels = ARENA_NEW(&tree->arena, struct box_label, tree->names.keys.count);
     for (size_t side = 0; labels && side < flame->view_count; side++) {
-        label_names(tree, &flame->views[side], labels);
+        label_names(flame, &flame->views[side], labels);
     }
     for (size_t id = 0; labels && id < tree->names.keys.count; id++) {
         table_row(table, 0);
         table_text(table, tree->names.keys.items[id].bytes);
         table_text(table, name_without_package(tree->names.keys.items[id].bytes));
+        table_text(table, labels[id].method);
         table_text(table, labels[id].kind);
         table_text(table, labels[id].package);
     }
@@ -97,7 +112,7 @@ static void add_frame(struct flame *flame, const struct node *node, struct table
         table_number(table, change.difference);
         table_number(table, change.margin);
         struct code_history code = code_history_of(flame->comparison->builds, &flame->tree, node,
-                                                   &BY_METHOD, &flame->tree.arena);
+                                                   flame->walk.dimension, &flame->tree.arena);
         table_text(table, code.method == CODE_EDITED ? "edited" : NULL);
     } else {
         table_number(table, node->total->value);
@@ -105,9 +120,13 @@ static void add_frame(struct flame *flame, const struct node *node, struct table
         table_number(table, node->self->value);
         table_number(table, tally_samples(node->total));
     }
+    for (int tier = TIER_UNKNOWN + 1; flame->tiers && tier < TIER_COUNT; tier++) {
+        double amount = flame->tiers[node - flame->tree.nodes.items].amounts[tier];
+        table_number(table, amount > 0 ? percent_of(amount, node->total->value) : NAN);
+    }
 }
 
-static void add_frames(struct flame *flame, double min_share, struct result *result)
+static void add_frames(struct flame *flame, struct result *result)
 {
     enum unit unit = metric_unit(flame->views->model, flame->views->metric);
     bool is_rate = flame->comparison && flame->comparison->basis == BASIS_SECOND;
@@ -126,6 +145,9 @@ static void add_frames(struct flame *flame, double min_share, struct result *res
     table_columns(table, common, COUNT_OF(common));
     table_columns(table, flame->comparison ? compared : plain,
                   flame->comparison ? COUNT_OF(compared) : COUNT_OF(plain));
+    for (int tier = TIER_UNKNOWN + 1; flame->tiers && tier < TIER_COUNT; tier++) {
+        table_column(table, (struct column){tier_name(tier), tier_name(tier), UNIT_PERCENT, 0});
+    }
 
     struct tree *tree = &flame->tree;
     const struct node *root = &tree->nodes.items[ROOT_NODE];
@@ -135,7 +157,7 @@ static void add_frames(struct flame *flame, double min_share, struct result *res
     }
     size_t count;
     const struct tree_row *rows =
-        tree_rows(tree, (struct tree_cut){.min_weight = shown * min_share}, &count);
+        tree_rows(tree, (struct tree_cut){.min_weight = shown * flame->walk.min_share}, &count);
     add_frame(flame, root, table);
     for (size_t i = 0; i < count; i++) {
         if (!rows[i].folded_count) {
@@ -145,7 +167,8 @@ static void add_frames(struct flame *flame, double min_share, struct result *res
 }
 
 /* Measured on whole stacks, so that it counts frames that are too narrow to draw. */
-static void add_search(const struct view *view, const char *search, struct result *result)
+static void add_search(const struct flame *flame, const struct view *view, const char *search,
+                       struct result *result)
 {
     const struct model *model = view->model;
     const struct tally *tallies = tally_stacks(view, &result->arena);
@@ -154,7 +177,8 @@ static void add_search(const struct view *view, const char *search, struct resul
         return;
     }
     for (uint32_t frame = 0; frame < model->frames.keys.count; frame++) {
-        matches[frame] = strcasestr(model_method_name(model, frame), search) != NULL;
+        matches[frame] =
+            strcasestr(frame_name(flame, model, frame, &result->arena), search) != NULL;
     }
     double whole = 0;
     double matched = 0;
@@ -175,23 +199,25 @@ static void add_search(const struct view *view, const char *search, struct resul
 }
 
 void flame_tables(const struct view *view, const struct comparison *comparison,
-                  const struct call_walk *walk, const char *search, struct result *result)
+                  const struct call_walk *walk, bool shows_tiers, struct result *result)
 {
     struct flame flame = {comparison ? comparison->views : view, comparison ? SIDE_COUNT : 1,
-                          .comparison = comparison};
+                          .comparison = comparison, .walk = *walk};
+    flame.walk.unfolding = (struct unfolding){0}; /* what is too narrow stays out */
     struct tree *tree = &flame.tree;
-    if (tree_start(tree) && tree_add_calls(tree, flame.views, flame.view_count, walk)) {
+    if (tree_start(tree) && tree_add_calls(tree, flame.views, flame.view_count, &flame.walk)) {
         for (size_t id = 0; id < tree->nodes.count; id++) {
             tree->nodes.items[id].weight = width_of(&flame, &tree->nodes.items[id]);
         }
+        flame.tiers = shows_tiers && !comparison ? flame_tiers(tree, view, walk, result) : NULL;
         if (tree_sort(tree, 0)) {
-            add_frames(&flame, walk->min_share, result);
+            add_frames(&flame, result);
             add_names(&flame, result);
         }
     }
     result->arena.failed |= tree->arena.failed;
     tree_release(tree);
-    if (search) {
-        add_search(view, search, result);
+    if (walk->unfolding.search) {
+        add_search(&flame, view, walk->unfolding.search, result);
     }
 }

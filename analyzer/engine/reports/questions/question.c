@@ -33,7 +33,9 @@ static const struct flag FLAGS[] = {
     {"focus", "METHOD", "the method whose callers or callees are wanted", 0},
     {"inverted", NULL, "go from callees to callers", 0},
     {"fold", NULL, "keep one frame of each run of frames that are not the user's", 0},
-    {"search", "TEXT", "measure the stacks with this in a name", 0},
+    {"search", "TEXT", "find the rows or stacks with this in a name", 0},
+    {"open", "KEY", "show the rows of this fold; see stats/unfolding.h", 0},
+    {"tiers", NULL, "split each frame by the tiers of its samples", 0},
     {"pause", "TIME", "'longest', or a time near the pause", 0},
     {"one", "REQUEST", "a single request, as one_request.h names it", 0},
     {"causes", NULL, "split the threads' lanes by cause, and not by state", 0},
@@ -122,7 +124,7 @@ static void answer_flame(struct question *question)
 {
     describe(question);
     flame_tables(&question->view, question->comparison, &question->calls.walk,
-                 flag(question, "search"), question->result);
+                 arguments_has(question->query.arguments, "tiers"), question->result);
 }
 
 static void answer_graph(struct question *question)
@@ -263,6 +265,8 @@ static bool read_options(struct question *question, const struct kind *kind, str
         return false;
     }
     query->selection.subject = flag(question, "focus");
+    question->rows.unfolding = question->calls.walk.unfolding =
+        (struct unfolding){flag(question, "search"), query_list(query, "open")};
     return kind->walks_calls ? query_read_calls(query, &question->calls, error)
                              : query_read_rows(query, &question->rows, error);
 }
