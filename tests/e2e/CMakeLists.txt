@@ -7,12 +7,16 @@ set(mostly_waiting durability faults lock_names push record record_containers ro
 # These hold two clocks together to a fraction of a millisecond, so nothing runs beside them.
 set(alone gc_pauses)
 
+# Linux shares the processors evenly among sessions, so in a session of its own a test cannot be
+# starved by another's many threads. There it gets no Ctrl-C, so it is told when CTest ends.
+set(own_session setpriv --pdeathsig INT setsid --wait)
+
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file IN LISTS files)
   get_filename_component(name ${file} NAME_WE)
   string(REGEX REPLACE "^test_" "" name ${name})
   add_test(NAME e2e.${name}
-           COMMAND ${SYSTEM_PYTHON} -m pytest -q -p no:cacheprovider
+           COMMAND ${own_session} ${SYSTEM_PYTHON} -m pytest -q -p no:cacheprovider
                    --basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name} ${file})
   set(slots 3)
   if(name IN_LIST mostly_waiting)

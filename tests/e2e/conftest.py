@@ -1,6 +1,7 @@
 """Fixtures that every end-to-end test can ask for."""
 
 import os
+import signal
 
 import pytest
 
@@ -25,6 +26,13 @@ def newest_jdk():
 def figure(jdk, record_property):
     """Notes a measured error, in percent, for the table of --figures."""
     return lambda name, percent: record_property(name, (jdk.version, abs(percent)))
+
+
+def pytest_configure():
+    """Under nohup or in a background job they are ignored, which a JVM inherits."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in signal.SIGHUP, signal.SIGQUIT:
+        signal.signal(number, signal.SIG_DFL)
 
 
 def pytest_addoption(parser):

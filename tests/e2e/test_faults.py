@@ -70,7 +70,8 @@ def test_a_removed_folder(option, tmp_path):
         waiting.until_grown(files(folder)[0])
         shutil.rmtree(folder)
         waiting.until(lambda: files(folder))
-        waiting.until_grown(files(folder)[0])
+        for _ in range(2):  # the first batch may have only the totals of what was lost
+            waiting.until_grown(files(folder)[0])
         assert "was removed" in running.finish().stderr
     (path,) = files(folder)
     assert pprof.read(path).total("cpu", "testapps.Steady.compute") > 0

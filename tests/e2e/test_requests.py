@@ -210,7 +210,7 @@ def test_servers_on_virtual_threads(on_jdk, site, tmp_path):
     assert requests.counts == {ORDER: (ORDERS, 0)}
     assert_samples_know(requests, ORDER)
     allocated = sorted(each.alloc_bytes for each in requests.kept.values())
-    assert allocated[len(allocated) // 2] == pytest.approx(1000 * 2016, rel=0.01)
+    assert allocated[len(allocated) // 2] == pytest.approx(1000 * 4016, rel=0.01)
 
 
 @pytest.mark.parametrize("on_jdk, site", [near(8, "JettySite"), near(21, "JdkSite")])

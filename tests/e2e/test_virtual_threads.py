@@ -57,8 +57,10 @@ def test_resuming_has_a_whole_stack(jdk, tmp_path):
 def test_classes_that_are_loaded_while_parking_get_their_names(tmp_path):
     """JDK 21 loads its timer's classes then, and tells no agent."""
     jdk = jdks.exactly(21)
-    path, _ = jvm.record(jdk, "Hostile 2 virtual", tmp_path, "cpu=250us", ["-Xmx128m"])
-    late = analyzer.query("top", f"{path}@1.5s..", "--total", "--limit=0")["rows"]
+    path, _ = jvm.record(
+        jdk, "Hostile 3.5 virtual", tmp_path, "cpu=250us", ["-Xmx128m"]
+    )
+    late = analyzer.query("top", f"{path}@-1.5s..", "--total", "--limit=0")["rows"]
     shares = {row["name"]: row["total_percent"] for row in late}
     assert any(name.startswith("testapps.") for name in shares)
     assert shares.get("[method without id]", 0) < 0.1

@@ -27,7 +27,7 @@ public final class ApiCalls {
   private static final int ARRAY_HEADER_BYTES = 16;
   private static final int ROUNDS = 100_000;
   private static final int TIMED_REQUESTS = 200;
-  private static final int TIMED_PIECES = 4;
+  private static final int TIMED_PIECES = 10;
   private static final int SLOW_EVERY = 20;
   private static final Object LOCK = new Object();
 

@@ -21,6 +21,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * </ul>
  */
 public final class NativeBlocks {
+  private static final int BLOCKS_PER_CHURN = 2000;
   private static final int LARGE_BYTES = 1 << 20;
   private static final int MANY_BYTES = 2048;
   private static final int MANY_PER_MILLI = 100;
@@ -126,7 +127,9 @@ public final class NativeBlocks {
 
   /** A step of Hostile. */
   static void churn() {
-    passOn(ThreadLocalRandom.current().nextInt(1, 20_000));
+    for (int i = 0; i < BLOCKS_PER_CHURN; i++) {
+      passOn(ThreadLocalRandom.current().nextInt(1, 20_000));
+    }
   }
 
   /** A step of Hostile. */

@@ -20,9 +20,9 @@ final class Endpoints {
   static final int UNAVAILABLE = 503;
 
   private static final int ARRAYS = 1000;
-  private static final int ARRAY_BYTES = 2000;
+  private static final int ARRAY_BYTES = 4000;
   private static final long BUSY_NS = 2_000_000;
-  private static final long ORDER_MILLIS = 200;
+  private static final long ORDER_MILLIS = 300;
   private static final long PAUSE_MILLIS = 20;
   private static final ScheduledExecutorService TIMER = Executors.newScheduledThreadPool(1);
   private static final List<long[]> COSTS = new ArrayList<>();
