@@ -25,8 +25,9 @@ const struct flag FLEET_FLAGS[] = {
     {0},
 };
 
-const struct flag EARLIER_FLAGS[] = {
-    {"earlier", "LENGTH", "move --since and --until back by this much", 0},
+const struct flag RELATIVE_TIME_FLAGS[] = {
+    {"latest", NULL, "if the time has no end, end with the last selected recording", 0},
+    {"earlier", "LENGTH", "move the time back by this much, and take any version", 0},
     {0},
 };
 
@@ -151,17 +152,30 @@ static void move_back(int64_t *time_ns, int64_t length_ns)
     }
 }
 
-static bool read_earlier(struct fleet_filter *filter, const struct arguments *arguments,
-                         struct error *error)
+static bool read_relative_time(struct fleet_filter *filter, const struct arguments *arguments,
+                               struct error *error)
 {
     const char *text = arguments_value(arguments, "earlier");
-    int64_t length_ns = 0;
-    if (text && !parse_length(text, &length_ns)) {
-        return error_usage(error, "cannot go back by '%s'; write 90m or 7d", text);
+    filter->ends_at_latest = arguments_has(arguments, "latest");
+    return !text || parse_length(text, &filter->earlier_ns) ||
+           error_usage(error, "cannot go back by '%s'; write 90m or 7d", text);
+}
+
+void fleet_filter_move_back(struct fleet_filter *filter)
+{
+    if (filter->earlier_ns == 0) {
+        return;
     }
-    move_back(&filter->since_ns, length_ns);
-    move_back(&filter->until_ns, length_ns);
-    return true;
+    move_back(&filter->since_ns, filter->earlier_ns);
+    move_back(&filter->until_ns, filter->earlier_ns);
+    filter->earlier_ns = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < filter->condition_count; i++) {
+        if (strcmp(filter->conditions[i].key, FACT_VERSION) != 0) {
+            filter->conditions[kept++] = filter->conditions[i];
+        }
+    }
+    filter->condition_count = kept;
 }
 
 /* Drops those of the first `count` conditions whose key occurs among the rest. */
@@ -183,7 +197,8 @@ static void drop_replaced(struct fleet_filter *filter, size_t count)
 bool fleet_filter_read(struct fleet_filter *filter, const struct arguments *arguments,
                        const char *selector, struct arena *arena, struct error *error)
 {
-    if (!read_flags(filter, arguments, arena, error) || !read_earlier(filter, arguments, error)) {
+    if (!read_flags(filter, arguments, arena, error) ||
+        !read_relative_time(filter, arguments, error)) {
         return false;
     }
     size_t from_flags = filter->condition_count;
@@ -238,6 +253,16 @@ struct span fleet_filter_window(const struct fleet_filter *filter)
     return (struct span){model_clamp(end_ns - filter->span_ns), end_ns};
 }
 
+/* With its fraction of a second, so that it selects the same again. */
+static const char *exact_time(int64_t time_ns, struct arena *arena)
+{
+    struct quantity_text whole = timestamp_format(time_ns);
+    long fraction = (long)(time_ns % NS_PER_SECOND);
+    return fraction ? arena_format(arena, "%.*s.%09ldZ", (int)strcspn(whole.text, "Z"), whole.text,
+                                   fraction)
+                    : arena_format(arena, "%s", whole.text);
+}
+
 const char *fleet_filter_words(const struct fleet_filter *filter, struct arena *arena)
 {
     const char *words = "";
@@ -250,10 +275,10 @@ const char *fleet_filter_words(const struct fleet_filter *filter, struct arena *
     }
     struct span window = fleet_filter_window(filter);
     if (window.start_ns > 0) {
-        words = arena_format(arena, "%s--since %s ", words, timestamp_format(window.start_ns).text);
+        words = arena_format(arena, "%s--since %s ", words, exact_time(window.start_ns, arena));
     }
     if (window.end_ns < MODEL_TIME_LIMIT) {
-        words = arena_format(arena, "%s--until %s ", words, timestamp_format(window.end_ns).text);
+        words = arena_format(arena, "%s--until %s ", words, exact_time(window.end_ns, arena));
     }
     return words;
 }

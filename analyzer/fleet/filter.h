@@ -16,6 +16,8 @@ struct fleet_filter {
     int64_t since_ns;
     int64_t until_ns;
     int64_t span_ns;
+    int64_t earlier_ns; /* this and the next wait for fleet_resolve_time */
+    bool ends_at_latest;
     bool has_service_as_label; /* --label named service or version, which samples may have too */
 };
 
@@ -25,13 +27,16 @@ extern const struct flag FLEET_FLAGS[];
 /* --service, --version, --label, --since, --until and --span. */
 #define FILTER_FLAGS (FLEET_FLAGS + 1)
 
-/* --earlier, which only the page gives, to compare a selection with the same one in the past. */
-extern const struct flag EARLIER_FLAGS[];
+/* --latest and --earlier. Only the page gives them, so that it need not work out any time. */
+extern const struct flag RELATIVE_TIME_FLAGS[];
 
-/* Adds FILTER_FLAGS and EARLIER_FLAGS, and then the `selector`, which is KEY=VALUE[,KEY=VALUE...]
- * or NULL. Its keys replace those of the flags. */
+/* Adds FILTER_FLAGS and RELATIVE_TIME_FLAGS, and then the `selector`, which is
+ * KEY=VALUE[,KEY=VALUE...] or NULL. Its keys replace those of the flags. */
 bool fleet_filter_read(struct fleet_filter *filter, const struct arguments *arguments,
                        const char *selector, struct arena *arena, struct error *error);
+
+/* Applies --earlier. */
+void fleet_filter_move_back(struct fleet_filter *filter);
 
 bool fleet_filter_has_time(const struct fleet_filter *filter);
 

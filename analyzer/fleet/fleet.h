@@ -38,6 +38,9 @@ bool fleet_history(const struct fleet_query *query, const struct history_options
  * can only be meant for its samples. */
 void fleet_split_conditions(struct fleet_query *query, struct fleet_filter *of_samples);
 
+/* Turns what RELATIVE_TIME_FLAGS say into times of the filter. */
+bool fleet_resolve_time(struct fleet_query *query, struct error *error);
+
 /* Replaces the query's paths by those of the selected files, which live in the arena. Of files that
  * add up to more than `max_bytes` it keeps an even spread, and notes that; 0 keeps all. Fails if
  * none is selected, and says which condition left none. */

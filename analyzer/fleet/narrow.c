@@ -1,6 +1,8 @@
 /* From a query to the files that a command loads. */
 #include "analyzer/fleet/catalog.h"
 
+#include "analyzer/engine/model/builder.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -105,4 +107,29 @@ void fleet_split_conditions(struct fleet_query *query, struct fleet_filter *of_s
         }
     }
     filter->condition_count = kept;
+}
+
+static bool find_end(struct catalog *catalog, void *context, struct result *result,
+                     struct error *error)
+{
+    (void)result;
+    bool has_files = catalog_keep_window(catalog, (struct span){0, MODEL_TIME_LIMIT}, error);
+    *(int64_t *)context = has_files ? catalog_extent(catalog).end_ns : 0;
+    return has_files;
+}
+
+bool fleet_resolve_time(struct fleet_query *query, struct error *error)
+{
+    struct fleet_filter *filter = &query->filter;
+    bool has_end = filter->until_ns || (filter->since_ns && filter->span_ns);
+    bool is_resolved = true;
+    if (filter->ends_at_latest && !has_end) {
+        struct fleet_query files = *query;
+        struct result notes = {0}; /* choosing the files makes them again */
+        fleet_split_conditions(&files, &(struct fleet_filter){0});
+        is_resolved = catalog_run(&files, find_end, &filter->until_ns, &notes, error);
+        result_release(&notes);
+    }
+    fleet_filter_move_back(filter);
+    return is_resolved;
 }

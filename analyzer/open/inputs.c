@@ -209,8 +209,12 @@ static bool open_view(struct query *query, const char *const *operands, size_t c
         !fleet_filter_read(&filter, query->arguments, split.selector, arena, error)) {
         return false;
     }
-    const char *input = arena_format(arena, "%s%s", fleet_filter_words(&filter, arena), split.name);
     struct fleet_query files = {split.paths, split.count, .filter = filter};
+    if (!fleet_resolve_time(&files, error)) {
+        return false;
+    }
+    const char *input =
+        arena_format(arena, "%s%s", fleet_filter_words(&files.filter, arena), split.name);
     struct fleet_filter labels = {0};
     fleet_split_conditions(&files, &labels);
     filter = files.filter;

@@ -143,11 +143,14 @@ void dataset_describe(const struct query *query, const struct view *view, const 
 static bool find_holders(const char *dump, const struct view *view, struct result *result,
                          struct error *error)
 {
+    /* The dump is of one moment, whatever the page selects. */
+    struct view whole = view_unfiltered(view, &result->arena);
+    whole.window = view->model->extent;
     struct heap heap = {0};
     struct heap_options options = {.limit = SHOWN_HOLDERS, .source = source_open(dump, error)};
     bool is_found =
         options.source &&
-        (heap_live_sites(view, &options, &result->arena) || error_out_of_memory(error)) &&
+        (heap_live_sites(&whole, &options, &result->arena) || error_out_of_memory(error)) &&
         heap_load(&heap, options.source, error) && heap_holders(&heap, &options, result, error);
     heap_release(&heap);
     source_close(options.source);

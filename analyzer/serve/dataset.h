@@ -31,8 +31,8 @@ void dataset_add_flags(struct table *opening, const struct arguments *arguments,
 void dataset_describe(const struct query *query, const struct view *view, const char *dump,
                       struct buffer *out);
 
-/* Appends the answer "holders": a dump's biggest holders, with the view's allocation sites. Without
- * a dump it is empty. */
+/* Appends the answer "holders": a dump's biggest holders, with the allocation sites of the view's
+ * whole model. Without a dump it is empty. */
 bool dataset_holders(const char *dump, const struct view *view, struct buffer *out,
                      struct error *error);
 

@@ -37,7 +37,7 @@ static void release(struct reading *reading)
 
 static bool apply_filter(struct reading *reading, const struct buffer *filter, struct error *error)
 {
-    const struct flag *const lists[] = {FLEET_FLAGS, EARLIER_FLAGS};
+    const struct flag *const lists[] = {FLEET_FLAGS, RELATIVE_TIME_FLAGS};
     struct buffer *words = &reading->filter;
     buffer_add(words, filter->bytes.items, filter->bytes.count);
     reading->query.arguments = &reading->filter_arguments;

@@ -65,7 +65,7 @@ static struct question_input input_of(const struct served_page *page, const stru
                                       struct source_finder *sources)
 {
     return (struct question_input){view->model, page->folder ? view->window : view->model->extent,
-                                   sources};
+                                   sources, view->input};
 }
 
 static void reply_question(void *context, const struct call *call, struct reply *reply)

@@ -3,6 +3,7 @@
 #include "analyzer/engine/reports/questions/question.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 /* Returns whether the snapshot could be read. Both of these free their argument. */
 bool engine_load(uint8_t *snapshot, size_t size);
@@ -10,6 +11,16 @@ bool engine_load(uint8_t *snapshot, size_t size);
 /* Returns the answer's bytes, which last until the next question; NULL if memory ran out. */
 const uint8_t *engine_ask(char *words, size_t size);
 size_t engine_answer_size(void);
+
+/* From a local time, counted as if it were UTC, to seconds since the epoch. */
+__attribute__((import_module("page"), import_name("from_local_time"))) double
+page_from_local_time(double seconds);
+
+/* The C library here knows no time zone but UTC, while the browser knows the user's. */
+time_t mktime(struct tm *parts)
+{
+    return (time_t)page_from_local_time((double)timegm(parts));
+}
 
 static struct model *model;
 static struct buffer answer;
@@ -24,7 +35,7 @@ bool engine_load(uint8_t *snapshot, size_t size)
 const uint8_t *engine_ask(char *words, size_t size)
 {
     buffer_release(&answer);
-    struct question_input input = {model, model->extent, NULL};
+    struct question_input input = {.model = model, .bounds = model->extent};
     question_answer(input, input, words, size, &answer);
     free(words);
     return answer.failed ? NULL : answer.bytes.items;

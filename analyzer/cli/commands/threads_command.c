@@ -29,9 +29,9 @@ const struct command threads_command = {
     .name = "threads",
     .summary = "Show each thread's and pool's load over time, and its states",
     .usage = "INPUT... [FLAGS]",
-    .description =
-        "The states are shares of the window, and with ABSENT, when the thread was not\n"
-        "alive or not seen, they add up to 100%. The JVM's own threads have no states.\n",
+    .description = "The states are shares of the window, and with ABSENT, when the thread was not\n"
+                   "alive or not seen, they add up to 100%. What a selection flag leaves out is\n"
+                   "FILTERED. The JVM's own threads have no states.\n",
     .examples = "  jvmprof threads run.pb.gz\n"
                 "  jvmprof threads run.pb.gz@20s..30s --metric alloc\n",
     .flags = {FLAGS, SELECTION_FLAGS, FLEET_FLAGS, OUTPUT_FLAGS},

@@ -30,6 +30,7 @@ struct worker {
     double load;
     double load_by_step[MAX_STEPS];
     double state_ns[STATE_COUNT];
+    double observed_ns; /* in any state, whether it is selected or not */
 };
 
 struct workers {
@@ -50,6 +51,7 @@ static void add_worker(struct worker *sum, const struct worker *part)
 {
     sum->thread_count += part->thread_count;
     sum->load += part->load;
+    sum->observed_ns += part->observed_ns;
     for (size_t i = 0; i < MAX_STEPS; i++) {
         sum->load_by_step[i] += part->load_by_step[i];
     }
@@ -65,6 +67,10 @@ static void measure(const struct report *report, struct worker *by_thread)
     for (struct cursor cursor = view_cursor(&wall); cursor_next(&cursor, &sample);) {
         by_thread[sample.context->thread].state_ns[context_state(sample.context)] += sample.value;
         by_thread[sample.context->thread].thread_count = 1;
+    }
+    struct view all = view_unfiltered(&wall, &report->result->arena);
+    for (struct cursor cursor = view_cursor(&all); cursor_next(&cursor, &sample);) {
+        by_thread[sample.context->thread].observed_ns += sample.value;
     }
     for (struct cursor cursor = view_cursor(report->view); cursor_next(&cursor, &sample);) {
         by_thread[sample.context->thread].load += sample.value;
@@ -155,12 +161,9 @@ static void add_row(const struct report *report, struct table *table, const stru
 {
     double window_ns =
         (double)model_covered_ns(report->view->model, report->view->window) * worker->thread_count;
-    double observed_ns = 0;
-    for (size_t state = 0; state < STATE_COUNT; state++) {
-        observed_ns += worker->state_ns[state];
-    }
-    window_ns = fmax(window_ns, observed_ns); /* the row of virtual threads stands for many */
-    double unobserved_ns = window_ns;
+    window_ns =
+        fmax(window_ns, worker->observed_ns); /* the row of virtual threads stands for many */
+    double unselected_ns = worker->observed_ns;
     table_row(table, 0);
     table_text(table, worker->name);
     table_number(table, worker->thread_count);
@@ -170,12 +173,16 @@ static void add_row(const struct report *report, struct table *table, const stru
         double time_ns = worker->state_ns[state];
         table_number(table, time_ns);
         table_number(table, time_ns > 0 ? percent_of(time_ns, window_ns) : NAN);
-        unobserved_ns -= time_ns;
+        unselected_ns -= time_ns;
     }
-    unobserved_ns = round(fmax(0, unobserved_ns));
+    double unobserved_ns = round(window_ns - worker->observed_ns);
     bool has_states = unobserved_ns < round(window_ns);
     table_number(table, unobserved_ns);
     table_number(table, has_states ? percent_of(unobserved_ns, window_ns) : NAN);
+    /* Sums of parts of samples are not exact. */
+    unselected_ns = unselected_ns < NS_PER_MICROSECOND ? 0 : round(unselected_ns);
+    table_number(table, unselected_ns);
+    table_number(table, unselected_ns > 0 ? percent_of(unselected_ns, window_ns) : NAN);
     for (size_t step = 0; step < report->steps.count; step++) {
         table_row(report->load_table, 0);
         table_text(report->load_table, table ? table->key : NULL);
@@ -184,6 +191,14 @@ static void add_row(const struct report *report, struct table *table, const stru
                      view_offset(report->view, steps_span(&report->steps, step).start_ns));
         table_number(report->load_table, worker->load_by_step[step]);
     }
+}
+
+/* A time for JSON, and its share for people. */
+static void add_time_columns(struct table *table, struct column shown)
+{
+    table_column(table, (struct column){shown.key, NULL, UNIT_NANOSECONDS, 0});
+    shown.key = NULL;
+    table_column(table, shown);
 }
 
 static struct table *start_table(const struct report *report, bool is_of_pools)
@@ -202,14 +217,13 @@ static struct table *start_table(const struct report *report, bool is_of_pools)
     };
     struct table *table = result_table(result, TABLE_ROWS, is_of_pools ? "pools" : "rows", NULL);
     table_columns(table, columns, COUNT_OF(columns));
-    for (size_t state = 0; state <= STATE_COUNT; state++) {
-        struct column shown = state < STATE_COUNT ? STATE_COLUMNS[state]
-                                                  : (struct column){"unobserved_ns", "ABSENT",
-                                                                    UNIT_PERCENT, COLUMN_OPTIONAL};
-        table_column(table, (struct column){shown.key, NULL, UNIT_NANOSECONDS, 0});
-        shown.key = NULL;
-        table_column(table, shown);
+    for (size_t state = 0; state < STATE_COUNT; state++) {
+        add_time_columns(table, STATE_COLUMNS[state]);
     }
+    add_time_columns(table,
+                     (struct column){"unobserved_ns", "ABSENT", UNIT_PERCENT, COLUMN_OPTIONAL});
+    add_time_columns(table,
+                     (struct column){"unselected_ns", "FILTERED", UNIT_PERCENT, COLUMN_OPTIONAL});
     return table;
 }
 

@@ -29,6 +29,22 @@ struct view view_with_contexts(const struct view *view,
     return changed;
 }
 
+struct view view_unfiltered(const struct view *view, struct arena *arena)
+{
+    static const struct selection EVERYTHING = {0};
+    size_t count = view->model->contexts.keys.count;
+    bool *is_kept = ARENA_NEW(arena, bool, count);
+    for (size_t id = 0; is_kept && id < count; id++) {
+        is_kept[id] = true;
+    }
+    return (struct view){.model = view->model,
+                         .selection = &EVERYTHING,
+                         .metric = view->metric,
+                         .window = view->window,
+                         .input = view->input,
+                         .keeps_context = is_kept ? is_kept : view->keeps_context};
+}
+
 static int64_t clamp_to(struct span span, int64_t time_ns)
 {
     if (time_ns < span.start_ns) {

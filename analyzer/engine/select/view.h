@@ -99,6 +99,9 @@ void selection_add_label(struct selection *selection, const char *key, const cha
 struct view view_with_contexts(const struct view *view,
                                bool (*keeps)(const struct context *context), struct arena *arena);
 
+/* The view's window and metric, with no filter. If memory runs out, the arena fails. */
+struct view view_unfiltered(const struct view *view, struct arena *arena);
+
 /* The view of wall time, whose samples each have one cause. If memory runs out, the arena fails. */
 struct view view_with_causes(const struct view *view, struct arena *arena);
 

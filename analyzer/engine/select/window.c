@@ -10,6 +10,7 @@
 
 enum {
     MAX_WINDOW = 128,
+    EPOCH_YEAR = 70, /* as struct tm counts */
     FIRST_DECIMAL_NS = 100000000
 };
 
@@ -22,6 +23,27 @@ static const char *parse_fraction(const char *text, int64_t *nanoseconds)
         }
     }
     return text;
+}
+
+/* Reads Z, +HH, +HHMM or +HH:MM, as WebAssembly's strptime has no %z. NULL if it is none. */
+static const char *parse_zone(const char *text, int64_t *offset_seconds)
+{
+    static const char *const FORMATS[] = {"%H:%M", "%H%M", "%H"};
+    text += strspn(text, " ");
+    if (*text == 'Z') {
+        return text + 1;
+    }
+    bool has_hours = (*text == '+' || *text == '-') && isdigit((unsigned char)text[1]) &&
+                     isdigit((unsigned char)text[2]);
+    for (size_t i = 0; has_hours && i < COUNT_OF(FORMATS); i++) {
+        struct tm zone = {.tm_year = EPOCH_YEAR, .tm_mday = 1};
+        const char *rest = strptime(text + 1, FORMATS[i], &zone);
+        if (rest) {
+            *offset_seconds = (*text == '-' ? -1 : 1) * timegm(&zone);
+            return rest;
+        }
+    }
+    return NULL;
 }
 
 /* strptime takes the 31st of any month. */
@@ -49,9 +71,9 @@ bool window_parse_date(const char *text, int64_t *time_ns)
     rest = parse_fraction(rest, &nanoseconds);
     int64_t seconds;
     if (*rest) {
-        struct tm zone = {0};
-        rest = strptime(rest, "%z", &zone);
-        seconds = timegm(&parts) - zone.tm_gmtoff;
+        int64_t offset = 0;
+        rest = parse_zone(rest, &offset);
+        seconds = timegm(&parts) - offset;
     } else {
         seconds = mktime(&parts);
     }

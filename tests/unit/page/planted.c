@@ -78,7 +78,7 @@ struct buffer planted_ask(const struct model *model, const char *question, size_
         buffer_add(&words, question[i] == ' ' ? "" : &question[i], 1);
     }
     buffer_add(&words, "", 1);
-    struct question_input input = {model, model->extent, NULL};
+    struct question_input input = {.model = model, .bounds = model->extent};
     struct buffer answer = {0};
     question_answer(input, input, (char *)words.bytes.items, words.bytes.count, &answer);
     buffer_release(&words);

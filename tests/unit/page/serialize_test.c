@@ -110,7 +110,7 @@ static void a_bad_question_is_refused(void **state)
 static bool is_refused_in_first_second(char *words, size_t size)
 {
     struct model *model = planted_model();
-    struct question_input input = {model, {0, NS_PER_SECOND}, NULL};
+    struct question_input input = {.model = model, .bounds = {0, NS_PER_SECOND}};
     struct buffer answer = {0};
     question_answer(input, input, words, size, &answer);
     bool is_refused = is_refusal(&answer);

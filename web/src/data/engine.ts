@@ -37,11 +37,16 @@ function copyIn(engine: Engine, bytes: Uint8Array): [number, number] {
   return [address, bytes.length];
 }
 
+/** An ISO time without a zone is local in JavaScript too. */
+function fromLocalTime(seconds: number): number {
+  return Date.parse(new Date(seconds * 1000).toISOString().replace("Z", "")) / 1000;
+}
+
 async function startEngine(): Promise<Engine> {
   // libc links a few system calls. No query needs one, and an empty environment is a success.
   const system = new Proxy({}, { get: () => () => 0 });
   const [code, model] = await Promise.all([readPart("engine"), readPart("model")]);
-  const { instance } = await WebAssembly.instantiate(code, { wasi_snapshot_preview1: system });
+  const { instance } = await WebAssembly.instantiate(code, { wasi_snapshot_preview1: system, page: { from_local_time: fromLocalTime } });
   const engine = instance.exports as unknown as Engine;
   engine._initialize();
   if (!engine.engine_load(...copyIn(engine, new Uint8Array(model)))) {

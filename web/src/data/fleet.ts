@@ -1,5 +1,5 @@
 /** A served folder of recordings from named services, and the part of it that the state selects. */
-import type { Changes, State } from "../state";
+import { type Changes, type State, valuesOf } from "../state";
 import type { Answer, Row } from "./answer";
 
 /** Of a service with more than this, the page opens on the last hour. */
@@ -15,9 +15,9 @@ export function isoTime(epochMs: number): string {
   return new Date(epochMs).toISOString().replace(/\.\d+/, "");
 }
 
-export function flagWords(flags: Record<string, string[]>): string[] {
-  const words = Object.entries(flags).flatMap(([flag, values]) =>
-    values.map((value) => `--${flag}=${value}`),
+export function flagWords(flags: Changes): string[] {
+  const words = Object.entries(flags).flatMap(([flag, change]) =>
+    change === true ? [`--${flag}`] : valuesOf(change).map((value) => `--${flag}=${value}`),
   );
   return ["filter", ...words];
 }
@@ -68,14 +68,6 @@ export class Fleet {
     return state.get("span") || (size > MAX_WHOLE_BYTES && !state.has("since") ? "1h" : "all");
   }
 
-  /** The end of the last recording of these versions, or of any. */
-  private latest(state: State, versions: string[]): string {
-    const rows = this.versionRows(state).filter(
-      (row) => versions.length === 0 || versions.includes(row.text("version")),
-    );
-    return isoTime(rows.reduce((last, row) => Math.max(last, Date.parse(row.text("last"))), 0));
-  }
-
   /** The flags that say whose recordings are wanted, at any time. */
   identity(state: State): Record<string, string[]> {
     return {
@@ -85,25 +77,24 @@ export class Fleet {
     };
   }
 
-  private flags(state: State): Record<string, string[]> {
+  private flags(state: State): Changes {
     const span = this.span(state) === "all" ? [] : [this.span(state)];
-    const needsEnd = span.length > 0 && !state.has("until") && !state.has("since");
-    const until = needsEnd ? [this.latest(state, state.all("version"))] : state.all("until");
     return {
       ...this.identity(state),
       since: state.all("since"),
-      until,
+      until: state.all("until"),
       span,
+      latest: span.length > 0,
       "max-read": state.all("max-read"),
     };
   }
 
   /** `against` is version=NAME, label=KEY=VALUE or earlier=LENGTH. */
-  private otherFlags(state: State): Record<string, string[]> {
+  private otherFlags(state: State): Changes {
     const flags = this.flags(state);
     const [, kind, value = ""] = /^(\w+)=(.*)$/s.exec(state.get("against")) ?? [];
     if (kind === "version") {
-      return { ...flags, version: [value], since: [], until: [this.latest(state, [value])] };
+      return { ...flags, version: [value], since: null, until: null };
     }
     if (kind === "label") {
       const key = value.slice(0, value.indexOf("=") + 1);
@@ -112,9 +103,7 @@ export class Fleet {
         label: [...state.all("label").filter((label) => !label.startsWith(key)), value],
       };
     }
-    const hasEnd = flags.until?.length || (state.has("since") && flags.span?.length);
-    const until = hasEnd ? (flags.until ?? []) : [this.latest(state, state.all("version"))];
-    return { ...flags, version: [], until, earlier: [value] };
+    return { ...flags, latest: true, earlier: value };
   }
 
   selection(state: State): Selection {

@@ -316,16 +316,17 @@ static bool move_window(struct view *view, struct span bounds, const char *text,
     return true;
 }
 
-static bool open_view(struct question *question, const struct kind *kind, const struct model *model,
-                      struct view *view, struct error *error)
+static bool open_view(struct question *question, const struct kind *kind,
+                      struct question_input input, struct view *view, struct error *error)
 {
     struct query *query = &question->query;
     bool may_lack_names = view != &question->view;
-    if (!view_open(view, model, &query->selection, &query->arena, error) &&
+    if (!view_open(view, input.model, &query->selection, &query->arena, error) &&
         !(may_lack_names && view->lacks_a_name)) {
         return false;
     }
-    view->input = flag(question, "input") ? flag(question, "input") : "";
+    const char *name = input.name ? input.name : flag(question, "input");
+    view->input = name ? name : "";
     return shape_stacks(question, kind, view, error);
 }
 
@@ -333,7 +334,7 @@ static bool open_baseline(struct question *question, const struct kind *kind,
                           struct question_input baseline, struct error *error)
 {
     struct view before = question->view;
-    if ((question->has_two_models && !open_view(question, kind, baseline.model, &before, error)) ||
+    if ((question->has_two_models && !open_view(question, kind, baseline, &before, error)) ||
         !move_window(&before, baseline.bounds, flag(question, "baseline"), &question->query.arena,
                      error)) {
         return false;
@@ -383,7 +384,7 @@ void question_answer(struct question_input input, struct question_input baseline
     input.model = &models[0];
     bool is_open =
         kind && read_options(&question, kind, &error) &&
-        open_view(&question, kind, input.model, &question.view, &error) &&
+        open_view(&question, kind, input, &question.view, &error) &&
         move_window(&question.view, input.bounds, flag(&question, "window"), &question.query.arena,
                     &error) &&
         (!flag(&question, "baseline") || open_baseline(&question, kind, baseline, &error));

@@ -13,6 +13,7 @@ struct question_input {
     const struct model *model;
     struct span bounds;            /* windows are cut to it, and refused outside it */
     struct source_finder *sources; /* NULL for only those that the model carries */
+    const char *name;              /* as words of a shell command; NULL for what --input says */
 };
 
 /* Appends the answer, or why there is none, as answer.h describes. `words` is as words.h describes.
