@@ -184,6 +184,13 @@ def test_graph_is_drawn_by_graphviz(run, tmp_path):
     assert "Tax.rate" in ElementTree.parse(tmp_path / "calls.svg").getroot().itertext()
 
 
+@pytest.mark.parametrize("flag", ["--state=blocked", "--cause=lock"])
+def test_a_thread_is_not_absent_in_the_states_that_are_filtered_out(run, flag):
+    (row,) = analyzer.query("threads", f"{run}@2s..6s", flag, "--thread=web-1")["rows"]
+    times = [row[key] for key in ("blocked_ns", "unselected_ns", "unobserved_ns")]
+    assert times == [2 * SECOND, 2 * SECOND, 0]
+
+
 def test_thread_states_add_up_to_the_window(run):
     threads = analyzer.query("threads", f"{run}@2s..6s")
     rows = {row["name"]: row for row in threads["rows"]}
