@@ -4,8 +4,6 @@
 
 #include "analyzer/engine/select/view.h"
 
-struct tree;
-
 /* Under the rows of an open fold, the least weight of a row falls to this share. */
 #define UNFOLDED_SHARE 0.1
 
@@ -27,10 +25,5 @@ uint32_t path_key(uint32_t parent_key, const char *name);
 
 bool unfolding_opens(const struct unfolding *unfolding, uint32_t key);
 bool unfolding_finds(const struct unfolding *unfolding, const char *name);
-
-/* By node of a weighed tree, in its arena: whether it is shown although it may be under
- * `min_weight` or beyond a limit. NULL if nothing is asked for, or memory ran out. */
-const bool *unfolding_keeps(const struct unfolding *unfolding, struct tree *tree, double min_weight,
-                            size_t max_depth);
 
 #endif
