@@ -22,10 +22,11 @@ import { gc } from "./views/gc";
 import { historyView } from "./views/history";
 import { memory } from "./views/memory";
 import { overview } from "./views/overview";
+import { requests } from "./views/requests";
 import { threads } from "./views/threads";
 import type { View } from "./views/view";
 
-const VIEWS = [overview, flame, hotspots, tree, threads, memory, gc];
+const VIEWS = [overview, flame, hotspots, tree, threads, memory, gc, requests];
 
 function failureView(error: unknown): HTMLElement {
   const message = error instanceof Error ? error.message : String(error);

@@ -6,6 +6,7 @@ export type Changes = Record<string, string | string[] | boolean | null>;
 /** A key is dropped when one that it depends on changes, unless the same step sets it. */
 const DEPENDS_ON: Record<string, string[]> = {
   pause: ["window"],
+  one: ["window", "request", "slower-than"],
   "frame-all": ["root", "inverted", "fold"],
   "frame-callers": ["root", "focus", "fold"],
   "frame-callees": ["root", "focus", "fold"],

@@ -11,7 +11,7 @@ const HELP: [string, string][] = [
   ["Click a phase", "Select it; with Shift, compare with it"],
   ["Click a GC pause", "Explain it"],
   ["← → on the timeline", "Move the window; with Shift, resize it"],
-  ["1 to 8", "Choose a view"],
+  ["1 to 9", "Choose a view"],
   ["/", "Search"],
   ["Arrows in a flame graph", "Go to a caller, a callee or a neighbour"],
   ["Enter, F, R in a flame graph", "Zoom to the frame, focus on it, or set it as root"],

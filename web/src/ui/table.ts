@@ -40,6 +40,8 @@ export interface TableOptions {
   among?: string;
   /** Rows in which a rise is the gain, and a fall the loss. */
   gainsByRising?: (row: Row) => boolean;
+  /** Marks rows that their name does not tell apart. */
+  isCurrent?: (row: Row) => boolean;
 }
 
 interface Habits {
@@ -213,8 +215,9 @@ class TableView {
       column.key === "name" ? this.nameCell(item, position) : valueCell(column, row, index),
     );
     const main = element("tr", {}, ...cells);
-    main.classList.toggle("current", row.text("name") === this.options.current);
     main.classList.toggle("gains-by-rising", this.options.gainsByRising?.(row) ?? false);
+    const isCurrent = this.options.isCurrent?.(row) ?? row.text("name") === this.options.current;
+    main.classList.toggle("current", isCurrent);
     main.classList.toggle("noise", row.number("significant") === 0);
     const details = this.shown
       .filter(([column, index]) => column.hasOwnLine && row.cells[index])

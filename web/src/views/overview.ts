@@ -9,6 +9,7 @@ import { actionsFor } from "./actions";
 import { evidenceFor } from "./evidence";
 import { holdersCard } from "./memory";
 import { signposts } from "./signposts";
+import { tailCard } from "./requests";
 import type { View } from "./view";
 
 const ROWS = "6";
@@ -64,15 +65,6 @@ function requestsCard(scene: Scene, summary: Answer): Child {
   const actions = actionsFor(scene, "request");
   const rows = tableView(summary.table("requests"), { id: "requests", actions });
   return rows && card("Requests", rows);
-}
-
-function tailCard(scene: Scene, tail: Answer): HTMLElement {
-  const actions = actionsFor(scene, "own", { metric: "wall" });
-  const rows = tableView(tail.table("rows"), {
-    id: "tail",
-    actions: (row) => (row.text("name") ? actions(row) : []),
-  });
-  return card("Why the slow ones are slow", headline(tail), rows);
 }
 
 async function single(scene: Scene): Promise<Child[]> {

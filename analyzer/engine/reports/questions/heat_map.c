@@ -12,7 +12,8 @@ static const double EDGES_IN_DECADE[] = {1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8};
 
 enum {
     MAX_STEPS = 160,
-    DECADES = 12, /* from a microsecond to beyond MAX_LATENCY_NS */
+    DECADES = 12,    /* from a microsecond to beyond MAX_LATENCY_NS */
+    SPARE_BANDS = 2, /* above the slowest request, where a drag can start */
     BAND_COUNT = DECADES * COUNT_OF(EDGES_IN_DECADE),
 };
 
@@ -92,7 +93,7 @@ static void add_tables(const struct heat_map *map, struct result *result)
     table_column(cells, (struct column){"step", NULL, UNIT_ID, 0});
     table_column(cells, (struct column){"band", NULL, UNIT_ID, 0});
     table_column(cells, (struct column){"count", NULL, UNIT_COUNT, 0});
-    for (size_t band = lowest; band <= highest; band++) {
+    for (size_t band = lowest; band <= highest + SPARE_BANDS; band++) {
         table_row(bands, 0);
         table_number(bands, map->edges[band]);
         table_number(bands, map->edges[band + 1]);

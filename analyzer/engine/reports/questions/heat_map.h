@@ -6,8 +6,8 @@
 #include "analyzer/engine/select/view.h"
 
 /* Adds the window and "step_ns" as top-level fields; "bands", the ranges of latency from the
- * quickest request's to the slowest's; and "cells", the count in each step and band that has any.
- * All requests of the selected names count, whatever --slower-than says. */
+ * quickest request's to above the slowest's; and "cells", the count in each step and band that has
+ * any. All requests of the selected names count, whatever --slower-than says. */
 void chart_heat_map(const struct view *view, struct result *result);
 
 #endif

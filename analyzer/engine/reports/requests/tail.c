@@ -3,8 +3,6 @@
 #include "analyzer/engine/reports/describe.h"
 #include "analyzer/engine/reports/requests/table.h"
 
-#include <string.h>
-
 #define DEFAULT_PERCENTILE 99
 #define TYPICAL_FROM_PERCENT 25
 #define TYPICAL_TO_PERCENT 75
@@ -115,31 +113,15 @@ static size_t count_cpu_samples(const struct model *model, const uint32_t *group
     return count;
 }
 
-static int compare_lines(const void *left_pointer, const void *right_pointer)
-{
-    const struct time_part *left = left_pointer;
-    const struct time_part *right = right_pointer;
-    return left->cause != right->cause
-               ? COMPARE(left->cause, right->cause)
-               : strcmp(left->name ? left->name : "", right->name ? right->name : "");
-}
-
-static int compare_times(const void *left, const void *right)
-{
-    int order = COMPARE(((const struct time_part *)right)->time.ns,
-                        ((const struct time_part *)left)->time.ns);
-    return order ? order : compare_lines(left, right);
-}
-
 /* Replaces the parts of both groups by their differences. */
 static void subtract_typical(struct time_parts *parts)
 {
-    array_sort(parts->items, parts->count, sizeof *parts->items, compare_lines);
+    array_sort(parts->items, parts->count, sizeof *parts->items, time_parts_by_line);
     size_t kept = 0;
     for (size_t i = 0; i < parts->count; i++) {
         struct time_part part = parts->items[i];
         part.time.ns *= part.group == GROUP_SLOW ? 1 : -1;
-        if (kept > 0 && compare_lines(&parts->items[kept - 1], &part) == 0) {
+        if (kept > 0 && time_parts_by_line(&parts->items[kept - 1], &part) == 0) {
             parts->items[kept - 1].time.ns += part.time.ns;
             parts->items[kept - 1].time.variance += part.time.variance;
         } else {
@@ -147,7 +129,7 @@ static void subtract_typical(struct time_parts *parts)
         }
     }
     parts->count = kept;
-    array_sort(parts->items, kept, sizeof *parts->items, compare_times);
+    array_sort(parts->items, kept, sizeof *parts->items, time_parts_by_time);
 }
 
 /* A second that the window cuts through lends it a share of the requests that have no record. Those

@@ -6,6 +6,7 @@
 #include "profile/format.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Wall samples that fall this many standard deviations short of a group's time have missed some. */
 #define MISSING_DEVIATIONS 3.0
@@ -204,12 +205,28 @@ static void add_line(part_list *parts, struct tree *tree, const struct node *lin
     }
 }
 
+int time_parts_by_line(const void *left_pointer, const void *right_pointer)
+{
+    const struct time_part *left = left_pointer;
+    const struct time_part *right = right_pointer;
+    return left->cause != right->cause
+               ? COMPARE(left->cause, right->cause)
+               : strcmp(left->name ? left->name : "", right->name ? right->name : "");
+}
+
+int time_parts_by_time(const void *left, const void *right)
+{
+    int order = COMPARE(((const struct time_part *)right)->time.ns,
+                        ((const struct time_part *)left)->time.ns);
+    return order ? order : time_parts_by_line(left, right);
+}
+
 static int compare_parts(const void *left_pointer, const void *right_pointer)
 {
     const struct time_part *left = left_pointer;
     const struct time_part *right = right_pointer;
     return left->group != right->group ? COMPARE(left->group, right->group)
-                                       : COMPARE(right->time.ns, left->time.ns);
+                                       : time_parts_by_time(left, right);
 }
 
 struct time_parts time_parts_of(const struct view *view, const uint32_t *group_of,

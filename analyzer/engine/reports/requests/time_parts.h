@@ -32,6 +32,10 @@ struct time_parts {
     size_t count;
 };
 
+/* For sorting parts: by cause and line; and by falling time, with ties in that order. */
+int time_parts_by_line(const void *left_pointer, const void *right_pointer);
+int time_parts_by_time(const void *left, const void *right);
+
 /* `group_of` gives, for the id of each request, the index of its group plus one, or 0. A group's
  * parts add up to its length. The result lives in the arena. */
 struct time_parts time_parts_of(const struct view *view, const uint32_t *group_of,
