@@ -8,6 +8,7 @@ from harness import analyzer, jdks, jvm, pprof
 from harness.recording import Recording
 
 MEBIBYTE = 1 << 20
+MARGINS = 2  # of 95% each, so four standard errors
 STEADY_JVM = ["-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC"]
 
 
@@ -30,7 +31,10 @@ def test_endless_distinct_stacks_stay_under_the_limit_with_totals_intact(
     path = tmp_path / "a.pb.gz"
     for metric, truth in [("alloc", "allocated"), ("cpu", "cpu")]:
         top = analyzer.query("top", path, "--metric", metric, "--thread=distinct")
-        assert top["total"] == pytest.approx(run.report[f"{truth}.distinct"], rel=0.05)
+        # In a flood the agent keeps fewer samples, and the answer states that error.
+        stated = MARGINS * top["margin"] if metric == "alloc" else 0
+        expected = run.report[f"{truth}.distinct"]
+        assert top["total"] == pytest.approx(expected, rel=0.05, abs=stated)
     assert 0 < Recording(path).peak_agent_bytes <= limit * MEBIBYTE
 
 

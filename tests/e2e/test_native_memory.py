@@ -31,9 +31,10 @@ def by_method(path, metric="native"):
 
 
 def obey(running, *lines):
+    done_before = running.output().count("did ")
     for line in lines:
         running.send(line)
-    running.wait_for(f"did {running.output().count('did ') + len(lines)}")
+    running.wait_for(f"did {done_before + len(lines)}")
 
 
 def assert_kept(path, report):

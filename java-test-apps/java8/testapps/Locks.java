@@ -2,8 +2,8 @@ package testapps;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
@@ -31,6 +31,10 @@ public final class Locks {
 
   public static void main(String[] args) throws InterruptedException {
     LockSupport.parkNanos(1); // loads its classes, so that no thread waits for another to do so
+    ThreadPoolExecutor pool =
+        (ThreadPoolExecutor)
+            Executors.newFixedThreadPool(POOL_THREADS, job -> new Thread(job, "idle pool"));
+    pool.prestartAllCoreThreads();
     long end = Tasks.deadline(args[0]);
     List<Thread> threads = new ArrayList<>();
     for (int pair = 0; pair < PAIRS_OF_EACH_KIND; pair++) {
@@ -42,8 +46,6 @@ public final class Locks {
       }
     }
 
-    ExecutorService pool =
-        Executors.newFixedThreadPool(POOL_THREADS, job -> new Thread(job, "idle pool"));
     while (System.nanoTime() < end) {
       pool.execute(Thread::yield);
       Thread.sleep(MILLIS_BETWEEN_JOBS);
