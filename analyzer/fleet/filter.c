@@ -253,16 +253,6 @@ struct span fleet_filter_window(const struct fleet_filter *filter)
     return (struct span){model_clamp(end_ns - filter->span_ns), end_ns};
 }
 
-/* With its fraction of a second, so that it selects the same again. */
-static const char *exact_time(int64_t time_ns, struct arena *arena)
-{
-    struct quantity_text whole = timestamp_format(time_ns);
-    long fraction = (long)(time_ns % NS_PER_SECOND);
-    return fraction ? arena_format(arena, "%.*s.%09ldZ", (int)strcspn(whole.text, "Z"), whole.text,
-                                   fraction)
-                    : arena_format(arena, "%s", whole.text);
-}
-
 const char *fleet_filter_words(const struct fleet_filter *filter, struct arena *arena)
 {
     const char *words = "";
@@ -275,10 +265,11 @@ const char *fleet_filter_words(const struct fleet_filter *filter, struct arena *
     }
     struct span window = fleet_filter_window(filter);
     if (window.start_ns > 0) {
-        words = arena_format(arena, "%s--since %s ", words, exact_time(window.start_ns, arena));
+        words =
+            arena_format(arena, "%s--since %s ", words, window_date_text(window.start_ns, arena));
     }
     if (window.end_ns < MODEL_TIME_LIMIT) {
-        words = arena_format(arena, "%s--until %s ", words, exact_time(window.end_ns, arena));
+        words = arena_format(arena, "%s--until %s ", words, window_date_text(window.end_ns, arena));
     }
     return words;
 }

@@ -1,12 +1,15 @@
 #include "analyzer/serve/routes.h"
 
+#include "analyzer/engine/model/builder.h"
 #include "analyzer/engine/reports/questions/answer.h"
 #include "analyzer/engine/reports/questions/question.h"
 #include "analyzer/serve/assets.h"
 #include "analyzer/serve/folder.h"
+#include "analyzer/serve/pinning.h"
 #include "analyzer/serve/served_page.h"
 #include "analyzer/sources/library.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -117,6 +120,20 @@ static void reply_history(void *context, const struct call *call, struct reply *
     buffer_release(&words);
 }
 
+static void reply_pin(void *context, const struct call *call, struct reply *reply)
+{
+    (void)context;
+    /* The page has the start as a double, whose last three digits are noise. */
+    const int64_t grain_ns = 1000;
+    int64_t start_ns = model_clamp(strtoll(call_parameter(call, "start"), NULL, 10));
+    start_ns = (start_ns + grain_ns / 2) / grain_ns * grain_ns;
+    struct result result = {0};
+    record_text(result_table(&result, TABLE_RECORD, NULL, NULL), (struct column){.key = "time"},
+                pinning_text(call_parameter(call, "time"), start_ns, &result.arena));
+    answer_encode(&result, NULL, &reply->body);
+    result_release(&result);
+}
+
 static bool has_download(const struct recorder *recorder)
 {
     return !recorder->child && access(recorder->path, R_OK) == 0;
@@ -190,6 +207,7 @@ const struct route PAGE_ROUTES[] = {
     {"GET", "question", ANSWER_TYPE, reply_question},
     {"GET", "services", ANSWER_TYPE, reply_services},
     {"GET", "history", ANSWER_TYPE, reply_history},
+    {"GET", "pin", ANSWER_TYPE, reply_pin},
     {"GET", "status", ANSWER_TYPE, reply_status},
     {"POST", "record", ANSWER_TYPE, reply_record},
     {"POST", "stop", ANSWER_TYPE, reply_stop},

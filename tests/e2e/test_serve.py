@@ -89,6 +89,15 @@ def test_only_the_page_may_record(tmp_path):
     assert not folder.exists()
 
 
+def test_an_empty_folder_is_served_but_a_mistake_is_not(tmp_path):
+    folder = tmp_path / "empty"
+    folder.mkdir()
+    with page.served(tmp_path, folder) as address:
+        assert status_of(address, "status") == status_of(address, "about") == 200
+    refusal = analyzer.run("serve", folder, "--since", "soon", exit_code=2)
+    assert "'soon' is no time" in refusal.stderr
+
+
 def test_a_report_keeps_its_input(stacks):
     refusal = analyzer.run("report", stacks, "-o", stacks, exit_code=1)
     assert "it is an input" in refusal.stderr

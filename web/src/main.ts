@@ -1,10 +1,12 @@
 import { engineSource, isReport } from "./data/engine";
-import { Fleet } from "./data/fleet";
+import { Fleet, NO_WINDOWS } from "./data/fleet";
+import { pinnedTimes } from "./data/pinning";
 import { callServer, serverSource } from "./data/server";
 import { type About, aboutOf, openingOf, type Source } from "./data/source";
 import { Scene } from "./scene";
 import { amend, canGoBack, markFirstStep, State } from "./state";
 import { Timeline } from "./timeline/timeline";
+import { activity, untilIdle } from "./ui/activity";
 import { button, empty } from "./ui/controls";
 import { type Child, element, redraw } from "./ui/dom";
 import { dateText, format, sentence } from "./ui/format";
@@ -58,8 +60,10 @@ class Page {
   constructor(private readonly source: Source) {}
 
   async start(): Promise<void> {
-    const live = this.source === serverSource ? new Live(() => this.refresh()) : undefined;
-    await live?.poll();
+    const live =
+      this.source === serverSource ? new Live((isNew) => this.refresh(isNew)) : undefined;
+    redraw(document.body, live?.notice);
+    await live?.untilRecorded();
     const services = live && (await callServer("services"));
     if (services?.tables.length) {
       this.fleet = new Fleet(services);
@@ -74,11 +78,20 @@ class Page {
       element("h1", {}, "jvmprof"),
       this.title,
       this.timeline.bar,
-      live?.root,
+      live?.recorder.root,
       themeButton(),
       helpButton(),
     );
-    redraw(document.body, top, this.fleetBar, this.timeline.root, this.header.root, this.main);
+    redraw(
+      document.body,
+      top,
+      this.fleetBar,
+      this.timeline.root,
+      this.header.root,
+      this.main,
+      live?.notice,
+      live?.pauseNotice,
+    );
     listenForKeys(() => this.views, this.header.search);
     addEventListener("hashchange", () => void this.draw());
     systemIsDark.onchange = () => void this.draw();
@@ -86,15 +99,30 @@ class Page {
     await this.draw();
   }
 
-  /** Draws the inputs as they are now, unless that would take something from under the user. */
-  private refresh(): boolean {
-    const isInUse =
-      this.main.ariaBusy === "true" || document.querySelector(":active, .field:focus") !== null;
-    if (!isInUse) {
-      this.known = undefined;
-      void this.draw();
+  /** Draws the inputs as they are now. False if that would take something from under the user. */
+  private async refresh(isNewRecording: boolean): Promise<boolean> {
+    const { asking, known } = this;
+    const state = new State();
+    const selection = this.fleet?.selection(state);
+    const select = JSON.stringify(selection?.select ?? []);
+    // If either fails, the drawing says why.
+    const [services, about] = await Promise.all([
+      this.fleet && callServer("services").catch(() => undefined),
+      this.source.fixed("about", selection).then(aboutOf, () => undefined),
+    ]);
+    const isKnown = about && known?.select === select;
+    const times = isNewRecording
+      ? NO_WINDOWS
+      : isKnown && (await pinnedTimes(state, known.about, about));
+    if (this.asking !== asking || this.main.ariaBusy === "true" || activity()) {
+      return false;
     }
-    return !isInUse;
+    this.fleet?.update(services);
+    this.known = about && { about, select };
+    if (!times || !amend(times)) {
+      await this.draw(true);
+    }
+    return true;
   }
 
   private showTitle({ input, dump, length, epoch }: About): void {
@@ -108,7 +136,8 @@ class Page {
     );
   }
 
-  private async draw(): Promise<void> {
+  /** A refresh is a drawing that the user did not ask for, and that gives way to them. */
+  private async draw(isRefresh = false): Promise<void> {
     if (this.fleet && amend(partSides(this.fleet, new State()))) {
       return; // The amended state has been given its own drawing.
     }
@@ -118,10 +147,13 @@ class Page {
     const state = new State();
     const view = this.views.find(({ name }) => name === state.get("view")) ?? overview;
     applyTheme(state);
-    this.main.ariaBusy = "true";
+    this.main.ariaBusy = String(!isRefresh);
     const content = await this.render(view, state, signal, lifetime.signal).catch(
       (error): Child[] => [failureView(error)],
     );
+    if (isRefresh) {
+      await untilIdle(signal);
+    }
     if (signal.aborted) {
       lifetime.abort();
       return;

@@ -7,6 +7,7 @@ export type Changes = Record<string, string | string[] | boolean | null>;
 const DEPENDS_ON: Record<string, string[]> = {
   pause: ["window"],
   one: ["window", "request", "slower-than"],
+  until: ["service", "version"],
   "frame-all": ["root", "inverted", "fold"],
   "frame-callers": ["root", "focus", "fold"],
   "frame-callees": ["root", "focus", "fold"],

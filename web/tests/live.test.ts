@@ -1,6 +1,6 @@
 /** What only the served page does. */
 import assert from "node:assert/strict";
-import { copyFileSync, mkdirSync, statSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -128,5 +128,19 @@ describe("the served page", () => {
     const rows = filled(await visit.rows("hotspots"));
     assert.deepEqual(rows[0], commandRows("SELF", "top", path, "--metric=wall")[0]);
     assert(rows.flat().includes("testapps.Steady.compute"));
+
+    // A recording that cannot begin leaves the last one, and the window on it.
+    await visit.go({ view: "hotspots", metric: "wall", window: "0s..1s" });
+    const shown = await visit.text(".headline");
+    process.kill(Number(setting("PID")), "SIGKILL");
+    await record("2s");
+    await visit.page
+      .getByRole("alert")
+      .filter({ hasText: setting("PID") })
+      .waitFor();
+    const again = visit.page.waitForEvent("download");
+    await visit.page.getByRole("link", { name: "Download" }).click();
+    assert.deepEqual(readFileSync(await (await again).path()), readFileSync(path));
+    assert.equal(await visit.text(".headline"), shown);
   });
 });

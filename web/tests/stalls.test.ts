@@ -66,6 +66,8 @@ describe("what holds a program up", () => {
         const top = (...flags: string[]) => commandRows("%", "top", `${input}@5s..25s`, ...flags);
         assert.deepEqual(filled(await visit.rows("waiting-wall")), top("--by=cause"));
         assert.deepEqual(filled(await visit.rows("waiting-lock")), top("--by=class,own,holder"));
+        await visit.click(visit.page.getByRole("link", { name: "lock", exact: true }));
+        assert.match(await visit.text(".headline"), /: 14\.0 s/);
       });
 
       it("colours a thread by cause, with a stop at its own time", async () => {

@@ -81,6 +81,18 @@ bool window_parse_date(const char *text, int64_t *time_ns)
     return rest && !*rest;
 }
 
+const char *window_date_text(int64_t time_ns, struct arena *arena)
+{
+    struct quantity_text whole = timestamp_format(time_ns);
+    const char *fraction = arena_format(arena, ".%09ld", (long)(time_ns % NS_PER_SECOND));
+    int length = (int)strlen(fraction);
+    while (length > 0 && (fraction[length - 1] == '0' || fraction[length - 1] == '.')) {
+        length--;
+    }
+    return arena_format(arena, "%.*s%.*sZ", (int)strcspn(whole.text, "Z"), whole.text, length,
+                        fraction);
+}
+
 bool window_parse_moment(const char *text, const struct model *model, int64_t *time_ns,
                          struct error *error)
 {

@@ -3,9 +3,13 @@
 #define ANALYZER_ENGINE_SELECT_WINDOW_H
 
 #include "analyzer/engine/model/model.h"
+#include "base/arena.h"
 
 /* Reads an ISO-8601 date or time, which without a zone is local. */
 bool window_parse_date(const char *text, int64_t *time_ns);
+
+/* The time as window_parse_date reads it again, with its fraction of a second. */
+const char *window_date_text(int64_t time_ns, struct arena *arena);
 
 /* Reads one moment: an offset from the model's start, one from its end after a '-', or an ISO-8601
  * time, which without a zone is local. */

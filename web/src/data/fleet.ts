@@ -22,56 +22,78 @@ export function flagWords(flags: Changes): string[] {
   return ["filter", ...words];
 }
 
+function labelText(row: Row): string {
+  return `${row.text("key")}=${row.text("value")}`;
+}
+
 export class Fleet {
-  private readonly versions: Row[];
+  /** What the state leaves open goes by this, so that it does not change under the user. */
+  private readonly firstListing: Answer;
 
   /** From the answer "services". */
-  constructor(private readonly listing: Answer) {
-    this.versions = listing.table("rows").rows;
+  constructor(private listing: Answer) {
+    this.firstListing = listing;
+  }
+
+  update(listing = this.listing): void {
+    this.listing = listing;
   }
 
   get services(): string[] {
-    return [...new Set(this.versions.map((row) => row.text("service")))];
+    return [...new Set(this.listing.table("rows").rows.map((row) => row.text("service")))];
   }
 
-  /** The state's service, or the one that recorded last. */
-  service(state: State): string {
-    const latest = this.versions.toSorted((first, second) =>
-      second.text("last").localeCompare(first.text("last")),
+  /** The state's services; or of those with its version and label, the one that recorded last. */
+  chosenServices(state: State): string[] {
+    const latestFirst = this.firstListing
+      .table("rows")
+      .rows.toSorted((first, second) => second.text("last").localeCompare(first.text("last")));
+    const rows = [...latestFirst, ...this.listing.table("rows").rows].filter((row) =>
+      row.text("service"),
     );
+    const row = rows.find((each) => this.fits(each, state)) ?? rows[0];
+    return state.has("service") ? state.all("service") : [row?.text("service") ?? ""];
+  }
+
+  private fits(version: Row, state: State): boolean {
+    const isOwn = (row: Row) =>
+      ["service", "version"].every((key) => row.text(key) === version.text(key));
+    const labels = this.listing.table("labels").rows;
+    const wanted = labels.filter((row) => state.all("label").includes(labelText(row)));
     return (
-      state.get("service") || (latest.find((row) => row.text("service"))?.text("service") ?? "")
+      (!state.has("version") || state.all("version").includes(version.text("version"))) &&
+      (wanted.length === 0 || wanted.some(isOwn))
     );
   }
 
-  private versionRows(state: State): Row[] {
-    return this.versions.filter((row) => row.text("service") === this.service(state));
+  /** The rows of a table of the listing that are about the chosen services. */
+  private rowsOf(state: State, key = "rows", listing = this.listing): Row[] {
+    const services = this.chosenServices(state);
+    return listing.table(key).rows.filter((row) => services.includes(row.text("service")));
   }
 
   versionsOf(state: State): string[] {
-    return this.versionRows(state)
-      .map((row) => row.text("version"))
-      .filter(Boolean);
+    return [...new Set(this.rowsOf(state).map((row) => row.text("version")))].filter(Boolean);
   }
 
   /** As KEY=VALUE. */
   labelsOf(state: State): string[] {
-    const rows = this.listing
-      .table("labels")
-      .rows.filter((row) => row.text("service") === this.service(state));
-    return [...new Set(rows.map((row) => `${row.text("key")}=${row.text("value")}`))];
+    return [...new Set(this.rowsOf(state, "labels").map(labelText))];
   }
 
   /** A length, or "all". */
   span(state: State): string {
-    const size = this.versionRows(state).reduce((sum, row) => sum + row.number("size_bytes"), 0);
+    const size = this.rowsOf(state, "rows", this.firstListing).reduce(
+      (sum, row) => sum + row.number("size_bytes"),
+      0,
+    );
     return state.get("span") || (size > MAX_WHOLE_BYTES && !state.has("since") ? "1h" : "all");
   }
 
   /** The flags that say whose recordings are wanted, at any time. */
   identity(state: State): Record<string, string[]> {
     return {
-      service: [this.service(state)],
+      service: this.chosenServices(state),
       version: state.all("version"),
       label: state.all("label"),
     };

@@ -52,11 +52,12 @@ export function textField(
   const input = element("input", {
     id: `field-${key}`,
     className: "field",
-    value: state.get(key),
+    defaultValue: state.get(key),
     spellcheck: false,
   });
   input.onchange = () => {
     const value = input.value.trim().replace(/^@/, "");
+    input.defaultValue = input.value;
     // Not at once: a redraw must not remove the field while it is losing the keyboard.
     setTimeout(() => navigate({ ...also, [key]: value }));
   };

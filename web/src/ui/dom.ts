@@ -38,12 +38,23 @@ export function definitionList(className: string, fields: [Child, string][]): HT
   return element("dl", className, ...items);
 }
 
-/** Replaces the children. If one of them had the keyboard, its successor of the same id gets it. */
+/** The element of the same id; or without one, the first of the same kind that reads the same. */
+function successorOf(old: Element, parent: Element): HTMLElement | null | undefined {
+  return old.id
+    ? document.getElementById(old.id)
+    : [...parent.querySelectorAll<HTMLElement>(old.localName)].find(
+        (each) => each.className === old.className && each.textContent === old.textContent,
+      );
+}
+
+/** Replaces the children. If one of them had the keyboard, its successor gets it, with the caret. */
 export function redraw(parent: Element, ...children: Child[]): void {
-  const focused = parent.contains(document.activeElement) ? document.activeElement?.id : "";
+  const focused = parent.contains(document.activeElement) ? document.activeElement : null;
   parent.replaceChildren(...nodes(children));
-  if (focused) {
-    document.getElementById(focused)?.focus({ preventScroll: true });
+  const successor = focused && successorOf(focused, parent);
+  successor?.focus({ preventScroll: true });
+  if (focused instanceof HTMLInputElement && successor instanceof HTMLInputElement) {
+    successor.setSelectionRange(focused.selectionStart, focused.selectionEnd);
   }
 }
 

@@ -94,15 +94,26 @@ export function fleetBar(fleet: Fleet, state: State): Child[] {
     title: "An ISO time, or an age such as 2d",
   });
   return [
-    choose("service", "Service", named(fleet.services.filter(Boolean)), fleet.service(state), {
-      version: null,
-      label: null,
-      against: null,
-    }),
+    choose(
+      "service",
+      "Service",
+      named(fleet.services.filter(Boolean)),
+      fleet.chosenServices(state).join(", "),
+      {
+        version: null,
+        label: null,
+        against: null,
+      },
+    ),
     versions.length > 0 &&
-      choose("version", "Version", [["", "all"], ...named(versions)], state.get("version")),
+      choose(
+        "version",
+        "Version",
+        [["", "all"], ...named(versions)],
+        state.all("version").join(", "),
+      ),
     labels.length > 0 &&
-      choose("label", "Label", [["", "any"], ...named(labels)], state.get("label")),
+      choose("label", "Label", [["", "any"], ...named(labels)], state.all("label").join(", ")),
     choose(
       "span",
       "Time span",

@@ -1,92 +1,115 @@
-/** The served page's watch on the server: growing inputs, and the Record button. */
+/** The served page's watch on the server: inputs that change, and reasons why the page is stale. */
 import type { Row } from "../data/answer";
-import { NO_WINDOWS } from "../data/fleet";
-import { callServer } from "../data/server";
-import { navigate } from "../state";
-import { button } from "./controls";
-import { element, redraw } from "./dom";
+import { callServer, silenceMs } from "../data/server";
+import { State } from "../state";
+import { activity } from "./activity";
+import { element } from "./dom";
 import { sentence } from "./format";
+import { Recorder } from "./recorder";
 
 const POLL_MS = 1000;
+const MAX_SILENCE_MS = 5000;
+const OUT_OF_DATE = "What is shown may be out of date.";
+
+function nextPoll(): Promise<unknown> {
+  return new Promise((resolve) => setTimeout(resolve, POLL_MS));
+}
+
+function say(target: HTMLElement, text: string): void {
+  target.hidden = !text;
+  if (target.textContent !== text) {
+    target.textContent = text;
+  }
+}
 
 export class Live {
-  readonly root = element("div", "group");
-  private readonly duration = element("input", {
-    id: "duration",
-    ariaLabel: "Duration",
-    value: "30s",
-    size: 4,
-  });
-  private generation = NaN;
-  private refusal = "";
-  private shown = "";
+  readonly recorder = new Recorder(() => this.poll());
+  readonly notice = element("p", { id: "notice", role: "status", hidden: true });
+  readonly pauseNotice = element("p", { id: "paused", hidden: true });
+  /** The status for which the page was last drawn. */
+  private drawn?: Row;
+  /** The server that answers next may be another one. */
+  private wasCutOff = false;
+  private isRefreshing = false;
+  private trouble = "";
 
-  /** `refresh` says whether it could redraw; it does not while the user is dragging or choosing. */
-  constructor(private readonly refresh: () => boolean) {}
+  /**
+   * `refresh` draws the inputs as they are now, and says whether it could. `isReplaced` means that
+   * they are a new recording.
+   */
+  constructor(private readonly refresh: (isReplaced: boolean) => Promise<boolean>) {
+    setInterval(() => this.showTrouble(), POLL_MS);
+  }
+
+  /** Returns once the inputs have a recording. Until then, the notice says why they have none. */
+  async untilRecorded(): Promise<void> {
+    for (;;) {
+      const status = await this.fetchStatus();
+      if (status && !status.text("waiting")) {
+        this.drawn = status;
+        return;
+      }
+      await nextPoll();
+    }
+  }
 
   async watch(): Promise<never> {
     for (;;) {
+      await nextPoll();
       if (!document.hidden) {
         await this.poll();
       }
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     }
   }
 
-  async poll(): Promise<void> {
+  private async fetchStatus(): Promise<Row | undefined> {
     try {
       const status = (await callServer("status")).record();
-      const generation = status.number("generation");
-      if (isNaN(this.generation) || (generation !== this.generation && this.refresh())) {
-        this.generation = generation;
-      }
-      this.show(status);
+      this.recorder.show(status);
+      this.trouble = troubleOf(status);
+      return status;
     } catch (error) {
-      this.shown = "";
-      redraw(this.root, element("span", "failure", sentence((error as Error).message)));
+      this.wasCutOff = true;
+      this.trouble = `${sentence((error as Error).message)} ${OUT_OF_DATE}`;
+      return undefined;
+    } finally {
+      this.showTrouble();
     }
   }
 
-  private async post(path: string, parameters: string[][] = []): Promise<void> {
-    this.refusal = await callServer(path, parameters, { method: "POST" }).then(
-      () => "",
-      (error: Error) => error.message,
-    );
-    await this.poll();
-  }
-
-  private record(): void {
-    navigate(NO_WINDOWS);
-    void this.post("record", [["for", this.duration.value.trim()]]);
-  }
-
-  private show(status: Row): void {
-    const pid = status.number("pid");
-    const failure = this.refusal || status.text("failure");
-    const [isRecording, hasDownload] = [
-      status.number("is_recording"),
-      status.number("has_download"),
-    ];
-    const shown = JSON.stringify([failure, isRecording, hasDownload]);
-    if (shown === this.shown) {
-      return;
+  private async poll(): Promise<void> {
+    const status = await this.fetchStatus();
+    const differs = (key: string) => status?.number(key) !== this.drawn?.number(key);
+    const isBehind = status !== undefined && (differs("generation") || this.wasCutOff);
+    const reason = isBehind ? activity() : "";
+    say(this.pauseNotice, reason && `New data waits while ${reason}.`);
+    if (isBehind && !reason && !this.isRefreshing) {
+      void this.catchUp(status, differs("recordings"));
     }
-    this.shown = shown;
-    const controls = isRecording
-      ? [
-          element("span", "recording", `Recording process ${pid}`),
-          button("Stop", "End the recording now", () => void this.post("stop")),
-        ]
-      : [
-          element("label", {}, `Process ${pid}, for`, this.duration),
-          button("Record", "The new recording replaces what is shown", () => this.record()),
-          hasDownload === 1 &&
-            element("a", { className: "button", href: "download", download: "" }, "Download"),
-        ];
-    redraw(
-      this.root,
-      failure && element("span", { className: "failure", role: "alert" }, sentence(failure)),
-      ...(pid ? controls : []),
-    );
   }
+
+  private async catchUp(status: Row, isReplaced: boolean): Promise<void> {
+    this.isRefreshing = true;
+    // If the server is gone, the next poll says so.
+    if (await this.refresh(isReplaced).catch(() => false)) {
+      this.drawn = status;
+      this.wasCutOff = false;
+    }
+    this.isRefreshing = false;
+  }
+
+  private showTrouble(): void {
+    const silence = "The server is not answering: it is busy reading, or it hangs.";
+    say(this.notice, silenceMs() > MAX_SILENCE_MS ? `${silence} ${OUT_OF_DATE}` : this.trouble);
+  }
+}
+
+function troubleOf(status: Row): string {
+  const waiting = status.text("waiting");
+  if (waiting) {
+    return `Waiting for the first recording (${waiting}).`;
+  }
+  const stale =
+    status.text("stale") || (new State().has("against") && status.text("stale_against"));
+  return stale ? `The input can no longer be read (${stale}). This is what it last held.` : "";
 }

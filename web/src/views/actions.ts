@@ -42,9 +42,12 @@ export function actionsFor(
       ];
     }
     const flag = dimension === "pool" ? "thread" : dimension;
-    if (["thread", "request", "state", "tlab", "class"].includes(flag) && appliesTo(flag, metric)) {
+    if (
+      ["thread", "request", "state", "cause", "tlab", "class"].includes(flag) &&
+      appliesTo(flag, metric)
+    ) {
       const exact = dimension === "pool" ? exactPool : exactName;
-      const value = ["state", "tlab"].includes(flag) ? name : exact(scene.state, name);
+      const value = ["state", "cause", "tlab"].includes(flag) ? name : exact(scene.state, name);
       return [
         action(`Show only this ${dimension}`, { [flag]: value }),
         action("Flame graph", { [flag]: value, view: "flame" }),

@@ -1,6 +1,7 @@
 /** The resident size and its parts, as `jvmprof memory` has them. */
 import { drawPlot, plotOverlay, type Series } from "../charts/plot";
 import type { Answer, Measure } from "../data/answer";
+import { FILTERS } from "../filters";
 import type { Scene } from "../scene";
 import { valuesAt } from "../timeline/lanes";
 import { spanOf } from "../timeline/span";
@@ -80,7 +81,8 @@ export interface ProcessMemory {
 }
 
 export async function processMemory(scene: Scene, lifetime: AbortSignal): Promise<ProcessMemory> {
-  const flags = { metric: null, baseline: null };
+  const unfiltered = Object.fromEntries(FILTERS.map(({ flag }) => [flag, null]));
+  const flags = { ...unfiltered, metric: null, baseline: null };
   const [before, after] = await Promise.all([
     scene.isComparing && scene.askBefore("memory", flags),
     scene.ask("memory", flags),
