@@ -197,7 +197,9 @@ class Page {
     this.header.show(scene, view);
     const [, content] = await Promise.all([
       this.timeline.show(scene),
-      view.render(scene, lifetime),
+      about.dump && !about.input && !view.showsDump
+        ? [empty("The input is a heap dump alone, which has no samples and no pauses. See Memory.")]
+        : view.render(scene, lifetime),
     ]);
     return [noteList(about.notes), ...content];
   }

@@ -232,6 +232,15 @@ static const struct label_filter *missing_label(const struct view *view)
     return NULL;
 }
 
+static bool has_only_gc_log(const struct model *model)
+{
+    bool has_samples = false;
+    for (int metric = 0; metric < metric_count(); metric++) {
+        has_samples |= kind_was_recorded(model, metric_kind(metric));
+    }
+    return model->has_gc_log && !has_samples;
+}
+
 void describe_emptiness(const struct view *view, struct result *result)
 {
     const struct model *model = view->model;
@@ -239,7 +248,10 @@ void describe_emptiness(const struct view *view, struct result *result)
     struct view whole = view_with_window(view, model->extent);
     const struct label_filter *filter = missing_label(view);
     const struct event_kind_description *row = &EVENT_KINDS[metric.kind];
-    if (model->events[metric.kind].length == 0) {
+    if (has_only_gc_log(model)) {
+        result_note(result, "The input has no %s samples: a GC log holds only collections.",
+                    metric.name);
+    } else if (model->events[metric.kind].length == 0) {
         bool was_on = row->why_none_if_on && kind_was_recorded(model, metric.kind);
         result_note(result, "The input has no %s samples: %s.", metric.name,
                     was_on ? row->why_none_if_on : row->why_none);

@@ -46,7 +46,10 @@ async function startEngine(): Promise<Engine> {
   // libc links a few system calls. No query needs one, and an empty environment is a success.
   const system = new Proxy({}, { get: () => () => 0 });
   const [code, model] = await Promise.all([readPart("engine"), readPart("model")]);
-  const { instance } = await WebAssembly.instantiate(code, { wasi_snapshot_preview1: system, page: { from_local_time: fromLocalTime } });
+  const { instance } = await WebAssembly.instantiate(code, {
+    wasi_snapshot_preview1: system,
+    page: { from_local_time: fromLocalTime },
+  });
   const engine = instance.exports as unknown as Engine;
   engine._initialize();
   if (!engine.engine_load(...copyIn(engine, new Uint8Array(model)))) {

@@ -51,8 +51,8 @@ function bringIntoView(main: HTMLElement, name: string): Element | null {
   const target = found?.closest(".card") ?? found;
   if (target) {
     const [inner, outer] = [target.getBoundingClientRect(), main.getBoundingClientRect()];
-    const bottom = Math.min(outer.bottom, innerHeight);
-    if (inner.top < outer.top || Math.min(inner.bottom, inner.top + SEEN_PIXELS) > bottom) {
+    const [top, bottom] = [Math.max(outer.top, 0), Math.min(outer.bottom, innerHeight)];
+    if (inner.top < top || Math.min(inner.bottom, inner.top + SEEN_PIXELS) > bottom) {
       target.scrollIntoView();
     }
   }
@@ -66,6 +66,7 @@ function bringIntoView(main: HTMLElement, name: string): Element | null {
 export function keepPlace(main: HTMLElement, shown: State | undefined, state: State): () => void {
   const isSameView = shown?.get("view") === state.get("view");
   const top = isSameView ? main.scrollTop : 0;
+  const pageTop = scrollY; // On a small screen, the whole page scrolls.
   const places = new Map(
     scrollingParts(main).map((part) => [
       part.dataset.scrolls,
@@ -76,6 +77,7 @@ export function keepPlace(main: HTMLElement, shown: State | undefined, state: St
     state.has(key) && !(isSameView && shown?.get(key) === state.get(key));
   return () => {
     main.scrollTop = top;
+    scrollTo(0, pageTop);
     for (const part of scrollingParts(main)) {
       const place = places.get(part.dataset.scrolls);
       if (place) {

@@ -37,7 +37,7 @@ export function actionsFor(
           by: levels.includes(",") ? null : levels,
           focus: method,
         }),
-        action("Flame graph", { view: "flame", focus: method }),
+        action("Flame graph", { view: "flame", by: dimension, focus: method }),
         action("Set as root", { root: exactName(scene.state, method), focus: null }),
       ];
     }

@@ -30,6 +30,9 @@ function sawtooth(
   lifetime: AbortSignal,
 ): HTMLElement {
   const table = pauses.table("pauses");
+  if (table.rows.length === 0 && pauses.table("heap").rows.length === 0) {
+    return card("Heap and pauses", empty("This time has no pause, and no reading of the heap."));
+  }
   const plot = (options: Omit<Plot, "span">) => {
     const box = element("div");
     drawPlot(box, { ...options, span }, lifetime);

@@ -146,6 +146,7 @@ export async function holdersCard(scene: Scene): Promise<Child> {
 export const memory: View = {
   name: "memory",
   title: "Memory",
+  showsDump: true,
   metrics: ["alloc", "alloc-objects", "live", "native", "native-alloc"],
   async render(scene, lifetime) {
     const metric = scene.metrics.has(scene.metric) ? scene.metric : undefined;

@@ -69,7 +69,7 @@ export async function methodPanel(scene: Scene): Promise<Child> {
   const cards = element(
     "div",
     "stack",
-    sourceCard(source, name, callers.notes),
+    sourceCard(scene, source, callers.notes),
     card(
       "Back traces",
       traces ?? empty(`No ${scene.metric} sample of this selection runs through it.`),

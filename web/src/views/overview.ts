@@ -122,6 +122,7 @@ async function compared(scene: Scene): Promise<Child[]> {
 export const overview: View = {
   name: "overview",
   title: "Overview",
+  showsDump: true,
   metrics: [],
   async render(scene) {
     const { input, dump } = scene.about;

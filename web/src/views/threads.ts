@@ -14,6 +14,15 @@ const [FEW_LANES, MOST_LANES] = ["12", "300"];
 const WAITING_ROWS = "10";
 const DRILL_DOWN = "thread,binary,method";
 
+function whyNoLanes({ about, state }: Scene): string {
+  if (about.metrics.size === 0) {
+    return "The input has no samples, so it shows no threads.";
+  }
+  return state.has("search")
+    ? `No thread of the selection has “${state.get("search")}” in its name.`
+    : "No thread of the selection has a sample in this time.";
+}
+
 function lanesCard(scene: Scene, side: string, answer: Answer, lifetime: AbortSignal): Child {
   const span = spanOf(answer.record());
   if (!span) {
@@ -25,7 +34,7 @@ function lanesCard(scene: Scene, side: string, answer: Answer, lifetime: AbortSi
     `${side} ${spanText(span)}`,
     ...(answer.table("lanes").rows.length > 0
       ? threadLanes(answer, scene, lifetime)
-      : [empty("No thread matches the selection and the search.")]),
+      : [empty(whyNoLanes(scene))]),
     toolbar(
       scene.about.metrics.has("wall") &&
         toggle(scene.state, "causes", "Colour by cause", "Tell CPU from GC and waiting for a CPU"),

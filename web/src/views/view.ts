@@ -10,6 +10,8 @@ export interface View {
   metrics?: string[];
   /** The flags of the filters that do not narrow it. Their chips are greyed out. */
   ignores?: string[];
+  /** It has something to show of a heap dump alone. */
+  showsDump?: boolean;
   /** `lifetime` ends when the result is taken off the page. */
   render(scene: Scene, lifetime: AbortSignal): Promise<Child[]>;
 }
