@@ -43,9 +43,9 @@ export class Scene {
     return !this.view.ignores?.includes(flag) && appliesTo(flag, metric);
   }
 
-  /** The values of a filter. In a folder of services, labels choose the recordings instead. */
+  /** The values of a filter. In a folder of services, most labels choose recordings instead. */
   filter(flag: string): string[] {
-    return flag === "label" && this.selection ? [] : this.state.all(flag);
+    return flag === "label" && this.selection ? this.about.sampleLabels : this.state.all(flag);
   }
 
   get isComparing(): boolean {

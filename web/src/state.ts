@@ -75,7 +75,7 @@ function currentStep(): Step {
 function go(changes: Changes, replaces: boolean, step: Step): boolean {
   const state = new State();
   const link = state.link(changes);
-  const differs = new State(link).text !== state.text;
+  const differs = new State(link).text !== new State(state.link({})).text;
   if (differs) {
     history[replaces ? "replaceState" : "pushState"](step, "", link);
     dispatchEvent(new HashChangeEvent("hashchange"));

@@ -153,9 +153,12 @@ class Recording:
                 committed_bytes=500 * 10**6,
             )
 
-    def snapshot(self, time: float, megabytes: dict[str, int]) -> None:
+    def snapshot(
+        self, time: float, megabytes: dict[str, int], class_name: str = ""
+    ) -> None:
         """What each stack holds, in objects that are 2 s old."""
-        self._snapshot(time, {(stack, ""): size for stack, size in megabytes.items()})
+        sites = {(stack, class_name): size for stack, size in megabytes.items()}
+        self._snapshot(time, sites)
 
     def native_snapshot(self, time: float, sites: dict[tuple[str, str], int]) -> None:
         """The megabytes that each stack has from "malloc" or from "mmap"."""

@@ -1,4 +1,4 @@
-import type { Changes } from "../state";
+import { type Changes, valuesOf } from "../state";
 import type { Answer } from "./answer";
 import type { Selection } from "./fleet";
 
@@ -22,6 +22,8 @@ export interface About {
   /** The input's start in nanoseconds since the epoch, or NaN. */
   epoch: number;
   hasGc: boolean;
+  /** Those of the labels that it was opened with which select samples, and not recordings. */
+  sampleLabels: string[];
   /** What loading left out. */
   notes: string[];
 }
@@ -47,6 +49,7 @@ export function aboutOf(answer: Answer): About {
     length: record.number("length_ns"),
     epoch: record.number("epoch_ns"),
     hasGc: record.number("has_gc") === 1,
+    sampleLabels: valuesOf(openingOf(answer).label ?? null),
     notes: answer.notes,
   };
 }

@@ -12,10 +12,11 @@ const STATES = ["running", "blocked", "waiting", "parked", "sleeping", "io"];
 
 function chips(scene: Scene): HTMLElement[] {
   return FILTERS.flatMap(({ flag }) =>
-    scene.filter(flag).map((value, _, values) => {
+    scene.filter(flag).map((value) => {
       const applies = scene.obeys(flag);
       const title = `${applies ? "" : "It does not narrow what is shown here. "}Remove ${flag}: ${value}`;
-      const onclick = () => navigate({ [flag]: values.filter((each) => each !== value) });
+      const onclick = () =>
+        navigate({ [flag]: scene.state.all(flag).filter((each) => each !== value) });
       const className = applies ? "chip" : "chip unused";
       return element(
         "button",

@@ -74,6 +74,7 @@ export function evidenceFor(finding: Row, input: string, state: State): Changes 
     state: value("state"),
     cause: value("cause"),
     tlab: value("tlab"),
+    class: null,
     ...named("thread", "thread"),
     ...named("root", "root"),
     ...(name === "requests" && named("request", "explain")),

@@ -105,8 +105,9 @@ export function historyView(fleet: Fleet): View {
       const switches = ["total", "share", "signatures"]
         .filter((key) => state.has(key))
         .map((key) => `--${key}`);
+      const label = state.all("label").filter((each) => !scene.filter("label").includes(each));
       const words = [
-        ...flagWords({ ...fleet.identity(state), metric: [scene.metric] }),
+        ...flagWords({ ...fleet.identity(state), label, metric: [scene.metric] }),
         ...switches,
       ];
       const answer = await callServer(
