@@ -96,6 +96,13 @@ const VIEWS: ViewRow[] = [
     ],
     compared: [figures("gc-change", "BEFORE", "gc")],
   },
+  {
+    state: { view: "requests" },
+    hasMetric: false,
+    ignores: ["thread", "not-thread", "root"],
+    single: [figures("endpoints", "P99", "requests --limit=0")],
+    compared: [figures("endpointsafter", "P99", "requests --limit=0")],
+  },
 ];
 
 /** Values in the input of test_page_selection.py, with the metrics that have them if not all. */
@@ -176,8 +183,11 @@ function commandWords(command: string, input: string, chosen: Chosen): string[] 
   const [before, after] = [chosen.baseline, chosen.window].map((window) =>
     window ? `${input}@${window}` : input,
   );
-  const compared = name === "diff" ? [before, after] : [after, `--baseline=${before}`];
-  return [name, ...(chosen.baseline ? compared : [after]), ...flags, ...own];
+  const sides: Record<string, string[]> = {
+    diff: [before, after],
+    gc: [after, `--baseline=${before}`],
+  };
+  return [name, ...((chosen.baseline && sides[name]) || [after]), ...flags, ...own];
 }
 
 /** A command reads only its metric's samples, and refuses a name that none of those has. */
