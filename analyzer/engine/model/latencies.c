@@ -17,6 +17,9 @@ static double end_of(uint32_t bucket, double max_ns)
 
 double latency_share_above(uint32_t bucket, double limit_ns, double max_ns)
 {
+    if (start_of(bucket) >= limit_ns + 1 || start_of(bucket + 1) <= limit_ns + 1) {
+        return start_of(bucket) >= limit_ns + 1;
+    }
     double end = end_of(bucket, max_ns);
     return fmax(0, fmin(1, (end - (limit_ns + 1)) / (end - start_of(bucket))));
 }

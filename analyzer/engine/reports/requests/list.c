@@ -32,7 +32,27 @@ static int compare_lengths(const void *left_pointer, const void *right_pointer)
                                                : COMPARE(left, right);
 }
 
-static struct listed *find_slowest(const struct view *view, size_t *count, struct arena *arena)
+/* Leaves the `limit` slowest in order at the front, without sorting the many quicker ones. */
+static void sort_slowest(struct listed *list, size_t count, size_t limit)
+{
+    uint32_t counts[LATENCY_BUCKET_COUNT] = {0};
+    for (size_t i = 0; i < count; i++) {
+        counts[latency_bucket((uint64_t)list[i].request->length_ns)]++;
+    }
+    uint32_t lowest = LATENCY_BUCKET_COUNT;
+    for (size_t seen = 0; seen < limit;) {
+        seen += counts[--lowest];
+    }
+    size_t slow = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (latency_bucket((uint64_t)list[i].request->length_ns) >= lowest) {
+            list[slow++] = list[i];
+        }
+    }
+    array_sort(list, slow, sizeof *list, compare_lengths);
+}
+
+static struct listed *find_kept(const struct view *view, size_t *count, struct arena *arena)
 {
     const struct model *model = view->model;
     struct listed *list = ARENA_NEW(arena, struct listed, model->records[RECORD_REQUEST].count);
@@ -44,7 +64,6 @@ static struct listed *find_slowest(const struct view *view, size_t *count, struc
             list[(*count)++].request = request;
         }
     }
-    array_sort(list, *count, sizeof *list, compare_lengths);
     return list;
 }
 
@@ -127,8 +146,9 @@ void requests_list(const struct view *view, size_t limit, struct result *result)
 {
     struct arena *arena = &result->arena;
     size_t kept = 0;
-    const struct listed *list = find_slowest(view, &kept, arena);
+    struct listed *list = find_kept(view, &kept, arena);
     size_t count = limit > 0 && limit < kept ? limit : kept;
+    sort_slowest(list, kept, count);
     struct time_parts parts = parts_of(view, list, count, arena);
     double all = round(view_requests(view, NULL).count);
     if (count > 0) {

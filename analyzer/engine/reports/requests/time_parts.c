@@ -66,10 +66,9 @@ static uint32_t source_of_cause(enum cause cause)
 static void add_samples(struct tree *tree, const struct view *view, enum metric metric,
                         const uint32_t *group_of)
 {
-    struct view each = view_with_window(view, view->model->extent);
+    struct view each = *view;
     each.metric = metric;
     each = metric == METRIC_WALL ? view_with_causes(&each, &tree->arena) : each;
-    each.keeps_request = NULL;
     struct cursor cursor = view_cursor(&each);
     struct namer namer;
     if (!cursor.events->request || metric_unit(view->model, metric) != UNIT_NANOSECONDS ||
@@ -78,9 +77,6 @@ static void add_samples(struct tree *tree, const struct view *view, enum metric 
     }
     for (struct sample sample; !tree->arena.failed && cursor_next(&cursor, &sample);) {
         uint32_t group = group_of[cursor.events->request[sample.index]];
-        if (group == 0) {
-            continue;
-        }
         uint32_t source = metric == METRIC_CPU ? SOURCE_CPU_SAMPLES : SOURCE_LOCK_WAITS;
         source = metric == METRIC_WALL ? source_of_cause(sample.cause) : source;
         uint32_t parent = tree_child(tree, tree_child(tree, ROOT_NODE, group - 1), source);
@@ -234,10 +230,17 @@ struct time_parts time_parts_of(const struct view *view, const uint32_t *group_o
                                 struct arena *arena)
 {
     struct tree tree;
-    if (tree_start(&tree)) {
-        add_samples(&tree, view, METRIC_CPU, group_of);
-        add_samples(&tree, view, METRIC_WALL, group_of);
-        add_samples(&tree, view, METRIC_LOCK, group_of);
+    struct view members = view_with_window(view, view->model->extent);
+    bool *is_member =
+        tree_start(&tree) ? ARENA_NEW(&tree.arena, bool, view->model->request_count) : NULL;
+    if (is_member) {
+        for (size_t id = 0; id < view->model->request_count; id++) {
+            is_member[id] = group_of[id] != 0;
+        }
+        members.keeps_request = is_member;
+        add_samples(&tree, &members, METRIC_CPU, group_of);
+        add_samples(&tree, &members, METRIC_WALL, group_of);
+        add_samples(&tree, &members, METRIC_LOCK, group_of);
     }
     double interval_ns = (double)model_fact_number(view->model, FACT_WALL_INTERVAL);
     struct account *accounts = ARENA_NEW(&tree.arena, struct account, group_count);
