@@ -42,8 +42,10 @@ static bool answer(struct query *query, struct error *error)
     }
     if (is_table) {
         requests_report(&view, limit, &query->result);
+    } else if (is_list) {
+        requests_list(&view, "rows", limit, &query->result);
     } else {
-        (is_list ? requests_list : tail_report)(&view, limit, &query->result);
+        tail_report(&view, limit, &query->result);
     }
     return true;
 }

@@ -16,10 +16,9 @@ enum {
     CUT_STEP = 97
 };
 
-static const char *const KINDS[] = {"windows",  "timeline", "phases", "summary", "top",
-                                    "growth",   "tree",     "flame",  "graph",   "threads",
-                                    "lanes",    "gc",       "pauses", "explain", "tail",
-                                    "requests", "slowest",  "heat",   "request"};
+static const char *const KINDS[] = {
+    "windows", "timeline", "phases", "summary", "top",     "growth", "tree",     "flame",   "graph",
+    "threads", "lanes",    "gc",     "pauses",  "explain", "tail",   "requests", "slowest", "heat"};
 
 static const char *const FLAGS[] = {
     "--request=/",     "--slower-than=p50", "--label=tlab=inside", "--metric=cpu",

@@ -16,7 +16,7 @@ const PERCENTILES = ["p50", "p90", "p99", "p99.9"];
 /** The slowest requests are a list to choose from. The chosen one shows all that is known. */
 const LISTED_COLUMNS = ["start_ns", "duration_ns", "name", "description", null];
 
-/** As analyzer/engine/reports/questions/one_request.h describes. */
+/** As analyzer/engine/reports/questions/slow_requests.h describes. */
 function identityOf(request: Row): string {
   return `${request.number("start_ns")}+${request.number("duration_ns")} ${request.text("name")}`;
 }
@@ -73,8 +73,9 @@ function heatCard(scene: Scene, heat: Answer, tail: Answer, lifetime: AbortSigna
   );
 }
 
-function slowestCard(scene: Scene, slowest: Answer, shown: string): HTMLElement {
-  const table = slowest.table("rows");
+function slowestCard(scene: Scene, slowest: Answer): HTMLElement {
+  const table = slowest.table("slowest");
+  const shown = slowest.table("request").rows.map(identityOf);
   const columns = table.columns.map((column) =>
     LISTED_COLUMNS.includes(column.key) ? column : { ...column, title: null },
   );
@@ -85,17 +86,21 @@ function slowestCard(scene: Scene, slowest: Answer, shown: string): HTMLElement 
       actions: (row) => [
         { label: "Show what it did", link: scene.state.link({ one: identityOf(row) }) },
       ],
-      isCurrent: (row) => identityOf(row) === shown,
+      isCurrent: (row) => shown.includes(identityOf(row)),
     },
   );
-  const lead = slowest.tables.find(({ shape }) => shape === "prose")?.title;
-  return card("The slowest requests", element("p", "hint", lead), rows);
+  const lead = slowest.tables.findLast(({ shape }) => shape === "prose")?.title;
+  return card(
+    "The slowest requests",
+    rows && element("p", "hint", lead),
+    rows ?? empty("No selected request was kept one by one."),
+  );
 }
 
 function requestCard(scene: Scene, answer: Answer): HTMLElement {
   const [request] = answer.table("request").rows;
   if (!request) {
-    return card("One request", empty(...answer.notes));
+    return card("One request", empty("The input does not have this request."));
   }
   const titles = new Map([
     ["TOOK", "Took"],
@@ -114,22 +119,9 @@ function requestCard(scene: Scene, answer: Answer): HTMLElement {
     definitionList("record", fields),
     ...(lanes.length > 0 ? lanes : [empty("No sample and no GC pause fell into this request.")]),
     causesTable(scene, answer.table("parts"), "parts"),
-    notes(answer),
   );
   made.id = "one-request";
   return made;
-}
-
-/** The slowest requests, beside the chosen one or else the first. */
-async function singleRequests(scene: Scene): Promise<Child> {
-  const slowest = await scene.ask("slowest", { baseline: null, limit: ROWS });
-  const [first] = slowest.table("rows").rows;
-  const one = scene.state.get("one") || (first && identityOf(first));
-  if (!one) {
-    return null;
-  }
-  const request = await scene.ask("request", { baseline: null, one });
-  return element("div", "columns", slowestCard(scene, slowest, one), requestCard(scene, request));
 }
 
 async function cardsBefore(scene: Scene): Promise<[Child, Child, Answer]> {
@@ -150,11 +142,10 @@ export const requests: View = {
     if (isNaN(endpoints.record().number("count"))) {
       return [empty(endpoints.notes[0])];
     }
-    const [heat, tail, before, singles] = await Promise.all([
+    const [heat, tail, before] = await Promise.all([
       scene.ask("heat", { baseline: null, "slower-than": null, window: scene.state.get("zoom") }),
-      scene.ask("tail", { baseline: null, limit: ROWS }),
+      scene.ask("slowest", { baseline: null, limit: ROWS, one: scene.state.get("one") }),
       scene.isComparing && cardsBefore(scene),
-      singleRequests(scene),
     ]);
     const side = before ? "after" : "";
     const [endpointsBefore, tailBefore, ...others] = before || [];
@@ -169,7 +160,8 @@ export const requests: View = {
         tailBefore,
         tailCard(scene, tail, side),
       ),
-      singles,
+      (scene.state.has("one") || tail.table("slowest").rows.length > 0) &&
+        element("div", "columns", slowestCard(scene, tail), requestCard(scene, tail)),
     ];
   },
 };

@@ -11,10 +11,9 @@
 #include "analyzer/engine/reports/questions/charts.h"
 #include "analyzer/engine/reports/questions/flame.h"
 #include "analyzer/engine/reports/questions/heat_map.h"
-#include "analyzer/engine/reports/questions/one_request.h"
+#include "analyzer/engine/reports/questions/slow_requests.h"
 #include "analyzer/engine/reports/questions/stacks.h"
 #include "analyzer/engine/reports/questions/words.h"
-#include "analyzer/engine/reports/requests/list.h"
 #include "analyzer/engine/reports/requests/table.h"
 #include "analyzer/engine/reports/requests/tail.h"
 #include "analyzer/engine/reports/source/listing.h"
@@ -37,7 +36,7 @@ static const struct flag FLAGS[] = {
     {"open", "KEY", "show the rows of this fold; see stats/unfolding.h", 0},
     {"tiers", NULL, "split each frame by the tiers of its samples", 0},
     {"pause", "TIME", "'longest', or a time near the pause", 0},
-    {"one", "REQUEST", "a single request, as one_request.h names it", 0},
+    {"one", "REQUEST", "a single request, as slow_requests.h names it", 0},
     {"causes", NULL, "split the threads' lanes by cause, and not by state", 0},
     {"depth", "N", "the most levels of calls", 0},
     {0},
@@ -156,18 +155,13 @@ static void answer_requests(struct question *question)
 
 static void answer_slowest(struct question *question)
 {
-    requests_list(&question->view, question->rows.limit, question->result);
+    chart_slow_requests(&question->view, question->rows.limit, flag(question, "one"),
+                        question->result);
 }
 
 static void answer_heat(struct question *question)
 {
     chart_heat_map(&question->view, question->result);
-}
-
-static void answer_request(struct question *question)
-{
-    const char *which = flag(question, "one");
-    chart_one_request(&question->view, which ? which : "", question->result);
 }
 
 static void answer_tail(struct question *question)
@@ -236,8 +230,7 @@ static const struct kind {
     {"pauses", answer_pauses, false},     {"explain", answer_explain, false},
     {"tail", answer_tail, false},         {"source", answer_source, false},
     {"requests", answer_requests, false}, {"slowest", answer_slowest, false},
-    {"heat", answer_heat, false},         {"request", answer_request, false},
-    {"memory", answer_memory, false},
+    {"heat", answer_heat, false},         {"memory", answer_memory, false},
 };
 
 static bool read_labels(struct query *query, struct error *error)

@@ -142,7 +142,8 @@ void requests_show_one(const struct view *view, const struct record *request, st
     }
 }
 
-void requests_list(const struct view *view, size_t limit, struct result *result)
+const struct record *requests_list(const struct view *view, const char *key, size_t limit,
+                                   struct result *result)
 {
     struct arena *arena = &result->arena;
     size_t kept = 0;
@@ -157,7 +158,7 @@ void requests_list(const struct view *view, size_t limit, struct result *result)
             "The slowest %zu of %s request%s. Waits are estimated from the few samples of each.",
             count, quantity_format(all, UNIT_COUNT).text, plural_s(all));
     }
-    struct table *table = result_table(result, TABLE_ROWS, "rows", NULL);
+    struct table *table = result_table(result, TABLE_ROWS, key, NULL);
     table_columns(table, COLUMNS, COUNT_OF(COLUMNS));
     size_t next = 0;
     for (uint32_t i = 0; i < count && !arena->failed; i++) {
@@ -174,4 +175,5 @@ void requests_list(const struct view *view, size_t limit, struct result *result)
                     kept);
     }
     requests_notes(view, result);
+    return count > 0 ? list->request : NULL;
 }

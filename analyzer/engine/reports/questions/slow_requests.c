@@ -1,7 +1,7 @@
-#include "analyzer/engine/reports/questions/one_request.h"
+#include "analyzer/engine/reports/questions/slow_requests.h"
 
 #include "analyzer/engine/reports/requests/list.h"
-#include "analyzer/engine/reports/requests/time_parts.h"
+#include "analyzer/engine/reports/requests/tail.h"
 #include "analyzer/engine/select/dimension.h"
 
 #include <stdlib.h>
@@ -103,15 +103,11 @@ static void add_samples(struct drawing *drawing, const struct view *view)
     }
 }
 
-void chart_one_request(const struct view *view, const char *which, struct result *result)
+static void add_request(const struct view *view, const struct record *request,
+                        struct result *result)
 {
     static const enum metric METRICS[] = {METRIC_WALL, METRIC_LOCK, METRIC_CPU, METRIC_ALLOC};
     const struct model *model = view->model;
-    const struct record *request = find_request(view, which);
-    if (!request) {
-        result_note(result, "The input does not have this request.");
-        return;
-    }
     requests_show_one(view, request, result);
     struct drawing drawing = {{request->start_ns, request->start_ns + request->length_ns},
                               result_table(result, TABLE_ROWS, "events", NULL),
@@ -129,4 +125,20 @@ void chart_one_request(const struct view *view, const char *which, struct result
         add_samples(&drawing, &own);
     }
     interner_release(&drawing.names);
+}
+
+void chart_slow_requests(const struct view *view, size_t limit, const char *which,
+                         struct result *result)
+{
+    struct view shared = *view;
+    if (!shared.causes && view->model->request_stats.count > 0) {
+        shared.causes = causes_of(view->model, &result->arena);
+        shared.wanted_causes = ALL_CAUSES;
+    }
+    tail_report(&shared, limit, result);
+    const struct record *slowest = requests_list(&shared, "slowest", limit, result);
+    const struct record *request = which ? find_request(view, which) : slowest;
+    if (request) {
+        add_request(&shared, request, result);
+    }
 }
