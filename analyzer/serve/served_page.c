@@ -1,6 +1,7 @@
 #include "analyzer/serve/served_page.h"
 
 #include "analyzer/fleet/filter.h"
+#include "analyzer/input/load.h"
 #include "analyzer/serve/folder.h"
 #include "analyzer/sources/library.h"
 
@@ -65,13 +66,24 @@ bool served_page_open(struct served_page *page, const struct arguments *argument
     return page->is_waiting || read_inputs(page, error);
 }
 
+/* In its first second a recording is empty, and then has only its header. */
+static bool has_data(const char *path)
+{
+    struct error ignored;
+    struct model *model = load_model(&path, 1, 1U << EVENT_CPU, &ignored);
+    bool has_time = model && model->extent.end_ns > model->extent.start_ns;
+    model_destroy(model);
+    return has_time;
+}
+
 static void follow_recorder(struct served_page *page)
 {
     struct recorder *recorder = &page->recorder;
     const char *path = recorder->next_path;
-    struct error ignored; /* the file has no data in its first second */
+    struct error ignored; /* it is tried again at the next call, unless the recording has ended */
     recorder_poll(recorder);
-    if (*path && follower_open(&page->shown, (struct name_list){&path, 1}, &ignored)) {
+    if (*path && has_data(path) &&
+        follower_open(&page->shown, (struct name_list){&path, 1}, &ignored)) {
         recorder_keep_next(recorder);
     } else if (*path && !recorder->child) {
         recorder_drop_next(recorder);

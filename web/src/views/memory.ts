@@ -161,8 +161,12 @@ export const memory: View = {
     if (!metric && !holders && process.cards.length === 0) {
       return [empty("There are no allocation samples, no memory readings, and no heap dump.")];
     }
-    const heap = [...allocation, growth, holders];
+    const heap = [growth, holders];
     const outside = [...process.cards, nativeSites, nativeGrowth];
-    return process.isGrowing ? [...outside, ...heap] : [...heap, ...outside];
+    if (process.isGrowing) {
+      return [...outside, ...allocation, ...heap];
+    }
+    const isNative = metric?.startsWith("native");
+    return [...allocation, ...(isNative ? [...outside, ...heap] : [...heap, ...outside])];
   },
 };
