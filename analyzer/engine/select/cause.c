@@ -39,22 +39,40 @@ const struct cause_description CAUSES[CAUSE_COUNT] = {
     [CAUSE_UNKNOWN] = {"unknown", "of unknown cause"},
 };
 
-static bool is_parked_on_lock(const struct model *model, struct stack stack)
+/* What a frame says about a park below it. */
+enum park_sign {
+    SIGN_NOT_LOOKED_AT,
+    SIGN_NONE,
+    SIGN_CONDITION,
+    SIGN_LOCK
+};
+
+static enum park_sign park_sign_of(const char *method)
+{
+    if (strstr(method, "$ConditionObject.")) {
+        return SIGN_CONDITION;
+    }
+    return lock_class_of(method, name_class_length(method)) ? SIGN_LOCK : SIGN_NONE;
+}
+
+/* `signs` has an enum park_sign for each frame. */
+static bool is_parked_on_lock(const struct model *model, struct stack stack, uint8_t *signs)
 {
     for (size_t i = 0; i < stack.depth && i < MAX_FRAMES_IN_LOCK; i++) {
-        const char *method = model_jvm_name(model, stack.frames[i]);
-        if (strstr(method, "$ConditionObject.")) {
-            return false;
+        uint8_t *sign = &signs[stack.frames[i]];
+        if (*sign == SIGN_NOT_LOOKED_AT) {
+            *sign = park_sign_of(model_jvm_name(model, stack.frames[i]));
         }
-        if (lock_class_of(method, name_class_length(method))) {
-            return true;
+        if (*sign != SIGN_NONE) {
+            return *sign == SIGN_LOCK;
         }
     }
     return false;
 }
 
 /* To other profilers a thread "sleeps" whenever it does not run, so its stack has to say why. */
-static enum cause cause_of_foreign_sleep(const struct model *model, struct stack stack)
+static enum cause cause_of_foreign_sleep(const struct model *model, struct stack stack,
+                                         uint8_t *park_signs)
 {
     static const struct {
         const char *part_of_name;
@@ -73,7 +91,8 @@ static enum cause cause_of_foreign_sleep(const struct model *model, struct stack
         const char *method = model_jvm_name(model, stack.frames[i]);
         for (size_t sign = 0; sign < COUNT_OF(SIGNS); sign++) {
             if (strstr(method, SIGNS[sign].part_of_name)) {
-                bool is_lock = strstr(method, "park") && is_parked_on_lock(model, stack);
+                bool is_lock =
+                    strstr(method, "park") && is_parked_on_lock(model, stack, park_signs);
                 return is_lock ? CAUSE_LOCK : SIGNS[sign].cause;
             }
         }
@@ -91,7 +110,7 @@ struct stack_causes {
 };
 
 static enum cause cause_of_event(const struct model *model, size_t event, bool is_ours,
-                                 struct stack_causes *by_stack)
+                                 struct stack_causes *by_stack, uint8_t *park_signs)
 {
     static const enum cause CAUSE_OF_STATE[STATE_COUNT] = {
         [STATE_UNKNOWN] = CAUSE_UNKNOWN, [STATE_RUNNING] = CAUSE_CPU,
@@ -104,13 +123,14 @@ static enum cause cause_of_event(const struct model *model, size_t event, bool i
     struct stack_causes *known = &by_stack[wall->stack[event]];
     if (state == STATE_PARKED) {
         if (!known->when_parked) {
-            known->when_parked = 1 + (is_parked_on_lock(model, stack) ? CAUSE_LOCK : CAUSE_WAIT);
+            known->when_parked =
+                1 + (is_parked_on_lock(model, stack, park_signs) ? CAUSE_LOCK : CAUSE_WAIT);
         }
         return known->when_parked - 1;
     }
     if (state == STATE_SLEEPING && !is_ours) {
         if (!known->when_sleeping) {
-            known->when_sleeping = 1 + cause_of_foreign_sleep(model, stack);
+            known->when_sleeping = 1 + cause_of_foreign_sleep(model, stack, park_signs);
         }
         return known->when_sleeping - 1;
     }
@@ -200,6 +220,7 @@ const struct causes *causes_of(const struct model *model, struct arena *arena)
     int64_t *free_ns = ARENA_NEW(&scratch, int64_t, wall->length);
     struct stack_causes *by_stack =
         ARENA_NEW(&scratch, struct stack_causes, model->stacks.keys.count);
+    uint8_t *park_signs = ARENA_NEW(&scratch, uint8_t, model->frames.keys.count);
     arena->failed |= scratch.failed;
     if (!arena->failed) {
         *causes = (struct causes){.model = model,
@@ -211,7 +232,7 @@ const struct causes *causes_of(const struct model *model, struct arena *arena)
         uint32_t unmounted = model_find_string(model, UNMOUNTED_THREADS_NAME);
         bool is_ours = model_fact(model, FACT_AGENT_VERSION) != NULL;
         for (size_t i = 0; i < wall->length; i++) {
-            of_event[i] = cause_of_event(model, i, is_ours, by_stack);
+            of_event[i] = cause_of_event(model, i, is_ours, by_stack, park_signs);
             const struct context *context = model_context_at(model, wall->context[i]);
             if (of_event[i] == CAUSE_CPU && model_label(model, context, KEY_THREAD) == unmounted) {
                 of_event[i] = CAUSE_RUNNABLE; /* it waits for a carrier */

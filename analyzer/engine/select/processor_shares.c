@@ -1,7 +1,6 @@
 #include "analyzer/engine/select/processor_shares.h"
 
 #include "analyzer/engine/select/span_set.h"
-#include "base/key_index.h"
 #include "profile/format.h"
 
 #include <math.h>
@@ -72,15 +71,15 @@ static void add_cpu_samples(struct ledger *ledger)
     const struct events *wall = &model->events[EVENT_WALL];
     const struct events *cpu = &model->events[EVENT_CPU];
     bool *is_wanted = ARENA_NEW(&ledger->arena, bool, model->threads.count);
-    if (!is_wanted || cpu->unit != UNIT_NANOSECONDS) {
+    size_t *latest = ARENA_NEW(&ledger->arena, size_t, model->threads.count); /* position + 1 */
+    if (!is_wanted || !latest || cpu->unit != UNIT_NANOSECONDS) {
         return;
     }
     for (size_t i = 0; i < wall->length; i++) {
         uint32_t thread = thread_of(model, wall->context[i]);
         is_wanted[thread] = !ledger->processes[model->threads.items[thread].process].has_statistics;
     }
-    struct key_index keys = {0};
-    size_t first = ledger->stretches.count;
+    /* The samples are in the order of time, so only a thread's latest stretch can take one. */
     for (size_t i = 0; i < cpu->length && !ledger->arena.failed; i++) {
         uint32_t thread = thread_of(model, cpu->context[i]);
         if (!is_wanted[thread]) {
@@ -88,19 +87,20 @@ static void add_cpu_samples(struct ledger *ledger)
         }
         int64_t second = (cpu->time_ns[i] - model->extent.start_ns) / NS_PER_SECOND;
         int64_t start_ns = model->extent.start_ns + second * NS_PER_SECOND;
-        uint32_t position = key_index_add(&keys, key_of_pair(thread, (uint32_t)second));
+        struct stretch *known =
+            latest[thread] ? &ledger->stretches.items[latest[thread] - 1] : NULL;
+        if (known && known->span.start_ns == start_ns) {
+            known->cpu_ns += (double)cpu->value[i];
+            continue;
+        }
         struct stretch stretch = {.span = {start_ns, start_ns + NS_PER_SECOND},
                                   .thread = thread,
                                   .process = model->threads.items[thread].process,
+                                  .cpu_ns = (double)cpu->value[i],
                                   .runnable_ns = NAN};
-        if (position == NO_POSITION || (first + position == ledger->stretches.count &&
-                                        !ARRAY_APPEND(&ledger->stretches, stretch))) {
-            ledger->arena.failed = true;
-        } else {
-            ledger->stretches.items[first + position].cpu_ns += (double)cpu->value[i];
-        }
+        ledger->arena.failed |= !ARRAY_APPEND(&ledger->stretches, stretch);
+        latest[thread] = ledger->stretches.count;
     }
-    key_index_release(&keys);
 }
 
 static void find_throttled_times(struct ledger *ledger)
@@ -236,9 +236,9 @@ static void settle_all(struct ledger *ledger)
 }
 
 /* A thread of which nothing was counted is taken to fare like the rest of its process. */
-static struct processor_share share_of(const struct ledger *ledger, size_t event)
+static struct processor_share share_of(const struct ledger *ledger, size_t event,
+                                       const struct stretch *stretch)
 {
-    const struct stretch *stretch = stretch_of(ledger, event);
     if (stretch) {
         return stretch->share;
     }
@@ -259,21 +259,22 @@ const struct processor_share *processor_shares_of(const struct model *model, con
     struct ledger ledger = {
         .model = model, .interval_ns = (double)(interval_ns > 0 ? interval_ns : USUAL_INTERVAL_NS)};
     ledger.processes = ARENA_NEW(&ledger.arena, struct process_sums, model->process_spans.count);
-    if (shares && ledger.processes) {
+    struct stretch **of_event = ARENA_NEW(&ledger.arena, struct stretch *, event_count);
+    if (shares && ledger.processes && of_event) {
         add_statistics(&ledger);
         add_cpu_samples(&ledger);
         find_throttled_times(&ledger);
         array_sort(ledger.stretches.items, ledger.stretches.count, sizeof(struct stretch),
                    compare_by_thread);
         for (size_t i = 0; i < event_count; i++) {
-            struct stretch *stretch = free_ns[i] > 0 ? stretch_of(&ledger, i) : NULL;
-            if (stretch) {
-                stretch->wall_ns += (double)free_ns[i];
+            of_event[i] = free_ns[i] > 0 ? stretch_of(&ledger, i) : NULL;
+            if (of_event[i]) {
+                of_event[i]->wall_ns += (double)free_ns[i];
             }
         }
         settle_all(&ledger);
         for (size_t i = 0; i < event_count; i++) {
-            shares[i] = free_ns[i] > 0 ? share_of(&ledger, i) : shares[i];
+            shares[i] = free_ns[i] > 0 ? share_of(&ledger, i, of_event[i]) : shares[i];
         }
     }
     arena->failed |= ledger.arena.failed;
