@@ -62,7 +62,7 @@ describe("what holds a program up", () => {
       });
 
       it("gives the causes of waiting and the holders that the command gives", async () => {
-        await visit.go({ view: "threads", window: "5s..25s" });
+        await visit.go({ view: "threads", causes: "on", window: "5s..25s" });
         const top = (...flags: string[]) => commandRows("%", "top", `${input}@5s..25s`, ...flags);
         assert.deepEqual(filled(await visit.rows("waiting-wall")), top("--by=cause"));
         assert.deepEqual(filled(await visit.rows("waiting-lock")), top("--by=class,own,holder"));
@@ -72,7 +72,7 @@ describe("what holds a program up", () => {
 
       it("colours a thread by cause, with a stop at its own time", async () => {
         await visit.go({ view: "threads" });
-        await visit.click("Colour by cause");
+        await visit.click("Causes of waiting");
         const worker = '.thread-lanes canvas[aria-label$="worker"]';
         assert.match(await tooltipAt(visit, worker, 20.3), /safepoint 200 ms$/);
         assert.doesNotMatch(await tooltipAt(visit, worker, 20.7), /safepoint/);

@@ -72,10 +72,15 @@ const VIEWS: ViewRow[] = [
     single: [
       figures("states-rows", "THREAD", "threads"),
       figures("drill-down", "THREAD", "top --by=thread,binary,method --limit=30", true),
-      figures("waiting-wall", "CAUSE", "top --metric=wall --by=cause,own --limit=10", true),
       figures("waiting-lock", "HOLDER", "top --metric=lock --by=class,own,holder --limit=10", true),
     ],
     compared: [figures("states-rows", "POOL", "diff --by=pool --limit=0")],
+  },
+  {
+    state: { view: "threads", causes: "on" },
+    hasMetric: true,
+    single: [figures("waiting-wall", "CAUSE", "top --metric=wall --by=cause,own --limit=10", true)],
+    compared: [],
   },
   {
     state: { view: "memory" },

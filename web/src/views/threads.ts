@@ -11,8 +11,45 @@ import { actionsFor } from "./actions";
 import type { View } from "./view";
 
 const [FEW_LANES, MOST_LANES] = ["12", "300"];
-const WAITING_ROWS = "10";
-const DRILL_DOWN = "thread,binary,method";
+
+interface Breakdown {
+  id: string;
+  title: string;
+  /** If it is not the chosen one. */
+  metric?: string;
+  by: string;
+  limit: string;
+  openLevels: number;
+  /** What its rows name. */
+  among: string;
+}
+
+const DRILL_DOWN: Breakdown = {
+  id: "drill-down",
+  title: "From thread to jar to method",
+  by: "thread,binary,method",
+  limit: "30",
+  openLevels: 2,
+  among: "the threads, jars and methods",
+};
+const CAUSES: Breakdown = {
+  id: "waiting-wall",
+  title: "Why time passed: from cause to line",
+  metric: "wall",
+  by: "cause,own",
+  limit: "10",
+  openLevels: 0,
+  among: "the causes and lines",
+};
+const LOCKS: Breakdown = {
+  id: "waiting-lock",
+  title: "From lock to waiting line to holder",
+  metric: "lock",
+  by: "class,own,holder",
+  limit: "10",
+  openLevels: 2,
+  among: "the locks, lines and holders",
+};
 
 function whyNoLanes({ about, state }: Scene): string {
   if (about.metrics.size === 0) {
@@ -36,8 +73,6 @@ function lanesCard(scene: Scene, side: string, answer: Answer, lifetime: AbortSi
       ? threadLanes(answer, scene, lifetime)
       : [empty(whyNoLanes(scene))]),
     toolbar(
-      scene.about.metrics.has("wall") &&
-        toggle(scene.state, "causes", "Colour by cause", "Tell CPU from GC and waiting for a CPU"),
       (hidden > 0 || isLonger) && toggle(scene.state, "lanes", "More threads", ""),
       hidden > 0 &&
         element("span", "hint", `${hidden} with less load are not shown; the search finds them`),
@@ -45,26 +80,22 @@ function lanesCard(scene: Scene, side: string, answer: Answer, lifetime: AbortSi
   );
 }
 
-/** What `top` says with this metric and these levels, if the input has the metric. */
-async function waitingCard(
+/** What `top` says, with its table. */
+async function breakDown(
   scene: Scene,
-  title: string,
-  metric: string,
-  by: string,
-): Promise<Child> {
-  if (!scene.about.metrics.has(metric)) {
-    return null;
-  }
-  const [id, search] = [`waiting-${metric}`, scene.state.get("search")];
+  { id, title, by, limit, openLevels, among, metric = scene.metric }: Breakdown,
+): Promise<{ answer: Answer; title: string; rows: Child }> {
+  const search = scene.state.get("search");
   const open = openFolds(scene.state, id);
-  const answer = await scene.ask("top", { metric, by, limit: WAITING_ROWS, search, open });
+  const answer = await scene.ask("top", { metric, by, limit, search, open });
   const rows = tableView(answer.table("rows"), {
     id,
     search,
-    openLevels: metric === "lock" ? 2 : 0,
-    actions: actionsFor(scene, by, { metric }),
+    among: `${among} that have ${metric} samples`,
+    openLevels,
+    actions: actionsFor(scene, by, metric === scene.metric ? {} : { metric }),
   });
-  return card(title, notes(answer), rows);
+  return { answer, title, rows };
 }
 
 export const threads: View = {
@@ -74,18 +105,25 @@ export const threads: View = {
     const { state, isComparing } = scene;
     const search = state.get("search");
     const showsAll = search !== "" || openFolds(state, "states-rows").length > 0;
+    const hasCauses = scene.about.metrics.has("wall");
+    const showsCauses = hasCauses && state.has("causes");
     const laneFlags = {
       baseline: null,
-      causes: state.has("causes"),
+      causes: showsCauses,
       search,
       limit: state.has("lanes") ? MOST_LANES : FEW_LANES,
     };
     // The lanes are built while the slower questions are answered.
-    const [lanes, before, states, drillDown, causes, locks] = await Promise.all([
+    const [lanes, before, states, main, locks] = await Promise.all([
       scene
         .ask("lanes", laneFlags)
         .then((answer) =>
-          lanesCard(scene, isComparing ? "After:" : "Load and states in", answer, lifetime),
+          lanesCard(
+            scene,
+            isComparing ? "After:" : `Load and ${showsCauses ? "causes" : "states"} in`,
+            answer,
+            lifetime,
+          ),
         ),
       isComparing &&
         scene
@@ -94,14 +132,9 @@ export const threads: View = {
       isComparing
         ? scene.ask("top", { by: "pool", limit: "0" })
         : scene.ask("threads", { limit: showsAll ? "0" : "20" }),
-      scene.ask("top", {
-        by: DRILL_DOWN,
-        limit: "30",
-        search,
-        open: openFolds(state, "drill-down"),
-      }),
-      waitingCard(scene, "Why time passed: from cause to line", "wall", "cause,own"),
-      waitingCard(scene, "From lock to waiting line to holder", "lock", "class,own,holder"),
+      // Both together would take too long after each drag.
+      breakDown(scene, showsCauses ? CAUSES : DRILL_DOWN),
+      scene.about.metrics.has("lock") && breakDown(scene, LOCKS),
     ]);
     const stateTable = (key: string) =>
       tableView(states.table(key), {
@@ -110,19 +143,15 @@ export const threads: View = {
         among: "the threads",
         actions: actionsFor(scene, key === "rows" && !isComparing ? "thread" : "pool"),
       });
-    const rows = tableView(drillDown.table("rows"), {
-      id: "drill-down",
-      search,
-      among: `the threads, jars and methods that have ${scene.metric} samples`,
-      openLevels: 2,
-      actions: actionsFor(scene, DRILL_DOWN),
-    });
+    const help = "Split the time into CPU, waiting for a CPU, GC, safepoints, locks and I/O";
     return [
-      caption(drillDown, states),
+      toolbar(
+        hasCauses && toggle(state, "causes", "Causes of waiting", help),
+        caption(main.answer, states),
+      ),
       element("div", isComparing ? "columns" : "", before, lanes),
-      causes,
-      locks,
-      rows && card("From thread to jar to method", rows),
+      main.rows && card(main.title, main.rows),
+      locks && locks.rows && card(locks.title, notes(locks.answer), locks.rows),
       states.table("rows").rows.length > 0 &&
         card(isComparing ? "Pools" : "Time in each state", stateTable("pools"), stateTable("rows")),
     ];
