@@ -4,7 +4,7 @@ import { appliesTo } from "../filters";
 import type { Scene } from "../scene";
 import type { Changes } from "../state";
 import type { Action } from "../ui/table";
-import { exactName, exactPool } from "./names";
+import { exactName, exactPool } from "../names";
 
 const OF_CODE = ["method", "line", "site", "own"];
 const OF_SCOPES = ["package", "binary", "class"];

@@ -1,7 +1,7 @@
 /** Turns the command that a finding suggests into the place on the page that shows the same. */
 import type { Row } from "../data/answer";
 import type { Changes, State } from "../state";
-import { exactName } from "./names";
+import { exactName } from "../names";
 
 const VIEW_OF_COMMAND: Record<string, string> = {
   gc: "gc",
@@ -9,6 +9,7 @@ const VIEW_OF_COMMAND: Record<string, string> = {
   top: "hotspots",
   diff: "hotspots",
   callers: "hotspots",
+  requests: "requests",
   memory: "memory",
   record: "memory",
 };

@@ -8,7 +8,7 @@ import { button, closeButton, empty, legend, picker, toolbar } from "../ui/contr
 import { type Child, element, redraw } from "../ui/dom";
 import { format } from "../ui/format";
 import { caption, fieldsOf } from "../ui/result";
-import { exactName } from "./names";
+import { exactName } from "../names";
 import { foldToggle, invertToggle, signatureToggle } from "./stack_toggles";
 import type { View } from "./view";
 

@@ -9,7 +9,7 @@ import { openFolds } from "../ui/folds";
 import { scrolling } from "../ui/scroll";
 import { tableView } from "../ui/table";
 import { actionsFor } from "./actions";
-import { exactName } from "./names";
+import { exactName } from "../names";
 import { sourceCard } from "./source";
 
 const OPEN_CALLER_LEVELS = 5;

@@ -1,4 +1,4 @@
-import type { State } from "../state";
+import type { State } from "./state";
 
 /** A flag's value that selects just this name, also where --regex makes names patterns. */
 export function exactName(state: State, name: string): string {
