@@ -42,7 +42,8 @@ static const struct tree_row *rows_of(struct tree *tree, const struct view *view
                                       struct call_walk walk, size_t *count)
 {
     assert_true(call_tree_build(tree, view, &walk));
-    struct tree_cut cut = {MIN_SHARE * tree->nodes.items->total->value, .unfolding = walk.unfolding};
+    struct tree_cut cut = {MIN_SHARE * tree->nodes.items->total->value,
+                           .unfolding = walk.unfolding};
     return tree_rows(tree, cut, count);
 }
 

@@ -130,7 +130,10 @@ export function threadLanes(answer: Answer, scene: Scene, lifetime: AbortSignal)
     canvas.onpointerleave = hideTooltip;
     const link = element(
       "a",
-      { href: scene.state.link({ thread: exactName(scene.state, name) }), title: `${name}\nShow only this thread` },
+      {
+        href: scene.state.link({ thread: exactName(scene.state, name) }),
+        title: `${name}\nShow only this thread`,
+      },
       name,
     );
     return [link, element("span", "figure", format(row.number("total"), measure)), canvas];

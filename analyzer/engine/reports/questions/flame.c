@@ -122,7 +122,9 @@ static void add_frame(struct flame *flame, const struct node *node, struct table
     }
     for (int tier = TIER_UNKNOWN + 1; flame->tiers && tier < TIER_COUNT; tier++) {
         double amount = flame->tiers[node - flame->tree.nodes.items].amounts[tier];
-        table_number(table, amount > 0 ? percent_of(amount, node->total->value) : NAN);
+        if (flame->tiers[ROOT_NODE].amounts[tier] > 0) {
+            table_number(table, amount > 0 ? percent_of(amount, node->total->value) : NAN);
+        }
     }
 }
 
@@ -146,7 +148,9 @@ static void add_frames(struct flame *flame, struct result *result)
     table_columns(table, flame->comparison ? compared : plain,
                   flame->comparison ? COUNT_OF(compared) : COUNT_OF(plain));
     for (int tier = TIER_UNKNOWN + 1; flame->tiers && tier < TIER_COUNT; tier++) {
-        table_column(table, (struct column){tier_name(tier), tier_name(tier), UNIT_PERCENT, 0});
+        if (flame->tiers[ROOT_NODE].amounts[tier] > 0) {
+            table_column(table, (struct column){tier_name(tier), tier_name(tier), UNIT_PERCENT, 0});
+        }
     }
 
     struct tree *tree = &flame->tree;

@@ -189,8 +189,9 @@ void requests_notes(const struct view *view, struct result *result)
     }
     note_lack_of_names(view, sum.count, result);
     note_ignored_flags(view->selection, result);
-    uint32_t unrelated = TOPIC_OF(EVENT_LIVE) | TOPIC_OF(EVENT_EXCEPTION) | TOPIC_OF(EVENT_NATIVE) | TOPIC_OF(EVENT_NATIVE_ALLOC);
- describe_input_on(view, ~unrelated, result);
+    uint32_t unrelated = TOPIC_OF(EVENT_LIVE) | TOPIC_OF(EVENT_EXCEPTION) | TOPIC_OF(EVENT_NATIVE) |
+                         TOPIC_OF(EVENT_NATIVE_ALLOC);
+    describe_input_on(view, ~unrelated, result);
 }
 
 void requests_report(const struct view *view, size_t limit, struct result *result)
