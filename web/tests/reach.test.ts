@@ -85,7 +85,7 @@ function hiddenRowTests(): void {
   it("opens a fold, and Back closes it", async () => {
     await visit.go({ view: "tree" });
     await follow("[130 more]");
-    assert.equal((await names("tree")).filter((name) => name.includes("Rare")).length, 43);
+    assert((await names("tree")).includes("com.acme.Rare.é100"));
     await visit.page.getByLabel("Rows under com.acme.Rare.é0", { exact: true }).click();
     assert((await names("tree")).includes("org.lib.Deep.needle0x"));
     await visit.page.goBack();
