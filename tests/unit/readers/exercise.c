@@ -27,7 +27,7 @@ static double query(const struct model *model)
     gc_report(&view, &result);
     memory_report(&view, &result);
     requests_report(&view, 0, &result);
-    requests_list(&view, 0, &result);
+    requests_list(&view, "rows", 0, &result);
     tail_report(&view, 0, &result);
     call_tree_table(&view,
                     &(struct call_tree_options){.walk.dimension = &BY_METHOD, .max_depth = 100},
