@@ -132,5 +132,7 @@ def test_a_result_says_that_short_calls_were_left_out(writer, tmp_path):
     else:
         flags = async_profiler_flags(f"trace={PROGRAM}.doze:20ms")
     jvm.run(jdks.exactly(25), f"{PROGRAM} 2", tmp_path, flags=flags)
-    notes = analyzer.query("top", tmp_path / "run.jfr")["notes"]
-    assert "less than 20.0 ms were not recorded" in " ".join(notes)
+    warning = "less than 20.0 ms were not recorded"
+    for words in ["requests"], ["top", "--by=request"], ["top"]:
+        notes = analyzer.query(*words, tmp_path / "run.jfr")["notes"]
+        assert (warning in " ".join(notes)) == (words != ["top"])

@@ -1,5 +1,6 @@
 #include "analyzer/engine/reports/top.h"
 
+#include "analyzer/engine/reports/describe.h"
 #include "analyzer/engine/select/names.h"
 #include "profile/format.h"
 #include "profile/tiers.h"
@@ -249,6 +250,8 @@ void top_table(const struct view *view, const struct row_options *options, struc
         const struct dimension *level = options->levels[i];
         if (level->label_key && strcmp(level->label_key, level->title) == 0) { /* label:KEY */
             note_missing_label(view->model, level->label_key, result);
+        } else if (level == &BY_REQUEST) {
+            describe_warnings(view->model, TOPIC_REQUESTS, result);
         }
     }
     struct tree tree;
