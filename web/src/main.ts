@@ -144,7 +144,8 @@ class Page {
     this.asking.abort();
     const { signal } = (this.asking = new AbortController());
     const lifetime = new AbortController();
-    const state = new State();
+    const address = location.hash;
+    const state = new State(address);
     const view = this.views.find(({ name }) => name === state.get("view")) ?? overview;
     applyTheme(state);
     this.main.ariaBusy = String(!isRefresh);
@@ -169,6 +170,7 @@ class Page {
       setTimeout(() => {
         scrollBack();
         this.main.ariaBusy = String(signal.aborted);
+        this.main.dataset.address = address;
       }),
     );
   }

@@ -91,8 +91,13 @@ export class Visit {
     assert.deepEqual(this.faults, []);
   }
 
+  /** A link or Back changes the address some time before the page hears of it. */
   async drawn(): Promise<void> {
-    await this.page.locator("main[aria-busy=false]").waitFor();
+    await this.page.waitForFunction(
+      () =>
+        document.querySelector<HTMLElement>("main[aria-busy=false]")?.dataset.address ===
+        location.hash,
+    );
   }
 
   /** Goes to exactly this state. */

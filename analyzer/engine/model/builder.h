@@ -30,6 +30,9 @@ static inline int64_t saturated_product(int64_t first, int64_t second)
 struct model *model_create(void);
 void model_destroy(struct model *model);
 
+/* As model_create, but without even the ids that every model has: for restoring a whole one. */
+struct model *model_create_blank(void);
+
 /* Sorts everything by time and sets the extent. Queries need a finished model. False if memory ran
  * out at any point. */
 bool model_finish(struct model *model);

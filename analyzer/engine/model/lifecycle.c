@@ -6,9 +6,23 @@
 
 #define SORT_BY_TIME(array) sort_by_time((array)->items, (array)->count, sizeof *(array)->items)
 
-struct model *model_create(void)
+struct model *model_create_blank(void)
 {
     struct model *model = calloc(1, sizeof *model);
+    struct model_memo *memo = calloc(1, sizeof *memo);
+    if (!model || !memo) {
+        free(model);
+        free(memo);
+        return NULL;
+    }
+    model->memo = memo;
+    memo->model = model;
+    return model;
+}
+
+struct model *model_create(void)
+{
+    struct model *model = model_create_blank();
     if (!model) {
         return NULL;
     }
@@ -152,5 +166,7 @@ void model_destroy(struct model *model)
     free(model->losses.items);
     free(model->warning_topics.items);
     free(model->unparsed_lines.items);
+    arena_release(&model->memo->arena);
+    free(model->memo);
     free(model);
 }

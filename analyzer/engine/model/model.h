@@ -12,6 +12,7 @@
 #include "analyzer/engine/model/labels.h"
 #include "analyzer/engine/model/records.h"
 #include "analyzer/engine/model/request_stats.h"
+#include "base/arena.h"
 #include "base/interner.h"
 
 enum function_kind {
@@ -139,6 +140,14 @@ struct unparsed_line {
 #define TOPIC_REQUESTS TOPIC_OF(EVENT_KIND_COUNT)
 #define ALL_TOPICS UINT32_MAX
 
+/* What queries derive from a finished model and keep for the next, as it takes long and depends on
+ * no selection. The model's copies share it. */
+struct model_memo {
+    const struct model *model; /* the one that owns it */
+    struct arena arena;
+    const struct causes *causes; /* or NULL */
+};
+
 struct model {
     struct interner strings;
     struct interner functions;
@@ -175,6 +184,7 @@ struct model {
     ARRAY(struct unparsed_line) unparsed_lines; /* the first few */
     uint64_t unparsed_line_count;
     size_t file_count;
+    struct model_memo *memo;
 
     unsigned wanted_events; /* a bit for each event_kind that the command will use */
     uint32_t process;       /* the one being read */

@@ -174,7 +174,7 @@ void model_serialize(const struct model *model, struct buffer *out)
 
 struct model *model_deserialize(const uint8_t *bytes, size_t size)
 {
-    struct model *model = calloc(1, sizeof *model);
+    struct model *model = model_create_blank();
     struct transfer transfer = {.in = bytes, .remaining = size};
     if (model) {
         transfer_model(&transfer, model);

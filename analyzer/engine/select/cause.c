@@ -211,7 +211,7 @@ static struct span span_of_event(const struct model *model, size_t event)
     return wall_event_span(&model->events[EVENT_WALL], event);
 }
 
-const struct causes *causes_of(const struct model *model, struct arena *arena)
+static const struct causes *find_causes(const struct model *model, struct arena *arena)
 {
     const struct events *wall = &model->events[EVENT_WALL];
     struct arena scratch = {0};
@@ -245,6 +245,19 @@ const struct causes *causes_of(const struct model *model, struct arena *arena)
     }
     arena_release(&scratch);
     return arena->failed ? NULL : causes;
+}
+
+const struct causes *causes_of(const struct model *model, struct arena *arena)
+{
+    struct model_memo *memo = model->memo;
+    if (!memo->causes) {
+        memo->causes = find_causes(memo->model, &memo->arena);
+    }
+    if (!memo->causes) {
+        arena_release(&memo->arena);
+        arena->failed = true;
+    }
+    return arena->failed ? NULL : memo->causes;
 }
 
 static void share_out(const struct causes *causes, size_t event, struct span bounds,

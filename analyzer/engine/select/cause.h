@@ -30,7 +30,7 @@ extern const struct cause_description CAUSES[CAUSE_COUNT];
 /* The causes of a model's wall events. An event of a running thread may have several. */
 struct causes;
 
-/* They live in the arena. NULL if memory ran out. */
+/* They live as long as the model. NULL if memory ran out, and then the arena fails. */
 const struct causes *causes_of(const struct model *model, struct arena *arena);
 
 /* A share of a wall event, from 0 to 1. */

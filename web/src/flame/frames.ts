@@ -33,14 +33,21 @@ export function framesOf(answer: Answer, skipsRoot: boolean): Frame | undefined 
     const parent = ancestors[depth - 1];
     const previous = parent?.children.at(-1);
     const left = previous ? previous.left + previous.width : (parent?.left ?? 0);
-    const label = names[row.number("name")] ?? {
-      name: "",
-      brief: "",
-      method: "",
-      kind: "",
-      package: "",
+    const label = names[row.number("name")];
+    // Spreading the label into each of many thousand frames takes several times as long.
+    const frame: Frame = {
+      name: label?.name ?? "",
+      brief: label?.brief ?? "",
+      method: label?.method ?? "",
+      kind: label?.kind ?? "",
+      package: label?.package ?? "",
+      row,
+      depth,
+      left,
+      width: row.number("width"),
+      parent,
+      children: [],
     };
-    const frame = { ...label, row, depth, left, width: row.number("width"), parent, children: [] };
     parent?.children.push(frame);
     ancestors[depth] = frame;
   }
