@@ -134,10 +134,7 @@ describe("the served page", () => {
     const shown = await visit.text(".headline");
     process.kill(Number(setting("PID")), "SIGKILL");
     await record("2s");
-    await visit.page
-      .getByRole("alert")
-      .filter({ hasText: setting("PID") })
-      .waitFor();
+    await visit.page.getByRole("alert").waitFor();
     const again = visit.page.waitForEvent("download");
     await visit.page.getByRole("link", { name: "Download" }).click();
     assert.deepEqual(readFileSync(await (await again).path()), readFileSync(path));

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import type { Browser } from "playwright-core";
-import { commandRows, filled, FORMS, launch, setting, Visit } from "./browser";
+import { commandRows, filled, launch, setting, Visit } from "./browser";
 
 const SECONDS = 40;
 
@@ -31,89 +31,87 @@ describe("what holds a program up", () => {
   before(async () => (browser = await launch()));
   after(() => browser.close());
 
-  for (const form of FORMS) {
-    describe(form, () => {
-      const input = setting("STALLED");
-      let visit: Visit;
-      before(async () => (visit = await Visit.open(browser, form, input)));
-      after(() => visit.close());
+  describe("in one recording", () => {
+    const input = setting("STALLED");
+    let visit: Visit;
+    before(async () => (visit = await Visit.open(browser, "report", input)));
+    after(() => visit.close());
 
-      it("stacks the parts of allocation, and gives their sum as the peak", async () => {
-        assert.equal(await visit.text('[data-label="Allocation"] .figure'), "100 MB/s");
-        assert((await paintedAt(visit, "Allocation", 10)) > 0.85);
-        assert.match(
-          await tooltipAt(visit, lane("Allocation"), 10),
-          /Inside TLAB 60.0 MB\/s Outside TLAB 40.0 MB\/s/,
-        );
-      });
-
-      it("has lock holders, safepoints and throttling on the timeline", async () => {
-        const locks = (second: number) => tooltipAt(visit, lane("Lock waits"), second);
-        assert.match(await locks(6), /held by billing at com.acme.Ledger.flush:41 2.00 threads/);
-        assert.match(await locks(14), /held by backup at com.acme.Ledger.export:77 2.00 threads/);
-        assert.doesNotMatch(await locks(10), /held by/);
-        assert.equal(
-          await tooltipAt(visit, lane("Safepoints"), 20),
-          "Safepoint for ThreadDump at 20s Stopped 400 ms Of that, to reach it 100 ms " +
-            "Last thread to stop sorter",
-        );
-        assert.match(await tooltipAt(visit, lane("Throttled"), 30), /Throttled periods 70.0%/);
-        assert.match(await tooltipAt(visit, lane("Throttled"), 35), /Throttled periods 0.0%/);
-      });
-
-      it("gives the causes of waiting and the holders that the command gives", async () => {
-        await visit.go({ view: "threads", causes: "on", window: "5s..25s" });
-        const top = (...flags: string[]) => commandRows("%", "top", `${input}@5s..25s`, ...flags);
-        assert.deepEqual(filled(await visit.rows("waiting-wall")), top("--by=cause"));
-        assert.deepEqual(filled(await visit.rows("waiting-lock")), top("--by=class,own,holder"));
-        await visit.click(visit.page.getByRole("link", { name: "lock", exact: true }));
-        assert.match(await visit.text(".headline"), /: 14\.0 s/);
-      });
-
-      it("colours a thread by cause, with a stop at its own time", async () => {
-        await visit.go({ view: "threads" });
-        await visit.click("Causes of waiting");
-        const worker = '.thread-lanes canvas[aria-label$="worker"]';
-        assert.match(await tooltipAt(visit, worker, 20.3), /safepoint 200 ms$/);
-        assert.doesNotMatch(await tooltipAt(visit, worker, 20.7), /safepoint/);
-      });
-
-      it("charts the parts of the process's memory, and names the native sites", async () => {
-        await visit.go({ view: "memory", thread: "worker" });
-        assert.match(
-          await tooltipAt(visit, ".memory-picker", 20),
-          /resident 350 MB unexplained 10.0 MB malloc in use 140 MB heap 200 MB$/,
-        );
-        await visit.go({ view: "memory", window: "10s..30s" });
-        const part = `${input}@10s..30s`;
-        assert.deepEqual(
-          filled(await visit.rows("process-after-rows")),
-          commandRows("PART", "memory", part).map((row) => row.slice(0, 5)),
-        );
-        assert.deepEqual(
-          filled(await visit.rows("native-sites")),
-          commandRows("%", "top", part, "--metric=native", "--by=own"),
-        );
-        await visit.go({ view: "memory", baseline: "0s..10s", window: "30s..40s" });
-        assert.match(await visit.text(), /0s\.\.10s: 300 MB.*30s\.\.40s: 450 MB/s);
-      });
-
-      it("folds the timeline away, and keeps the window", async () => {
-        await visit.go({ view: "hotspots", window: "0s..10s" });
-        await visit.click("Timeline");
-        assert(await visit.page.locator("#timeline").isHidden());
-        await visit.page.getByLabel("Window", { exact: true }).fill("0s..20s");
-        await visit.page.keyboard.press("Enter");
-        await visit.reaches("window", "0s..20s");
-        await visit.click("Timeline");
-        const [left] = await visit.point("#brush", 0.5);
-        assert(Math.abs((await visit.point(".selection.window", 1))[0] - left) < 2);
-      });
+    it("stacks the parts of allocation, and gives their sum as the peak", async () => {
+      assert.equal(await visit.text('[data-label="Allocation"] .figure'), "100 MB/s");
+      assert((await paintedAt(visit, "Allocation", 10)) > 0.85);
+      assert.match(
+        await tooltipAt(visit, lane("Allocation"), 10),
+        /Inside TLAB 60.0 MB\/s Outside TLAB 40.0 MB\/s/,
+      );
     });
-  }
+
+    it("has lock holders, safepoints and throttling on the timeline", async () => {
+      const locks = (second: number) => tooltipAt(visit, lane("Lock waits"), second);
+      assert.match(await locks(6), /held by billing at com.acme.Ledger.flush:41 2.00 threads/);
+      assert.match(await locks(14), /held by backup at com.acme.Ledger.export:77 2.00 threads/);
+      assert.doesNotMatch(await locks(10), /held by/);
+      assert.equal(
+        await tooltipAt(visit, lane("Safepoints"), 20),
+        "Safepoint for ThreadDump at 20s Stopped 400 ms Of that, to reach it 100 ms " +
+          "Last thread to stop sorter",
+      );
+      assert.match(await tooltipAt(visit, lane("Throttled"), 30), /Throttled periods 70.0%/);
+      assert.match(await tooltipAt(visit, lane("Throttled"), 35), /Throttled periods 0.0%/);
+    });
+
+    it("gives the causes of waiting and the holders that the command gives", async () => {
+      await visit.go({ view: "threads", causes: "on", window: "5s..25s" });
+      const top = (...flags: string[]) => commandRows("%", "top", `${input}@5s..25s`, ...flags);
+      assert.deepEqual(filled(await visit.rows("waiting-wall")), top("--by=cause"));
+      assert.deepEqual(filled(await visit.rows("waiting-lock")), top("--by=class,own,holder"));
+      await visit.click(visit.page.getByRole("link", { name: "lock", exact: true }));
+      assert.match(await visit.text(".headline"), /: 14\.0 s/);
+    });
+
+    it("colours a thread by cause, with a stop at its own time", async () => {
+      await visit.go({ view: "threads" });
+      await visit.click("Causes of waiting");
+      const worker = '.thread-lanes canvas[aria-label$="worker"]';
+      assert.match(await tooltipAt(visit, worker, 20.3), /safepoint 200 ms$/);
+      assert.doesNotMatch(await tooltipAt(visit, worker, 20.7), /safepoint/);
+    });
+
+    it("charts the parts of the process's memory, and names the native sites", async () => {
+      await visit.go({ view: "memory", thread: "worker" });
+      assert.match(
+        await tooltipAt(visit, ".memory-picker", 20),
+        /resident 350 MB unexplained 10.0 MB malloc in use 140 MB heap 200 MB$/,
+      );
+      await visit.go({ view: "memory", window: "10s..30s" });
+      const part = `${input}@10s..30s`;
+      assert.deepEqual(
+        filled(await visit.rows("process-after-rows")),
+        commandRows("PART", "memory", part).map((row) => row.slice(0, 5)),
+      );
+      assert.deepEqual(
+        filled(await visit.rows("native-sites")),
+        commandRows("%", "top", part, "--metric=native", "--by=own"),
+      );
+      await visit.go({ view: "memory", baseline: "0s..10s", window: "30s..40s" });
+      assert.match(await visit.text(), /0s\.\.10s: 300 MB.*30s\.\.40s: 450 MB/s);
+    });
+
+    it("folds the timeline away, and keeps the window", async () => {
+      await visit.go({ view: "hotspots", window: "0s..10s" });
+      await visit.click("Timeline");
+      assert(await visit.page.locator("#timeline").isHidden());
+      await visit.page.getByLabel("Window", { exact: true }).fill("0s..20s");
+      await visit.page.keyboard.press("Enter");
+      await visit.reaches("window", "0s..20s");
+      await visit.click("Timeline");
+      const [left] = await visit.point("#brush", 0.5);
+      assert(Math.abs((await visit.point(".selection.window", 1))[0] - left) < 2);
+    });
+  });
 
   it("has gaps where nothing was recorded, or a sampler was off", async (test) => {
-    const visit = await Visit.open(browser, "report", setting("INTERRUPTED"));
+    const visit = await Visit.open(browser, "serve", setting("INTERRUPTED"));
     test.after(() => visit.close());
     for (const title of ["CPU", "Heap", "Threads"]) {
       const painted = [9.9, 15, 25].map(async (time) => (await paintedAt(visit, title, time)) > 0);

@@ -16,9 +16,10 @@ enum {
     CUT_STEP = 97
 };
 
-static const char *const KINDS[] = {
-    "windows", "timeline", "phases", "summary", "top",     "growth", "tree",     "flame",   "graph",
-    "threads", "lanes",    "gc",     "pauses",  "explain", "tail",   "requests", "slowest", "heat"};
+static const char *const KINDS[] = {"windows",  "timeline", "phases", "summary", "top",
+                                    "growth",   "tree",     "flame",  "graph",   "threads",
+                                    "lanes",    "gc",       "pauses", "explain", "tail",
+                                    "requests", "slowest",  "heat",   "memory"};
 
 static const char *const FLAGS[] = {
     "--request=/",     "--slower-than=p50", "--label=tlab=inside", "--metric=cpu",
@@ -26,7 +27,7 @@ static const char *const FLAGS[] = {
     "--window=1s..3s", "--window=2s+1ns",   "--baseline=..1s",     "--thread=main",
     "--root=Map.find", "--focus=Map.find",  "--inverted",          "--fold",
     "--search=map",    "--pause=2s",        "--limit=1",           "--hide=java",
-    "--state=blocked",
+    "--state=blocked", "--causes",
 };
 
 /* After the count comes the flag of the text that says why there is no answer. */

@@ -24,7 +24,7 @@ const CAUSES: Parts = {
   lock: "blocked",
   gc: "pause",
   safepoint: "safepoint",
-  runnable: "cpu",
+  runnable: "heap",
   cpu: "running",
   io: "io",
   wait: "parked",
