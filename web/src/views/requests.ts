@@ -140,7 +140,7 @@ export const requests: View = {
   async render(scene, lifetime) {
     const endpoints = await scene.ask("requests", { baseline: null, limit: "0" });
     if (isNaN(endpoints.record().number("count"))) {
-      return [empty(endpoints.notes[0])];
+      return [empty(scene.about.input ? endpoints.notes[0] : "Nothing is recorded yet.")];
     }
     const [heat, tail, before] = await Promise.all([
       scene.ask("heat", { baseline: null, "slower-than": null, window: scene.state.get("zoom") }),
