@@ -45,6 +45,12 @@ function stepTests(busy: () => Visit): void {
     assert.deepEqual(await starts(visit), [2, 4]);
   });
 
+  it("rounds a half as the command line does", async () => {
+    const visit = busy();
+    await visit.go({ view: "memory", class: "byte[]" }); // 238.5 MB
+    assert.equal((await visit.rows("class"))[0][0], "238 MB");
+  });
+
   it("takes a typed comparison", async () => {
     const visit = busy();
     await visit.go({ view: "hotspots", window: "5s.." });

@@ -9,9 +9,17 @@ const SUFFIXES = { ns: ["ns", "µs", "ms", "s"], bytes: ["B", "kB", "MB", "GB", 
 const LONG_SECONDS = 999.5;
 const counts = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
+/** Rounds an exact half to the even digit, as the command line does and toFixed does not. */
+function fixed(value: number, decimals: number): string {
+  const text = value.toFixed(decimals);
+  const isHalf = Math.abs(value * 2 ** (decimals + 1)) % 2 === 1;
+  const roundedUpToOdd = isHalf && Number(text.at(-1)) % 2 === 1;
+  return roundedUpToOdd ? (value - Math.sign(value) / 2 / 10 ** decimals).toFixed(decimals) : text;
+}
+
 function threeDigits(value: number): string {
   const size = Math.abs(value);
-  return value.toFixed(Number(size < 99.95) + Number(size < 9.995));
+  return fixed(value, Number(size < 99.95) + Number(size < 9.995));
 }
 
 function scaled(value: number, suffixes: string[]): string {
@@ -20,7 +28,7 @@ function scaled(value: number, suffixes: string[]): string {
     0,
     suffixes.findLastIndex((_, i) => size >= 1000 ** i * 0.9995),
   );
-  const digits = power === 0 && size >= 1 ? value.toFixed(0) : threeDigits(value / 1000 ** power);
+  const digits = power === 0 && size >= 1 ? fixed(value, 0) : threeDigits(value / 1000 ** power);
   return value === 0 ? "0" : `${digits} ${suffixes[power]}`;
 }
 
@@ -63,10 +71,10 @@ function numberText(value: number, { unit, isRate }: Measure): string {
       return scaled(value, SUFFIXES[unit]);
     case "count":
       return Number.isInteger(value) || Math.abs(value) >= 100
-        ? counts.format(value)
+        ? counts.format(Number(fixed(value, 0)))
         : threeDigits(value);
     case "percent":
-      return `${value.toFixed(Number(Math.abs(value) < 999.95))}%`;
+      return `${fixed(value, Number(Math.abs(value) < 999.95))}%`;
     case "offset":
       return offsetText(value);
     case "id":
