@@ -28,17 +28,9 @@ void safepoint_records_note_late(struct late_thread *late, struct timeline *time
     last->event.depth = 0; /* its frames are not copied */
 }
 
-/* The last sighting may show where the thread arrived, rather than what kept it. */
-static const struct late_sighting *telling_sighting(const struct late_thread *late,
-                                                    const struct safepoint *safepoint)
+static bool is_during(const struct late_sighting *sighting, const struct safepoint *safepoint)
 {
-    const struct late_sighting *sightings[] = {&late->before_last, &late->last};
-    for (size_t i = 0; i < sizeof sightings / sizeof *sightings; i++) {
-        if (sightings[i]->stack != NULL && sightings[i]->event.time_ns >= safepoint->start_ns) {
-            return sightings[i];
-        }
-    }
-    return NULL;
+    return sighting->stack != NULL && sighting->event.time_ns >= safepoint->start_ns;
 }
 
 static int64_t in_time_units(int64_t time_ns)
@@ -113,10 +105,12 @@ void safepoint_records_write(struct late_thread *late, struct timeline *timeline
                              const struct event *event)
 {
     const struct safepoint *safepoint = event_extra(event);
-    const struct late_sighting *sighting = telling_sighting(late, safepoint);
+    /* The last sighting may show where the thread arrived, rather than what kept it. */
+    const struct late_sighting *sighting =
+        is_during(&late->before_last, safepoint) ? &late->before_last : &late->last;
     if (timeline->recording->is_stalled) {
         safepoints_add_unlisted(safepoint);
-    } else if (sighting != NULL) {
+    } else if (is_during(sighting, safepoint)) {
         write_late_record(sighting, timeline, safepoint);
     } else {
         write_record(timeline->recording, safepoint, (Pprof__Records)PPROF__RECORDS__INIT);

@@ -5,7 +5,7 @@ import pytest
 from harness import analyzer, jdks, jvm, pprof
 
 PROGRAM = "testapps.Exceptions"
-SECONDS = 6
+SECONDS = 9
 
 
 @pytest.fixture(scope="module")

@@ -13,10 +13,14 @@ const uint8_t *engine_ask(char *words, size_t size);
 size_t engine_answer_size(void);
 
 /* From a local time, counted as if it were UTC, to seconds since the epoch. */
-__attribute__((import_module("page"), import_name("from_local_time"))) double
+#ifdef __wasm__
+__attribute__((import_module("page"), import_name("from_local_time")))
+#endif
+double
 page_from_local_time(double seconds);
 
 /* The C library here knows no time zone but UTC, while the browser knows the user's. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): its name is reserved */
 time_t mktime(struct tm *parts)
 {
     return (time_t)page_from_local_time((double)timegm(parts));
