@@ -10,7 +10,6 @@ import pytest
 from harness import analyzer, jdks, jvm, paths, synthetic
 
 SAMPLES = paths.from_environment("JVMPROF_SAMPLES")
-STAMP_NS = 10_000_000  # half of the program's rest before it stops the recording
 PAUSE_LINE = re.compile(
     r"(?m)GC\(\d+\) Pause .*\dms\s*$|^[^[\n]*\[(Full )?GC( \(| pause| remark| cleanup)"
 )
@@ -32,6 +31,14 @@ def pauses(*inputs):
 
 def column(rows, key):
     return [row[key] for row in rows]
+
+
+def position(rows, pause):
+    """Of the nearest pause of its kind, as a log's stamps are rounded."""
+    return min(
+        (index for index, row in enumerate(rows) if row["kind"] == pause["kind"]),
+        key=lambda index: abs(rows[index]["start_ns"] - pause["start_ns"]),
+    )
 
 
 def public_logs():
@@ -69,10 +76,10 @@ def test_a_fresh_log_agrees_with_jfr(jdk, collector, tmp_path):
     jfr, log = tmp_path / "run.jfr", tmp_path / "detailed.log"
     recorded, logged = pauses(jfr), pauses(log)
     # JFR has a concurrent cycle whole or not at all, so one across an end is left out.
-    first = min(row["start_ns"] for row in recorded if row["start_ns"] > 0)
-    last = max(row["start_ns"] for row in recorded if row["cause"] == "System.gc()")
+    first = next(row for row in recorded if row["start_ns"] > 0)
+    last = [row for row in recorded if row["cause"] == "System.gc()"][-1]
     recorded, both = (
-        [row for row in rows if first - STAMP_NS < row["start_ns"] < last + STAMP_NS]
+        rows[position(rows, first) : position(rows, last) + 1]
         for rows in (recorded, pauses(jfr, log))
     )
 
