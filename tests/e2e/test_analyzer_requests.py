@@ -40,6 +40,11 @@ def named(answer, key="rows"):
     return {row["name"]: row for row in answer[key]}
 
 
+def evidence(summary, kind):
+    (finding,) = [each for each in summary["findings"] if each["kind"] == kind]
+    return finding["evidence"]
+
+
 def test_the_table_has_each_endpoints_exact_figures(locked):
     service, path = locked
     rows = named(analyzer.query("requests", path))
@@ -100,6 +105,67 @@ def test_explain_puts_the_planted_cause_first(tmp_path, cause, line):
     assert answer["extra_ns"] == pytest.approx(140 * MILLISECOND, rel=0.02)
     parts = sum(row["extra_ns"] for row in answer["rows"])
     assert parts == pytest.approx(answer["extra_ns"], rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    "flag",
+    ["--not-thread=worker", "--root=Shop.retry", "--own=com.acme.Shop", "--cause=io"],
+)
+def test_no_filter_of_samples_moves_the_time_of_a_request(locked, flag):
+    path = locked[1]
+    for words in (["--explain", ORDER], ["--list"]):
+        answer = analyzer.query("requests", path, *words, flag)
+        assert answer["rows"] == analyzer.query("requests", path, *words)["rows"]
+        assert any("narrowed only by the window" in note for note in answer["notes"])
+    planted = "150 ms for a lock at Audit.write:41"
+    assert planted in evidence(analyzer.query("summary", path, flag), "slow_requests")
+
+
+def test_own_chooses_the_line_of_a_cause(locked):
+    words = ["requests", locked[1], "--explain", ORDER, "--own=org.eclipse"]
+    first = analyzer.query(*words)["rows"][0]
+    assert (first["cause"], first["name"]) == (
+        "lock",
+        "org.eclipse.jetty.Server.handle:1",
+    )
+
+
+@pytest.mark.parametrize(
+    "waits_ms, text",
+    [
+        ((150,), "150 ms for a lock at Audit.write:41"),
+        ((110, 40), "150 ms for a lock (110 ms of it at Audit.write:41)"),
+        ((60, 50, 40), "150 ms for a lock"),
+    ],
+)
+def test_a_line_is_given_only_its_own_part_of_a_cause(tmp_path, waits_ms, text):
+    lines = [f"com.acme.Audit.write:{line}" for line in (41, 52, 63)]
+    steps = [("lock", line, ms) for line, ms in zip(lines, waits_ms)]
+    service = Service(2)
+    service.requests = [Request(ORDER, 0.5, steps)]
+    path = service.write(tmp_path / "run.pb.gz")
+    (row,) = analyzer.query("requests", path, "--list")["rows"]
+    assert row["description"] == text
+
+
+@pytest.mark.parametrize("flag", ["--request=/orders", "--slower-than=1ms"])
+def test_a_selection_of_requests_hides_no_leak(tmp_path, flag):
+    service = shop(rates=(10, 10))
+    for second in range(SECONDS):
+        service.snapshot(second + 0.5, {AUDIT: 10 + 10 * second})
+        service.native_snapshot(second + 0.5, {(WORK, "malloc"): 20 + 20 * second})
+    path = service.write(tmp_path / "run.pb.gz")
+    summary = analyzer.query("summary", path, flag)
+    for kind, sizes in [("live", "10.0 MB to 100 MB"), ("native", "20.0 MB to 200 MB")]:
+        text = evidence(summary, f"{kind}_growth")
+        assert sizes in text and "not narrowed by request" in text
+    notes = " ".join(analyzer.query("top", path, "--growing", flag)["notes"])
+    assert "live samples have no request" in notes and "Nothing grew" not in notes
+
+
+def test_gc_does_not_claim_to_be_of_the_slow_requests(tmp_path):
+    path = shop([("gc", WORK, 120)]).write(tmp_path / "run.pb.gz")
+    assert analyzer.query("gc", path, "--slower-than=p99") == analyzer.query("gc", path)
 
 
 def test_explain_does_not_invent_time_that_no_sample_saw(tmp_path):

@@ -245,6 +245,25 @@ def test_phases_prints_a_diff_that_runs(run):
     assert "shop.Api.parse:30" in analyzer.run(*change["command"].split()[1:]).stdout
 
 
+def test_a_sampler_that_was_switched_off_is_no_fall_to_zero(tmp_path):
+    """CPU is sampled only in the first 10 s of 20. Allocation triples at 15 s."""
+    for start, interval in ((0, 10 * MS), (10, 0)):
+        facts = {"cpu__interval_ns": interval, "alloc__interval_bytes": MB}
+        recording = Recording(10, start, recording__id=start, **facts)
+        recording.series("alloc", range(0, 10_000, 10), PRICE, MB)
+        if interval:
+            recording.series("cpu", range(0, 10_000, 10), PRICE, interval)
+        else:
+            recording.series("alloc", range(5000, 10_000, 10), PRICE, 2 * MB)
+        recording.write(tmp_path / f"{start}.pb.gz")
+    answer = analyzer.query("phases", tmp_path)
+    (change,) = answer["rows"]
+    assert change["time_ns"] == 15 * SECOND and "CPU" not in change["description"]
+    assert [phase["cpu_per_s"] for phase in answer["phases"]] == [SECOND, None]
+    diff = analyzer.query("diff", f"{tmp_path}@..10s", "@10s..")
+    assert (diff["before"]["per_s"], diff["change"]) == (SECOND, None)
+
+
 @pytest.mark.parametrize(
     "command", ["summary", "top", "tree", "threads", "phases", "gc", "callers rate"]
 )

@@ -89,6 +89,21 @@ int64_t model_sampled_ns(const struct model *model, struct span window, enum eve
     return sampled_ns > 0 ? sampled_ns : model_recorded_ns(model, window);
 }
 
+bool model_had_sampler_off(const struct model *model, struct span window, enum event_kind kind)
+{
+    bool has_jvm = false;
+    for (size_t i = 0; i < model->jvms.count; i++) {
+        const struct recorded_jvm *jvm = &model->jvms.items[i];
+        if (span_overlap(jvm->span, window) > 0) {
+            if (!(jvm->unsampled_kinds & 1U << kind)) {
+                return false;
+            }
+            has_jvm = true;
+        }
+    }
+    return has_jvm;
+}
+
 size_t model_programs(const struct model *model, struct span window,
                       const struct recorded_jvm *examples[MAX_PROGRAMS])
 {

@@ -309,6 +309,9 @@ int64_t model_recorded_ns(const struct model *model, struct span window);
 /* The same, without the recordings that did not sample `kind`, unless none did. */
 int64_t model_sampled_ns(const struct model *model, struct span window, enum event_kind kind);
 
+/* Whether `window` has recordings, and none of them sampled `kind`. */
+bool model_had_sampler_off(const struct model *model, struct span window, enum event_kind kind);
+
 /* Sets `examples` to the first JVM of each program in `window`, and returns their number. */
 size_t model_programs(const struct model *model, struct span window,
                       const struct recorded_jvm *examples[MAX_PROGRAMS]);

@@ -10,10 +10,12 @@ static const char *const BASIS_SUFFIXES[] = {"/s", " per request", ""};
 struct comparison comparison_of(const struct view *before, const struct view *after,
                                 const double *requests)
 {
-    struct comparison comparison = {{*before, *after},
-                                    BASIS_SECOND,
-                                    .exposure = {view_metric_seconds(before, before->metric),
-                                                 view_metric_seconds(after, after->metric), true}};
+    struct comparison comparison = {
+        {*before, *after},
+        BASIS_SECOND,
+        .exposure = {view_metric_seconds(before, before->metric),
+                     view_metric_seconds(after, after->metric), true},
+        .has_side = {view_was_sampled(before), view_was_sampled(after)}};
     if (requests) {
         comparison.basis = BASIS_REQUEST;
         comparison.exposure = (struct exposure){requests[SIDE_BEFORE], requests[SIDE_AFTER], false};
@@ -52,16 +54,10 @@ double comparison_rate(const struct view *view, double value)
     return metric_is_level(view->metric) ? NAN : value / view_metric_seconds(view, view->metric);
 }
 
-bool comparison_has_side(const struct comparison *comparison, enum side side)
-{
-    const struct view *view = &comparison->views[side];
-    return kind_was_recorded(view->model, metric_kind(view->metric));
-}
-
 struct change comparison_known_part(const struct comparison *comparison, struct change change)
 {
-    bool has_before = comparison_has_side(comparison, SIDE_BEFORE);
-    bool has_after = comparison_has_side(comparison, SIDE_AFTER);
+    bool has_before = comparison->has_side[SIDE_BEFORE];
+    bool has_after = comparison->has_side[SIDE_AFTER];
     if (has_before && has_after) {
         return change;
     }
@@ -77,7 +73,7 @@ static struct tally describe_side(const struct comparison *comparison, enum side
 {
     const struct view *view = &comparison->views[side];
     struct tally sum = tally_view(view);
-    sum.value = comparison_has_side(comparison, side) ? sum.value : NAN;
+    sum.value = comparison->has_side[side] ? sum.value : NAN;
     struct table *record = result_table(result, TABLE_RECORD, side ? "after" : "before", NULL);
     describe_window(view, record);
     record_number(record, (struct column){"total", NULL, UNIT_COUNT, 0}, sum.value);

@@ -15,6 +15,7 @@ struct comparison {
     struct view views[SIDE_COUNT];
     enum basis basis;
     struct exposure exposure;
+    bool has_side[SIDE_COUNT];           /* a side whose sampler was off has no figure, and not 0 */
     struct divisor requests[SIDE_COUNT]; /* if the inputs counted them; else zeroed */
     const struct builds *builds;         /* from builds_match, for the caller to set; or NULL */
 };
@@ -38,10 +39,7 @@ enum unit comparison_unit(const struct comparison *comparison);
 /* A side's amount for each second, whatever the basis; NAN for a level. */
 double comparison_rate(const struct view *view, double value);
 
-/* A side whose sampler was off has no figure, which is not the same as 0. */
-bool comparison_has_side(const struct comparison *comparison, enum side side);
-
-/* The change, with NAN for all that depends on such a side. */
+/* The change, with NAN for all that depends on a side that has no figure. */
 struct change comparison_known_part(const struct comparison *comparison, struct change change);
 
 #endif

@@ -177,7 +177,7 @@ uint32_t view_topics(const struct view *view)
 {
     /* Causes of wall time are told apart by GC pauses too. */
     return TOPIC_OF(metric_kind(view->metric)) | (view->causes ? TOPIC_GC : 0) |
-           (view->keeps_request || view->keeps_endpoint ? TOPIC_REQUESTS : 0);
+           (view_selects_requests(view) ? TOPIC_REQUESTS : 0);
 }
 
 void describe_input(const struct view *view, struct result *result)
@@ -206,7 +206,7 @@ void describe_input_on(const struct view *view, uint32_t topics, struct result *
     if (view->selection->names_holders) {
         describe_holders(view->model, result);
     }
-    if (view->keeps_request) {
+    if (view->keeps_request && (topics & TOPIC_REQUESTS)) {
         describe_slowness(view, result);
     }
     describe_jvms(view, result);
@@ -258,6 +258,12 @@ void describe_emptiness(const struct view *view, struct result *result)
     } else if (filter) {
         result_note(result, "The input's %s samples have no %s, so --%s leaves none.", metric.name,
                     filter->key, filter->flag);
+    } else if (view->keeps_request && !model->events[metric.kind].request) {
+        result_note(result, "The input's %s samples have no request, so --slower-than leaves none.",
+                    metric.name);
+    } else if (!view_was_sampled(view)) {
+        result_note(result, "The metric '%s' was not recorded in %s.", metric.name,
+                    window_text(view, &result->arena));
     } else if (tally_view(&whole).samples > 0) {
         result_note(result, "The selection has %s samples, but none in %s.", metric.name,
                     window_text(view, &result->arena));

@@ -17,7 +17,8 @@ void describe_window(const struct view *view, struct table *record);
 /* Adds the input's warnings, and the window's losses, as notes. */
 void describe_input(const struct view *view, struct result *result);
 
-/* The same, with only the warnings on one of these topics. */
+/* The same, with only the warnings on one of these topics. Without TOPIC_REQUESTS, the answer is
+ * not one that --slower-than narrows. */
 void describe_input_on(const struct view *view, uint32_t topics, struct result *result);
 
 /* Only the warnings. */

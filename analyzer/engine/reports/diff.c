@@ -114,8 +114,7 @@ static void add_cells(struct table *table, const struct diff *diff, const struct
     table_text(table, mark);
     table_text(table, code.method == CODE_EDITED ? "edited" : NULL);
     for (int side = 0; side < SIDE_COUNT; side++) {
-        double value =
-            comparison_has_side(diff->comparison, (enum side)side) ? sides[side].value : NAN;
+        double value = diff->comparison->has_side[side] ? sides[side].value : NAN;
         table_number(table, comparison_rate(&diff->comparison->views[side], value));
     }
     table_number(table, tally_samples(&sides[SIDE_BEFORE]));

@@ -175,11 +175,10 @@ void growth_table(const struct view *view, const struct row_options *options, st
         table_number(table, round(growth->last.age_sum / growth->last.value));
         table_text(table, growth->name);
     }
-    describe_warnings(view->model, view_topics(view), result);
     if (snapshots < 2) {
         result_note(result, "Growth needs two snapshots of %s, and the window has %zu.",
                     view->metric == METRIC_NATIVE ? "native memory" : "the live heap", snapshots);
-    } else if (count == 0) {
+    } else if (count == 0 && tally_view(view).samples > 0) {
         result_note(result, "Nothing grew over the window's %zu snapshots.", snapshots);
     }
 }

@@ -18,7 +18,8 @@ struct growth {
 const struct growth *growth_measure(const struct view *view, const struct dimension *dimension,
                                     size_t *count, size_t *snapshot_count, struct arena *arena);
 
-/* Adds them as a table, without a headline. Only the first level is used. */
+/* Adds them as a table, to follow describe_view, which says why a view is empty. Only the first
+ * level is used. */
 void growth_table(const struct view *view, const struct row_options *options,
                   struct result *result);
 

@@ -12,7 +12,6 @@
 
 enum {
     MAX_STEPS = 4000,
-    MIN_PHASE_STEPS = 10,
     SIGNALS_PER_METRIC = 2,
     MAX_SEARCHED_METRICS = MAX_SIGNALS / SIGNALS_PER_METRIC,
 };
@@ -53,9 +52,9 @@ static void choose_steps(struct search *search, const struct view *view, struct 
 }
 
 /* `ranking` has the view's names along the dimension, largest first. */
-static void fill_rows(const struct search *search, const struct view *view,
-                      const struct dimension *dimension, struct tree *ranking,
-                      struct signal_row *rows)
+static void fill_steps(const struct search *search, const struct view *view,
+                       const struct dimension *dimension, struct tree *ranking,
+                       struct signal_step *steps)
 {
     size_t name_count = ranking->names.keys.count;
     uint8_t *columns = ARENA_NEW(&ranking->arena, uint8_t, name_count); /* 0 takes the rest */
@@ -69,10 +68,12 @@ static void fill_rows(const struct search *search, const struct view *view,
     for (size_t i = 0; i < search->step_count; i++) {
         struct view step = view_with_window(view, search->steps[i]);
         double seconds = view_metric_seconds(&step, step.metric);
+        steps[i].is_known = view_was_sampled(&step);
         struct sample sample;
         for (struct cursor cursor = view_cursor(&step); cursor_next(&cursor, &sample);) {
             uint32_t name = namer_sample(&namer, &sample);
-            rows[i].columns[name < name_count ? columns[name] : 0] += sample.value / seconds;
+            steps[i].amounts.columns[name < name_count ? columns[name] : 0] +=
+                sample.value / seconds;
         }
     }
 }
@@ -81,14 +82,14 @@ static bool build_signal(struct search *search, size_t index, struct arena *aren
 {
     const struct view *view = &search->views[index / SIGNALS_PER_METRIC];
     const struct dimension *dimension = index % SIGNALS_PER_METRIC ? &BY_CLASS : &BY_OWN;
-    struct signal_row *rows = ARENA_NEW(arena, struct signal_row, search->step_count);
+    struct signal_step *steps = ARENA_NEW(arena, struct signal_step, search->step_count);
     struct tree ranking;
-    if (tree_of_groups(&ranking, view, &dimension, 1) && rows) {
-        fill_rows(search, view, dimension, &ranking, rows);
+    if (tree_of_groups(&ranking, view, &dimension, 1) && steps) {
+        fill_steps(search, view, dimension, &ranking, steps);
     }
     arena->failed |= ranking.arena.failed;
     tree_release(&ranking);
-    return signal_start(&search->signals[index], rows, search->step_count, arena);
+    return signal_start(&search->signals[index], steps, search->step_count, arena);
 }
 
 static struct view phase_view(const struct search *search, size_t view_index, size_t phase)
@@ -225,10 +226,9 @@ static void add_phases(const struct search *search, struct result *result)
         table_number(table, view_offset(&view, view.window.end_ns));
         for (size_t i = 0; i < search->view_count; i++) {
             view = phase_view(search, i, phase);
-            table_number(table,
-                         tally_view(&view).value / (metric_is_level(view.metric)
-                                                        ? 1
-                                                        : view_metric_seconds(&view, view.metric)));
+            double seconds =
+                metric_is_level(view.metric) ? 1 : view_metric_seconds(&view, view.metric);
+            table_number(table, view_was_sampled(&view) ? tally_view(&view).value / seconds : NAN);
         }
     }
 }
@@ -236,7 +236,7 @@ static void add_phases(const struct search *search, struct result *result)
 static void find_phases(struct search *search, size_t limit, struct arena *arena)
 {
     struct signals signals = {search->signals, search->view_count * SIGNALS_PER_METRIC,
-                              search->step_count, MIN_PHASE_STEPS};
+                              search->step_count};
     for (size_t i = 0; i < signals.count; i++) {
         if (!build_signal(search, i, arena)) {
             return;

@@ -4,6 +4,7 @@
 #include "analyzer/engine/select/pools.h"
 #include "analyzer/engine/select/view.h"
 #include "base/suggestions.h"
+#include "profile/format.h"
 
 #include <regex.h>
 #include <string.h>
@@ -456,4 +457,51 @@ bool view_open(struct view *view, const struct model *model, const struct select
     }
     view_select_slow(view, arena);
     return !view->lacks_a_name;
+}
+
+struct view view_with_every_sample(const struct view *view, struct arena *arena)
+{
+    struct view whole = view_unfiltered(view, arena);
+    whole.causes = view->causes;
+    whole.wanted_causes = ALL_CAUSES;
+    if (!view->stacks) {
+        return whole;
+    }
+    struct selection rootless = *view->selection;
+    rootless.root = NULL;
+    struct view cut = *view;
+    cut.selection = &rootless;
+    cut.stacks = NULL;
+    struct error ignored; /* the names were matched when the view was opened */
+    size_t count = view->model->stacks.keys.count;
+    struct stack *stacks =
+        select_stacks(&cut, arena, &ignored) ? ARENA_NEW(arena, struct stack, count) : NULL;
+    for (uint32_t id = 0; stacks && id < count; id++) {
+        struct stack stack = view_stack(&cut, id);
+        stacks[id] = stack.depth > 0 ? stack : model_stack_at(view->model, id);
+    }
+    whole.stacks = stacks;
+    return whole;
+}
+
+struct view view_of_any_request(const struct view *view, struct arena *arena)
+{
+    struct selection *selection = ARENA_NEW(arena, struct selection, 1);
+    if (!selection) {
+        return *view;
+    }
+    *selection = *view->selection;
+    selection->slower_than = (struct slowness){0};
+    selection->labels = (struct label_filters){0};
+    for (size_t i = 0; i < view->selection->labels.count; i++) {
+        struct label_filter filter = view->selection->labels.items[i];
+        if (strcmp(filter.key, FORMAT_LABEL_REQUEST) != 0) {
+            selection_add_filter(selection, filter, arena);
+        }
+    }
+    struct view wider = *view;
+    wider.selection = selection;
+    wider.keeps_request = wider.keeps_endpoint = NULL;
+    struct error ignored; /* the names were matched when the view was opened */
+    return select_contexts(&wider, arena, &ignored) ? wider : *view;
 }

@@ -89,6 +89,18 @@ double view_metric_seconds(const struct view *view, enum metric metric)
            (double)NS_PER_SECOND;
 }
 
+bool view_was_sampled(const struct view *view)
+{
+    enum event_kind kind = metric_kind(view->metric);
+    if (!model_had_sampler_off(view->model, view->window, kind)) {
+        return kind_was_recorded(view->model, kind);
+    }
+    /* A file may have samples, and not say at which interval. */
+    const struct events *events = &view->model->events[kind];
+    return events_search(events, view->window.start_ns + 1) <
+           events_search(events, view->window.end_ns);
+}
+
 double view_offset(const struct view *view, int64_t time_ns)
 {
     return (double)(time_ns - view->model->extent.start_ns);

@@ -102,8 +102,21 @@ struct view view_with_contexts(const struct view *view,
 /* The view's window and metric, with no filter. If memory runs out, the arena fails. */
 struct view view_unfiltered(const struct view *view, struct arena *arena);
 
+/* The view's window and metric with every sample, for sharing out a time that no filter narrows.
+ * --hide, --java and --own still say which frames are charged. If memory runs out, the arena fails.
+ */
+struct view view_with_every_sample(const struct view *view, struct arena *arena);
+
+/* The view without --request and --slower-than. If memory runs out, the arena fails. */
+struct view view_of_any_request(const struct view *view, struct arena *arena);
+
 /* The view of wall time, whose samples each have one cause. If memory runs out, the arena fails. */
 struct view view_with_causes(const struct view *view, struct arena *arena);
+
+static inline bool view_selects_requests(const struct view *view)
+{
+    return view->keeps_request || view->keeps_endpoint;
+}
 
 /* What --metric calls the view's values. */
 static inline const char *view_metric_name(const struct view *view)
@@ -128,6 +141,9 @@ double view_seconds(const struct view *view);
 /* What a rate of `metric` is divided by: view_seconds, less the recordings that did not sample it.
  */
 double view_metric_seconds(const struct view *view, enum metric metric);
+
+/* Whether the view's metric was being sampled in its window, so that no samples mean none. */
+bool view_was_sampled(const struct view *view);
 
 /* The time as an offset from the input's start. */
 double view_offset(const struct view *view, int64_t time_ns);

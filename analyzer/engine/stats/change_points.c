@@ -23,29 +23,41 @@ enum {
     SPLIT_MARGIN = 2
 };
 
-bool signal_start(struct signal *signal, const struct signal_row *rows, size_t step_count,
+bool signal_start(struct signal *signal, const struct signal_step *steps, size_t step_count,
                   struct arena *arena)
 {
     signal->amounts = ARENA_NEW(arena, struct signal_row, step_count + 1);
     signal->roots = ARENA_NEW(arena, struct signal_row, step_count + 1);
     signal->noise = ARENA_NEW(arena, struct signal_row, step_count + 1);
+    signal->known = ARENA_NEW(arena, size_t, step_count + 1);
+    const struct signal_row *previous = NULL;
     for (size_t step = 0; step < step_count && !arena->failed; step++) {
-
+        bool is_known = steps[step].is_known;
         for (size_t i = 0; i < SIGNAL_WIDTH; i++) {
-            double root = sqrt(rows[step].columns[i]);
-            double jump = step > 0 ? root - sqrt(rows[step - 1].columns[i]) : 0;
-            signal->amounts[step + 1].columns[i] =
-                signal->amounts[step].columns[i] + rows[step].columns[i];
+            double amount = is_known ? steps[step].amounts.columns[i] : 0;
+            double root = sqrt(amount);
+            double jump = is_known && previous ? root - sqrt(previous->columns[i]) : 0;
+            signal->amounts[step + 1].columns[i] = signal->amounts[step].columns[i] + amount;
             signal->roots[step + 1].columns[i] = signal->roots[step].columns[i] + root;
             signal->noise[step + 1].columns[i] = signal->noise[step].columns[i] + jump * jump / 2;
         }
+        signal->known[step + 1] = signal->known[step] + is_known;
+        previous = is_known ? &steps[step].amounts : previous;
     }
     return !arena->failed;
 }
 
-static double mean_of(const struct signal_row *sums, size_t column, size_t start, size_t end)
+static double count_known(const struct signal *signal, size_t start, size_t end)
 {
-    return (sums[end].columns[column] - sums[start].columns[column]) / (double)(end - start);
+    return (double)(signal->known[end] - signal->known[start]);
+}
+
+/* `sums` is one of the signal's. */
+static double mean_of(const struct signal *signal, const struct signal_row *sums, size_t column,
+                      size_t start, size_t end)
+{
+    double count = count_known(signal, start, end);
+    return count > 0 ? (sums[end].columns[column] - sums[start].columns[column]) / count : 0;
 }
 
 /* How much of the stretch's squared deviation a split explains. */
@@ -53,18 +65,20 @@ static double gain_of(const struct signal *signal, size_t start, size_t middle, 
 {
     double distance = 0;
     for (size_t i = 0; i < SIGNAL_WIDTH; i++) {
-        double difference =
-            mean_of(signal->roots, i, middle, end) - mean_of(signal->roots, i, start, middle);
+        double difference = mean_of(signal, signal->roots, i, middle, end) -
+                            mean_of(signal, signal->roots, i, start, middle);
         distance += difference * difference;
     }
-    return distance * (double)(middle - start) * (double)(end - middle) / (double)(end - start);
+    double before = count_known(signal, start, middle);
+    double after = count_known(signal, middle, end);
+    return before + after > 0 ? distance * before * after / (before + after) : 0;
 }
 
 static double level_of(const struct signal *signal, size_t start, size_t end)
 {
     double level = 0;
     for (size_t i = 0; i < SIGNAL_WIDTH; i++) {
-        level += mean_of(signal->amounts, i, start, end);
+        level += mean_of(signal, signal->amounts, i, start, end);
     }
     return level;
 }
@@ -77,7 +91,7 @@ static double bar_of(const struct signal *signal, size_t start, size_t end)
     double squares = 0;
     double largest = 0;
     for (size_t i = 0; i < SIGNAL_WIDTH; i++) {
-        double noise = mean_of(signal->noise, i, start + 1, end);
+        double noise = mean_of(signal, signal->noise, i, start + 1, end);
         sum += noise;
         squares += noise * noise;
         largest = fmax(largest, noise);
@@ -94,11 +108,12 @@ struct shift signal_shift(const struct signal *signal, size_t start, size_t midd
     struct shift shift = {.score = gain_of(signal, start, middle, end) / bar_of(signal, start, end),
                           .rate_ratio = after / before};
     for (size_t i = 0; i < SIGNAL_WIDTH && before > 0 && after > 0; i++) {
-        shift.moved += fabs(mean_of(signal->amounts, i, middle, end) / after -
-                            mean_of(signal->amounts, i, start, middle) / before) /
+        shift.moved += fabs(mean_of(signal, signal->amounts, i, middle, end) / after -
+                            mean_of(signal, signal->amounts, i, start, middle) / before) /
                        2;
     }
-    if (shift.score >= 1) {
+    double shorter = fmin(count_known(signal, start, middle), count_known(signal, middle, end));
+    if (shift.score >= 1 && shorter >= MIN_PHASE_STEPS) {
         shift.changes_rate = fmax(before, after) >= MIN_RATE_RATIO * fmin(before, after);
         shift.changes_mix = shift.moved >= MIN_MOVED_SHARE;
     }
@@ -162,9 +177,7 @@ static double strength_of(const struct signals *signals, const size_t *edge)
         mattering += shift.changes_rate || shift.changes_mix ? shift.score : 0;
         any += shift.score;
     }
-    bool has_room = edge[0] - edge[-1] >= signals->shortest_phase &&
-                    edge[1] - edge[0] >= signals->shortest_phase;
-    return has_room && mattering > 0 ? mattering : any / (any + 1);
+    return mattering > 0 ? mattering : any / (any + 1);
 }
 
 /* Moves an edge to the best place between its neighbours. */

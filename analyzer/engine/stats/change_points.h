@@ -12,10 +12,17 @@ enum {
     SIGNAL_WIDTH = 24, /* the largest names, and one column for the rest */
     MAX_SIGNALS = 4,
     MAX_CHANGE_POINTS = 64,
+    MIN_PHASE_STEPS = 10, /* known ones, on each side of a change of rate or mix */
 };
 
 struct signal_row {
     double columns[SIGNAL_WIDTH];
+};
+
+/* A step in which the metric was not sampled is unknown, and counts in no mean. */
+struct signal_step {
+    struct signal_row amounts;
+    bool is_known;
 };
 
 /* Running sums, so that any stretch's sum is a difference of two rows. */
@@ -23,6 +30,7 @@ struct signal {
     struct signal_row *amounts;
     struct signal_row *roots; /* of square roots, whose noise depends little on the level */
     struct signal_row *noise; /* of half the squared differences between neighbouring steps */
+    size_t *known;            /* of the steps that are known */
 };
 
 /* How a signal differs between two neighbouring stretches. */
@@ -38,11 +46,10 @@ struct signals {
     const struct signal *items;
     size_t count;
     size_t step_count;
-    size_t shortest_phase; /* in steps */
 };
 
-/* Builds the signal from `step_count` rows of amounts. False if memory ran out. */
-bool signal_start(struct signal *signal, const struct signal_row *rows, size_t step_count,
+/* Builds the signal from its steps. False if memory ran out. */
+bool signal_start(struct signal *signal, const struct signal_step *steps, size_t step_count,
                   struct arena *arena);
 
 /* Compares the steps [start, middle) with [middle, end). */

@@ -29,6 +29,22 @@ struct finding judge_groups(const struct inquiry *inquiry, enum metric metric,
     return finding;
 }
 
+struct finding find_for_any_request(const struct inquiry *inquiry, finder *find)
+{
+    if (!view_selects_requests(inquiry->view)) {
+        return find(inquiry);
+    }
+    struct view view = view_of_any_request(inquiry->view, inquiry->arena);
+    struct inquiry wider = *inquiry;
+    wider.view = &view;
+    struct finding finding = find(&wider);
+    if (finding.kind) {
+        finding.evidence =
+            arena_format(inquiry->arena, "%s This is not narrowed by request.", finding.evidence);
+    }
+    return finding;
+}
+
 struct view view_through_functions(const struct view *view, bool (*is_wanted)(const char *name),
                                    struct arena *arena)
 {

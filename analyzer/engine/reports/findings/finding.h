@@ -71,6 +71,10 @@ struct view view_without_unmounted(struct view view, struct arena *arena);
 
 typedef struct finding finder(const struct inquiry *inquiry);
 
+/* Memory in use does not say for which request it was allocated, so a selection of requests would
+ * hide every leak. This asks `find` about all requests, and says so in the evidence. */
+struct finding find_for_any_request(const struct inquiry *inquiry, finder *find);
+
 finder find_gc_overhead, find_long_pause, find_full_gc, find_explicit_gc; /* gc.c */
 finder find_outside_tlab, find_live_growth;                               /* memory.c */
 finder find_native_growth;                                                /* native_growth.c */

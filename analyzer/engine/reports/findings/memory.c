@@ -56,7 +56,7 @@ struct finding find_outside_tlab(const struct inquiry *inquiry)
     return judge_groups(inquiry, METRIC_ALLOC, LEVELS, COUNT_OF(LEVELS), judge_outside_tlab);
 }
 
-struct finding find_live_growth(const struct inquiry *inquiry)
+static struct finding judge_live_growth(const struct inquiry *inquiry)
 {
     size_t count;
     size_t snapshots;
@@ -79,4 +79,9 @@ struct finding find_live_growth(const struct inquiry *inquiry)
         }
     }
     return NOTHING;
+}
+
+struct finding find_live_growth(const struct inquiry *inquiry)
+{
+    return find_for_any_request(inquiry, judge_live_growth);
 }

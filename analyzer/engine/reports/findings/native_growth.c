@@ -200,7 +200,7 @@ struct finding native_growth_finding(const struct view *view, const struct memor
     return finding;
 }
 
-struct finding find_native_growth(const struct inquiry *inquiry)
+static struct finding judge_native_growth(const struct inquiry *inquiry)
 {
     struct arena *arena = inquiry->arena;
     struct memory_levels levels = memory_levels_of(inquiry->view, arena);
@@ -223,4 +223,9 @@ struct finding find_native_growth(const struct inquiry *inquiry)
                                  as_size(line->bytes_per_second).text),
         .command = "top",
         .flags = " --metric native --growing --by own"};
+}
+
+struct finding find_native_growth(const struct inquiry *inquiry)
+{
+    return find_for_any_request(inquiry, judge_native_growth);
 }

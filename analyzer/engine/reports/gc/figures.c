@@ -254,7 +254,8 @@ static double allocation_rate(const struct view *view, struct pause_list collect
     bool is_exact = frees_in_pauses && !model_has_replicas(view->model, view->window) &&
                     seconds >= ENOUGH_COVERAGE * view_seconds(view);
     if (!is_exact && view->model->events[EVENT_ALLOC].length > 0) {
-        struct view allocation = view_with_metric(view, METRIC_ALLOC);
+        struct view whole = view_unfiltered(view, arena); /* as the pauses are the whole JVM's */
+        struct view allocation = view_with_metric(&whole, METRIC_ALLOC);
         return tally_view(&allocation).value / view_seconds(view);
     }
     return seconds > 0 ? bytes / seconds : NAN;

@@ -51,24 +51,10 @@ bool gaps_start_step(const struct view *view, const struct steps *steps, size_t 
     return model_recorded_ns(view->model, span) > 0;
 }
 
-static bool was_switched_off(const struct model *model, struct span span, enum event_kind kind)
-{
-    bool has_jvm = false;
-    for (size_t i = 0; i < model->jvms.count; i++) {
-        const struct recorded_jvm *jvm = &model->jvms.items[i];
-        if (span_overlap(jvm->span, span) > 0) {
-            if (!(jvm->unsampled_kinds & 1U << kind)) {
-                return false;
-            }
-            has_jvm = true;
-        }
-    }
-    return has_jvm;
-}
-
 double gaps_rate(const struct model *model, struct span span, enum event_kind kind, double amount)
 {
-    if (model->events[kind].length == 0 || (amount == 0 && was_switched_off(model, span, kind))) {
+    if (model->events[kind].length == 0 ||
+        (amount == 0 && model_had_sampler_off(model, span, kind))) {
         return NAN;
     }
     return amount / (double)model_sampled_ns(model, span, kind);

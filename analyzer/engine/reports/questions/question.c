@@ -14,6 +14,7 @@
 #include "analyzer/engine/reports/questions/slow_requests.h"
 #include "analyzer/engine/reports/questions/stacks.h"
 #include "analyzer/engine/reports/questions/words.h"
+#include "analyzer/engine/reports/requests/change.h"
 #include "analyzer/engine/reports/requests/table.h"
 #include "analyzer/engine/reports/requests/tail.h"
 #include "analyzer/engine/reports/source/listing.h"
@@ -103,10 +104,20 @@ static void answer_top(struct question *question)
     }
 }
 
+/* As `jvmprof diff`: the split by requests comes between the headline and the rows. */
+static void answer_diff(struct question *question)
+{
+    if (describe(question)) {
+        request_change_tables(question->comparison, 0, question->result);
+        diff_table(question->comparison, &question->rows, question->result);
+    }
+}
+
 static void answer_growth(struct question *question)
 {
     const struct view *view = &question->view;
     struct view level = metric_is_level(view->metric) ? *view : view_with_metric(view, METRIC_LIVE);
+    describe_view(&level, question->result);
     growth_table(&level, &question->rows, question->result);
 }
 
@@ -231,6 +242,7 @@ static const struct kind {
     {"tail", answer_tail, false},         {"source", answer_source, false},
     {"requests", answer_requests, false}, {"slowest", answer_slowest, false},
     {"heat", answer_heat, false},         {"memory", answer_memory, false},
+    {"diff", answer_diff, false},
 };
 
 static bool read_labels(struct query *query, struct error *error)

@@ -117,10 +117,11 @@ static void add_request(const struct view *view, const struct record *request,
         add_pauses(&drawing, model);
     }
     bool *is_chosen = ARENA_NEW(&result->arena, bool, model->request_count);
+    struct view own = view_with_every_sample(view, &result->arena);
+    own.window = model->extent;
+    own.keeps_request = is_chosen;
     for (size_t i = 0; is_chosen && request->request && i < COUNT_OF(METRICS); i++) {
-        struct view own = view_with_window(view, model->extent);
         is_chosen[request->request] = true;
-        own.keeps_request = is_chosen;
         own.metric = METRICS[i];
         add_samples(&drawing, &own);
     }

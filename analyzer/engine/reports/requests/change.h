@@ -4,8 +4,8 @@
 
 #include "analyzer/engine/reports/diff.h"
 
-/* Adds the tables "parts" and "requests", if both sides have requests and the metric is a rate.
- * The second has at most `limit` rows, or all with 0. */
+/* Adds the tables "parts" and "requests", if both sides have requests and recorded the metric,
+ * which is a rate. The second has at most `limit` rows, or all with 0. */
 void request_change_tables(const struct comparison *comparison, size_t limit,
                            struct result *result);
 

@@ -139,14 +139,14 @@ static void describe_outside(const struct view *view, struct table *record, stru
 
 static void note_ignored_flags(const struct selection *selection, struct result *result)
 {
-    bool narrows_samples =
-        selection_names_threads(selection) || selection->root || selection->own.count;
+    bool narrows_samples = selection_names_threads(selection) || selection->root ||
+                           selection->own.count || selection->causes;
     for (size_t i = 0; i < selection->labels.count; i++) {
         narrows_samples |= strcmp(selection->labels.items[i].key, FORMAT_LABEL_REQUEST) != 0;
     }
     if (narrows_samples) {
-        result_note(result, "The figures of requests go only by the window, --request and "
-                            "--slower-than; the other flags select samples.");
+        result_note(result, "The figures of requests, and where their time went, are narrowed only "
+                            "by the window, --request and --slower-than.");
     }
 }
 

@@ -10,7 +10,7 @@
 
 /* Wall samples that fall this many standard deviations short of a group's time have missed some. */
 #define MISSING_DEVIATIONS 3.0
-/* A smaller cause is left out of a sentence. */
+/* A smaller cause, or a smaller rest beside a cause's main line, is left out of a sentence. */
 #define MIN_SHARE_IN_TEXT 0.03
 
 enum {
@@ -230,7 +230,8 @@ struct time_parts time_parts_of(const struct view *view, const uint32_t *group_o
                                 struct arena *arena)
 {
     struct tree tree;
-    struct view members = view_with_window(view, view->model->extent);
+    struct view members = view_with_every_sample(view, arena);
+    members.window = view->model->extent;
     bool *is_member =
         tree_start(&tree) ? ARENA_NEW(&tree.arena, bool, view->model->request_count) : NULL;
     if (is_member) {
@@ -274,6 +275,21 @@ struct time_parts time_parts_of(const struct view *view, const uint32_t *group_o
     return sorted;
 }
 
+/* Names the line if it has most of its cause's time, and says how much unless that is nearly all.
+ */
+static const char *main_line_text(const char *name, double line_ns, double cause_ns,
+                                  struct arena *arena)
+{
+    if (!name || line_ns < cause_ns / 2) {
+        return "";
+    }
+    if (cause_ns - line_ns <= cause_ns * MIN_SHARE_IN_TEXT) {
+        return arena_format(arena, " at %s", name_without_package(name));
+    }
+    return arena_format(arena, " (%s of it at %s)", quantity_format(line_ns, UNIT_NANOSECONDS).text,
+                        name_without_package(name));
+}
+
 const char *time_parts_text(const struct time_part *parts, size_t count, struct arena *arena)
 {
     /* One part for each cause, with the name of its largest. */
@@ -293,11 +309,10 @@ const char *time_parts_text(const struct time_part *parts, size_t count, struct 
     for (size_t i = 0;
          i < MAX_CAUSES_IN_TEXT && causes[i].time.ns > fabs(whole_ns) * MIN_SHARE_IN_TEXT; i++) {
         const struct time_part *sum = &causes[i];
-        bool has_main_line = sum->name && main_ns[sum->cause] >= sum->time.ns / 2;
-        text = arena_format(arena, "%s%s%s %s%s%s", text, i ? ", " : "",
+        text = arena_format(arena, "%s%s%s %s%s", text, i ? ", " : "",
                             quantity_format(sum->time.ns, UNIT_NANOSECONDS).text,
-                            CAUSES[sum->cause].phrase, has_main_line ? " at " : "",
-                            has_main_line ? name_without_package(sum->name) : "");
+                            CAUSES[sum->cause].phrase,
+                            main_line_text(sum->name, main_ns[sum->cause], sum->time.ns, arena));
     }
     return text;
 }

@@ -37,7 +37,8 @@ int time_parts_by_line(const void *left_pointer, const void *right_pointer);
 int time_parts_by_time(const void *left, const void *right);
 
 /* `group_of` gives, for the id of each request, the index of its group plus one, or 0. A group's
- * parts add up to its length. The result lives in the arena. */
+ * parts add up to its length, so all of its samples count, whatever the view's filters. The result
+ * lives in the arena. */
 struct time_parts time_parts_of(const struct view *view, const uint32_t *group_of,
                                 const struct request_group *groups, size_t group_count,
                                 struct arena *arena);
@@ -45,8 +46,8 @@ struct time_parts time_parts_of(const struct view *view, const uint32_t *group_o
 /* How long GC pauses stopped the request; NAN if the input cannot say. */
 double request_gc_ns(const struct view *view, const struct record *request);
 
-/* "148 ms for a lock at Audit.write:41, 51 ms in GC pauses": the largest causes of these parts,
- * each with its main line. The parts are sorted by falling time. */
+/* "148 ms for a lock at Audit.write:41, 51 ms of CPU (30 ms of it at Shop.pay:7)": the largest
+ * causes of these parts, each with its main line. The parts are sorted by falling time. */
 const char *time_parts_text(const struct time_part *parts, size_t count, struct arena *arena);
 
 #endif
