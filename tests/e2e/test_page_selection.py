@@ -52,6 +52,8 @@ def busy(path):
         service.pause(second + 0.5, 10 + second * 7 % 10, "young", "Allocation", **HEAP)
         held = {BROWSE: 9 + second} if second < 7 else {EXPORT: 10 * second}
         service.snapshot(second + 0.6, held, "byte[]")
+        blocks = {(FLUSH, "malloc"): 4 + second, (EXPORT, "mmap"): 3 + 2 * second}
+        service.native_snapshot(second + 0.7, blocks)
     return service.write(path)
 
 

@@ -12,12 +12,14 @@ export interface Filter {
 }
 
 const isWall = (metric: string) => metric === "wall";
+/** Memory in use does not say for which request it was allocated. */
+const hasRequests = (metric: string) => !["live", "native"].includes(metric);
 
 export const FILTERS: Filter[] = [
   { flag: "thread", prompt: "Thread or pool" },
   { flag: "not-thread", prompt: "Without thread or pool" },
-  { flag: "request", prompt: "Request" },
-  { flag: "slower-than", prompt: "Slower than (200ms or p99)", takesOne: true },
+  { flag: "request", prompt: "Request", fits: hasRequests },
+  { flag: "slower-than", prompt: "Slower than (200ms or p99)", takesOne: true, fits: hasRequests },
   { flag: "state", fits: isWall },
   { flag: "cause", prompt: "Cause of wall time (cpu, runnable, gc, lock...)", fits: isWall },
   { flag: "tlab", fits: (metric) => metric.startsWith("alloc") },
@@ -29,6 +31,9 @@ export const FILTERS: Filter[] = [
   { flag: "java" },
   { flag: "regex" },
 ];
+
+/** They pick among a request's samples, and so narrow neither its figures nor their explanation. */
+export const NOT_OF_REQUESTS = ["thread", "not-thread", "root", "own", "label"];
 
 /** The metric "" stands for several at once, which have no such label in common. */
 export function appliesTo(flag: string, metric: string): boolean {

@@ -11,6 +11,7 @@ const SWITCHES = new Set(["java", "signatures", "regex", "inverted", "fold", "ca
 export class Scene {
   /** Titles by name, of the metrics that the view offers and the input has. */
   readonly metrics: Map<string, string>;
+  /** "" in a view that offers none, and so is about several at once. */
   readonly metric: string;
   private readonly answers = new Map<string, Answer>();
   private inherited = new Map<string, Answer>();
@@ -26,7 +27,7 @@ export class Scene {
     const offered = view.metrics;
     this.metrics = new Map([...about.metrics].filter(([name]) => offered?.includes(name) ?? true));
     const wanted = state.get("metric") || about.defaultMetric;
-    const [first = wanted] = this.metrics.keys();
+    const [first = ""] = this.metrics.keys();
     this.metric = offered && !this.metrics.has(wanted) ? first : wanted;
   }
 

@@ -29,6 +29,10 @@ async function reload(visit: Visit): Promise<void> {
   await visit.drawn();
 }
 
+function cardText(visit: Visit, title: string): Promise<string> {
+  return visit.text(`.card:has(h2:has-text("${title}"))`);
+}
+
 /** These go through no code that differs between the forms. */
 function stepTests(busy: () => Visit): void {
   it("takes the earlier window as before, and keeps the one that was dragged first", async () => {
@@ -76,6 +80,55 @@ function stepTests(busy: () => Visit): void {
     );
     await dragSecond(visit, 8, false);
     assert.match(await visit.text("#explanation"), /longest pause.*At\s8\.5s/s);
+  });
+
+  it("shows a leak whatever request is selected, and says that it is of all", async () => {
+    const visit = busy();
+    const leaks = commandRows("SITE", "top", BUSY, "--growing");
+    const selections: Record<string, string>[] = [{ request: "/pay" }, { "slower-than": "p90" }];
+    for (const chosen of selections) {
+      const [flag] = Object.keys(chosen);
+      await visit.go({ view: "memory", ...chosen });
+      assert.deepEqual(filled(await visit.rows("growth")), leaks);
+      assert.match(await cardText(visit, "Live heap growth"), RegExp(`Not narrowed by ${flag}`));
+      await visit.go({ view: "memory", metric: "live", ...chosen });
+      assert.equal(await visit.text(".chip.unused b"), flag);
+      await visit.go({ view: "overview", ...chosen });
+      assert.match(await visit.text(".findings"), /live heap grows at com.acme.Shop.export:30/);
+    }
+    await visit.go({ view: "memory", class: "String" });
+    const text = await cardText(visit, "Live heap growth");
+    assert.match(text, /No live sample matches the selection/);
+    assert.doesNotMatch(text, /Nothing grew/);
+  });
+
+  it("says what a filter did to the locks, and to the pauses", async () => {
+    const visit = busy();
+    await visit.go({ view: "threads", metric: "alloc", class: "byte[]" });
+    assert.match(await cardText(visit, "From lock to"), /lock samples have no class/);
+    await visit.go({ view: "threads", metric: "wall", state: "io", cause: "io" });
+    assert.match(await cardText(visit, "From lock to"), /Not narrowed by state or cause.*Audit/s);
+    await visit.go({ view: "gc", "slower-than": "30ms" });
+    assert.equal(await visit.text("main > .notes"), "");
+    assert.match(await visit.text("#explanation"), /filtered by slower-than/);
+  });
+
+  it("explains the slow requests by all of their samples", async () => {
+    const visit = busy();
+    const expected = commandRows("CAUSE", "requests", BUSY, "--explain=/pay");
+    for (const view of ["requests", "overview"]) {
+      await visit.go({ view, request: "/pay", own: "org.eclipse", thread: "audit" });
+      assert.deepEqual(filled(await visit.rows("tail")), expected);
+    }
+    assert.match(await cardText(visit, "Why the slow"), /Not narrowed by thread or own/);
+  });
+
+  it("splits a change into traffic and the cost of a request", async () => {
+    const visit = busy();
+    await visit.go({ view: "overview", baseline: "0s..4s", window: "5s..9s" });
+    const words = ["diff", `${BUSY}@0s..4s`, "@5s..9s", "--metric=alloc"];
+    assert.deepEqual(filled(await visit.rows("parts-alloc")), commandRows("COMES FROM", ...words));
+    assert.deepEqual(filled(await visit.rows("requests-alloc")), commandRows("EACH", ...words));
   });
 
   it("undoes a search, a zoom and an order with Back, and keeps them in a link", async () => {

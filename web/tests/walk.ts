@@ -12,6 +12,10 @@ interface Figures {
   command: string;
   /** The page shows only some of the command's rows, as in a tree that is partly open. */
   isPart?: boolean;
+  /** The table is of the baseline alone. */
+  isBefore?: boolean;
+  /** The page's rows for one of the command's, where it lays them out differently. */
+  layOut?(cells: string[]): string[][];
 }
 
 interface ViewRow {
@@ -42,6 +46,9 @@ const VIEWS: ViewRow[] = [
       figures("cpu", "METHOD", "summary --limit=6"),
     ],
     compared: [
+      figures("parts-cpu", "COMES FROM", "diff --metric=cpu"),
+      figures("requests-alloc", "EACH BEFORE", "diff --metric=alloc"),
+      figures("change-live", "OWN CODE", "diff --metric=live --by=own --limit=6"),
       figures("change-cpu", "OWN CODE", "diff --metric=cpu --by=own --limit=6"),
       figures("change-alloc", "OWN CODE", "diff --metric=alloc --by=own --limit=6"),
     ],
@@ -89,8 +96,15 @@ const VIEWS: ViewRow[] = [
       figures("site", "SITE", "top --by=site"),
       figures("class", "CLASS", "top --by=class"),
       figures("growth", "SITE", "top --metric=live --growing --limit=0"),
+      figures("native-sites", "OWN CODE", "top --metric=native --by=own"),
+      figures("native-growth", "OWN CODE", "top --metric=native --growing --limit=0"),
     ],
-    compared: [figures("site", "SITE", "diff --by=site")],
+    compared: [
+      figures("site", "SITE", "diff --by=site"),
+      figures("class", "CLASS", "diff --by=class"),
+      figures("growth", "SITE", "diff --metric=live --by=site --limit=0"),
+      figures("native-growth", "OWN CODE", "diff --metric=native --by=own --limit=0"),
+    ],
   },
   {
     state: { view: "gc" },
@@ -104,22 +118,40 @@ const VIEWS: ViewRow[] = [
   {
     state: { view: "requests" },
     hasMetric: false,
-    ignores: ["thread", "not-thread", "root"],
-    single: [figures("endpoints", "P99", "requests --limit=0")],
-    compared: [figures("endpointsafter", "P99", "requests --limit=0")],
+    ignores: ["thread", "not-thread", "root", "own"],
+    single: [
+      figures("endpoints", "P99", "requests --limit=0"),
+      figures("tail", "CAUSE", "requests --explain"),
+      {
+        ...figures("slowest", "TOOK", "requests --list"),
+        layOut: ([start, took, , , , name, description]) => [[start, took, name], [description]],
+      },
+    ],
+    compared: [
+      { ...figures("endpointsbefore", "P99", "requests --limit=0"), isBefore: true },
+      { ...figures("tailbefore", "CAUSE", "requests --explain"), isBefore: true },
+      figures("endpointsafter", "P99", "requests --limit=0"),
+      figures("tailafter", "CAUSE", "requests --explain"),
+    ],
   },
 ];
+
+/** With "" for the views that have no picker of the metric. */
+const METRICS_OF_REQUESTS = ["", "cpu", "wall", "alloc", "alloc-objects", "lock"];
 
 /** Values in the input of test_page_selection.py, with the metrics that have them if not all. */
 const FILTERS: Record<string, { values: string[]; metrics?: string[] }> = {
   thread: { values: ["web-*", "web-2", "worker"] },
   "not-thread": { values: ["audit", "web-1"] },
-  request: { values: ["POST /pay", "GET /stock"] },
-  "slower-than": { values: ["30ms", "p90"] },
+  request: { values: ["POST /pay", "GET /stock"], metrics: METRICS_OF_REQUESTS },
+  "slower-than": { values: ["30ms", "p90"], metrics: METRICS_OF_REQUESTS },
   state: { values: ["blocked", "running,io"], metrics: ["wall"] },
   cause: { values: ["lock", "io"], metrics: ["wall"] },
   tlab: { values: ["inside", "outside"], metrics: ["alloc", "alloc-objects"] },
-  class: { values: ["byte[]", "String"], metrics: ["alloc", "alloc-objects", "live", "lock"] },
+  class: {
+    values: ["byte[]", "String"],
+    metrics: ["alloc", "alloc-objects", "live", "lock", "native"],
+  },
   root: { values: ["Shop.handle", "Thread.run"] },
   hide: { values: ["java.util", "org.eclipse"] },
   own: { values: ["com.acme"] },
@@ -140,8 +172,9 @@ function randomSelection(random: () => number, compares: boolean): Chosen {
     const start = 7 * random();
     return `${start.toFixed(3)}s..${(start + 1 + 2 * random()).toFixed(3)}s`;
   };
+  // A filter that needs a certain metric is drawn more often, as it mostly does not apply.
   const filters = Object.entries(FILTERS).filter(
-    ([, { metrics }]) => random() < FILTER_CHANCE * (metrics ? 2 : 1),
+    ([flag]) => random() < FILTER_CHANCE * (fits(flag, "") ? 1 : 2),
   );
   return {
     metric: pick(METRICS),
@@ -192,7 +225,24 @@ function commandWords(command: string, input: string, chosen: Chosen): string[] 
     diff: [before, after],
     gc: [after, `--baseline=${before}`],
   };
-  return [name, ...((chosen.baseline && sides[name]) || [after]), ...flags, ...own];
+  return [
+    name,
+    ...((chosen.baseline && sides[name]) || [after]),
+    ...explaining([...flags, ...own]),
+  ];
+}
+
+/** --explain names the requests in the place of --request: the selected one, or else all. */
+function explaining(flags: string[]): string[] {
+  if (!flags.includes("--explain")) {
+    return flags;
+  }
+  const selected = flags.find((flag) => flag.startsWith("--request="));
+  const names = selected ? [selected.slice("--request=".length)] : FILTERS.request.values;
+  return [
+    ...flags.filter((flag) => flag !== selected && flag !== "--explain"),
+    ...names.map((name) => `--explain=${name}`),
+  ];
 }
 
 /** A command reads only its metric's samples, and refuses a name that none of those has. */
@@ -227,10 +277,11 @@ function plainCell(cell: string): string {
 
 /** Returns how many rows were held together. */
 async function checkTable(visit: Visit, wanted: Figures, words: string[]): Promise<number> {
-  const lines = (rows: string[][]) =>
-    filled(rows.map((row) => row.map(plainCell))).map((row) => row.join(" | "));
+  const lines = (all: string[][]) =>
+    filled(all.map((row) => row.map(plainCell))).map((row) => row.join(" | "));
   const shown = lines(await visit.rows(wanted.table));
-  const expected = lines(printedRows(wanted.column, words));
+  const rows = filled(printedRows(wanted.column, words));
+  const expected = lines(wanted.layOut ? rows.flatMap(wanted.layOut) : rows);
   if (wanted.isPart && shown.length > 0) {
     assert.equal(shown[0], expected[0]);
     assert.deepEqual(
@@ -273,11 +324,11 @@ async function checkView(
   await visit.go({ ...chosen, ...view.state });
   assert.equal(await visit.text(".failure"), "");
   const obeyed = await applied(visit, view, chosen);
-  const words = (command: string) => commandWords(command, input, obeyed);
   const headline = view.headline?.[chosen.baseline ? 1 : 0];
-  let count = headline ? await checkHeadline(visit, words(headline)) : 0;
+  let count = headline ? await checkHeadline(visit, commandWords(headline, input, obeyed)) : 0;
   for (const wanted of chosen.baseline ? view.compared : view.single) {
-    count += await checkTable(visit, wanted, words(wanted.command));
+    const side = wanted.isBefore ? { ...obeyed, window: chosen.baseline } : obeyed;
+    count += await checkTable(visit, wanted, commandWords(wanted.command, input, side));
   }
   return count;
 }

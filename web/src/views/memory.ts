@@ -9,6 +9,7 @@ import { caption, notes } from "../ui/result";
 import { tableView } from "../ui/table";
 import { actionsFor } from "./actions";
 import { processMemory } from "./process_memory";
+import { unfitFilters } from "./unnarrowed";
 import type { View } from "./view";
 
 const ROWS = 8;
@@ -53,6 +54,7 @@ function rankingCard(
   return card(
     element("span", {}, title, element("a", { href }, "Show all")),
     ...above,
+    unfitFilters(scene, metric),
     tableView(answer.table("rows"), {
       id,
       search: scene.state.get("search"),
@@ -120,7 +122,8 @@ async function growthCard(scene: Scene, metric: string, title: string): Promise<
   const grouping = picker(`${metric}-by`, "Group by", GROWTH_GROUPINGS, by, (value) =>
     navigate({ by: value }),
   );
-  return card(null, toolbar(element("h2", {}, title), grouping), notes(answer), rows);
+  const top = toolbar(element("h2", {}, title), grouping);
+  return card(null, top, unfitFilters(scene, metric), notes(answer), rows);
 }
 
 export async function holdersCard(scene: Scene): Promise<Child> {

@@ -1,4 +1,5 @@
 import type { Answer, Row } from "../data/answer";
+import { NOT_OF_REQUESTS } from "../filters";
 import type { Scene } from "../scene";
 import { card, empty } from "../ui/controls";
 import { type Child, element } from "../ui/dom";
@@ -10,9 +11,12 @@ import { evidenceFor } from "./evidence";
 import { holdersCard } from "./memory";
 import { signposts } from "./signposts";
 import { tailCard } from "./requests";
+import { notNarrowedBy, unfitFilters } from "./unnarrowed";
 import type { View } from "./view";
 
 const ROWS = "6";
+
+const WHOLE_REQUESTS = Object.fromEntries(NOT_OF_REQUESTS.map((flag) => [flag, null]));
 
 const COMPARED_METRICS = ["cpu", "alloc", "lock", "live"];
 
@@ -64,7 +68,7 @@ function changesCard(scene: Scene, phases: Answer): Child {
 function requestsCard(scene: Scene, summary: Answer): Child {
   const actions = actionsFor(scene, "request");
   const rows = tableView(summary.table("requests"), { id: "requests", actions });
-  return rows && card("Requests", rows);
+  return rows && card("Requests", notNarrowedBy(scene, NOT_OF_REQUESTS), rows);
 }
 
 async function single(scene: Scene): Promise<Child[]> {
@@ -74,7 +78,7 @@ async function single(scene: Scene): Promise<Child[]> {
     // Who has chosen a window has seen the phases on the timeline, and should not wait for them.
     !scene.state.has("window") && scene.ask("phases", { metric: null, limit: "8" }),
     (scene.state.has("request") || scene.state.has("slower-than")) &&
-      scene.ask("tail", { limit: ROWS }),
+      scene.ask("tail", { ...WHOLE_REQUESTS, limit: ROWS }),
   ]);
   const rankings = RANKINGS.map(({ key, metric, by }) => {
     const table = summary.table(key);
@@ -97,21 +101,45 @@ async function single(scene: Scene): Promise<Child[]> {
   ];
 }
 
+/** How much of a change is traffic, the mix of requests, and what each costs; if there are requests. */
+function splitByRequests(scene: Scene, metric: string, diff: Answer): Child[] {
+  const requests = diff.table("requests");
+  if (requests.rows.length === 0) {
+    return [];
+  }
+  const remark = diff.tables[diff.tables.indexOf(requests) + 1];
+  return [
+    tableView(diff.table("parts"), { id: `parts-${metric}` }),
+    tableView(requests, {
+      id: `requests-${metric}`,
+      firstRows: Number(ROWS),
+      actions: actionsFor(scene, "request", { metric }),
+    }),
+    remark?.shape === "prose" && element("p", "hint", polish(remark.title ?? "")),
+  ];
+}
+
+function changeCard(scene: Scene, metric: string, diff: Answer): HTMLElement {
+  return card(
+    null,
+    headline(diff),
+    unfitFilters(scene, metric),
+    ...splitByRequests(scene, metric, diff),
+    tableView(diff.table("rows"), {
+      id: `change-${metric}`,
+      actions: actionsFor(scene, "own", { metric }),
+    }),
+  );
+}
+
 async function compared(scene: Scene): Promise<Child[]> {
   const recorded = [...scene.about.metrics.keys()];
   const usual = COMPARED_METRICS.filter((metric) => recorded.includes(metric));
   const metrics = usual.length > 0 ? usual : recorded;
   const answers = await Promise.all(
-    metrics.map((metric) => scene.ask("top", { metric, by: "own", limit: ROWS })),
+    metrics.map((metric) => scene.ask("diff", { metric, by: "own", limit: ROWS })),
   );
-  const cards = answers.map((answer, index) => {
-    const metric = metrics[index] ?? "";
-    const rows = tableView(answer.table("rows"), {
-      id: `change-${metric}`,
-      actions: actionsFor(scene, "own", { metric }),
-    });
-    return card(null, headline(answer), rows);
-  });
+  const cards = answers.map((answer, index) => changeCard(scene, metrics[index] ?? "", answer));
   return [
     notes(...answers),
     element("div", "columns", ...cards),

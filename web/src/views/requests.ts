@@ -1,6 +1,7 @@
 import { heatMap } from "../charts/heat_map";
 import { requestLanes } from "../charts/request_lanes";
 import type { Answer, Row, Table } from "../data/answer";
+import { NOT_OF_REQUESTS } from "../filters";
 import type { Scene } from "../scene";
 import { spanOf } from "../timeline/span";
 import { card, empty, picker, toolbar } from "../ui/controls";
@@ -9,6 +10,7 @@ import { offsetText } from "../ui/format";
 import { fieldsOf, headline, notes } from "../ui/result";
 import { tableView } from "../ui/table";
 import { actionsFor } from "./actions";
+import { notNarrowedBy } from "./unnarrowed";
 import type { View } from "./view";
 
 const ROWS = "10";
@@ -31,6 +33,7 @@ export function tailCard(scene: Scene, tail: Answer, side = ""): HTMLElement {
   return card(
     `Why the slow ones are slow${side && `, ${side}`}`,
     headline(tail),
+    notNarrowedBy(scene, NOT_OF_REQUESTS),
     causesTable(scene, tail.table("rows"), `tail${side}`) ??
       empty("The selection has no slow request."),
   );
@@ -136,7 +139,7 @@ export const requests: View = {
   name: "requests",
   title: "Requests",
   metrics: [],
-  ignores: ["thread", "not-thread", "root", "label"],
+  ignores: NOT_OF_REQUESTS,
   async render(scene, lifetime) {
     const endpoints = await scene.ask("requests", { baseline: null, limit: "0" });
     if (isNaN(endpoints.record().number("count"))) {

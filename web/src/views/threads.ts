@@ -8,6 +8,7 @@ import { openFolds } from "../ui/folds";
 import { caption, notes } from "../ui/result";
 import { tableView } from "../ui/table";
 import { actionsFor } from "./actions";
+import { unfitFilters } from "./unnarrowed";
 import type { View } from "./view";
 
 const [FEW_LANES, MOST_LANES] = ["12", "300"];
@@ -22,6 +23,8 @@ interface Breakdown {
   openLevels: number;
   /** What its rows name. */
   among: string;
+  /** The view's caption is not about it, so its card stays when it is empty, and says why. */
+  hasOwnNotes?: boolean;
 }
 
 const DRILL_DOWN: Breakdown = {
@@ -49,6 +52,7 @@ const LOCKS: Breakdown = {
   limit: "10",
   openLevels: 2,
   among: "the locks, lines and holders",
+  hasOwnNotes: true,
 };
 
 function whyNoLanes({ about, state }: Scene): string {
@@ -80,11 +84,11 @@ function lanesCard(scene: Scene, side: string, answer: Answer, lifetime: AbortSi
   );
 }
 
-/** What `top` says, with its table. */
+/** What `top` says, and its card. */
 async function breakDown(
   scene: Scene,
-  { id, title, by, limit, openLevels, among, metric = scene.metric }: Breakdown,
-): Promise<{ answer: Answer; title: string; rows: Child }> {
+  { id, title, by, limit, openLevels, among, hasOwnNotes, metric = scene.metric }: Breakdown,
+): Promise<{ answer: Answer; card: Child }> {
   const search = scene.state.get("search");
   const open = openFolds(scene.state, id);
   const answer = await scene.ask("top", { metric, by, limit, search, open });
@@ -95,7 +99,8 @@ async function breakDown(
     openLevels,
     actions: actionsFor(scene, by, metric === scene.metric ? {} : { metric }),
   });
-  return { answer, title, rows };
+  const content = [unfitFilters(scene, metric), hasOwnNotes && notes(answer), rows];
+  return { answer, card: (rows || hasOwnNotes) && card(title, ...content) };
 }
 
 export const threads: View = {
@@ -150,8 +155,8 @@ export const threads: View = {
         caption(main.answer, states),
       ),
       element("div", isComparing ? "columns" : "", before, lanes),
-      main.rows && card(main.title, main.rows),
-      locks && locks.rows && card(locks.title, notes(locks.answer), locks.rows),
+      main.card,
+      locks && locks.card,
       states.table("rows").rows.length > 0 &&
         card(isComparing ? "Pools" : "Time in each state", stateTable("pools"), stateTable("rows")),
     ];
