@@ -47,10 +47,11 @@ def test_the_analyzer_ranks_the_cache_as_largest_and_the_leak_as_growing(cache):
 
 
 def test_a_full_table_thins_itself_without_bias(newest_jdk, tmp_path):
-    """It samples 190,000 of the objects, which is more than the limit holds."""
+    """It samples 140,000 of the objects, and the limit holds 11,000. That leaves a
+    standard error of 2.3% or less."""
     options = "alloc=1k,memlimit=16m"
     path, run = jvm.record(
-        newest_jdk, "PlantedCache 300 1", tmp_path, options, ["-Xmx1g"]
+        newest_jdk, "PlantedCache 130 3", tmp_path, options, ["-Xmx1g"]
     )
     profile = pprof.read(path)
     for site in ("fillKept", "leak"):
