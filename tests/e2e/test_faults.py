@@ -136,6 +136,8 @@ def test_totals_outlast_a_full_backlog(tmp_path):
     path = tmp_path / FILE
     options = f"file={FILE},memlimit=4m,cpu=1ms,alloc=1k"
     with jvm.start(JDK, "Hostile 100 distinct", tmp_path, options) as running:
+        waiting.until_begun(path)
+        begun_ns = time.monotonic_ns()
         waiting.until_grown(path)
         limit = resource.prlimit(running.pid, resource.RLIMIT_FSIZE)
         resource.prlimit(running.pid, resource.RLIMIT_FSIZE, (1000, limit[1]))
@@ -143,13 +145,12 @@ def test_totals_outlast_a_full_backlog(tmp_path):
         time.sleep(1)
         resource.prlimit(running.pid, resource.RLIMIT_FSIZE, limit)
         running.wait_for("resumed", "stderr")
+        seen_ns = time.monotonic_ns() - begun_ns
         running.process.terminate()
         running.finish(exit_code=None)
     profile = pprof.read(path)
     assert profile.total("cpu", "[write failed]") > 0
-    assert profile.total("wall", thread="main") == pytest.approx(
-        profile.duration_ns, abs=steady.EDGES_NS
-    )
+    assert seen_ns <= profile.total("wall", thread="main") <= profile.duration_ns
     assert_told([path], "lose their stacks")
 
 

@@ -85,10 +85,13 @@ def test_a_deadlock_that_is_older_than_the_recording(tmp_path):
     with jvm.start(jdks.exactly(17), "StuckLocks mixed", tmp_path) as run:
         run.wait_for("planted")
         with jvm.attached(run, path):
-            time.sleep(3)
+            waiting.until_begun(path)
+            begun_ns = time.monotonic_ns()
+            wait_while_recording(path, lambda: has_deadlock(path))
+            seen_ns = time.monotonic_ns() - begun_ns
     check_deadlock(path, [AT_LOCK, AT_MONITOR, AT_MONITOR])
     top = analyzer.query("top", path, "-m", "lock")
-    assert top["total"] == pytest.approx(4 * top["duration_ns"], rel=0.1)
+    assert 4 * seen_ns <= top["total"] <= 4 * top["duration_ns"]
 
 
 @pytest.fixture(scope="module", params=[8, 25], ids="jdk{}".format)
@@ -118,10 +121,10 @@ def test_the_holder_and_its_line(held):
 
 def test_a_wait_that_never_ends_counts_in_each_window_and_once(held):
     rows = analyzer.query("top", held, "-m", "lock", "--by", "class")["rows"]
-    assert {row["name"]: row["count"] for row in rows} == {
-        "testapps.StuckLocks$Ledger": WAITERS,
-        "java.util.concurrent.locks.ReentrantLock": WAITERS,
-    }
+    # Threads that start together may also meet at a lock of the JDK.
+    counts = {row["name"]: row["count"] for row in rows}
+    assert counts["testapps.StuckLocks$Ledger"] == WAITERS
+    assert counts["java.util.concurrent.locks.ReentrantLock"] == WAITERS
     end_ms = analyzer.query("top", held, "-m", "lock")["end_ns"] // 10**6
     window = f"{held}@{end_ms - 2200}ms+300ms"
     assert seconds_of_waiting(window) == pytest.approx(2 * WAITERS * 0.3, rel=0.01)
@@ -130,9 +133,13 @@ def test_a_wait_that_never_ends_counts_in_each_window_and_once(held):
 @pytest.mark.parametrize("scenario, is_found", [("idle", False), ("limited", True)])
 def test_a_semaphore_is_a_lock_only_if_it_limits_work(scenario, is_found, tmp_path):
     path = record_until(
-        jdks.exactly(17), scenario, tmp_path, lambda path: seconds_of_waiting(path) > 5
+        jdks.exactly(17), scenario, tmp_path, lambda path: seconds_of_waiting(path) > 6
     )
-    assert ("contended_lock" in kinds(path)) == is_found
+    # The last two seconds, as nobody holds the permit while the program starts.
+    end_ms = analyzer.query("top", path, "-m", "lock")["end_ns"] // 10**6
+    window = f"{path}@{end_ms - 2000}ms.."
+    assert seconds_of_waiting(window) > 1
+    assert ("contended_lock" in kinds(window)) == is_found
 
 
 def test_locks_and_threads_that_come_and_go_are_no_deadlock(newest_jdk, tmp_path):

@@ -86,7 +86,8 @@ def test_waking_a_virtual_thread_is_no_contention(newest_jdk, tmp_path):
     assert profile.total("delay", "testapps.VirtualMonitors.waitUntilOver") < 0.2e9
     shared = profile.group("delay", leaf, class_="testapps.VirtualMonitors$Shared")
     place = ("testapps.VirtualMonitors.enterThenWait", run.report["line"])
-    assert shared == {place: pytest.approx(run.report["contended"], rel=0.1)}
+    assert list(shared) == [place]
+    assert 0.99 * run.report["held"] <= shared[place] <= 1.01 * run.report["contended"]
 
 
 def record_beside_park_owner(jdk, folder, mode):

@@ -3,6 +3,7 @@ package testapps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Makes threads wait for a monitor in each of the ways that Java has, and for a class to be
@@ -11,7 +12,7 @@ import java.util.concurrent.CountDownLatch;
  */
 public final class MonitorWaits {
   private static final int WARM_UP_CALLS = 20_000;
-  private static final int HOLD_MILLIS = 200;
+  private static final int HOLD_MILLIS = 600;
   private static final int INITIALIZER_WAITERS = 8;
 
   private static final MonitorWaits INSTANCE = new MonitorWaits();
@@ -20,17 +21,14 @@ public final class MonitorWaits {
   private static final CountDownLatch INITIALIZING = new CountDownLatch(1);
   private static final CountDownLatch USERS = new CountDownLatch(1 + INITIALIZER_WAITERS);
 
+  private static volatile boolean isOver;
   private static int count;
 
   private static final class Slow {
     static {
       INITIALIZING.countDown();
-      while (USERS.getCount() > 0) {
-        Thread.yield();
-      }
-      long end = System.nanoTime() + HOLD_MILLIS * 1_000_000L;
-      while (System.nanoTime() < end) {
-        Thread.yield();
+      while (!isOver) {
+        LockSupport.parkNanos(1_000_000);
       }
     }
 
@@ -47,31 +45,40 @@ public final class MonitorWaits {
     for (int i = 0; i < WARM_UP_CALLS; i++) {
       callAll();
     }
-    contend("inBlock", LOCK, MonitorWaits::inBlock);
-    contend("onArray", ARRAY, MonitorWaits::onArray);
-    contend("inMethod", INSTANCE, INSTANCE::inMethod);
-    contend("inStaticMethod", MonitorWaits.class, MonitorWaits::inStaticMethod);
-    contend("inlined", LOCK, MonitorWaits::callAll);
-
     List<Thread> threads = new ArrayList<>();
     threads.add(Tasks.start("initializer", MonitorWaits::useSlowClass));
     INITIALIZING.await();
     for (int i = 0; i < INITIALIZER_WAITERS; i++) {
       threads.add(Tasks.start("useSlowClass", MonitorWaits::useSlowClass));
     }
+    USERS.await();
+    INSTANCE.holdAll(threads);
+    isOver = true;
     Tasks.join(threads);
   }
 
-  private static void contend(String name, Object monitor, Tasks.Task task) throws Exception {
-    Thread waiter;
-    synchronized (monitor) {
-      waiter = Tasks.start(name, task);
-      while (waiter.getState() != Thread.State.BLOCKED) {
-        Thread.sleep(1);
+  /** All wait at once, and so for long enough that even a starved sampler sees each. */
+  private synchronized void holdAll(List<Thread> threads) throws InterruptedException {
+    synchronized (MonitorWaits.class) {
+      synchronized (ARRAY) {
+        synchronized (LOCK) {
+          threads.add(startBlocked("inBlock", MonitorWaits::inBlock));
+          threads.add(startBlocked("onArray", MonitorWaits::onArray));
+          threads.add(startBlocked("inMethod", INSTANCE::inMethod));
+          threads.add(startBlocked("inStaticMethod", MonitorWaits::inStaticMethod));
+          threads.add(startBlocked("inlined", MonitorWaits::callAll));
+          Thread.sleep(HOLD_MILLIS);
+        }
       }
-      Thread.sleep(HOLD_MILLIS);
     }
-    waiter.join();
+  }
+
+  private static Thread startBlocked(String name, Tasks.Task task) throws InterruptedException {
+    Thread waiter = Tasks.start(name, task);
+    while (waiter.getState() != Thread.State.BLOCKED) {
+      Thread.sleep(1);
+    }
+    return waiter;
   }
 
   private static void callAll() {

@@ -1,5 +1,7 @@
 package testapps;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReentrantLock;
@@ -10,7 +12,7 @@ import java.util.concurrent.locks.ReentrantLock;
  */
 public final class StuckLocks {
   private static final int WAITERS = 3;
-  private static final int HOLD_MILLIS = 20;
+  private static final int HOLD_MILLIS = 200; // so that handing over takes a small share
   private static volatile long sink;
 
   private StuckLocks() {}
@@ -54,24 +56,31 @@ public final class StuckLocks {
     }
   }
 
+  /** Returns once the parties and a bystander are stuck. */
   private static void deadlock(Object... locks) throws InterruptedException {
     CountDownLatch allHoldOne = new CountDownLatch(locks.length);
+    CountDownLatch allGoOn = new CountDownLatch(locks.length);
+    Work nothing = () -> {};
+    List<Thread> threads = new ArrayList<>();
     for (int i = 0; i < locks.length; i++) {
       Object own = locks[i];
       Object next = locks[(i + 1) % locks.length];
-      start(
-          "party-" + i,
-          () ->
-              hold(
-                  own,
-                  () -> {
-                    allHoldOne.countDown();
-                    allHoldOne.await();
-                    hold(next, () -> {});
-                  }));
+      Work takeNext =
+          () -> {
+            allHoldOne.countDown();
+            allHoldOne.await();
+            allGoOn.countDown();
+            hold(next, nothing);
+          };
+      threads.add(start("party-" + i, () -> hold(own, takeNext)));
     }
-    allHoldOne.await();
-    start("bystander", () -> hold(locks[0], () -> {}));
+    allGoOn.await();
+    threads.add(start("bystander", () -> hold(locks[0], nothing)));
+    for (Thread thread : threads) {
+      while (thread.getState() == Thread.State.RUNNABLE) {
+        Thread.sleep(1);
+      }
+    }
   }
 
   private static void spinForever() {

@@ -8,7 +8,8 @@ import java.util.concurrent.Future;
 
 /**
  * Two virtual threads that are woken many times from Object.wait, each on a monitor of its own. One
- * first waits for a monitor that is held, and reports the time and line of that. Needs Java 21.
+ * first waits for a monitor that is held, and reports the time and line of that. The holder reports
+ * the part that it saw. Needs Java 21.
  */
 public final class VirtualMonitors {
   private static final int HOLD_MILLIS = 400;
@@ -38,7 +39,9 @@ public final class VirtualMonitors {
       while (contender == null || contender.getState() != Thread.State.BLOCKED) {
         Thread.sleep(1);
       }
+      long start = System.nanoTime();
       Thread.sleep(HOLD_MILLIS);
+      Report.put("held", System.nanoTime() - start);
     }
     for (int i = 1; i <= NOTIFICATIONS; i++) {
       Thread.sleep(WAIT_MILLIS);

@@ -25,10 +25,15 @@ def size(path: Path) -> int:
         return 0
 
 
+def until_begun(path: Path) -> None:
+    """Returns once a recording has its header. By then all samplers are running."""
+    until(lambda: size(path) > LEAST_HEADER_BYTES)
+
+
 def until_grown(path: Path) -> None:
     """Returns after the next batch is written. The header, which has no samples, does
     not count."""
-    until(lambda: size(path) > LEAST_HEADER_BYTES)
+    until_begun(path)
     before = size(path)
     until(lambda: size(path) > before)
 
