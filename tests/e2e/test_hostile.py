@@ -78,7 +78,7 @@ def test_a_fault_in_the_walk_is_a_counted_sample(jdk, tmp_path):
     """The JVM's own faults, on the other thread, still become exceptions."""
     path, run = jvm.record(jdk, "Hostile 0.7 hidden-stack faults", tmp_path, "cpu=1ms")
     assert_cpu_kept(pprof.read(path), run, "hidden-stack")
-    assert Recording(path).losses.total() > 0
+    assert Recording(path).losses["fault in walk"] > 0
 
 
 def test_a_real_crash_reaches_the_jvm(jdk, tmp_path):

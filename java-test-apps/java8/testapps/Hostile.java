@@ -22,11 +22,10 @@ public final class Hostile {
   private Hostile() {}
 
   public static void main(String[] args) throws InterruptedException {
-    long end = Tasks.deadline(args[0]);
     Map<String, Tasks.Task> steps = steps();
     List<Thread> threads = new ArrayList<>();
     for (String name : Arrays.asList(args).subList(1, args.length)) {
-      threads.add(Tasks.start(name, () -> repeat(name, steps.get(name), end)));
+      threads.add(Tasks.start(name, () -> repeat(name, steps.get(name), args[0])));
     }
     Tasks.join(threads);
   }
@@ -62,7 +61,8 @@ public final class Hostile {
     return steps;
   }
 
-  private static void repeat(String name, Tasks.Task step, long end) throws Exception {
+  private static void repeat(String name, Tasks.Task step, String seconds) throws Exception {
+    long end = Tasks.deadline(seconds);
     do {
       step.run();
     } while (System.nanoTime() < end);
