@@ -9,7 +9,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
-from harness import analyzer, jdks, jvm, paths, pprof
+from harness import analyzer, jdks, jvm, paths, pprof, waiting
+from harness.demo_service import phase_offset_ns
 
 TYPES = {
     "cpu": "cpu",
@@ -92,7 +93,7 @@ def test_a_profile_that_pprof_wrote_is_read(run, tmp_path):
 
 def test_phases_finds_the_change_within_a_second(demo):
     path, finished = demo
-    truth = finished.report["large"]  # an uptime; the recording starts with the JVM
+    truth = phase_offset_ns(finished.report, "large", pprof.read(path))
     changes = analyzer.query("phases", path)["rows"]
     assert min(abs(change["time_ns"] - truth) for change in changes) <= 10**9, changes
 
@@ -162,6 +163,7 @@ def test_a_recording_is_read_while_it_grows(tmp_path):
     path = tmp_path / "run.pb.gz"
     with jvm.start(jdks.nearest(17), "Steady", tmp_path, f"file={path}") as running:
         running.wait_for("ready")
+        waiting.until_begun(path)
         answers = [analyzer.query("top", path)]
         while answers[-1]["duration_ns"] < 2.5e9:
             answers.append(analyzer.query("top", path))

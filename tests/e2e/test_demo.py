@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from harness import analyzer, errors, jvm, paths, pprof, stacks
+from harness.demo_service import phase_offset_ns
 from harness.recording import Recording
 
 DEMO = paths.APPS / "demo.jar"
@@ -45,9 +46,12 @@ def demo(jdk, tmp_path_factory):
 
 
 def test_the_diff_of_the_halves_names_the_code_that_changed(demo):
-    small, large, end = (demo.truth[phase] / 1e9 for phase in ("small", "large", "end"))
-    before = f"{demo.path}@{small:.1f}s..{large - 0.3:.1f}s"
-    after = f"{demo.path}@{large:.1f}s..{end:.1f}s"
+    small, large, end = (
+        phase_offset_ns(demo.truth, phase, demo.profile) // 10**6
+        for phase in ("small", "large", "end")
+    )
+    before = f"{demo.path}@{small}ms..{large - 1}ms"
+    after = f"{demo.path}@{large}ms..{end}ms"
     words = ["diff", before, after, "--metric=alloc"]
     assert "acceptBulkOrder" in analyzer.run(*words).stdout
     # With its callees: it allocates once an order, and a busy machine serves few.

@@ -19,7 +19,8 @@ import org.eclipse.jetty.util.log.StdErrLog;
  * {@link Endpoint} lists what it answers, and {@link Settings} its system properties.
  *
  * <p>{@code java -jar demo.jar SECONDS [REQUESTS_PER_SECOND]} runs {@link Load} against the service
- * in another JVM, and exits. It prints "@ PHASE UPTIME" as each phase of the load begins.
+ * in another JVM, and exits. It prints "@ start TIME_OF_DAY" for its uptime 0, and "@ PHASE UPTIME"
+ * as each phase of the load begins.
  *
  * <p>{@code java -jar demo.jar serve} prints "@ port PORT", and serves another load tool until its
  * own input ends.
@@ -91,6 +92,7 @@ public final class Service {
   /** Passes on the load's report, with the time of day of each phase turned into an uptime. */
   private static void follow(BufferedReader load) throws IOException {
     long start = ManagementFactory.getRuntimeMXBean().getStartTime();
+    System.out.println("@ start " + TimeUnit.MILLISECONDS.toNanos(start));
     for (String line = load.readLine(); line != null; line = load.readLine()) {
       if (line.startsWith("@ ")) {
         System.out.println(line);

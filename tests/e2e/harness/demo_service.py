@@ -2,11 +2,12 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from . import jvm, paths, waiting
 from .jdks import Jdk
+from .pprof import Profile
 
 CONNECTIONS = 4
 CHECKOUT = "POST /checkout/{id}"
@@ -14,6 +15,12 @@ SHIPPING = "GET /shipping/{id}"
 QUICK_ENDPOINTS = ["POST /orders", "GET /orders", "GET /orders/{id}", "GET /stock/{id}"]
 MAX_LOAD_SECONDS = 300
 SCRIPT = Path(__file__).with_name("demo_load.lua")
+
+
+def phase_offset_ns(report: Mapping[str, int], phase: str, profile: Profile) -> int:
+    """Where a phase of the demo's own load begins in its recording. That starts later
+    than the uptime, by as long as the JVM takes to start."""
+    return report["start"] + report[phase] - profile.start_ns
 
 
 class DemoService:
