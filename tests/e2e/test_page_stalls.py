@@ -14,6 +14,7 @@ PAY = "java.lang.Thread.run:7;com.acme.Shop.pay:12"
 FLUSH = "java.lang.Thread.run:7;com.acme.Ledger.flush:41"
 EXPORT = "java.lang.Thread.run:7;com.acme.Ledger.export:77"
 ZIP = "java.lang.Thread.run:7;com.acme.Archive.open:9;deflateInit"
+DEEP = ";".join(f"mark{depth}" for depth in range(70))
 LOCK = "com.acme.Ledger"
 
 
@@ -32,6 +33,8 @@ def stalled(path):
     the JVM at 20 s, and the container is throttled in 28s..32s. malloc leaks."""
     recording = Recording(40, jvm__main="com.acme.Shop", agent__version=1, pid=42)
     recording.series("cpu", range(0, 40_000, 20), WORK, TICK, thread="worker")
+    for thread in ("GC Thread#0", ""):
+        recording.add("cpu", 39, DEEP, 10 * TICK, thread=thread)
     running = {"thread": "worker", "state": "running"}
     recording.series("wall", range(1000, 40_001, 1000), WORK, SECOND, **running)
     for tlab, size in (("inside", 3 * MB), ("outside", 2 * MB)):

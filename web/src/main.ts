@@ -1,6 +1,7 @@
 import { engineSource, isReport } from "./data/engine";
 import { Fleet, NO_WINDOWS } from "./data/fleet";
 import { pinnedTimes } from "./data/pinning";
+import { Refusals } from "./data/refusals";
 import { callServer, serverSource } from "./data/server";
 import { type About, aboutOf, openingOf, type Source } from "./data/source";
 import { Scene } from "./scene";
@@ -17,7 +18,7 @@ import { Live } from "./ui/live";
 import { noteList } from "./ui/result";
 import { keepPlace } from "./ui/scroll";
 import { applyTheme, systemIsDark, themeButton } from "./ui/theme";
-import { hideTooltip } from "./ui/tooltip";
+import { listenForTaps, renewTooltip } from "./ui/tooltip";
 import { hotspots, tree } from "./views/calls";
 import { flame } from "./views/flame";
 import { gc } from "./views/gc";
@@ -56,6 +57,8 @@ class Page {
   private lifetime = new AbortController();
   private shownState?: State;
   private scene?: Scene;
+  /** What was taken out of a state so that it could be drawn, with the text of what was left. */
+  private removed?: { notes: string[]; from: string };
 
   constructor(private readonly source: Source) {}
 
@@ -93,6 +96,7 @@ class Page {
       live?.pauseNotice,
     );
     listenForKeys(() => this.views, this.header.search);
+    listenForTaps();
     addEventListener("hashchange", () => void this.draw());
     systemIsDark.onchange = () => void this.draw();
     void live?.watch();
@@ -136,6 +140,20 @@ class Page {
     );
   }
 
+  /** After a step to other recordings, removes what they lack. True if that amends the state. */
+  private async removeRefused(state: State, signal: AbortSignal): Promise<boolean> {
+    const refusals = new Refusals(this.source, this.fleet);
+    if (!this.shownState || !refusals.mayDiffer(this.shownState, state)) {
+      return false;
+    }
+    const { changes, notes } = await refusals.find(state, signal);
+    if (signal.aborted || notes.length === 0) {
+      return false;
+    }
+    this.removed = { notes, from: new State(state.link(changes)).text };
+    return amend(changes);
+  }
+
   /** A refresh is a drawing that the user did not ask for, and that gives way to them. */
   private async draw(isRefresh = false): Promise<void> {
     if (this.fleet && amend(partSides(this.fleet, new State()))) {
@@ -149,6 +167,9 @@ class Page {
     const view = this.views.find(({ name }) => name === state.get("view")) ?? overview;
     applyTheme(state);
     this.main.ariaBusy = String(!isRefresh);
+    if ((await this.removeRefused(state, signal)) || signal.aborted) {
+      return;
+    }
     const content = await this.render(view, state, signal, lifetime.signal).catch(
       (error): Child[] => [failureView(error)],
     );
@@ -163,12 +184,12 @@ class Page {
     this.lifetime = lifetime;
     const scrollBack = keepPlace(this.main, this.shownState, state);
     this.shownState = state;
-    hideTooltip();
     redraw(this.main, ...content);
     // Canvases get their size, and are drawn, in the next frame.
     requestAnimationFrame(() =>
       setTimeout(() => {
         scrollBack();
+        renewTooltip();
         this.main.ariaBusy = String(signal.aborted);
         this.main.dataset.address = address;
       }),
@@ -203,7 +224,8 @@ class Page {
         ? [empty("The input is a heap dump alone, which has no samples and no pauses. See Memory.")]
         : view.render(scene, lifetime),
     ]);
-    return [noteList(about.notes), ...content];
+    const removed = this.removed?.from === state.text ? this.removed.notes : [];
+    return [noteList([...removed, ...about.notes]), ...content];
   }
 }
 

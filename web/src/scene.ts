@@ -21,7 +21,7 @@ export class Scene {
     readonly about: About,
     readonly state: State,
     readonly signal: AbortSignal,
-    private readonly view: View,
+    private readonly view: Pick<View, "metrics" | "ignores">,
     readonly selection?: Selection,
   ) {
     const offered = view.metrics;

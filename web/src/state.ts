@@ -3,11 +3,13 @@
 /** A list repeats its key, true is a flag, and null, false or "" removes the key. */
 export type Changes = Record<string, string | string[] | boolean | null>;
 
-/** A key is dropped when one that it depends on changes, unless the same step sets it. */
+/** A key is dropped when one that it depends on changes, unless the same step sets it. Order counts. */
 const DEPENDS_ON: Record<string, string[]> = {
   pause: ["window"],
   one: ["window", "request", "slower-than"],
   until: ["service", "version"],
+  step: ["until"],
+  line: ["focus"],
   "frame-all": ["root", "inverted", "fold"],
   "frame-callers": ["root", "focus", "fold"],
   "frame-callees": ["root", "focus", "fold"],

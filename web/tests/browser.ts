@@ -76,7 +76,7 @@ export class Visit {
   static async open(browser: Browser, form: Form, ...words: string[]): Promise<Visit> {
     const { address, stop } = await publish(form, words);
     const visit = new Visit(
-      await browser.newPage({ viewport: { width: 1366, height: 768 } }),
+      await browser.newPage({ viewport: { width: 1366, height: 768 }, hasTouch: true }),
       address,
       stop,
     );
@@ -141,6 +141,49 @@ export class Visit {
     const box = await this.page.locator(selector).boundingBox();
     assert(box, `${selector} is not shown`);
     return [box.x + across * box.width, box.y + down * box.height];
+  }
+
+  /** Whether the element's middle is on the screen, with nothing over it. */
+  isSeen(selector: string): Promise<boolean> {
+    return this.page
+      .locator(selector)
+      .first()
+      .evaluate((target) => {
+        const { x, y, width, height } = target.getBoundingClientRect();
+        return target.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+      });
+  }
+
+  /** Runs `body` on a screen of this size. */
+  async at(width: number, height: number, body: () => Promise<void>): Promise<void> {
+    const size = this.page.viewportSize() ?? { width, height };
+    await this.page.setViewportSize({ width, height });
+    await body().finally(() => this.page.setViewportSize(size));
+  }
+
+  /** The figures that are not under their headings, and the labels of axes that overlap or are cut. */
+  misplaced(): Promise<string[]> {
+    return this.page.evaluate(() => {
+      const right = (each?: Element | null) => each?.getBoundingClientRect().right ?? NaN;
+      const figures = [
+        ...document.querySelectorAll<HTMLTableCellElement>(".rows td.number"),
+      ].filter(
+        (cell) => right(cell) !== right(cell.closest("table")?.rows[0].cells[cell.cellIndex]),
+      );
+      const labels = [...document.querySelectorAll(".axis span")].filter(
+        (label) =>
+          right(label) >
+          (label.nextElementSibling?.getBoundingClientRect().left ??
+            right(label.parentElement) + 1),
+      );
+      return [...figures, ...labels].map((each) => each.textContent ?? "");
+    });
+  }
+
+  /** Chooses a value in a picker. */
+  async choose(key: string, value: string): Promise<void> {
+    await this.page.locator(`#pick-${key}`).selectOption(value);
+    await this.drawn();
   }
 
   /** Drags over the timeline between two fractions of its width. */

@@ -73,11 +73,14 @@ describe("the served page", () => {
       assert.equal(await page.locator("#pick-metric:focus").count(), 1);
     });
 
-    it("keeps the keyboard on a row's link", async () => {
+    it("keeps the keyboard on a row's link, and a tooltip under the pointer", async () => {
       await page.getByRole("link", { name: "com.acme.Shop.piece1" }).focus();
+      await page.mouse.move(...(await visit.point("#brush", 0.5)));
+      await shows(page, "#tooltip", /^10s/);
       folder.add("piece-2");
       await shows(page, ".headline", "0s..30s");
       assert.equal(await visit.text("a:focus"), "com.acme.Shop.piece1");
+      await shows(page, "#tooltip", /^15s/);
     });
 
     it("waits while a window is typed, and follows once it is entered", async () => {
@@ -126,11 +129,6 @@ describe("the served page", () => {
   });
 
   describe("of a fleet", () => {
-    const choose = async (visit: Visit, key: string, value: string) => {
-      await visit.page.locator(`#pick-${key}`).selectOption(value);
-      await visit.reaches(key, value);
-    };
-
     it("waits for an empty folder's first recording, and lists later versions", async (test) => {
       const folder = new Folder("empty");
       const opening = Visit.open(browser, "serve", folder.path, "--service=shop", "--service=mail");
@@ -166,8 +164,21 @@ describe("the served page", () => {
       await visit.page.mouse.click(...(await visit.point("#history-picker", 0.5)));
       await visit.reaches("view", "flame");
       await visit.click("Hotspots");
-      await choose(visit, "version", "1.3");
-      assert.match(await visit.text(), /release0/);
+      await visit.choose("against", "version=1.3");
+      assert.match(
+        await visit.text(".headline"),
+        /Before:.* from 600 samples.*After:.* from 200 samples/s,
+      );
+      await visit.choose("version", "1.3");
+      assert.match(await visit.text(), /0s\.\.60s.*release0/s);
+
+      await visit.go({ view: "hotspots", version: "1.3", root: "release0", focus: "release0" });
+      await visit.choose("version", "1.4");
+      assert.deepEqual(await visit.state(), { view: "hotspots", version: "1.4" });
+      assert.match(await visit.text(), /“root release0” was removed\. No method.*release1/s);
+      await visit.choose("span", "10m");
+      await visit.choose("against", "earlier=7d");
+      assert.match(await visit.text(), /The comparison was removed.*release1/s);
     });
   });
 });

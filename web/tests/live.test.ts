@@ -29,25 +29,21 @@ describe("the served page", () => {
     const folder = setting("FLEET");
     const visit = await Visit.open(browser, "serve", folder);
     test.after(() => visit.close());
-    const choose = async (key: string, value: string) => {
-      await visit.page.locator(`#pick-${key}`).selectOption(value);
-      await visit.reaches(key, value);
-    };
     const rows = async () => filled(await visit.rows("hotspots"));
     await visit.go({ view: "hotspots" });
     assert.deepEqual(
       await rows(),
       commandRows("SELF", "top", `${folder}@service=shop`, "--limit=0"),
     );
-    await choose("version", "1.1");
-    await choose("against", "version=1.0");
+    await visit.choose("version", "1.1");
+    await visit.choose("against", "version=1.0");
     const sides = [`${folder}@version=1.0`, `${folder}@version=1.1`];
     assert.deepEqual(
       await rows(),
       commandRows("CHANGE", "diff", ...sides, "--by=method", "--limit=0"),
     );
-    await choose("span", "10m");
-    await choose("against", "earlier=10m");
+    await visit.choose("span", "10m");
+    await visit.choose("against", "earlier=10m");
     await visit.click(visit.page.getByRole("link", { name: "java.util.Arrays.copyOf" }));
     assert.equal((await visit.rows("callers"))[0][2], "+100 ms/s");
     await visit.click("Threads");
@@ -61,7 +57,7 @@ describe("the served page", () => {
     await visit.reaches("view", "flame");
     assert.match(await visit.text(".headline"), /0\.20 cores/);
     await visit.go({ view: "hotspots" });
-    await choose("service", "mail");
+    await visit.choose("service", "mail");
     assert.equal((await rows())[0][4], "com.acme.Shop.pay");
   });
 

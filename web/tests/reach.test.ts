@@ -29,26 +29,10 @@ async function follow(name: string | RegExp, within = "main"): Promise<void> {
   await visit.drawn();
 }
 
-/** Whether the element's middle is on the screen, with nothing over it. */
-function isSeen(selector: string): Promise<boolean> {
-  return visit.page
-    .locator(selector)
-    .first()
-    .evaluate((target) => {
-      const { x, y, width, height } = target.getBoundingClientRect();
-      return target.contains(document.elementFromPoint(x + width / 2, y + height / 2));
-    });
-}
-
 async function hover(graph: string, across: number, row: number): Promise<string> {
   const [x, y] = await visit.point(`#flame-${graph}`, across, 0);
   await visit.page.mouse.move(x, y + (row + 0.5) * FLAME_ROW);
   return (await visit.text("#tooltip")).replaceAll("\n", " ");
-}
-
-async function at(width: number, height: number, body: () => Promise<void>): Promise<void> {
-  await visit.page.setViewportSize({ width, height });
-  await body().finally(() => visit.page.setViewportSize({ width: 1280, height: 800 }));
 }
 
 async function withInput(words: string[], body: (other: Visit) => Promise<void>): Promise<void> {
@@ -119,15 +103,15 @@ function reachTests(): void {
     [800, 700],
   ]) {
     it(`keeps a clicked method and its callees in reach at ${width}x${height}`, () =>
-      at(width, height, async () => {
+      visit.at(width, height, async () => {
         await visit.go({ view: "hotspots" });
         await follow(ORDER);
-        assert(await isSeen("#method code"));
+        assert(await visit.isSeen("#method code"));
         const callee = '.call-graph a[href*="C.c"]';
         await visit.page
           .locator(callee)
           .evaluate((node) => node.scrollIntoView({ block: "nearest" }));
-        assert(await isSeen(callee));
+        assert(await visit.isSeen(callee));
       }));
   }
 
@@ -148,21 +132,42 @@ function reachTests(): void {
     assert.match(await visit.text("#method"), /No wall sample of this selection runs through it/);
   });
 
+  it("opens the back traces and the source at the clicked line", async () => {
+    await visit.go({ view: "hotspots", by: "line" });
+    await follow(`${ORDER}:67`);
+    assert.deepEqual((await names("callers")).slice(0, 2), [
+      `${ORDER}:67`,
+      "com.acme.Shop.handle:9",
+    ]);
+    assert.match(await visit.text("#source .current"), /67\s+step67/);
+    assert(await visit.isSeen("#source .current .code"));
+    assert.match(await visit.text("[data-table=hotspots] .current"), /accept:67/);
+  });
+
+  it("leaves most of the source's panel to the code", async () => {
+    await visit.go({ view: "hotspots", focus: "com.acme.Shop.handle" });
+    assert.deepEqual(await visit.page.locator("#source th:visible").allInnerTexts(), [
+      "CPU",
+      "Line",
+      "Source",
+    ]);
+  });
+
   it("scrolls to a finding's evidence, without the old search", async () => {
     await visit.go({ search: "nothing" });
     await follow(/keeps growing|grows/);
-    assert(await isSeen('[data-table="growth"] tbody tr'));
+    assert(await visit.isSeen('[data-table="growth"] tbody tr'));
     assert.equal((await names("growth"))[0], "com.acme.Leak.keep:14");
   });
 
   it("shows blocked threads and the heap dump on the first screen", async () => {
     await visit.go({});
-    assert(await isSeen(".signposts"));
+    assert(await visit.isSeen(".signposts"));
     await follow(/^1 thread was blocked for 10\.0 s/);
     assert.equal((await names("hotspots"))[0], "stuck");
     await visit.go({});
     await follow(/^Heap dump app\.hprof.*Holder0x/);
-    assert(await isSeen('[data-table="holders"] tbody tr'));
+    assert(await visit.isSeen('[data-table="holders"] tbody tr'));
   });
 
   it("closes boxes with Escape, and only then clears the window", async () => {
@@ -170,6 +175,11 @@ function reachTests(): void {
     await visit.click("Filter");
     await visit.page.keyboard.press("Escape");
     assert.equal(await visit.page.getByLabel("Name to filter by").isVisible(), false);
+    for (const target of ["#field-baseline", "#brush"]) {
+      await visit.click("Compare");
+      await visit.page.locator(target).press("Escape");
+      assert.equal(await visit.page.locator("#field-baseline").isVisible(), false);
+    }
     assert.equal((await visit.state()).focus, ORDER);
     await visit.page.keyboard.press("Escape");
     await visit.reaches("focus", null);
@@ -179,7 +189,7 @@ function reachTests(): void {
   });
 
   it("has nothing beyond the edge of a phone", () =>
-    at(390, 800, async () => {
+    visit.at(390, 800, async () => {
       const views = await visit.page
         .locator("nav a")
         .evaluateAll((tabs) => tabs.map(({ id }) => id.slice("tab-".length)));
@@ -196,8 +206,24 @@ function reachTests(): void {
             .map((each) => `${each.tagName} ${each.className} ${each.textContent?.slice(0, 40)}`),
         );
         assert.deepEqual(beyond, [], JSON.stringify(state));
+        assert.deepEqual(await visit.misplaced(), [], JSON.stringify(state));
       }
     }));
+
+  it("starts another view at its top on a phone", () =>
+    visit.at(390, 500, async () => {
+      await visit.go({ view: "memory" });
+      await follow("Show all", ".card:has([data-table=class])");
+      assert(await visit.isSeen("#tab-hotspots"));
+    }));
+
+  it("shows a tooltip on a tap, until the next one", async () => {
+    await visit.go({ view: "hotspots" });
+    await visit.page.touchscreen.tap(...(await visit.point("[data-lane=CPU]", 0.5)));
+    await visit.page.locator("#tooltip", { hasText: "4.00 cores" }).waitFor();
+    await visit.page.locator("h1").tap();
+    await visit.page.locator("#tooltip").waitFor({ state: "hidden" });
+  });
 }
 
 function flameTests(): void {

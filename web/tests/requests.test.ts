@@ -77,13 +77,15 @@ for (const form of FORMS) {
       assert.match(await visit.text(), /8 requests took over 100 ms.*for a lock at Audit.write/s);
 
       const link = await visit.state();
-      await visit.go({ ...link, view: "hotspots", metric: "wall" });
+      await visit.go({ ...link, view: "hotspots" });
+      await visit.click("Show their wall time");
+      await visit.reaches("metric", "wall");
       await assertRows(
         visit,
         "hotspots",
         commandRows("SELF", "top", ...words, "--metric=wall", "--limit=0"),
       );
-      await visit.page.goBack();
+      await visit.page.evaluate(() => history.go(-2));
       await visit.reaches("view", "requests");
       await visit.page.goBack();
       await visit.reaches("slower-than", null);
@@ -101,6 +103,24 @@ for (const form of FORMS) {
       assert(parseFloat(window) <= 12.1, window);
     });
 
+    it("counts in the tooltip what the drag selects", async () => {
+      await visit.go({ view: "requests" });
+      const tooltip = await drag(
+        visit,
+        await pointAt(visit, 12.7, "1s"),
+        await pointAt(visit, 15.1, "1ms"),
+      );
+      await visit.reaches("slower-than", "1ms");
+      const { window } = await visit.state();
+      const words = ["requests", `${INPUT}@${window}`, "--slower-than=1ms", "--json"];
+      const { count } = JSON.parse(jvmprof(...words));
+      assert.deepEqual(tooltip.split("\n").slice(-3), [
+        window,
+        "Requests",
+        String(Math.round(count)),
+      ]);
+    });
+
     it("takes an upright drag for all the time, and an empty one for nothing", async () => {
       await visit.go({ view: "requests" });
       await drag(visit, await pointAt(visit, 1, "1s"), await pointAt(visit, 3, "100ms"));
@@ -109,6 +129,9 @@ for (const form of FORMS) {
       assert.match(all, /Requests\s+2,003$/);
       await visit.reaches("slower-than", "1ms");
       assert.equal((await visit.state()).window, undefined);
+      await visit.go({ view: "requests", zoom: "0s..10s" });
+      await drag(visit, await pointAt(visit, 2, "100ms"), await pointAt(visit, 2, "10ms"));
+      await visit.reaches("window", "0s..10s");
     });
 
     it("draws the slowest request's timeline, or a clicked one's", async () => {
@@ -136,6 +159,19 @@ for (const form of FORMS) {
       await visit.go({ view: "requests", one: "1+2 POST /pay" });
       assert.match(await visit.text(), /The input does not have this request/);
     });
+
+    it("fits a phone, and brings a clicked request into view", () =>
+      visit.at(390, 600, async () => {
+        await visit.go({ view: "requests" });
+        assert.deepEqual(await visit.misplaced(), []);
+        const standIn = await visit.page
+          .locator("[data-table=parts] tr:last-child .line")
+          .evaluate((line) => getComputedStyle(line, "::before").content);
+        assert.equal(standIn, '"[gc]"');
+        await visit.page.locator("[data-table=slowest] a").first().click();
+        await visit.reaches("one", "18000000000+900000000 POST /pay");
+        assert(await visit.isSeen("#one-request [data-kind=lock]"));
+      }));
 
     it("shows both sides of a comparison, and greys out a thread", async () => {
       const sides = { before: "0s..10s", after: "10s..17s" };

@@ -193,8 +193,12 @@ function folderTests(): void {
     await visit.reaches("version", "1.2");
     assert.deepEqual(filled(await visit.rows("hotspots")), difference("1.0", "1.2"));
     await visit.go({ view: "hotspots", span: "10m", against: "version=1.2" });
-    assert.equal(await visit.page.locator("#pick-version").inputValue(), "1.1");
-    assert.deepEqual(filled(await visit.rows("hotspots")), difference("1.2", "1.1"));
+    assert.equal(await visit.page.locator("#pick-version").inputValue(), "1.2");
+    assert.deepEqual(filled(await visit.rows("hotspots")), difference("1.1", "1.2"));
+    assert.match(
+      await visit.text(".headline"),
+      /Before:.* of version 1\.1\s+After:.* of version 1\.2/,
+    );
     await visit.go({ view: "hotspots", version: "1.2", span: "5s", against: "earlier=1m" });
     assert.deepEqual(filled(await visit.rows("hotspots")), difference("1.1", "1.2"));
   });

@@ -69,6 +69,35 @@ describe("what holds a program up", () => {
       assert.match(await visit.text(".headline"), /: 14\.0 s/);
     });
 
+    it("keeps of a link's grouping what another metric has", async () => {
+      await visit.go({});
+      await visit.click(visit.page.getByRole("link", { name: /^Threads wait for a lock/ }));
+      await visit.reaches("by", "class,own,holder");
+      await visit.choose("metric", "alloc");
+      assert.equal(await visit.page.locator("#pick-by").inputValue(), "class,own");
+      await visit.go({ view: "hotspots", metric: "wall", by: "cause,own" });
+      await visit.choose("metric", "cpu");
+      assert.deepEqual(
+        filled(await visit.rows("hotspots")),
+        commandRows("%", "top", input, "--by=own"),
+      );
+    });
+
+    it("has no link from a row that stands for no method, or no thread", async () => {
+      for (const state of [{ view: "hotspots", by: "site" }, { view: "threads" }]) {
+        await visit.go(state);
+        assert.match(await visit.text(), /^\[.*\]$/m);
+        assert.equal(await visit.page.locator('main a[href*="%5B"]').count(), 0);
+      }
+    });
+
+    it("scrolls to a search's first match, however deep in the tree", async () => {
+      await visit.go({ view: "tree" });
+      await visit.page.locator("#search").fill("mark69");
+      await visit.reaches("search", "mark69");
+      assert(await visit.isSeen(".label.match"));
+    });
+
     it("colours a thread by cause, with a stop at its own time", async () => {
       await visit.go({ view: "threads" });
       await visit.click("Causes of waiting");
@@ -120,5 +149,11 @@ describe("what holds a program up", () => {
     assert.match(await tooltipAt(visit, lane("Heap"), 12), /UTC Nothing was recorded here$/);
     assert.match(await tooltipAt(visit, lane("CPU"), 25), /CPU 1.00 cores/);
     assert.doesNotMatch(await tooltipAt(visit, lane("CPU"), 35), /CPU/);
+
+    await visit.drag(12 / SECONDS, 18 / SECONDS);
+    assert.deepEqual(await visit.state(), {});
+    await visit.go({ window: "9.5s..10.5s" });
+    await visit.page.locator("#brush").press("ArrowRight");
+    await visit.reaches("window", "20s..21s");
   });
 });

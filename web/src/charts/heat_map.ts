@@ -1,6 +1,6 @@
 /** Requests by their end and their latency. A drag selects those above its lower edge. */
 import type { Answer } from "../data/answer";
-import { type Changes, navigate } from "../state";
+import { type Changes, navigate, State } from "../state";
 import { place, type Span, spanOf, spanText } from "../timeline/span";
 import { element, prepareCanvas, themeColour, whenSized } from "../ui/dom";
 import { format } from "../ui/format";
@@ -81,7 +81,7 @@ class HeatMap {
       this.latencyAxis(),
       element("div", "stage", canvas, this.picker),
       element("span"),
-      timeAxis(this.whole),
+      timeAxis(this.whole, lifetime),
     );
   }
 
@@ -166,10 +166,19 @@ class HeatMap {
       Math.min(first.step, second.step),
       Math.max(first.step, second.step),
     );
-    return {
-      span: isUpright ? undefined : span,
-      above: this.edge(Math.min(first.band, second.band)),
-    };
+    const above = this.edge(Math.min(first.band, second.band));
+    return { span: isUpright ? undefined : this.startedEarly(span, above), above };
+  }
+
+  /** A window cuts samples, so it starts before the requests that end in the span began. */
+  private startedEarly(span: Span, above: number): Span {
+    const firstStep = this.cellsOf({ span, above }).reduce(
+      (first, { step, band }) =>
+        Math.min(first, step - Math.ceil(this.edge(band + 1) / this.stepLength)),
+      Infinity,
+    );
+    const { start } = this.spanOfSteps(Math.max(0, firstStep), 0);
+    return { start: Math.min(start, span.start), end: span.end };
   }
 
   private cellsOf({ span = this.whole, above }: Slowness): Cell[] {
@@ -179,19 +188,12 @@ class HeatMap {
     });
   }
 
-  /** Nothing for a part without requests. A window cuts samples, so it starts before they began. */
+  /** Nothing for a part without requests. Without a span, it is all the time that the map shows. */
   private changesFor(slowness: Slowness): Changes | undefined {
     const { span, above } = slowness;
-    const cells = this.cellsOf(slowness);
-    const firstStep = cells.reduce(
-      (first, { step, band }) =>
-        Math.min(first, step - Math.ceil(this.edge(band + 1) / this.stepLength)),
-      Infinity,
-    );
-    const { start } = this.spanOfSteps(Math.max(0, firstStep), 0);
-    const window = span && spanText({ start: Math.min(start, span.start), end: span.end });
-    return cells.length > 0
-      ? { "slower-than": latencyText(above), window: window ?? null, baseline: null }
+    const window = span ? spanText(span) : new State().get("zoom");
+    return this.cellsOf(slowness).length > 0
+      ? { "slower-than": latencyText(above), window, baseline: null }
       : undefined;
   }
 

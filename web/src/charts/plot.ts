@@ -65,7 +65,7 @@ function axesOf({ measure, span, label }: Plot): uPlot.Axis[] {
     grid,
     ticks: { show: false },
   };
-  const ticks = (plot: uPlot) => timeTicks(span, plot.width);
+  const ticks = (plot: uPlot) => timeTicks(span, plot.width - Y_AXIS_WIDTH);
   return [
     {
       ...common,

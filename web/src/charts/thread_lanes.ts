@@ -1,6 +1,6 @@
 /** One lane for each thread: its load over time, above its states or the causes of its time. */
 import { type Answer, measureOf, type Row } from "../data/answer";
-import { exactName } from "../names";
+import { exactName, UNKNOWN } from "../names";
 import type { Scene } from "../scene";
 import { legend, legendEntry } from "../ui/controls";
 import { type Child, element, prepareCanvas, themeColour, whenSized } from "../ui/dom";
@@ -130,10 +130,12 @@ export function threadLanes(answer: Answer, scene: Scene, lifetime: AbortSignal)
     canvas.onpointerleave = hideTooltip;
     const link = element(
       "a",
-      {
-        href: scene.state.link({ thread: exactName(scene.state, name) }),
-        title: `${name}\nShow only this thread`,
-      },
+      name === UNKNOWN
+        ? {}
+        : {
+            href: scene.state.link({ thread: exactName(scene.state, name) }),
+            title: `${name}\nShow only this thread`,
+          },
       name,
     );
     return [link, element("span", "figure", format(row.number("total"), measure)), canvas];
@@ -149,7 +151,7 @@ export function threadLanes(answer: Answer, scene: Scene, lifetime: AbortSignal)
       "thread-lanes",
       element("span"),
       element("span"),
-      timeAxis(scale),
+      timeAxis(scale, lifetime),
       ...lanes.rows.flatMap(lane),
     ),
   ];

@@ -1,5 +1,5 @@
 import type { Span } from "../timeline/span";
-import { element } from "../ui/dom";
+import { element, redraw, whenSized } from "../ui/dom";
 import { NS_PER_SECOND, offsetText } from "../ui/format";
 
 const TICK_SPACING = 85;
@@ -33,12 +33,20 @@ export function timeTicks(span: Span, width: number): { time: number; label: str
   });
 }
 
-/** A row of labels across the span. */
-export function timeAxis(span: Span): HTMLElement {
-  const labels = timeTicks(span, innerWidth * 0.8).map(({ time, label }) => {
-    const tick = element("span", {}, label);
-    tick.style.left = `${(100 * (time - span.start)) / (span.end - span.start)}%`;
-    return tick;
+/** A row of labels across the span, as many as its width has room for. */
+export function timeAxis(span: Span, lifetime: AbortSignal): HTMLElement {
+  const axis = element("div", "axis");
+  whenSized(axis, lifetime, (width) => {
+    const labels = timeTicks(span, width).map(({ time, label }) => {
+      const tick = element("span", {}, label);
+      tick.style.left = `${(100 * (time - span.start)) / (span.end - span.start)}%`;
+      return tick;
+    });
+    redraw(axis, ...labels);
+    // A label that is cut off would read as another time.
+    if (axis.scrollWidth > axis.clientWidth) {
+      labels.at(-1)?.remove();
+    }
   });
-  return element("div", "axis", ...labels);
+  return axis;
 }

@@ -81,8 +81,12 @@ export class Fleet {
     return [...new Set(this.rowsOf(state, "labels").map(labelText))];
   }
 
-  /** A length, or "all". */
+  /** A length, or "all". A step of History takes the place of the chosen one. */
   span(state: State): string {
+    return state.get("step") || this.chosenSpan(state);
+  }
+
+  private chosenSpan(state: State): string {
     const size = this.rowsOf(state, "rows", this.firstListing).reduce(
       (sum, row) => sum + row.number("size_bytes"),
       0,
@@ -99,8 +103,8 @@ export class Fleet {
     };
   }
 
-  private flags(state: State): Changes {
-    const span = this.span(state) === "all" ? [] : [this.span(state)];
+  private flags(state: State, length = this.span(state)): Changes {
+    const span = length === "all" ? [] : [length];
     return {
       ...this.identity(state),
       since: state.all("since"),
@@ -116,7 +120,8 @@ export class Fleet {
     const flags = this.flags(state);
     const [, kind, value = ""] = /^(\w+)=(.*)$/s.exec(state.get("against")) ?? [];
     if (kind === "version") {
-      return { ...flags, version: [value], since: null, until: null };
+      const latest = this.flags(state, this.chosenSpan(state));
+      return { ...latest, version: [value], since: null, until: null };
     }
     if (kind === "label") {
       const key = value.slice(0, value.indexOf("=") + 1);

@@ -42,6 +42,7 @@ export class Brush {
     this.cursor,
   );
   private whole: Span = { start: 0, end: 1 };
+  private gaps: Span[] = [];
   private spans: Partial<Record<Side, Span>> = {};
   private drag?: Drag;
   /** The side of the window that was chosen first, which a second one is compared with. */
@@ -63,10 +64,8 @@ export class Brush {
     this.root.onpointerup = (event) => {
       const { drag } = this;
       this.drag = undefined;
-      if (drag?.span && drag.isEdge) {
-        this.put(drag.side, drag.span, this.isSwapped);
-      } else if (drag?.span) {
-        this.choose(drag.span, drag.isSecond === true);
+      if (drag?.span) {
+        this.finish(drag, drag.span);
       } else if (drag) {
         click(event, this.timeOf(event));
       }
@@ -83,8 +82,9 @@ export class Brush {
     this.root.onkeydown = (event) => this.press(event);
   }
 
-  show(whole: Span, spans: Partial<Record<Side, Span>>): void {
+  show(whole: Span, gaps: Span[], spans: Partial<Record<Side, Span>>): void {
     this.whole = whole;
+    this.gaps = gaps;
     this.spans = spans;
     this.draw();
   }
@@ -95,6 +95,22 @@ export class Brush {
     const landed = this.put(this.sideFor(compares), span, false);
     this.first = compares ? OTHER[landed] : landed;
     this.isArmed = false;
+  }
+
+  /** The gap that holds all of the span. Such a span cannot be a window. */
+  private gapAround(span: Span): Span | undefined {
+    return this.gaps.find(({ start, end }) => start <= span.start && span.end <= end);
+  }
+
+  private finish(drag: Drag, span: Span): void {
+    if (this.gapAround(span)) {
+      return;
+    }
+    if (drag.isEdge) {
+      this.put(drag.side, span, this.isSwapped);
+    } else {
+      this.choose(span, drag.isSecond === true);
+    }
   }
 
   private compares(isSecond: boolean): boolean {
@@ -201,8 +217,16 @@ export class Brush {
     // It does not overtake the window that it is compared with.
     const earliest = (!this.isSwapped && this.spans.baseline?.start) || whole.start;
     const start = Math.max(earliest, Math.min(wanted, whole.end - length));
-    const span = { start, end: Math.min(whole.end, start + Math.max(step, length)) };
-    this.spans.window = span;
-    navigate({ window: spanText(span) }, "arrows");
+    const moved = { start, end: Math.min(whole.end, start + Math.max(step, length)) };
+    const gap = this.gapAround(moved);
+    const leap = gap ? (direction > 0 ? gap.end - moved.start : gap.start - moved.end) : 0;
+    const span = {
+      start: Math.max(whole.start, moved.start + leap),
+      end: Math.min(whole.end, moved.end + leap),
+    };
+    if (span.start < span.end) {
+      this.spans.window = span;
+      navigate({ window: spanText(span) }, "arrows");
+    }
   }
 }

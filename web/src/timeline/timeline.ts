@@ -103,7 +103,10 @@ export class Timeline {
       windows.status === "fulfilled" && state.has(key)
         ? spanOf(windows.value.record(key))
         : undefined;
-    this.brush.show(this.whole, { window: chosen("window"), baseline: chosen("baseline") });
+    this.brush.show(this.whole, this.gaps, {
+      window: chosen("window"),
+      baseline: chosen("baseline"),
+    });
   }
 
   private drawLanes(answer: Answer): void {
@@ -126,7 +129,7 @@ export class Timeline {
       return gap;
     });
     redraw(this.plots, ...plots, ...gaps);
-    redraw(this.axis, timeAxis(this.whole));
+    redraw(this.axis, timeAxis(this.whole, this.drawn.lifetime.signal));
   }
 
   private drawPhases(answer: Answer): void {

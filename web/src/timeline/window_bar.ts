@@ -26,7 +26,14 @@ function compareControls(state: State, brush: Brush): Child[] {
   );
   const show = () => {
     compare.ariaPressed = String(brush.isArmed);
+    compare.classList.toggle("closes", brush.isArmed);
     before.hidden = !brush.isArmed;
+  };
+  before.onkeydown = ({ key }) => {
+    if (key === "Escape") {
+      compare.click();
+      compare.focus();
+    }
   };
   show();
   return [compare, before];

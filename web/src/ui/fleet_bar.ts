@@ -33,7 +33,8 @@ function isSameKind(key: string, first: string, second: string): boolean {
 
 /**
  * The changes after which no recording is on both sides of "Compare to". If the selection is open to
- * what it is compared to, as that of all versions is, it becomes another version or label.
+ * what it is compared to, as that of all versions is, it becomes another version or label. Of two
+ * versions, the lower one is then "before".
  */
 export function partSides(fleet: Fleet, state: State): Changes {
   if (state.has("baseline")) {
@@ -49,7 +50,11 @@ export function partSides(fleet: Fleet, state: State): Changes {
   if (kept.some((each) => isSameKind(key, each, value))) {
     return state.all(key).includes(value) ? { [key]: kept } : {};
   }
-  return rival ? { [key]: [rival, ...kept] } : { against: null };
+  if (!rival) {
+    return { against: null };
+  }
+  const isHighest = key === "version" && fleet.versionsOf(state).at(-1) === value;
+  return isHighest ? { version: value, against: `version=${rival}` } : { [key]: [rival, ...kept] };
 }
 
 export function fleetBar(fleet: Fleet, state: State): Child[] {
@@ -119,7 +124,7 @@ export function fleetBar(fleet: Fleet, state: State): Child[] {
       "Time span",
       [["all", state.has("since") ? `since ${state.get("since")}` : "everything"], ...SPANS],
       span,
-      { since: null },
+      { since: null, step: null },
     ),
     until.label,
     picker("against", "Compare to", others, state.get("against"), compare),

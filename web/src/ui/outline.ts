@@ -96,6 +96,12 @@ export function sorted(items: Item[], sorting: Sorting | undefined): Item[] {
   });
 }
 
+/** Moves the item with this name to the front. */
+export function withFirst(items: Item[], name = ""): Item[] {
+  const first = name && items.find(({ row }) => row.text("name") === name);
+  return first ? [first, ...items.filter((item) => item !== first)] : items;
+}
+
 /** The paths along the first children, as far as `most` levels down. */
 export function mainPath(items: Item[], most: number): Set<string> {
   const paths = new Set<string>();

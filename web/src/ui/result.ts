@@ -1,7 +1,18 @@
 /** The parts of an answer that are not rows. */
 import { type Answer, isKnown, type Row } from "../data/answer";
+import { shellWords } from "../names";
 import { type Child, definitionList, element } from "./dom";
 import { format, polish } from "./format";
+
+/** Of the inputs that a side of a comparison ends with, keeps only their versions and labels. */
+function withShortInputs(line: string): string {
+  return line.replace(/(?<= samples?) of (.*)/s, (_, inputs: string) => {
+    const names = shellWords(inputs).flatMap((word, index, words) =>
+      ["--version", "--label"].includes(word) ? [`${word.slice(2)} ${words[index + 1]}`] : [],
+    );
+    return names.length > 0 ? ` of ${names.join(", ")}` : "";
+  });
+}
 
 /** What the answer says before its rows: the total and its error, or the two sides. */
 export function headline(answer: Answer): HTMLElement {
@@ -9,7 +20,7 @@ export function headline(answer: Answer): HTMLElement {
   const lines = answer.tables
     .slice(0, firstRows < 0 ? undefined : firstRows)
     .filter(({ shape }) => shape === "prose")
-    .map(({ title }) => polish(title ?? "").replace(/( samples) of .*/s, "$1"));
+    .map(({ title }) => withShortInputs(polish(title ?? "")));
   return element("p", "headline", ...lines.map((line) => element("span", {}, line)));
 }
 

@@ -44,29 +44,41 @@ function showCentre(part: HTMLElement): void {
   }
 }
 
+function isSeen(main: HTMLElement, target: Element): boolean {
+  const [inner, outer] = [target.getBoundingClientRect(), main.getBoundingClientRect()];
+  const [top, bottom] = [Math.max(outer.top, 0), Math.min(outer.bottom, innerHeight)];
+  return inner.top >= top && Math.min(inner.bottom, inner.top + SEEN_PIXELS) <= bottom;
+}
+
 /** `name` is an element's id, or a table's. */
 function bringIntoView(main: HTMLElement, name: string): Element | null {
   const quoted = CSS.escape(name);
   const found = main.querySelector(`#${quoted}, [data-table="${quoted}"]`);
   const target = found?.closest(".card") ?? found;
-  if (target) {
-    const [inner, outer] = [target.getBoundingClientRect(), main.getBoundingClientRect()];
-    const [top, bottom] = [Math.max(outer.top, 0), Math.min(outer.bottom, innerHeight)];
-    if (inner.top < top || Math.min(inner.bottom, inner.top + SEEN_PIXELS) > bottom) {
-      target.scrollIntoView();
-    }
+  if (target && !isSeen(main, target)) {
+    target.scrollIntoView();
   }
   return target;
 }
 
+function showFirstMatch(main: HTMLElement): void {
+  const match = main.querySelector("#calls .match");
+  if (match && !isSeen(main, match)) {
+    match.scrollIntoView({ block: "center" });
+  }
+}
+
 /**
  * Call it before `main` is drawn anew. The result scrolls the new content: to what the state's
- * "show" names, to a method that has just got the focus, or else to where the user was.
+ * "show" names, to a method or a request that has just been chosen, to the first match of a new
+ * search, or else to where the user was. Another view starts at its top.
  */
 export function keepPlace(main: HTMLElement, shown: State | undefined, state: State): () => void {
   const isSameView = shown?.get("view") === state.get("view");
   const top = isSameView ? main.scrollTop : 0;
-  const pageTop = scrollY; // On a small screen, the whole page scrolls.
+  // On a small screen, the whole page scrolls.
+  const tabsTop = document.getElementById("header")?.offsetTop ?? 0;
+  const pageTop = isSameView ? scrollY : Math.min(scrollY, tabsTop);
   const places = new Map(
     scrollingParts(main).map((part) => [
       part.dataset.scrolls,
@@ -88,8 +100,13 @@ export function keepPlace(main: HTMLElement, shown: State | undefined, state: St
     }
     if (isNew("show")) {
       bringIntoView(main, state.get("show"))?.classList.add("evidence");
-    } else if (isNew("focus")) {
-      bringIntoView(main, "method");
+      return;
+    }
+    const chosen =
+      ((isNew("focus") || isNew("line")) && bringIntoView(main, "method")) ||
+      (isNew("one") && bringIntoView(main, "one-request"));
+    if (!chosen && isNew("search")) {
+      showFirstMatch(main);
     }
   };
 }

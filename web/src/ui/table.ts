@@ -16,6 +16,7 @@ import {
   type Sorting,
   sortingOf,
   sortingText,
+  withFirst,
 } from "./outline";
 import { endsPage } from "./scroll";
 
@@ -32,15 +33,15 @@ export interface TableOptions {
   actions?: (row: Row) => Action[];
   /** How many levels of the heaviest path are open at first. */
   openLevels?: number;
-  /** Rows with this name are marked. */
-  current?: string;
+  /** The name of a top-level row that comes first, and so starts that path. */
+  first?: string;
   /** How many rows are drawn at first. */
   firstRows?: number;
   /** What was searched, to end the sentence "“x” is not among ...". */
   among?: string;
   /** Rows in which a rise is the gain, and a fall the loss. */
   gainsByRising?: (row: Row) => boolean;
-  /** Marks rows that their name does not tell apart. */
+  /** Rows that are marked. */
   isCurrent?: (row: Row) => boolean;
 }
 
@@ -94,14 +95,28 @@ class TableView {
       .map((column, index): [Column, number] => [column, index])
       .filter(([column]) => column.title !== null && column.unit !== "drawing")
       .filter(([, index]) => table.rows.some(({ cells }) => isKnown(cells[index])));
-    this.top = outlineOf(table.rows, options.search ?? "");
+    this.top = withFirst(outlineOf(table.rows, options.search ?? ""), options.first);
     this.openAtFirst = mainPath(this.top, options.openLevels ?? 0);
     this.root.dataset.table = options.id;
+    this.reachFirstMatch();
     this.draw();
   }
 
   private get inline(): [Column, number][] {
     return this.shown.filter(([column]) => !column.hasOwnLine);
+  }
+
+  private isMatch({ row }: Item): boolean {
+    return !isFold(row) && rowMatches(row, this.options.search ?? "");
+  }
+
+  /** In a deep tree, the way to a match can be longer than the rows that are drawn at first. */
+  private reachFirstMatch(): void {
+    const rows = this.options.search && this.table.shape === "tree" ? this.visible(Infinity) : [];
+    const position = rows.findIndex((item) => this.isMatch(item));
+    while (this.habits.limit <= position) {
+      this.habits.limit *= 2;
+    }
   }
 
   private isOpen(item: Item): boolean {
@@ -122,18 +137,14 @@ class TableView {
   }
 
   /** The rows to draw, and one more if there is one. */
-  private visible(): Item[] {
+  private visible(limit = this.habits.limit): Item[] {
     const narrowed = (items: Item[]) => {
       const found = items.filter((item) => item.holdsMatch);
       return sorted(found.length > 0 ? found : items, this.sorting).toReversed();
     };
     const items: Item[] = [];
     const waiting = narrowed(this.top);
-    for (
-      let item = waiting.pop();
-      item && items.length <= this.habits.limit;
-      item = waiting.pop()
-    ) {
+    for (let item = waiting.pop(); item && items.length <= limit; item = waiting.pop()) {
       items.push(item);
       if (this.isOpen(item)) {
         waiting.push(...narrowed(item.children));
@@ -191,10 +202,7 @@ class TableView {
           nameText(name),
         )
       : element("span", { className: "label", title: name }, nameText(name));
-    label.classList.toggle(
-      "match",
-      !isFold(item.row) && rowMatches(item.row, this.options.search ?? ""),
-    );
+    label.classList.toggle("match", this.isMatch(item));
     label.classList.toggle("fold", isFold(item.row));
     const line = element(
       "div",
@@ -206,6 +214,9 @@ class TableView {
       ),
     );
     line.style.setProperty("--depth", String(item.row.depth));
+    if (!name) {
+      line.dataset.standIn = `[${item.row.cells.find((cell) => typeof cell === "string") ?? ""}]`;
+    }
     return element("td", "name main", line);
   }
 
@@ -216,8 +227,7 @@ class TableView {
     );
     const main = element("tr", {}, ...cells);
     main.classList.toggle("gains-by-rising", this.options.gainsByRising?.(row) ?? false);
-    const isCurrent = this.options.isCurrent?.(row) ?? row.text("name") === this.options.current;
-    main.classList.toggle("current", isCurrent);
+    main.classList.toggle("current", this.options.isCurrent?.(row) ?? false);
     main.classList.toggle("noise", row.number("significant") === 0);
     const details = this.shown
       .filter(([column, index]) => column.hasOwnLine && row.cells[index])
@@ -272,8 +282,11 @@ class TableView {
 }
 
 function cellClass(column: Column): string {
+  if (column.key === "name") {
+    return "name main";
+  }
   if (column.unit === "name") {
-    return column.key === "name" ? "name main" : "name";
+    return "name";
   }
   return column.isText ? "text" : "number";
 }
@@ -282,6 +295,7 @@ function valueCell(column: Column, row: Row, index: number): HTMLElement {
   const cell = row.cells[index];
   const text = column.unit === "bar" ? "" : format(cell, column);
   const made = element("td", cellClass(column), column.unit === "name" ? nameText(text) : text);
+  made.dataset.heading = heading(column.title ?? "");
   if (typeof cell !== "number") {
     made.title = text.startsWith("*") ? "More than sampling noise" : text;
   } else if (column.isSigned && cell) {

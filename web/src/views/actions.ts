@@ -2,12 +2,23 @@
 import type { Row } from "../data/answer";
 import { appliesTo } from "../filters";
 import type { Scene } from "../scene";
-import type { Changes } from "../state";
+import type { Changes, State } from "../state";
 import type { Action } from "../ui/table";
-import { exactName, exactPool } from "../names";
+import { exactName, exactPool, UNKNOWN } from "../names";
 
 const OF_CODE = ["method", "line", "site", "own"];
 const OF_SCOPES = ["package", "binary", "class"];
+
+/** The name of the line by which the method in focus was chosen, or "". */
+export function focusedLine(state: State): string {
+  return state.has("line") ? `${state.get("focus")}:${state.get("line")}` : "";
+}
+
+/** Tells the rows of the method in focus, or of its chosen line. */
+export function focusedRows(state: State): (row: Row) => boolean {
+  const names = [state.get("focus"), focusedLine(state)].filter(Boolean);
+  return (row) => names.includes(row.text("name"));
+}
 
 /** `levels` is as --by takes it; in a call tree its one level holds at every depth. */
 export function actionsFor(
@@ -24,8 +35,8 @@ export function actionsFor(
   return (row) => {
     const dimension = dimensions[Math.min(row.depth, dimensions.length - 1)] ?? "";
     const name = row.text("name");
-    const standsForThreads = dimension === "own" && name.startsWith("[");
-    if (name === "[unknown]" || name === "[no request]" || standsForThreads) {
+    const standsForThreads = ["own", "site"].includes(dimension) && name.startsWith("[");
+    if (name === UNKNOWN || name === "[no request]" || standsForThreads) {
       return [];
     }
     if (OF_CODE.includes(dimension)) {
@@ -36,6 +47,7 @@ export function actionsFor(
           view,
           by: levels.includes(",") ? null : levels,
           focus: method,
+          line: name.slice(method.length + 1),
         }),
         action("Flame graph", { view: "flame", by: dimension, focus: method }),
         action("Set as root", { root: exactName(scene.state, method), focus: null }),

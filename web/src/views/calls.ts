@@ -6,10 +6,11 @@ import { type Child, element } from "../ui/dom";
 import { openFolds } from "../ui/folds";
 import { caption } from "../ui/result";
 import { tableView } from "../ui/table";
-import { actionsFor } from "./actions";
+import { actionsFor, focusedRows } from "./actions";
 import { methodPanel } from "./method";
 import { foldToggle, invertToggle, signatureToggle } from "./stack_toggles";
 import type { View } from "./view";
+import { wallTimeLink } from "./wall_time";
 
 const OPEN_TREE_LEVELS = 60;
 
@@ -26,6 +27,22 @@ const GROUPINGS = new Map([
   ["pool", "thread pool"],
   ["tier", "tier (interpreted or compiled)"],
 ]);
+
+/** The groupings that only some metrics have, by the start of those metrics' names. */
+const METRICS_OF_GROUPING: Record<string, string> = {
+  cause: "wall",
+  state: "wall",
+  holder: "lock",
+  tlab: "alloc",
+  placement: "alloc",
+};
+
+/** The levels that a link has chosen, without those that belong to another metric. */
+function levelsOf({ state, metric }: Scene): string {
+  const levels = state.get("by").split(",");
+  const fits = (level: string) => metric.startsWith(METRICS_OF_GROUPING[level] ?? "");
+  return levels.filter(fits).join() || "method";
+}
 
 function among(scene: Scene): string {
   return `the names in this selection's ${scene.metric} samples`;
@@ -44,7 +61,13 @@ function layout(
   return [
     toolbar(...controls, key),
     caption(answer),
-    element("div", panel && rows ? "beside" : "", rows && card(null, rows), panel),
+    wallTimeLink(scene),
+    element(
+      "div",
+      { id: "calls", className: panel && rows ? "beside" : "" },
+      rows && card(null, rows),
+      panel,
+    ),
   ];
 }
 
@@ -53,7 +76,7 @@ export const hotspots: View = {
   title: "Hotspots",
   async render(scene) {
     const { state } = scene;
-    const by = state.get("by") || "method";
+    const by = levelsOf(scene);
     const [answer, panel] = await Promise.all([
       scene.ask("top", { by, limit: "0" }),
       methodPanel(scene),
@@ -62,7 +85,7 @@ export const hotspots: View = {
       id: "hotspots",
       among: among(scene),
       search: state.get("search"),
-      current: state.get("focus"),
+      isCurrent: focusedRows(state),
       openLevels: 2,
       actions: actionsFor(scene, by),
     };
@@ -102,7 +125,7 @@ export const tree: View = {
       id,
       search,
       among: among(scene),
-      current: state.get("focus"),
+      isCurrent: focusedRows(state),
       openLevels: isInverted ? 1 : OPEN_TREE_LEVELS,
       actions: actionsFor(scene, by),
     };

@@ -1,7 +1,7 @@
 /** Turns the command that a finding suggests into the place on the page that shows the same. */
 import type { Row } from "../data/answer";
 import type { Changes, State } from "../state";
-import { exactName } from "../names";
+import { exactName, shellWords } from "../names";
 
 const VIEW_OF_COMMAND: Record<string, string> = {
   gc: "gc",
@@ -13,11 +13,6 @@ const VIEW_OF_COMMAND: Record<string, string> = {
   memory: "memory",
   record: "memory",
 };
-
-function shellWords(command: string): string[] {
-  const words = command.match(/(?:'[^']*'|\\.|[^\s'\\])+/gs) ?? [];
-  return words.map((word) => word.replace(/'([^']*)'|\\(.)/gs, "$1$2"));
-}
 
 /** The metric that a command takes where it names none. */
 function impliedMetric(words: string[]): string | null {

@@ -11,6 +11,7 @@ import { caption, fieldsOf } from "../ui/result";
 import { exactName } from "../names";
 import { foldToggle, invertToggle, signatureToggle } from "./stack_toggles";
 import type { View } from "./view";
+import { wallTimeLink } from "./wall_time";
 
 /** A quarter of a pixel on a laptop, so that a frame is still there after some zooming. */
 const NARROWEST_FRAME = "0.02%";
@@ -130,6 +131,7 @@ export const flame: View = {
     return [
       toolbar(...controls(scene, scheme), searchShare(answer, scene), legend(colouring.legend)),
       caption(answer),
+      wallTimeLink(scene),
       scheme === "tier" &&
         below &&
         element(

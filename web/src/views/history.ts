@@ -83,7 +83,7 @@ function chart(answer: Answer, lifetime: AbortSignal): Child {
       view: "flame",
       since: null,
       until,
-      span: `${step / NS_PER_SECOND}s`,
+      step: `${step / NS_PER_SECOND}s`,
     });
   };
   const title = answer.tables.find(({ shape }) => shape === "prose")?.title;

@@ -8,7 +8,7 @@ import { type Child, element } from "../ui/dom";
 import { openFolds } from "../ui/folds";
 import { scrolling } from "../ui/scroll";
 import { tableView } from "../ui/table";
-import { actionsFor } from "./actions";
+import { actionsFor, focusedLine } from "./actions";
 import { exactName } from "../names";
 import { sourceCard } from "./source";
 
@@ -56,14 +56,16 @@ export async function methodPanel(scene: Scene): Promise<Child> {
   const focus = exactName(state, name);
   const flags = { focus, fold: state.has("fold") };
   const open = openFolds(state, "callers");
+  const line = focusedLine(state);
   const [callers, graph, source] = await Promise.all([
-    scene.ask("tree", { ...flags, inverted: true, by: "line", min: "0.5%", open }),
+    scene.ask("tree", { ...flags, inverted: true, by: "line", min: "0.5%", open, search: line }),
     scene.ask("graph", { ...flags, depth, limit: GRAPH_CALLS }),
     scene.ask("source", { focus }),
   ]);
   const traces = tableView(callers.table("rows"), {
     id: "callers",
     openLevels: OPEN_CALLER_LEVELS,
+    first: line,
     actions: actionsFor(scene, state.get("by") === "line" ? "line" : "method"),
   });
   const cards = element(
@@ -80,6 +82,6 @@ export async function methodPanel(scene: Scene): Promise<Child> {
     "div",
     { id: "method" },
     titleBar(state, name),
-    scrolling(cards, `method ${name}`),
+    scrolling(cards, `method ${line || name}`),
   );
 }

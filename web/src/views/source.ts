@@ -69,6 +69,9 @@ export function sourceCard(scene: Scene, answer: Answer, said: string[]): Child 
   const body = rows.map((row) => element("tr", {}, ...cells((each) => cellOf(row, each))));
   const first = shown.find(({ peak, isOther }) => peak > 0 && !isOther);
   const costliest = first && body[rows.findIndex((row) => cost(row, first.index) === first.peak)];
+  const line = scene.state.get("line");
+  const chosen = body[rows.findIndex((row) => String(row.number("line")) === line)];
+  chosen?.classList.add("current");
   const table = element(
     "table",
     {},
@@ -84,8 +87,8 @@ export function sourceCard(scene: Scene, answer: Answer, said: string[]): Child 
       rows.length > 0 &&
         scrolling(
           element("div", { id: "source" }, table),
-          `source ${scene.state.get("focus")}`,
-          costliest,
+          `source ${scene.state.get("focus")}:${line}`,
+          chosen ?? costliest,
         ),
       notes,
     )
