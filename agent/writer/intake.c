@@ -220,6 +220,7 @@ enum intake_result intake_drain(struct intake *intake)
             take_overflow(intake, i);
         }
     }
+    safepoint_records_keep_threads(&intake->late_thread, intake->timeline);
     timeline_close_ended(intake->timeline);
     request_samples_release_ended(intake->request_samples);
     live_tend(intake->live);

@@ -28,6 +28,19 @@ void safepoint_records_note_late(struct late_thread *late, struct timeline *time
     last->event.depth = 0; /* its frames are not copied */
 }
 
+static void keep_thread(const struct late_sighting *sighting, struct timeline *timeline)
+{
+    if (sighting->stack != NULL) {
+        timeline->tracks[sighting->event.thread_index].is_ending = false;
+    }
+}
+
+void safepoint_records_keep_threads(const struct late_thread *late, struct timeline *timeline)
+{
+    keep_thread(&late->before_last, timeline);
+    keep_thread(&late->last, timeline);
+}
+
 static bool is_during(const struct late_sighting *sighting, const struct safepoint *safepoint)
 {
     return sighting->stack != NULL && sighting->event.time_ns >= safepoint->start_ns;

@@ -18,6 +18,10 @@ struct late_thread {
 void safepoint_records_note_late(struct late_thread *late, struct timeline *timeline,
                                  const struct event *event);
 
+/* A late thread may end before the JVM has left its safepoint. Call this before
+ * timeline_close_ended, which then leaves that thread for a later turn. */
+void safepoint_records_keep_threads(const struct late_thread *late, struct timeline *timeline);
+
 /* Takes an EVENT_SAFEPOINT. */
 void safepoint_records_write(struct late_thread *late, struct timeline *timeline,
                              const struct event *event);

@@ -1,12 +1,14 @@
 """The safepoints that the agent records, against the JVM's own log."""
 
+import fcntl
+import os
 import re
 import subprocess
 from collections import Counter
 
 import pytest
 
-from harness import analyzer, jdks, jvm, paths
+from harness import analyzer, errors, jdks, jvm, paths, pprof, waiting
 
 # Under Serial, compiled counted loops do not check for safepoints. -Xbatch makes sure
 # that the loop is compiled in time, however busy the machine is.
@@ -42,19 +44,43 @@ def test_a_late_thread_is_timed_and_named(jdk, tmp_path):
     path, _ = jvm.record(jdk, "Stalls late 2", tmp_path, flags=flags)
     logged = sorted(read_log(tmp_path), reverse=True)
     answer = analyzer.query("gc", path)
+    # The JVM reads its clock while it leaves a safepoint, and the agent once it has.
+    # The threads that it woke may take its core in between.
+    leaving = sum(row["time_to_leave_ns"] for row in answer["operations"])
     for row, (reach, total) in zip(
         answer["slow_safepoints"][:2], logged[:2], strict=True
     ):
         assert row["time_to_reach_ns"] == pytest.approx(reach, rel=0.01)
-        assert row["length_ns"] == pytest.approx(total, rel=0.05)
+        assert (
+            abs(errors.percent_outside(row["length_ns"], total, total + leaving)) <= 5
+        )
         assert row["late_thread"] == "cruncher"
         assert row["late_site"] in loop_lines()
     stopped = sum(total for _, total in logged)
-    assert answer["stopped_ns"] == pytest.approx(stopped, rel=0.1)
+    error = errors.percent_outside(answer["stopped_ns"], stopped, stopped + leaving)
+    assert abs(error) <= 10
     assert answer["throughput_percent"] > 90 > 100 - answer["stopped_percent"]
     first = analyzer.first_finding(path)
     assert first["kind"] == "long_safepoint"
     assert first["title"].split()[-1] in loop_lines()
+
+
+def test_a_late_thread_that_ends_at_once_keeps_its_name(tmp_path):
+    """The JVM logs a safepoint after it has let the threads go. A full pipe holds it
+    there for a whole batch, in which the late thread ends."""
+    path, log = tmp_path / "a.pb.gz", tmp_path / "pipe"
+    os.mkfifo(log)
+    flags = [*LATE_FLAGS, f"-Xlog:safepoint:file={log}::filecount=0"]
+    jdk = jdks.exactly(25)  # earlier ones have other safepoints, which would block
+    with open(log, "r+b", buffering=0) as pipe:
+        size = pipe.write(bytes(fcntl.fcntl(pipe, fcntl.F_GETPIPE_SZ)))
+        with jvm.start(jdk, "Stalls late 1", tmp_path, f"file={path}", flags) as java:
+            waiting.until_begun(path)
+            waiting.until(lambda: pprof.read_open(path).total("cpu", thread="cruncher"))
+            waiting.until_grown(path)
+            pipe.read(size)
+            java.finish()
+    assert analyzer.query("gc", path)["slow_safepoints"][0]["late_thread"] == "cruncher"
 
 
 @pytest.mark.parametrize("tags", ["gc*,safepoint", "safepoint"])

@@ -10,6 +10,11 @@ def percent(measured: float, truth: float) -> float:
     return 100 * (measured - truth) / truth
 
 
+def percent_outside(measured: float, least: float, most: float) -> float:
+    """The signed error, where the truth is only known to lie between two bounds."""
+    return percent(measured, min(max(measured, least), most))
+
+
 def worst(errors: Mapping[str, float]) -> float:
     return max(abs(error) for error in errors.values())
 
