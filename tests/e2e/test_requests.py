@@ -36,6 +36,9 @@ OTHERS = [
     ("/later", 200, "POST /later"),
     ("/later/unavailable", 503, "POST /later/unavailable"),
 ]
+# A handler that loses its core until the later reply is sent was not asynchronous, so
+# there are several waves of those.
+MIX = OTHERS * 3 + [("/later", 200, "POST /later")] * 3 * servers.CLIENTS
 
 
 def on(version, site):
@@ -101,16 +104,16 @@ def assert_discreet(path, requests):
 )
 def test_http(on_jdk, site, tmp_path):
     with servers.start(on_jdk, site, tmp_path, AGENT, VERIFY) as running:
-        statuses = servers.send(running, [target for target, _, _ in OTHERS] * 3)
-        assert statuses == [status for _, status, _ in OTHERS] * 3
+        statuses = servers.send(running, [target for target, _, _ in MIX])
+        assert statuses == [status for _, status, _ in MIX]
         assert set(servers.send(running, ["/throw"] * 3)) < {500, servers.CLOSED}
         orders = [f"/orders/{number}" for number in range(ORDERS)]
         assert servers.send(running, orders) == [200] * ORDERS
         servers.settle(running)
         run = running.finish()
     requests = Requests(tmp_path / FILE)
-    counts = Counter(name for _, _, name in OTHERS * 3)
-    errors = Counter(name for _, status, name in OTHERS * 3 if status >= 500)
+    counts = Counter(name for _, _, name in MIX)
+    errors = Counter(name for _, status, name in MIX if status >= 500)
     expected = {name: (count, errors[name]) for name, count in counts.items()}
     assert requests.counts == {**expected, ORDER: (ORDERS, 0), "POST /throw": (3, 3)}
 
@@ -119,7 +122,7 @@ def test_http(on_jdk, site, tmp_path):
     assert_samples_know(requests, ORDER)
     assert_discreet(tmp_path / FILE, requests)
     later = requests.endpoints["POST /later"]
-    assert later.latency_ns >= 3 * ASYNC_WAIT_NS
+    assert later.latency_ns >= later.count * ASYNC_WAIT_NS
     assert later.async_count > 0 and 0 < later.unfollowed_ns < later.latency_ns
     assert requests.endpoints[ORDER].async_count == 0
 

@@ -7,12 +7,11 @@ import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
-import testapps.Meter;
 import testapps.Report;
 
 /**
  * Serves {@link Endpoints} on loopback until its input ends, and then reports. Each line of input
- * but "settle" goes to the server's {@link Site#obey}.
+ * goes to the server's {@link Site#obey}.
  *
  * <p>Usage: {@code Main SITE [virtual]}, where SITE is a class in this package.
  */
@@ -26,7 +25,6 @@ public final class Main {
   }
 
   private static final int THREADS = 16;
-  private static final int QUIET_MILLIS = 100;
 
   private Main() {}
 
@@ -42,22 +40,9 @@ public final class Main {
     BufferedReader input =
         new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     for (String line; (line = input.readLine()) != null; ) {
-      if (line.equals("settle")) {
-        settle();
-      } else {
-        site.obey(line);
-      }
+      site.obey(line);
     }
     Endpoints.report();
     System.exit(0);
-  }
-
-  /** Waits until the process has all but stopped using the CPU. */
-  private static void settle() throws InterruptedException {
-    for (long before = -1; before != Meter.processCpu(); ) {
-      before = Meter.processCpu();
-      Thread.sleep(QUIET_MILLIS);
-    }
-    System.out.println("settled");
   }
 }

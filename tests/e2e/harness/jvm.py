@@ -13,6 +13,7 @@ from . import paths, waiting
 from .jdks import Jdk
 
 TIME_LIMIT_SECONDS = 120.0
+SAMPLER_THREADS = ("jvmprof wall", "jvmprof virtual")
 
 
 def agent_flag(options: str = "") -> str:
@@ -112,6 +113,34 @@ class Running:
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # it ended
                 names.append((path / "comm").read_text().strip())
         return sorted(names)
+
+    def _sleeps(self) -> dict[str, str] | None:
+        """How often each thread has gone to sleep, or None if one is awake. The agent's
+        threads that wake at every interval are left out."""
+        sleeps = {}
+        for path in Path(f"/proc/{self.pid}/task").iterdir():
+            try:
+                lines = (path / "status").read_text().splitlines()
+            except (FileNotFoundError, ProcessLookupError):  # it ended
+                return None
+            status = {
+                key: text.strip() for key, text in (n.split(":", 1) for n in lines)
+            }
+            if status["Name"] not in SAMPLER_THREADS:
+                if not status["State"].startswith("S"):
+                    return None
+                sleeps[path.name] = status["voluntary_ctxt_switches"]
+        return sleeps
+
+    def wait_until_idle(self) -> None:
+        """Returns once all threads have slept at the same moment. One that only waits
+        for a processor does not sleep."""
+
+        def is_idle() -> bool:
+            first = self._sleeps()
+            return first is not None and first == self._sleeps()
+
+        waiting.until(is_idle)
 
     def wait_for_agent_to_stop(self) -> None:
         waiting.until(lambda: "jvmprof" not in " ".join(self.thread_names()))

@@ -84,6 +84,4 @@ def call(running: jvm.Running, methods: Sequence[str]) -> list[str]:
 def settle(running: jvm.Running) -> None:
     """A client can have its response before the handler has returned, which ends the
     request. Returns once the server is idle."""
-    before = running.output().count("settled")
-    running.send("settle")
-    waiting.until(lambda: running.output().count("settled") > before)
+    running.wait_until_idle()
