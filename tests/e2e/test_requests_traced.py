@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from harness import jdks, jvm, paths, pprof, waiting
+from harness import errors, jdks, jvm, paths, pprof, waiting
 from harness.recording import Recording
 from harness.requests import Requests
 
@@ -24,6 +24,7 @@ CALLS = {
 }
 TRACES = ",".join(f"trace={JOBS}.{method}" for method in CALLS)
 ROUNDS = 20_000  # enough for the compilers
+OFTEN = "cpu=4ms,wall=4ms,alloc=64k"
 
 
 def expected_counts(rounds):
@@ -154,8 +155,9 @@ def test_the_api_does_nothing_without_the_agent(tmp_path):
     assert zipfile.ZipFile(paths.API_JAR).read("jvmprof/Profiler.class")[7] == 52
 
 
-def test_samples_get_labels_and_the_final_name(jdk, tmp_path):
-    path, _ = jvm.record(jdk, "ApiCalls labels", tmp_path, "cpu=4ms,wall=4ms,alloc=64k")
+def test_samples_get_labels(jdk, tmp_path):
+    """Each part is so long that a sampler which stands for 200 ms still sees it."""
+    path, _ = jvm.record(jdk, "ApiCalls labels 250", tmp_path, OFTEN)
     requests = Requests(path)
     assert requests.counts == {"report": (1, 1)}
     [number] = requests.kept
@@ -173,10 +175,17 @@ def test_samples_get_labels_and_the_final_name(jdk, tmp_path):
         (number, "inner", "never closed", "main")
     }
     assert labels_under("afterwards") == {(0, None, None, "main")}
-    # A batch that is written before the renaming has to use the first name.
-    names = {e.labels["request"] for e in requests.events if e.request}
+    waits = pprof.read(path).select("delay", tenant="outer")
+    assert waits and {wait.labels["request"] for wait in waits} <= {"draft", "report"}
+
+
+def test_samples_get_the_final_name(newest_jdk, tmp_path):
+    """A batch that is written before the renaming has to use the first name."""
+    path, _ = jvm.record(newest_jdk, "ApiCalls labels 20", tmp_path, OFTEN)
+    inside = [event for event in Requests(path).events if event.request]
+    assert {event.kind for event in inside} >= {"cpu", "alloc", "lock"}
+    names = {event.labels["request"] for event in inside}
     assert names == {"report"} or len(Recording(path).gauges) > 1
-    assert pprof.read(path).total("delay", request="report", tenant="outer") > 0
 
 
 def test_names_are_bounded(newest_jdk, tmp_path):
@@ -207,8 +216,9 @@ def test_a_request_follows_its_virtual_thread(version, tmp_path):
 
 
 def test_wall_time_is_not_charged_to_the_request_before(newest_jdk, tmp_path):
-    """The requests are shorter than the interval, and take a quarter of the time."""
-    path, _ = jvm.record(newest_jdk, "ApiCalls pooled 2.5", tmp_path, "wall=4ms")
+    """The requests are shorter than the interval, and take a quarter of the time.
+    The standard error is 1.3%, or 1.8% if the sampler once stands for 200 ms."""
+    path, _ = jvm.record(newest_jdk, "ApiCalls pooled 2.5", tmp_path, "wall=16ms")
     requests = Requests(path)
     exact = requests.endpoints["short"].latency_ns
     assert requests.total("wall", request="short") == pytest.approx(exact, rel=0.1)
@@ -252,7 +262,7 @@ def test_percentiles_match_the_programs_own_timing(newest_jdk, tmp_path):
     path, run = jvm.record(newest_jdk, "ApiCalls timed", tmp_path)
     endpoint = Requests(path).endpoints["timed"]
     for percent in (50, 90, 99):
-        truth = run.report[f"p{percent}"]
-        assert endpoint.percentile_ns(percent) == pytest.approx(truth, rel=0.05)
+        truth = [run.report[f"{side}.p{percent}"] for side in ("inside", "outside")]
+        assert abs(errors.percent_outside(endpoint.percentile_ns(percent), *truth)) <= 5
     assert endpoint.alloc_bytes == pytest.approx(run.report["allocated"], rel=0.01)
     assert endpoint.cpu_ns == pytest.approx(run.report["cpu"], rel=0.05)

@@ -29,16 +29,18 @@ def record(jdk, program, folder, options):
 
 
 def test_no_sleeping_thread_is_signalled(unknown_jdk, tmp_path):
-    profile, report = record(unknown_jdk, "BlockingCalls", tmp_path, "wall=20ms")
+    """The calls are so long that a sampler which stands for 200 ms is within 10%."""
+    profile, report = record(unknown_jdk, "BlockingCalls 2500", tmp_path, "wall=20ms")
     assert report["short.eintr"] <= 1  # one that is on its way cannot be held back
     assert report["eintr"] == 0
     for call in CALLS:
-        assert profile.total("wall", thread=call) >= 0.99e9, call
-    assert profile.total("wall", "testapps.NativeWork.countPollInterruptions") > 0.9e9
+        assert profile.total("wall", thread=call) >= 0.99 * 2.5e9, call
+    polling = profile.total("wall", "testapps.NativeWork.countPollInterruptions")
+    assert polling > 0.9 * 2.5e9
 
 
 def test_wall_time_has_its_methods_and_states(unknown_jdk, tmp_path):
-    profile, report = record(unknown_jdk, "Waits 500 0", tmp_path, "wall=5ms")
+    profile, report = record(unknown_jdk, "Waits 750 0", tmp_path, "wall=5ms")
     for state in STATES:
         method = f"testapps.Waits.{state}"
         assert profile.total("wall", method) == pytest.approx(report[state], rel=0.1)

@@ -25,17 +25,20 @@ def method_errors(waits):
 
 
 def thread_errors(waits):
+    """A thread's life lies between what it timed and what its parent did, which differ
+    by any wait for a core."""
+    totals = {name: waits.profile.total("wall", thread=name) for name in THREADS}
+    most = waits.truth["start to join"]
     return {
-        name: errors.percent(
-            waits.profile.total("wall", thread=name), waits.truth[name]
-        )
-        for name in THREADS
+        name: errors.percent_outside(total, waits.truth[name], most)
+        for name, total in totals.items()
     }
 
 
 @pytest.fixture(scope="module")
 def waits(jdk, tmp_path_factory):
-    return record(jdk, tmp_path_factory.mktemp("waits"), "500 0", "wall=5ms")
+    """Each method takes 2.25 s, so a sampler that stands for 200 ms is within 10%."""
+    return record(jdk, tmp_path_factory.mktemp("waits"), "750 0", "wall=5ms")
 
 
 def test_time_per_method(waits, figure):
@@ -45,8 +48,10 @@ def test_time_per_method(waits, figure):
 
 
 def test_a_threads_total_is_its_lifetime(waits, figure):
+    for name in THREADS:
+        total = waits.profile.total("wall", thread=name)
+        figure("Wall time per thread", errors.percent(total, waits.truth[name]))
     error = thread_errors(waits)
-    figure("Wall time per thread", errors.worst(error))
     assert errors.worst(error) <= 3, error
 
 

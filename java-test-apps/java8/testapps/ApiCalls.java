@@ -13,13 +13,15 @@ import jvmprof.Profiler;
 /**
  * Makes requests through the API.
  *
- * <p>Usage: {@code ApiCalls labels|names|virtual|timed}, or {@code ApiCalls pooled|flood SECONDS}.
+ * <p>Usage: {@code ApiCalls labels [CPU_MILLIS_A_PART]}, {@code ApiCalls names|virtual|timed}, or
+ * {@code ApiCalls pooled|flood SECONDS}.
  */
 @SuppressWarnings("try") // a scope is only there to be closed
 public final class ApiCalls {
   private static final int BLOCK_MILLIS = 60;
   private static final int NAMES = 5000;
-  private static final int POOL_THREADS = 16;
+  private static final int POOL_THREADS = 128;
+  private static final long MEAN_POOLED_NS = 8_000_000;
   private static final long MEAN_WAIT_NS = 2_000_000;
   private static final int VIRTUAL_THREADS = 50;
   private static final int SWITCHES = 10;
@@ -39,7 +41,7 @@ public final class ApiCalls {
   public static void main(String[] args) throws Exception {
     switch (args[0]) {
       case "labels":
-        labels();
+        labels(args.length > 1 ? Integer.parseInt(args[1]) : BLOCK_MILLIS);
         break;
       case "names":
         names();
@@ -59,16 +61,17 @@ public final class ApiCalls {
   }
 
   /** One request, which is renamed at its very end. */
-  private static void labels() throws Exception {
+  private static void labels(int millis) throws Exception {
+    Thread caller = Thread.currentThread();
     Thread holder;
     try (Profiler.Scope request = Profiler.request("draft");
         Profiler.Scope tenant = Profiler.label("tenant", "outer")) {
-      Tasks.repeatForCpuMillis(BLOCK_MILLIS, ApiCalls::underOuterLabel);
+      Tasks.repeatForCpuMillis(millis, ApiCalls::underOuterLabel);
       try (Profiler.Scope inner = Profiler.label("tenant", "inner")) {
         Profiler.label("thread", "never closed");
-        Tasks.repeatForCpuMillis(BLOCK_MILLIS, ApiCalls::underInnerLabel);
+        Tasks.repeatForCpuMillis(millis, ApiCalls::underInnerLabel);
       }
-      holder = Tasks.start("holder", ApiCalls::holdLock);
+      holder = Tasks.start("holder", () -> holdLock(caller));
       while (escaped != LOCK) {
         Thread.yield();
       }
@@ -78,14 +81,17 @@ public final class ApiCalls {
       Profiler.nameRequest("report");
     }
     Profiler.nameRequest("of no request");
-    Tasks.repeatForCpuMillis(BLOCK_MILLIS, ApiCalls::afterwards);
+    Tasks.repeatForCpuMillis(millis, ApiCalls::afterwards);
     holder.join();
   }
 
-  private static void holdLock() throws InterruptedException {
+  private static void holdLock(Thread waiter) throws InterruptedException {
     synchronized (LOCK) {
       escaped = LOCK;
-      Thread.sleep(2 * BLOCK_MILLIS);
+      while (waiter.getState() != Thread.State.BLOCKED) {
+        Thread.sleep(1);
+      }
+      Thread.sleep(BLOCK_MILLIS);
     }
   }
 
@@ -172,9 +178,9 @@ public final class ApiCalls {
   private static void serveUntil(long end) {
     while (System.nanoTime() < end) {
       try (Profiler.Scope request = Profiler.request("short")) {
-        waitAbout(MEAN_WAIT_NS);
+        waitAbout(MEAN_POOLED_NS);
       }
-      waitAbout(3 * MEAN_WAIT_NS);
+      waitAbout(3 * MEAN_POOLED_NS);
     }
   }
 
@@ -182,13 +188,15 @@ public final class ApiCalls {
     LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(2 * meanNs));
   }
 
-  /** Requests of very different lengths, which measure themselves. */
+  /** Requests of very different lengths, which are timed from inside and from outside. */
   private static void timed() {
-    long[] latencies = new long[TIMED_REQUESTS];
+    long[] inside = new long[TIMED_REQUESTS];
+    long[] outside = new long[TIMED_REQUESTS];
     long cpu = 0;
     long allocated = 0;
     Meter.threadAllocated();
     for (int i = 0; i < TIMED_REQUESTS; i++) {
+      long before = System.nanoTime();
       try (Profiler.Scope request = Profiler.request("timed")) {
         long start = System.nanoTime();
         cpu -= Meter.threadCpu();
@@ -199,15 +207,21 @@ public final class ApiCalls {
         waitAbout(i % SLOW_EVERY == 0 ? SLOW_EVERY * MEAN_WAIT_NS : MEAN_WAIT_NS);
         allocated += Meter.threadAllocated();
         cpu += Meter.threadCpu();
-        latencies[i] = System.nanoTime() - start;
+        inside[i] = System.nanoTime() - start;
       }
+      outside[i] = System.nanoTime() - before;
     }
-    Arrays.sort(latencies);
-    for (int percent : new int[] {50, 90, 99}) {
-      Report.put("p" + percent, latencies[TIMED_REQUESTS * percent / 100 - 1]);
-    }
+    reportPercentiles("inside", inside);
+    reportPercentiles("outside", outside);
     Report.put("cpu", cpu);
     Report.put("allocated", allocated);
+  }
+
+  private static void reportPercentiles(String name, long[] latencies) {
+    Arrays.sort(latencies);
+    for (int percent : new int[] {50, 90, 99}) {
+      Report.put(name + ".p" + percent, latencies[latencies.length * percent / 100 - 1]);
+    }
   }
 
   private static void flood(long end) {

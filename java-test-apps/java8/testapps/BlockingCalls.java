@@ -17,10 +17,12 @@ import java.util.List;
 /**
  * Makes calls that a signal could cut short, all at once. Reports how long each took and how often
  * its thread was woken, and prints what a child process inherits.
+ *
+ * <p>Usage: {@code BlockingCalls [MILLIS_A_CALL]}.
  */
 public final class BlockingCalls {
-  private static final int MILLIS = 1000;
   private static final int SHORT_POLLS = 10;
+  private static final int SHORT_POLL_MILLIS = 100;
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
   private static final String CHILD =
       "sleep 1; grep -E '^Sig(Blk|Ign|Pnd)' /proc/self/status; ls /proc/self/fd";
@@ -28,20 +30,21 @@ public final class BlockingCalls {
   private BlockingCalls() {}
 
   public static void main(String[] args) throws Exception {
+    int millis = args.length > 0 ? Integer.parseInt(args[0]) : 1000;
     NativeWork.compute(1); // loads the library
     try (ServerSocket unvisited = new ServerSocket(0, 1, LOOPBACK);
         ServerSocket silent = new ServerSocket(0, 1, LOOPBACK);
         Socket client = new Socket(LOOPBACK, silent.getLocalPort());
         Selector selector = Selector.open()) {
-      unvisited.setSoTimeout(MILLIS);
-      client.setSoTimeout(MILLIS);
+      unvisited.setSoTimeout(millis);
+      client.setSoTimeout(millis);
       List<Thread> threads = new ArrayList<>();
       threads.add(measure("accept", () -> expectTimeout(unvisited::accept)));
       threads.add(measure("read", () -> expectTimeout(client.getInputStream()::read)));
-      threads.add(measure("select", () -> selector.select(MILLIS)));
-      threads.add(measure("sleep", () -> Thread.sleep(MILLIS)));
+      threads.add(measure("select", () -> selector.select(millis)));
+      threads.add(measure("sleep", () -> Thread.sleep(millis)));
       threads.add(
-          measure("poll", () -> Report.put("eintr", NativeWork.countPollInterruptions(MILLIS))));
+          measure("poll", () -> Report.put("eintr", NativeWork.countPollInterruptions(millis))));
       threads.add(Tasks.start("short polls", BlockingCalls::pollBetweenWork));
       runChild();
       Tasks.join(threads);
@@ -53,7 +56,7 @@ public final class BlockingCalls {
     int interruptions = 0;
     for (int i = 0; i < SHORT_POLLS; i++) {
       Tasks.repeatForCpuMillis(1, () -> {});
-      interruptions += NativeWork.isPollInterrupted(MILLIS / SHORT_POLLS) ? 1 : 0;
+      interruptions += NativeWork.isPollInterrupted(SHORT_POLL_MILLIS) ? 1 : 0;
     }
     Report.put("short.eintr", interruptions);
   }

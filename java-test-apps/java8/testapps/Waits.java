@@ -38,11 +38,13 @@ public final class Waits {
       Tasks.start("collector", Waits::collect);
     }
 
+    final long start = System.nanoTime();
     List<Thread> threads = new ArrayList<>();
     threads.add(alternate("sleeping", Waits::sleeping, "running", Waits::running));
     threads.add(alternate("waiting", Waits::waiting, "parked", Waits::parked));
     threads.add(alternate("blocked", Waits::blocked, "io", Waits::io));
     Tasks.join(threads);
+    Report.put("start to join", System.nanoTime() - start);
     finished = true;
     release.countDown();
   }
