@@ -64,7 +64,9 @@ def test_a_leak_is_in_its_part_and_in_no_other(jdk, idle, kind, tmp_path, figure
 
 
 def test_freed_memory_and_an_untouched_heap_do_not_show(jdk, idle, tmp_path):
-    parts, allocated = leak(jdk, "freed", tmp_path)
+    """The libraries' resident size differs by 0.6 MB between runs, as one standard
+    error, so the bound has to be many times that."""
+    parts, allocated = leak(jdk, "freed", tmp_path, mebibytes=100)
     assert max(rises(idle, parts).values()) < allocated / 20
     assert parts["heap"] < 16 * MEBIBYTE
 

@@ -21,9 +21,10 @@ def jdk_in(versions):
 
 def test_dropped_allocation_callbacks_are_counted(tmp_path):
     """Before JDK 25, with so long an interval, nearly every callback is dropped. The
-    native stacks of the CPU samples tell, in another way, what they took."""
+    native stacks of the CPU samples tell, in another way, what they took. More samples
+    would themselves cost as much as the callbacks, and fewer are too noisy."""
     path = tmp_path / "recording.pb.gz"
-    options = f"file={path},alloc=1g,cpu=4ms,wall=off"
+    options = f"file={path},alloc=1g,cpu=1500us,wall=off"
     flags = ["-Dprogress=progress", "-Xmx256m", "-Xmn128m"]
     with jvm.start(
         jdk_in(range(17, 22)), "Endless alloc", tmp_path, options, flags

@@ -33,6 +33,12 @@ def start_record(folder, *words):
     return jvm.Running([paths.JVMPROF, "record", *map(str, words)], folder)
 
 
+def wait_for_a_sample(path):
+    """A batch may end before the program has computed for one interval."""
+    waiting.until_begun(path)
+    waiting.until(lambda: pprof.read_open(path).total("cpu", COMPUTE) > 0)
+
+
 def resources(running):
     """What a finished recording must give back."""
     proc = Path(f"/proc/{running.pid}")
@@ -189,7 +195,7 @@ def test_launch_passes_on_signals_and_the_exit_code(newest_jdk, tmp_path):
     words = ["-o", "a.pb.gz", "--", *jvm.command(newest_jdk, "Steady")]
     with start_record(tmp_path, *words) as command:
         command.wait_for("ready")
-        waiting.until_grown(tmp_path / "a.pb.gz")
+        wait_for_a_sample(tmp_path / "a.pb.gz")
         command.process.send_signal(signal.SIGTERM)
         command.process.wait(jvm.TIME_LIMIT_SECONDS)
         assert "Steady.compute" in command.finish(128 + signal.SIGTERM).stdout

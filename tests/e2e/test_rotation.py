@@ -17,8 +17,13 @@ def test_no_sample_is_lost_or_doubled_between_files(tmp_path):
     profiles = [pprof.read(path) for path in files]
     for earlier, later in zip(profiles, profiles[1:]):
         assert earlier.start_ns + earlier.duration_ns == later.start_ns
-    for profile in profiles[1:-1]:
-        assert profile.total("cpu", "testapps.Steady.compute", thread="steady") > 0
+    # A slow start or end of the JVM may fill a file of its own.
+    working = [
+        number
+        for number, profile in enumerate(profiles)
+        if profile.total("cpu", "testapps.Steady.compute", thread="steady") > 0
+    ]
+    assert len(working) >= 4 and working == [*range(working[0], working[-1] + 1)]
 
     def total(kind, **labels):
         return sum(profile.total(kind, **labels) for profile in profiles)
@@ -39,12 +44,12 @@ def test_jvms_share_a_folder_and_delete_only_their_own(newest_jdk, tmp_path):
     jvm.run(newest_jdk, "Steady 0", tmp_path / "first", f"file={folder}/kept.pb.gz")
     (folder / "notes.txt").write_text("mine")
     with contextlib.ExitStack() as stack:
-        jvms = [
-            stack.enter_context(
-                jvm.start(newest_jdk, "Steady", tmp_path / name, f"dir={folder},{more}")
-            )
-            for name, more in [("slow", "rotate=1h"), ("quick", "rotate=1s,keep=2")]
-        ]
+        jvms = []
+        for name, more in [("slow", "rotate=1h"), ("quick", "rotate=1s,keep=2")]:
+            agent = f"dir={folder},{more}"
+            running = jvm.start(newest_jdk, "Steady", tmp_path / name, agent)
+            jvms.append(stack.enter_context(running))
+            running.wait_for("ready")
         slow, quick = jvms
         waiting.until(lambda: list(folder.glob(f"*-{quick.pid}-00000[3-9].pb.gz")))
         for running in reversed(jvms):

@@ -172,7 +172,9 @@ def test_a_jvm_that_should_be_warm_and_is_not_is_a_finding(tmp_path):
 
 
 def test_a_program_that_keeps_the_jit_busy_is_a_finding(newest_jdk, tmp_path):
-    path, _ = jvm.record(newest_jdk, "NeverWarm 11", tmp_path, flags=["-Xbatch"])
+    """The finding needs 0.1 cores, so the JIT gets most of what the JVM is given."""
+    flags = ["-Xbatch", "-XX:-TieredCompilation", "-XX:CompileThreshold=500"]
+    path, _ = jvm.record(newest_jdk, "NeverWarm 11", tmp_path, flags=flags)
     findings = analyzer.query("summary", f"{path}@6s..")["findings"]
     assert "warming_up" in [finding["kind"] for finding in findings]
     cold = analyzer.run(

@@ -1,6 +1,6 @@
 /** What only the served page does. */
 import assert from "node:assert/strict";
-import { copyFileSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { linkSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -90,7 +90,7 @@ describe("the served page", () => {
   ]) {
     it(`follows a new file into ${selection} selection from a folder`, async (test) => {
       const folder = join(setting("FOLDER"), `filling-${suffix.length}`);
-      const add = (name: string) => copyFileSync(join(setting("FLEET"), name), join(folder, name));
+      const add = (name: string) => linkSync(join(setting("FLEET"), name), join(folder, name));
       mkdirSync(folder);
       add("1.pb.gz");
       const visit = await Visit.open(browser, "serve", folder + suffix);
