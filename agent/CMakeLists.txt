@@ -4,6 +4,7 @@ get_filename_component(javac_path ${JAVAC} REALPATH)
 get_filename_component(jdk_bin ${javac_path} DIRECTORY)
 find_path(JDK_INCLUDE jvmti.h HINTS ${jdk_bin}/../include REQUIRED)
 
+include(hotspot/java.cmake)
 include(requests/java.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

@@ -7,10 +7,10 @@
 #include "agent/hotspot/handler/asgct.h"
 #include "agent/hotspot/handler/method.h"
 #include "agent/hotspot/layout.h"
+#include "agent/hotspot/objects.h"
 #include "agent/hotspot/vm_tables.h"
+#include "agent/hotspot/walker_check.h"
 
-/* The tables do not describe everything, so later JDKs are not assumed to be alike. */
-#define NEWEST_KNOWN_JDK 25
 #define MAX_THREAD_BYTES 16384
 
 struct method_check {
@@ -75,7 +75,7 @@ static bool locate_thread(JNIEnv *env, jobject current_thread)
 static void learn_method_signature(void *argument)
 {
     struct method_check *check = argument;
-    uintptr_t method = load_word(check->id, 0);
+    uintptr_t method = method_of_id(check->id);
     layout.method.signature = method_signature(method);
     check->passed = method_id(method) == check->id && method_has_name(method, "hashCode");
 }
@@ -85,7 +85,15 @@ static bool try_on_a_known_method(JNIEnv *env)
     jclass object_class = (*env)->FindClass(env, "java/lang/Object");
     struct method_check check = {
         (uintptr_t)(*env)->GetMethodID(env, object_class, "hashCode", "()I"), false};
+    class_note_methods(object_class);
     return fault_guard(learn_method_signature, &check) && check.passed;
+}
+
+/* The tables do not describe everything, so no other JDK is assumed to be like these. */
+static bool is_tested(int jdk_version)
+{
+    return jdk_version == 8 || jdk_version == 11 || jdk_version == 17 ||
+           (jdk_version >= 20 && jdk_version <= 25);
 }
 
 /* Returns why the walker is off, or NULL. */
@@ -105,8 +113,8 @@ static const char *learn_layout(JNIEnv *env, jobject current_thread)
     if (unknown == NULL && (!layout.knows_threads || !layout.knows_methods)) {
         unknown = "its threads or methods";
     }
-    if (unknown == NULL && layout.jdk_version > NEWEST_KNOWN_JDK) {
-        unknown = "its version";
+    if (unknown == NULL && !is_tested(layout.jdk_version)) {
+        unknown = walker_check(env);
     }
     layout.knows_frames = unknown == NULL;
     return unknown;
@@ -144,7 +152,7 @@ bool hotspot_identify_thread(JNIEnv *env, jobject thread, JNIEnv **thread_env, p
 static void check_method(void *argument)
 {
     struct method_check *check = argument;
-    uintptr_t method = load_word(check->id, 0);
+    uintptr_t method = method_of_id(check->id);
     check->passed = method != 0 && method_signature(method) == layout.method.signature &&
                     method_id(method) != 0;
 }
@@ -152,7 +160,9 @@ static void check_method(void *argument)
 bool hotspot_method_is_alive(jmethodID method)
 {
     struct method_check check = {(uintptr_t)method, false};
-    return !layout.knows_methods || (fault_guard(check_method, &check) && check.passed);
+    /* Where ids are numbers, the JVM looks them up in a table, and its own check is safe. */
+    return !layout.knows_methods || layout.method.ids_are_numbers ||
+           (fault_guard(check_method, &check) && check.passed);
 }
 
 struct pool_length {
@@ -163,7 +173,8 @@ struct pool_length {
 static void count_constants(void *argument)
 {
     struct pool_length *length = argument;
-    length->count = method_constant_count(load_word(length->id, 0));
+    uintptr_t method = method_of_id(length->id);
+    length->count = method != 0 ? method_constant_count(method) : 0;
 }
 
 int hotspot_constant_count(jmethodID method)

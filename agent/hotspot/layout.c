@@ -3,6 +3,9 @@
 #include "agent/hotspot/handler/monitors.h"
 #include "agent/hotspot/vm_tables.h"
 
+#define FIRST_JDK_WITH_FINAL_UPCALLS 22
+#define FIRST_JDK_WITH_NUMBERED_METHODS 26
+
 /* The first required name that was not found, in the group being looked up. */
 static const char *missing;
 
@@ -86,6 +89,10 @@ static void look_up_classes(void)
 static void look_up_methods(void)
 {
     layout.class.method_ids = field("InstanceKlass::_methods_jmethod_ids");
+    layout.class.methods = field("InstanceKlass::_methods");
+    layout.class.method_count = field("Array<Klass*>::_length|Array<int>::_length");
+    layout.class.first_method = field("Array<Method*>::_data");
+    layout.method.ids_are_numbers = layout.jdk_version >= FIRST_JDK_WITH_NUMBERED_METHODS;
     layout.method.size = type_size("Method");
     layout.method.body = field("Method::_constMethod");
     layout.method.body_size = type_size("ConstMethod");
@@ -186,6 +193,10 @@ static void look_up_entry_frames(void)
     layout.code.upcall_data = vm_field_offset("UpcallStub::_frame_data_offset");
     if (layout.code.upcall_data != ABSENT) {
         layout.anchor.in_upcall_data = field("UpcallStub::FrameData::jfa");
+    } else if (layout.jdk_version >= FIRST_JDK_WITH_FINAL_UPCALLS) {
+        /* JDK 22 and 23 do not list the field. It follows one pointer, and the anchor is first. */
+        layout.code.upcall_data = type_size("CodeBlob") + (int)sizeof(uintptr_t);
+        layout.anchor.in_upcall_data = 0;
     }
     layout.thread.virtual_object = vm_field_offset("JavaThread::_vthread");
     if (layout.thread.virtual_object != ABSENT) {
@@ -202,10 +213,13 @@ static void look_up_compiled_methods(void)
     layout.compiled.original_pc = field("nmethod::_orig_pc_offset");
     layout.compiled.deopt_handler =
         place("CompiledMethod::_deopt_handler_begin",
-              "nmethod::_deopt_handler_offset|nmethod::_deoptimize_offset");
+              "nmethod::_deopt_handler_entry_offset|nmethod::_deopt_handler_offset|"
+              "nmethod::_deoptimize_offset");
+    /* From JDK 26, calls of method handles share the other handler. */
     layout.compiled.deopt_mh_handler =
         place("CompiledMethod::_deopt_mh_handler_begin",
-              "nmethod::_deopt_mh_handler_offset|nmethod::_deoptimize_mh_offset");
+              "nmethod::_deopt_mh_handler_offset|nmethod::_deoptimize_mh_offset|"
+              "nmethod::_deopt_handler_entry_offset");
     layout.compiled.scopes =
         place("CompiledMethod::_scopes_data_begin", "nmethod::_scopes_data_offset");
     layout.compiled.pc_descs = field("nmethod::_scopes_pcs_offset");
@@ -215,13 +229,15 @@ static void look_up_compiled_methods(void)
 
     layout.compiled.immutable_data = vm_field_offset("nmethod::_immutable_data");
     if (layout.compiled.immutable_data == ABSENT) {
-        layout.compiled.mutable_data = ABSENT;
+        layout.compiled.data.offset = ABSENT;
         layout.compiled.pc_descs_end = field("nmethod::_dependencies_offset");
         layout.compiled.metadata = field("nmethod::_metadata_offset");
     } else {
-        layout.compiled.mutable_data = field("CodeBlob::_mutable_data");
+        layout.compiled.data = place("CodeBlob::_mutable_data", "CodeBlob::_data_offset");
         layout.compiled.pc_descs_end = field("nmethod::_scopes_data_offset");
-        layout.compiled.metadata = field("CodeBlob::_relocation_size");
+        layout.compiled.metadata =
+            field(layout.compiled.data.is_relative ? "nmethod::_metadata_offset"
+                                                   : "CodeBlob::_relocation_size");
     }
 }
 

@@ -5,6 +5,9 @@
 
 #include "agent/core/handler/fault.h"
 #include "agent/hotspot/handler/layout.h"
+#include "agent/hotspot/handler/method.h"
+
+#define MAX_KLASS_ATTEMPTS 3
 
 struct class_search {
     jclass class;
@@ -83,6 +86,25 @@ uintptr_t class_klass_unchecked(jclass class)
     uintptr_t field = load_word((uintptr_t) class, 0) + (uintptr_t)layout.class.in_mirror;
     uintptr_t klass = 0;
     return layout.knows_classes && fault_copy(&klass, field, sizeof klass) ? klass : 0;
+}
+
+static void note_methods(void *klass)
+{
+    method_note_class((uintptr_t)klass);
+}
+
+void class_note_methods(jclass class)
+{
+    if (!layout.knows_methods || !layout.method.ids_are_numbers) {
+        return;
+    }
+    uintptr_t klass = 0;
+    for (int i = 0; klass == 0 && i < MAX_KLASS_ATTEMPTS; i++) {
+        klass = class_klass(class);
+    }
+    if (klass != 0) {
+        fault_guard(note_methods, (void *)klass);
+    }
 }
 
 bool class_copy_name(struct class_name *name, jclass class)

@@ -39,6 +39,9 @@ uintptr_t class_klass(jclass class);
 /* The same without the proof: if a GC got in the way it is any number. Only for comparing. */
 uintptr_t class_klass_unchecked(jclass class);
 
+/* Lets method_of_id find the class's methods. Call it after their jmethodIDs were made. */
+void class_note_methods(jclass class);
+
 /* Copies the name of a Klass. Needs layout.knows_classes. */
 void klass_copy_name(struct class_name *name, uintptr_t klass);
 

@@ -4,7 +4,9 @@
 #include <stdatomic.h>
 
 #include "agent/hotspot/handler/layout.h"
+#include "agent/hotspot/handler/method.h"
 #include "agent/hotspot/jvm.h"
+#include "agent/hotspot/objects.h"
 
 /*
  * The JVM prints a warning when a native method of the platform is bound again, unless two frames
@@ -33,7 +35,7 @@ static park_function *park_hook;
 static park_function *first_replaced;
 static park_function *_Atomic last_replaced;
 static pthread_key_t is_inside_hook;
-static jclass binder;
+static jclass binder, unsafe_class;
 static jmethodID bind_method;
 static jmethodID park_method;
 
@@ -73,7 +75,12 @@ static void JNICALL bind(JNIEnv *env, jclass class, jint depth)
 /* A native method's function is kept right after its Method. */
 static park_function *bound_function(void)
 {
-    return (park_function *)load_word(load_word((uintptr_t)park_method, 0), layout.method.size);
+    uintptr_t method = method_of_id((uintptr_t)park_method);
+    if (method == 0) {
+        class_note_methods(unsafe_class);
+        method = method_of_id((uintptr_t)park_method);
+    }
+    return method != 0 ? (park_function *)load_word(method, layout.method.size) : NULL;
 }
 
 static bool prepare_binding(JNIEnv *env)
@@ -89,6 +96,7 @@ static bool prepare_binding(JNIEnv *env)
     if (class == NULL || (*env)->RegisterNatives(env, class, &method, 1) != JNI_OK) {
         return false;
     }
+    unsafe_class = (*env)->NewGlobalRef(env, unsafe);
     binder = (*env)->NewGlobalRef(env, class);
     bind_method = (*env)->GetStaticMethodID(env, class, method.name, method.signature);
     first_replaced = bound_function();

@@ -2,12 +2,7 @@
 #ifndef AGENT_REQUESTS_EMBEDDED_H
 #define AGENT_REQUESTS_EMBEDDED_H
 
-#include <jni.h>
-
-struct embedded_file {
-    const jbyte *start;
-    const jbyte *end;
-};
+#include "agent/core/embedded_file.h"
 
 /* Three classes for the boot loader, and two jars for the private one. */
 extern const struct embedded_file embedded_token_class, embedded_hooks_class, embedded_loader_class,

@@ -57,6 +57,7 @@ static jint make_ids(jclass class)
         return 0;
     }
     jvm_free(methods);
+    class_note_methods(class);
     continuations_note_class(jvmti, class);
     return count;
 }

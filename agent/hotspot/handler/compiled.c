@@ -107,6 +107,19 @@ static uint32_t read_number(const uint8_t **next)
     return number;
 }
 
+/* The array of Methods and classes into which scopes index. */
+static uintptr_t metadata_of(uintptr_t blob)
+{
+    struct place data = layout.compiled.data;
+    if (data.offset == ABSENT) {
+        return blob + (uintptr_t)load_int(blob, layout.compiled.metadata);
+    }
+    /* JDK 23 and 24 keep it in the blob, at an offset of 16 bits. */
+    return load_place(blob, data) + (data.is_relative
+                                         ? load_short(blob, layout.compiled.metadata)
+                                         : (uintptr_t)load_int(blob, layout.compiled.metadata));
+}
+
 bool compiled_add_frames(struct frame_list *list, uintptr_t blob, uintptr_t pc)
 {
     uint32_t scope = (uint32_t)pc_desc_from(blob, pc).scope;
@@ -114,10 +127,7 @@ bool compiled_add_frames(struct frame_list *list, uintptr_t blob, uintptr_t pc)
         return frame_list_add(list, frame_java(method_id(compiled_method(blob)), BCI_UNKNOWN));
     }
     uintptr_t scopes = load_place(blob, layout.compiled.scopes) - blob + debug_data(blob);
-    int data_field = layout.compiled.mutable_data;
-    uintptr_t data = data_field == ABSENT ? blob : load_word(blob, data_field);
-    const uintptr_t *metadata =
-        (const uintptr_t *)(data + load_int(blob, layout.compiled.metadata));
+    const uintptr_t *metadata = (const uintptr_t *)metadata_of(blob);
     while (scope != NO_SCOPE) {
         /* The caller's scope, then the method's index and the bytecode index, both plus one. */
         const uint8_t *next = (const uint8_t *)(scopes + scope);

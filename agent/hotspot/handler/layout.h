@@ -36,11 +36,13 @@ struct layout {
     } anchor;
     struct {
         int name, mirror, in_mirror, method_ids, symbol_length, symbol_text;
+        int methods, method_count, first_method; /* its array of Methods, and that array's parts */
     } class;
     struct {
         int size, body, body_size, code_size, number, name_index;
         int constants, constants_size, constant_count, holder;
-        uintptr_t signature; /* the entry of its C++ vtable that tells a Method from others */
+        uintptr_t signature;  /* the entry of its C++ vtable that tells a Method from others */
+        bool ids_are_numbers; /* from JDK 26; before, a jmethodID points at its Method */
     } method;
     struct {
         uintptr_t heaps[MAX_CODE_HEAPS];
@@ -53,8 +55,8 @@ struct layout {
     } code;
     struct {
         int method, compile_id, level, stubs, original_pc, pc_descs, pc_descs_end, metadata;
-        int immutable_data,
-            mutable_data; /* JDK 25 keeps PcDescs and metadata apart from the code */
+        int immutable_data; /* from JDK 23, PcDescs and scopes are apart from the code */
+        struct place data;  /* from JDK 23, what `metadata` counts from */
         struct place scopes, deopt_handler, deopt_mh_handler;
         int pc_desc_size, pc_desc_pc, pc_desc_scope;
     } compiled;

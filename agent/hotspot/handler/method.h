@@ -13,6 +13,15 @@ uintptr_t method_signature(uintptr_t method);
 /* The method's jmethodID, or 0 if none was made; its class is then noted in unnamed_classes. */
 uintptr_t method_id(uintptr_t method);
 
+/*
+ * The Method of a jmethodID, or 0 if it was unloaded. Where ids are numbers, it is also 0 unless
+ * method_id or method_note_class has met the method, and has met none since that took its place.
+ */
+uintptr_t method_of_id(uintptr_t id);
+
+/* Makes those of a class's methods that have ids known to method_of_id. */
+void method_note_class(uintptr_t klass);
+
 /* The length of the constant pool of its class. */
 int method_constant_count(uintptr_t method);
 

@@ -8,19 +8,22 @@ bool interpreter_is_entering_monitor(uintptr_t pc)
     return pc >= layout.code.monitor_enter_start && pc < layout.code.monitor_enter_end;
 }
 
+/* 0 if it is no Java frame, or its Method is not known. */
+static uintptr_t method_of(struct frame frame)
+{
+    return frame.kind == FRAME_JAVA ? method_of_id(frame.id) : 0;
+}
+
 static bool is_monitor_enter(struct frame frame, int32_t bci)
 {
-    return frame.kind == FRAME_JAVA &&
-           method_bytecode(load_word(frame.id, 0), bci) == BYTECODE_MONITORENTER;
+    uintptr_t method = method_of(frame);
+    return method != 0 && method_bytecode(method, bci) == BYTECODE_MONITORENTER;
 }
 
 static bool is_object_wait(struct frame frame)
 {
-    if (frame.kind != FRAME_JAVA) {
-        return false;
-    }
-    uintptr_t method = load_word(frame.id, 0);
-    return method_has_name(method, "wait") || method_has_name(method, "wait0");
+    uintptr_t method = method_of(frame);
+    return method != 0 && (method_has_name(method, "wait") || method_has_name(method, "wait0"));
 }
 
 void frame_rewind_to_monitor_enter(struct frame *frame)
@@ -40,7 +43,7 @@ void monitors_mark_initialization_wait(struct frame_list *list, int first,
 {
     if (layout.thread.waiting_monitor == ABSENT ||
         load_word(thread->address, layout.thread.waiting_monitor) == 0 || first >= list->count ||
-        list->count >= list->capacity || list->frames[first].kind != FRAME_JAVA ||
+        list->count >= list->capacity || method_of(list->frames[first]) == 0 ||
         is_object_wait(list->frames[first])) {
         return;
     }

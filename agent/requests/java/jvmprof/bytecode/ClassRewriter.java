@@ -29,8 +29,8 @@ public final class ClassRewriter {
    */
   private static final int VERSION_FOR_ASM = Opcodes.V17;
 
-  /** The newest that this has been checked against: Java 25. */
-  private static final int MAX_VERSION = 69;
+  /** The newest that this has been checked against: Java 27. */
+  private static final int MAX_VERSION = 71;
 
   private static final int WITHOUT_OWN_CODE =
       Opcodes.ACC_ABSTRACT | Opcodes.ACC_NATIVE | Opcodes.ACC_BRIDGE;
