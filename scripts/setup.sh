@@ -2,6 +2,20 @@
 # Set-up that the scripts share. Sourcing it moves to the top of the checkout.
 cd "$(dirname "$(realpath "${BASH_SOURCE[0]}")")/.." || exit
 
+# What does not come as a package of the distribution is kept here.
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/jvmprof
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    echo "That needs root, and there is no sudo. Do it as root, then run this again." >&2
+    return 1
+  fi
+}
+
 # packages_in GROUP...: prints the groups' packages, one a line.
 packages_in() {
   local group
@@ -12,7 +26,7 @@ packages_in() {
 
 # install_packages GROUP...: installs those that are missing, and says which.
 install_packages() {
-  local package missing=() as_root=()
+  local package missing=()
   if ! command -v apt-get >/dev/null; then
     echo "This is not Debian or Ubuntu, so nothing is installed. It needs the equivalents of:" >&2
     packages_in "$@" | xargs >&2
@@ -26,16 +40,34 @@ install_packages() {
   ((${#missing[@]} > 0)) || return 0
 
   echo "Installing with apt-get: ${missing[*]}"
-  if ((EUID != 0)); then
-    if ! command -v sudo >/dev/null; then
-      echo "That needs root, and there is no sudo. Install them as root, then run this again." >&2
-      return 1
-    fi
-    as_root=(sudo)
-  fi
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# install_tool NAME SPEC...: makes $tools/NAME from conda-forge, unless an earlier run did.
+install_tool() {
+  local prefix=$tools/$1
+  [[ $(cat "$prefix/.installed" 2>/dev/null) != "${*:2}" ]] || return 0
+  echo "Installing from conda-forge into $prefix: ${*:2}"
+  rm -rf "$prefix"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge "${@:2}"
+  echo "${*:2}" >"$prefix/.installed"
+}
+
+# conda_jdks VERSION...: installs them, and prints their homes as JVMPROF_JDKS takes them.
+conda_jdks() {
+  local version
+  for version; do
+    install_tool "jdk$version" "openjdk=$version" >&2 || return
+    dirname "$(dirname "$(realpath "$tools/jdk$version/bin/java")")"
+  done | paste -sd :
+}
+
+# old_glibc: installs the libraries of CentOS 7's glibc 2.17, and prints their folder.
+old_glibc() {
+  install_tool glibc2.17 sysroot_linux-64=2.17 >&2 || return
+  echo "$tools/glibc2.17/x86_64-conda-linux-gnu/sysroot/lib64"
 }
 
 # install_web: what the page needs. An npm from elsewhere will do.
