@@ -8,7 +8,7 @@ include(hotspot/java.cmake)
 include(requests/java.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/agent/arch/")
+list(FILTER sources EXCLUDE REGEX "/agent/(arch|old_glibc)/")
 file(GLOB arch_sources CONFIGURE_DEPENDS arch/${CMAKE_SYSTEM_PROCESSOR}/*.c)
 if(NOT arch_sources)
   message(FATAL_ERROR "The agent does not support ${CMAKE_SYSTEM_PROCESSOR}; it needs x86_64.")
@@ -26,11 +26,22 @@ foreach(objects agent_handler agent_rest)
   target_link_libraries(${objects} PUBLIC profile ${CMAKE_DL_LIBS} pthread)
 endforeach()
 
+# The distribution's libunwind.a cannot go into a shared library. Without a position-independent
+# one, the agent loads the system's libunwind at run time.
+set(JVMPROF_LIBUNWIND "" CACHE PATH "A libunwind to link in, as made by scripts/build-libunwind")
+if(JVMPROF_LIBUNWIND)
+  set_source_files_properties(native/unwinder_load.c PROPERTIES COMPILE_DEFINITIONS LINKS_LIBUNWIND)
+  target_link_libraries(agent_rest PUBLIC
+                        ${JVMPROF_LIBUNWIND}/lib/libunwind-${CMAKE_SYSTEM_PROCESSOR}.a
+                        ${JVMPROF_LIBUNWIND}/lib/libunwind.a)
+endif()
+
 # The same code for the unit tests.
 add_library(agent_static STATIC)
 target_link_libraries(agent_static PUBLIC agent_handler agent_rest)
 
 add_library(agent MODULE)
+include(old_glibc/link.cmake)
 target_link_libraries(agent PRIVATE agent_handler agent_rest)
 # "now": lazy binding would run the dynamic linker inside a signal handler.
 # "nodelete": handlers and hooks stay in place after a recording ends.

@@ -37,6 +37,16 @@ def test_it_needs_only_glibc_and_binds_at_load():
     assert "NOW" in dynamic
 
 
+def test_it_needs_nothing_newer_than_glibc_2_17():
+    """agent/old_glibc/ says what to do about a function that is listed here."""
+    listing = subprocess.check_output(["nm", "-D", "-u", paths.AGENT], text=True)
+    imports = re.findall(r" U (\w+)(?:@GLIBC_2\.(\d+))?", listing)
+    assert len(imports) > 50
+    assert [name for name, minor in imports if not minor or int(minor) > 17] == []
+    dynamic = subprocess.check_output(["readelf", "-d", paths.AGENT], text=True)
+    assert not re.search(r"RELR|RPATH|RUNPATH", dynamic)
+
+
 def test_a_jvm_that_is_not_hotspot_gets_a_message(tmp_path):
     command = [paths.BUILD / "tests/e2e/foreign_jvm", paths.AGENT]
     with jvm.Running(command, tmp_path) as running:
