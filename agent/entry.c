@@ -1,5 +1,7 @@
 /* The two functions that the JVM calls: at launch for -agentpath, and on attach. */
 #include <jvmti.h>
+#include <link.h>
+#include <string.h>
 
 #include "agent/core/log.h"
 #include "agent/hotspot/jvm.h"
@@ -40,6 +42,12 @@ static bool connect_to(JavaVM *vm)
     return jvm_connect(vm, &callbacks) && jvm_set_event(JVMTI_EVENT_VM_DEATH, true);
 }
 
+static int is_musl(struct dl_phdr_info *library, size_t size, void *context)
+{
+    (void)size, (void)context;
+    return library->dlpi_name != NULL && strstr(library->dlpi_name, "/ld-musl-") != NULL;
+}
+
 static enum outcome prepare(JavaVM *vm, const char *text, bool is_attached)
 {
     /* The JVM loads agents one at a time, and this is too large for a small stack. */
@@ -50,6 +58,11 @@ static enum outcome prepare(JavaVM *vm, const char *text, bool is_attached)
     }
     if (!options.enabled) {
         return OUTCOME_DISABLED;
+    }
+    if (dl_iterate_phdr(is_musl, NULL) != 0) {
+        log_refusal(options.log, "nothing is recorded, as this JVM runs on musl, as in Alpine "
+                                 "Linux; the agent needs an image with glibc");
+        return OUTCOME_SKIPPED;
     }
     if (session_is_active()) {
         log_refusal(

@@ -9,6 +9,9 @@
 #include "agent/hotspot/vm_tables.h"
 #include "agent/native/relocations.h"
 
+/* musl lacks it, and must be able to load the agent for the agent to say that it needs glibc. */
+#pragma weak dladdr1
+
 struct redirection {
     const char *name;
     void *replacement;

@@ -183,6 +183,9 @@ static enum jvm_state examine_hotspot(const struct process *process, const char 
 {
     enum capability capability = read_counters(process, maps, facts);
     facts->is_listening = has_socket(process);
+    if (strstr(maps, "/ld-musl-")) {
+        return JVM_ON_MUSL;
+    }
     if (capability == CAPABILITY_OFF || (capability == CAPABILITY_UNKNOWN && !facts->is_listening &&
                                          options_disable_attach(process))) {
         return JVM_ATTACH_DISABLED;
@@ -224,6 +227,7 @@ const char *jvm_state_obstacle(enum jvm_state state)
         [JVM_ABSENT] = "is not a JVM; 'jvmprof ps' lists those",
         [JVM_UNREADABLE] = "belongs to another user; run jvmprof as that user or as root",
         [JVM_NOT_HOTSPOT] = "is an OpenJ9 JVM, and only HotSpot is supported",
+        [JVM_ON_MUSL] = "runs on musl, as in Alpine Linux; the agent needs an image with glibc",
         [JVM_ATTACH_DISABLED] = "runs with -XX:+DisableAttachMechanism",
         [JVM_STOPPED] = "is stopped; continue it first",
         [JVM_DEAF] = "does not listen: it is still starting, or has -Xrs and lost its socket",

@@ -11,6 +11,7 @@ enum jvm_state {
     JVM_ABSENT,     /* the process is no JVM */
     JVM_UNREADABLE, /* another user's process */
     JVM_NOT_HOTSPOT,
+    JVM_ON_MUSL,
     JVM_ATTACH_DISABLED,
     JVM_STOPPED,
     JVM_DEAF, /* SIGQUIT would kill it, or reach something that is not the JVM */

@@ -56,7 +56,7 @@ int main(int count, char **arguments)
 
     void *agent = count == 2 ? dlopen(arguments[1], RTLD_NOW) : NULL;
     if (!agent) {
-        fprintf(stderr, "usage: foreign_jvm AGENT\n");
+        fprintf(stderr, "%s\n", count == 2 ? dlerror() : "usage: foreign_jvm AGENT");
         return EXIT_FAILURE;
     }
     static const struct JNIInvokeInterface_ invocation = {.GetEnv = get_env};

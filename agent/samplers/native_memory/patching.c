@@ -16,6 +16,9 @@
 #include "agent/samplers/native_memory/hooks.h"
 #include "base/array.h"
 
+/* musl lacks it, and must be able to load the agent for the agent to say that it needs glibc. */
+#pragma weak gnu_get_libc_version
+
 #define ALL_FAMILIES ((1U << FAMILY_COUNT) - 1)
 
 struct range {
