@@ -8,7 +8,11 @@ static const char REPLACEMENT[] = "\xef\xbf\xbd";
 enum {
     REPLACEMENT_SIZE = sizeof REPLACEMENT - 1,
     FIRST_SURROGATE = 0xd800,
+    FIRST_LOW_SURROGATE = 0xdc00,
     LAST_SURROGATE = 0xdfff,
+    SURROGATE_RANGE = 0x400,
+    REPLACEMENT_CODE = 0xfffd,
+    FIRST_SUPPLEMENTARY = 0x10000,
     LAST_CODE_POINT = 0x10ffff,
 };
 
@@ -60,4 +64,40 @@ const char *utf8_copy(struct arena *arena, const char *bytes, size_t size)
         at += step ? step : 1;
     }
     return copy;
+}
+
+static size_t put_character(uint32_t code, char *out)
+{
+    static const unsigned char leads[] = {0, 0, 0xc0, 0xe0, 0xf0};
+    size_t size = (size_t)1 + (code >= 0x80) + (code >= 0x800) + (code >= FIRST_SUPPLEMENTARY);
+    for (size_t i = size - 1; i > 0; i--, code >>= 6) {
+        out[i] = (char)(0x80 | (code & 0x3f));
+    }
+    out[0] = (char)(leads[size] | code);
+    return size;
+}
+
+/* The unit at `offset`, in the order that the mark gives; 0 past the end. */
+static uint32_t utf16_unit(const uint8_t *bytes, size_t size, size_t offset)
+{
+    size_t high = bytes[0] == 0xff;
+    return offset + 2 <= size ? (uint32_t)bytes[offset + high] << 8 | bytes[offset + 1 - high] : 0;
+}
+
+size_t utf8_from_utf16(const uint8_t *bytes, size_t size, char *out)
+{
+    size_t written = 0;
+    for (size_t at = 2; at + 2 <= size; at += 2) {
+        uint32_t code = utf16_unit(bytes, size, at);
+        uint32_t high = code - FIRST_SURROGATE;
+        uint32_t low = utf16_unit(bytes, size, at + 2) - FIRST_LOW_SURROGATE;
+        if (high < SURROGATE_RANGE && low < SURROGATE_RANGE) {
+            code = FIRST_SUPPLEMENTARY + high * SURROGATE_RANGE + low;
+            at += 2;
+        } else if (high < 2 * SURROGATE_RANGE) {
+            code = REPLACEMENT_CODE;
+        }
+        written += put_character(code, out + written);
+    }
+    return written;
 }

@@ -10,7 +10,8 @@ install(FILES ${PROJECT_BINARY_DIR}/jvmprof-api.jar DESTINATION ${CMAKE_INSTALL_
 set(manual ${CMAKE_CURRENT_BINARY_DIR}/jvmprof.1.gz)
 add_custom_command(
   OUTPUT ${manual}
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-manual $<TARGET_FILE:jvmprof> ${PROJECT_VERSION} ${manual}
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make-manual ${PROJECT_VERSION} ${manual}
+          ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:jvmprof>
   DEPENDS jvmprof make-manual jvmprof.1.in)
 if(NOT JVMPROF_SANITIZE AND NOT JVMPROF_FUZZ)
   add_custom_target(manual ALL DEPENDS ${manual})
@@ -38,6 +39,18 @@ foreach(module uplot @dagrejs/dagre @dagrejs/graphlib)
           DESTINATION ${licences} OPTIONAL)
 endforeach()
 
+if(JVMPROF_LIBUNWIND)
+  install(FILES ${JVMPROF_LIBUNWIND}/COPYING RENAME libunwind DESTINATION ${licences})
+else()
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libunwind8)
+endif()
+
+# The .tar.gz brings the analyzer's libraries with it.
+add_executable(launcher EXCLUDE_FROM_ALL launcher.c)
+target_link_options(launcher PRIVATE -static -s)
+configure_file(bundle.cmake.in bundle.cmake @ONLY)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_BINARY_DIR}/bundle.cmake)
+
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_FILE_NAME jvmprof-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_CONTACT "The jvmprof maintainers")
@@ -47,7 +60,10 @@ The jvmprof command tells what changed between two moments, and which line did i
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libunwind8)
+if(CMAKE_CROSSCOMPILING)
+  set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE arm64)
+else()
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+endif()
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS graphviz)
 include(CPack)

@@ -1,6 +1,7 @@
 #include "analyzer/input/text.h"
 
-#include <iconv.h>
+#include "base/utf8.h"
+
 #include <string.h>
 
 static bool starts_with(struct bytes bytes, const char *mark)
@@ -32,15 +33,7 @@ struct bytes text_decode(struct bytes raw, struct arena *arena)
     if (!text_is_utf16(raw)) {
         return raw;
     }
-    size_t room = 2 * raw.size;
-    char *text = ARENA_NEW(arena, char, room);
-    iconv_t converter = text ? iconv_open("UTF-8", "UTF-16") : (iconv_t)-1;
-    if (converter == (iconv_t)-1) {
-        return raw;
-    }
-    char *input = (char *)raw.data;
-    char *end = text;
-    iconv(converter, &input, &raw.size, &end, &room);
-    iconv_close(converter);
-    return (struct bytes){(const uint8_t *)text, (size_t)(end - text)};
+    char *text = ARENA_NEW(arena, char, 2 * raw.size);
+    return text ? (struct bytes){(const uint8_t *)text, utf8_from_utf16(raw.data, raw.size, text)}
+                : raw;
 }

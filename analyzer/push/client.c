@@ -1,5 +1,6 @@
 #include "analyzer/push/client.h"
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "base/units.h"
 #include "base/utf8.h"
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #define PUSH_PATH "/push.v1.PusherService/Push"
 #define FIRST_DELAY_SECONDS 0.1
@@ -134,6 +136,22 @@ static bool set_credentials(struct client *client, struct error *error)
     return true;
 }
 
+/* libcurl looks only where the system that built it keeps them, and the .tar.gz runs on any. */
+static const char *system_certificates(void)
+{
+    static const char *const places[] = {
+        "/etc/ssl/certs/ca-certificates.crt", /* Debian, Ubuntu and Alpine */
+        "/etc/pki/tls/certs/ca-bundle.crt",   /* Red Hat and Amazon Linux */
+        "/etc/ssl/ca-bundle.pem",             /* SUSE */
+    };
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if (access(places[i], R_OK) == 0) {
+            return places[i];
+        }
+    }
+    return NULL;
+}
+
 static void configure(struct client *client)
 {
     CURL *curl = client->curl;
@@ -147,8 +165,10 @@ static void configure(struct client *client)
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, client);
     /* When a reused connection dies, libcurl sends the request again without saying so. */
     curl_easy_setopt(curl, CURLOPT_FORBID_REUSE, 1L);
-    if (client->options->ca_file) {
-        curl_easy_setopt(curl, CURLOPT_CAINFO, client->options->ca_file);
+    const char *ca_file =
+        client->options->ca_file ? client->options->ca_file : system_certificates();
+    if (ca_file) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file);
     }
 }
 

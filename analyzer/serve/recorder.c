@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,6 +48,12 @@ void recorder_close(struct recorder *recorder)
     }
 }
 
+/* From the .tar.gz, the process's executable is the dynamic linker, and argv[0] is the launcher. */
+static const char *own_command(void)
+{
+    return getauxval(AT_BASE) != 0 ? "/proc/self/exe" : program_invocation_name;
+}
+
 static int spawn_record(struct recorder *recorder, const char *duration)
 {
     char pid[sizeof "-2147483648"];
@@ -57,7 +64,7 @@ static int spawn_record(struct recorder *recorder, const char *duration)
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, recorder->log_path,
                                      O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
-    int status = posix_spawn(&recorder->child, "/proc/self/exe", &actions, NULL, words, environ);
+    int status = posix_spawn(&recorder->child, own_command(), &actions, NULL, words, environ);
     posix_spawn_file_actions_destroy(&actions);
     return status;
 }
