@@ -35,6 +35,9 @@ add_executable(foreign_jvm foreign_jvm.c)
 target_include_directories(foreign_jvm SYSTEM PRIVATE ${JDK_INCLUDE} ${JDK_INCLUDE}/linux)
 target_link_libraries(foreign_jvm PRIVATE ${CMAKE_DL_LIBS})
 
+# For platforms/test_old_host.py.
+add_executable(old_kernel old_kernel.c)
+
 # For test_faults.py, test_out_of_memory.py and the benchmarks. Other programs load these, so they
 # are never sanitized.
 foreach(name IN ITEMS empty_agent failing_allocation fault_injection refusing_agent)

@@ -8,6 +8,7 @@ import pytest
 from harness import jdks
 
 RUNS_REPEATS = os.environ.get("JVMPROF_REPEATS") == "1"
+collect_ignore = ["platforms"]  # scripts/check-platforms names these itself
 
 
 @pytest.fixture(scope="module", params=jdks.installed(), ids=str)
