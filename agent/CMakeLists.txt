@@ -9,10 +9,11 @@ include(requests/java.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/agent/(arch|old_glibc)/")
-file(GLOB arch_sources CONFIGURE_DEPENDS arch/${CMAKE_SYSTEM_PROCESSOR}/*.c)
-if(NOT arch_sources)
-  message(FATAL_ERROR "The agent does not support ${CMAKE_SYSTEM_PROCESSOR}; it needs x86_64.")
+if(NOT IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/arch/${CMAKE_SYSTEM_PROCESSOR})
+  message(FATAL_ERROR
+          "The agent does not support ${CMAKE_SYSTEM_PROCESSOR}; it needs x86_64 or aarch64.")
 endif()
+file(GLOB arch_sources CONFIGURE_DEPENDS arch/*.c arch/${CMAKE_SYSTEM_PROCESSOR}/*.c)
 
 # Code that a signal handler can reach: arch/ and every folder named handler/.
 set(handler_sources ${sources})

@@ -1,4 +1,4 @@
-/* What the agent knows of the processor. Safe in signal handlers. One C file per architecture. */
+/* What the agent knows of the processor. Safe in signal handlers. One folder for each. */
 #ifndef AGENT_ARCH_ARCH_H
 #define AGENT_ARCH_ARCH_H
 

@@ -5,12 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "agent/arch/processor.h"
+
 #define DETOUR_ISLAND_BYTES 64
-#define DETOUR_REACH_BYTES (INT64_C(1) << 30)
 
 struct detour {
-    uint64_t first_word; /* stored over the function's first 8 bytes, this diverts it */
-    uintptr_t original;  /* calling this runs the function as it was */
+    detour_word first_word; /* stored over the function's first bytes, this diverts it */
+    uintptr_t original;     /* calling this runs the function as it was */
 };
 
 /*

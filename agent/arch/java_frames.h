@@ -16,6 +16,8 @@ struct arch_frame_slots {
     int method;
     int locals;
     int bytecode_pointer;
+    /* From the fp of the stub through which the JVM calls Java. */
+    int call_wrapper;
 };
 
 struct arch_frame_slots arch_frame_slots(int jdk_version);
@@ -25,5 +27,12 @@ uintptr_t arch_bytecode_pointer(const void *context);
 
 /* Whether the stub at `pc` is the one that a virtual thread returns to for more of its frames. */
 bool arch_is_return_barrier(uintptr_t pc);
+
+/*
+ * C1 calls the JVM from slow paths at the end of a method, some without debug information. If `pc`
+ * is the return address of such a call, gives the place in the main path where the code goes on.
+ * Otherwise gives 0. The method's code lies between `start` and `end`.
+ */
+uintptr_t arch_place_after_slow_path(uintptr_t pc, uintptr_t start, uintptr_t end);
 
 #endif

@@ -8,6 +8,7 @@ struct machine_frame {
     uintptr_t pc;
     uintptr_t sp;
     uintptr_t fp;
+    uintptr_t link; /* the link register of an interrupted frame, with no signature; otherwise 0 */
 };
 
 #endif

@@ -6,13 +6,16 @@
 
 #include "agent/arch/machine_frame.h"
 
-/* The frame pointer's number in DWARF and libunwind. */
-int arch_dwarf_frame_pointer(void);
-
 /*
  * Some linkers give PLT stubs no unwind tables. Steps to the caller if one was interrupted. Call it
  * inside fault_guard.
  */
 bool arch_step_out_of_plt(struct machine_frame *frame);
+
+/*
+ * Where the kernel's code that returns from a signal handler has no unwind tables: steps to the
+ * interrupted frame if `frame` is in that code. Call it inside fault_guard.
+ */
+bool arch_step_out_of_signal(struct machine_frame *frame);
 
 #endif

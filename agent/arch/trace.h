@@ -11,9 +11,8 @@
 #include <stdint.h>
 
 #include "agent/arch/machine_frame.h"
+#include "agent/arch/processor.h"
 
-#define TRACE_REGISTERS 16
-#define TRACE_MAX_STORES 56
 #define TRACE_MAX_FORKS 8
 #define TRACE_MAX_BRANCHES 48
 
@@ -31,8 +30,8 @@ enum trace_stop {
 /* The state on one path. A register whose value is not followed holds 0 or a stale value. */
 struct trace_path {
     uintptr_t pc;
-    uintptr_t registers[TRACE_REGISTERS];
-    uintptr_t last_popped_slot;
+    uintptr_t registers[ARCH_REGISTERS];
+    uintptr_t last_popped_slot; /* always 0 where there is a link register */
     unsigned store_count;
 };
 
@@ -64,8 +63,11 @@ void trace_start(struct trace *trace, const struct trace_bounds *bounds,
 /* Goes on to the next stop, on another path if the last one has ended. */
 enum trace_stop trace_next(struct trace *trace);
 
-/* sp and fp at the stop. After TRACE_CALL, pc is the return address. */
+/* The registers at the stop. After TRACE_CALL, pc is the return address. */
 struct machine_frame trace_frame(const struct trace *trace);
+
+/* The caller, if the code has no frame at the stop. Its pc is 0 if that is unknown. */
+struct machine_frame trace_frameless_caller(const struct trace *trace);
 
 /* The word that will be at `address` on the stack, or 0 if that is outside it. */
 uintptr_t trace_load(const struct trace *trace, uintptr_t address);
@@ -74,12 +76,9 @@ uintptr_t trace_load(const struct trace *trace, uintptr_t address);
 bool trace_has_stored(const struct trace *trace, uintptr_t address);
 
 /* The register in which HotSpot passes the caller's sp to an interpreted method. */
-uintptr_t trace_sender_sp(const struct trace *trace);
+uintptr_t trace_sender_sp(const struct trace *trace, int jdk_version);
 
 /* Whether a call instruction ends at `pc`. */
 bool arch_follows_call(uintptr_t pc);
-
-/* Where the instruction at `pc` leads if it is a plain jump, or else 0. */
-uintptr_t arch_jump_target(uintptr_t pc);
 
 #endif

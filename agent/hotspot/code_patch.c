@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define ISLAND_SEARCH_STEP ((uintptr_t)1 << 20)
+#define ISLAND_SEARCH_STEP ((intptr_t)1 << 20)
 
 struct patching {
     struct code_patch *patches;
@@ -18,10 +18,10 @@ static bool is_in_reach(uintptr_t island, uintptr_t function)
     return island - function + DETOUR_REACH_BYTES < 2 * DETOUR_REACH_BYTES;
 }
 
-static uint8_t *map_island(uintptr_t function, size_t page)
+static uint8_t *map_island(uintptr_t function, size_t page, intptr_t step)
 {
     uintptr_t hint = function & ~(page - 1);
-    for (; is_in_reach(hint, function); hint -= ISLAND_SEARCH_STEP) {
+    for (; is_in_reach(hint, function); hint += (uintptr_t)step) {
         void *island =
             mmap((void *)hint, page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (island == MAP_FAILED) {
@@ -37,7 +37,9 @@ static uint8_t *map_island(uintptr_t function, size_t page)
 
 static bool build_detours(const struct patching *patching)
 {
-    uint8_t *island = map_island(patching->patches[0].function, patching->page);
+    uintptr_t function = patching->patches[0].function;
+    uint8_t *island = map_island(function, patching->page, -ISLAND_SEARCH_STEP);
+    island = island != NULL ? island : map_island(function, patching->page, ISLAND_SEARCH_STEP);
     if (island == NULL) {
         return false;
     }
@@ -47,6 +49,7 @@ static bool build_detours(const struct patching *patching)
         is_built = arch_detour_build(&patch->detour, patch->function, patch->hook,
                                      island + i * DETOUR_ISLAND_BYTES);
     }
+    __builtin___clear_cache((char *)island, (char *)island + patching->page);
     is_built = is_built && mprotect(island, patching->page, PROT_READ | PROT_EXEC) == 0;
     if (!is_built) {
         munmap(island, patching->page);
@@ -68,7 +71,9 @@ static void store_jumps(struct patching *patching)
 {
     for (size_t i = 0; i < patching->count; i++) {
         const struct code_patch *patch = &patching->patches[i];
-        atomic_store((_Atomic uint64_t *)patch->function, patch->detour.first_word);
+        _Atomic detour_word *word = (_Atomic detour_word *)patch->function;
+        atomic_store(word, patch->detour.first_word);
+        __builtin___clear_cache((char *)word, (char *)(word + 1));
     }
     patching->is_done = true;
 }

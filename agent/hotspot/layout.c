@@ -185,8 +185,10 @@ static void look_up_code_cache(void)
 static void look_up_entry_frames(void)
 {
     layout.code.call_stub_return = static_word("StubRoutines::_call_stub_return_address");
+    /* A JVM for aarch64 does not export this one. */
+    int wrapper_word = vm_constant("frame::entry_frame_call_wrapper_offset");
     layout.code.call_wrapper_slot =
-        constant("frame::entry_frame_call_wrapper_offset") * (int)sizeof(uintptr_t);
+        wrapper_word != ABSENT ? wrapper_word * (int)sizeof(uintptr_t) : layout.slots.call_wrapper;
     layout.anchor.in_call_wrapper = field("JavaCallWrapper::_anchor");
     layout.thread.deoptimization = field("JavaThread::_vframe_array_head");
 

@@ -3,6 +3,9 @@
 #include <string.h>
 #include <ucontext.h>
 
+#include "agent/arch/trace.h"
+#include "agent/arch/x86_64/instruction.h"
+
 #define WORD 8
 
 struct arch_frame_slots arch_frame_slots(int jdk_version)
@@ -17,6 +20,7 @@ struct arch_frame_slots arch_frame_slots(int jdk_version)
         .method = -3 * WORD,
         .locals = -6 * WORD - mirror,
         .bytecode_pointer = -7 * WORD - mirror,
+        .call_wrapper = -6 * WORD,
     };
 }
 
@@ -29,4 +33,15 @@ bool arch_is_return_barrier(uintptr_t pc)
 {
     static const uint8_t load_sp_from_thread[] = {0x49, 0x8b, 0xa7}; /* mov rsp, [r15 + n] */
     return memcmp((const void *)pc, load_sp_from_thread, sizeof load_sp_from_thread) == 0;
+}
+
+/* The call is followed by a jump back. */
+uintptr_t arch_place_after_slow_path(uintptr_t pc, uintptr_t start, uintptr_t end)
+{
+    (void)end;
+    struct instruction op;
+    bool is_jump = arch_follows_call(pc) && instruction_decode(&op, (const uint8_t *)pc) &&
+                   (op.opcode == 0xe9 || op.opcode == 0xeb);
+    uintptr_t target = is_jump ? pc + (uintptr_t)op.length + (uintptr_t)op.immediate : 0;
+    return target > start && target < pc ? target : 0;
 }

@@ -1,12 +1,6 @@
 #include "agent/arch/native_code.h"
 
-#define DWARF_RBP 6
 #define PREFIX_BND 0xF2
-
-int arch_dwarf_frame_pointer(void)
-{
-    return DWARF_RBP;
-}
 
 static bool is_endbr64(const uint8_t *code)
 {
@@ -31,4 +25,11 @@ bool arch_step_out_of_plt(struct machine_frame *frame)
     frame->pc = *(const uintptr_t *)frame->sp;
     frame->sp += sizeof(uintptr_t);
     return true;
+}
+
+/* Here that code is glibc's, and has tables. */
+bool arch_step_out_of_signal(struct machine_frame *frame)
+{
+    (void)frame;
+    return false;
 }

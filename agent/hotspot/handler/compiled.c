@@ -1,6 +1,5 @@
 #include "agent/hotspot/handler/compiled.h"
 
-#include "agent/arch/trace.h"
 #include "agent/hotspot/handler/layout.h"
 #include "agent/hotspot/handler/method.h"
 
@@ -71,9 +70,8 @@ uintptr_t compiled_place_of_call(uintptr_t blob, uintptr_t pc)
     if (compiled_has_pc_desc(blob, pc)) {
         return pc;
     }
-    uintptr_t target =
-        compiled_is_from_c1(blob) && arch_follows_call(pc) ? arch_jump_target(pc) : 0;
-    return target > blob && target < pc ? target : 0;
+    uintptr_t stubs = blob + (uintptr_t)load_int(blob, layout.compiled.stubs);
+    return compiled_is_from_c1(blob) ? arch_place_after_slow_path(pc, blob, stubs) : 0;
 }
 
 bool compiled_is_in_stubs(uintptr_t blob, uintptr_t pc)

@@ -11,6 +11,7 @@ struct search {
     struct frame_exit *exit;
     const struct machine_frame *start;
     const void *context;
+    uintptr_t anchor; /* the thread's JavaFrameAnchor */
     uintptr_t blob;
     enum blob_kind kind;
 };
@@ -30,20 +31,25 @@ static bool is_return_address(uintptr_t pc)
     if (blob_kind(blob) != BLOB_COMPILED) {
         return arch_is_return_barrier(pc);
     }
-    return compiled_is_deopt_handler(blob, pc) || compiled_has_pc_desc(blob, pc);
+    return compiled_is_deopt_handler(blob, pc) || compiled_place_of_call(blob, pc) != 0;
 }
 
 static bool accept(struct search *search, uintptr_t pc, uintptr_t sp, uintptr_t fp)
 {
-    search->exit->next = (struct machine_frame){pc, sp, fp};
-    return is_return_address(pc);
+    search->exit->next = (struct machine_frame){arch_strip_signature(pc), sp, fp, 0};
+    return is_return_address(search->exit->next.pc);
 }
 
-/* The frame is whole at this stop, and has the blob's size. */
-static bool leave_fixed_frame(struct search *search, uintptr_t blob)
+/* What the thread's anchor will hold at this stop. */
+static uintptr_t anchor_field(const struct search *search, int offset)
+{
+    return trace_load(&search->trace, search->anchor + (uintptr_t)offset);
+}
+
+/* The frame is whole at this stop, starts at `sp`, and has the blob's size. */
+static bool leave_frame_at(struct search *search, uintptr_t sp, uintptr_t blob)
 {
     const struct trace *trace = &search->trace;
-    uintptr_t sp = trace_frame(trace).sp;
     uintptr_t caller_sp = sp + blob_frame_bytes(blob);
     search->exit->is_complete =
         sp == search->start->sp && !trace_has_stored(trace, caller_sp + layout.slots.saved_fp);
@@ -51,13 +57,17 @@ static bool leave_fixed_frame(struct search *search, uintptr_t blob)
                   trace_load(trace, caller_sp + layout.slots.saved_fp));
 }
 
-/* There is no frame at this stop: the return address is on top of the stack. */
+static bool leave_fixed_frame(struct search *search)
+{
+    return leave_frame_at(search, trace_frame(&search->trace).sp, search->blob);
+}
+
+/* There is no frame at this stop: the return address is where the call left it. */
 static bool leave_frameless(struct search *search)
 {
-    struct machine_frame at = trace_frame(&search->trace);
+    struct machine_frame caller = trace_frameless_caller(&search->trace);
     search->exit->is_complete = false;
-    return accept(search, trace_load(&search->trace, at.sp), at.sp - layout.slots.return_address,
-                  at.fp);
+    return accept(search, caller.pc, caller.sp, caller.fp);
 }
 
 static bool leave_interpreted_frame(struct search *search)
@@ -67,8 +77,9 @@ static bool leave_interpreted_frame(struct search *search)
     uintptr_t fp = trace_frame(trace).fp;
     uintptr_t end = fp + slots->frame_end;
     uintptr_t live_pointer = search->context != NULL ? arch_bytecode_pointer(search->context) : 0;
-    search->exit->is_complete =
-        fp == search->start->fp && fp + slots->bytecode_pointer > search->start->sp;
+    search->exit->is_complete = fp == search->start->fp &&
+                                fp + slots->bytecode_pointer > search->start->sp &&
+                                !trace_has_stored(trace, fp + slots->sender_sp);
     search->exit->has_method =
         fp >= trace_frame(trace).sp &&
         accept(search, trace_load(trace, end + slots->return_address),
@@ -85,7 +96,7 @@ static bool leave_adapter(struct search *search)
     if (!leave_frameless(search)) {
         return false;
     }
-    uintptr_t sender_sp = trace_sender_sp(&search->trace);
+    uintptr_t sender_sp = trace_sender_sp(&search->trace, layout.jdk_version);
     const uintptr_t largest_arguments = 256 * sizeof(uintptr_t) + 16;
     if (sender_sp - search->exit->next.sp <= largest_arguments) {
         search->exit->next.sp = sender_sp;
@@ -119,7 +130,7 @@ static bool leave_by_register(struct search *search)
         return true;
     }
     search->exit->is_jump = code_cache_contains(trace->target);
-    search->exit->next = (struct machine_frame){trace->target, at.sp, at.fp};
+    search->exit->next = (struct machine_frame){trace->target, at.sp, at.fp, at.link};
     return search->exit->is_jump || leave_frameless(search);
 }
 
@@ -127,9 +138,12 @@ static bool leave_by_register(struct search *search)
 static bool leave_at_runtime_call(struct search *search)
 {
     uintptr_t blob = blob_at(trace_frame(&search->trace).pc);
+    /* With a link register, a stub may push its return address below the frame for the JVM. */
+    uintptr_t sp = ARCH_HAS_LINK_REGISTER ? anchor_field(search, layout.anchor.sp)
+                                          : trace_frame(&search->trace).sp;
     return !code_cache_contains(search->trace.target) && blob != 0 &&
            blob_kind(blob) == BLOB_STUB && blob_frame_bytes(blob) > 0 &&
-           load_word(blob, layout.code.oop_maps) != 0 && leave_fixed_frame(search, blob);
+           load_word(blob, layout.code.oop_maps) != 0 && leave_frame_at(search, sp, blob);
 }
 
 static bool stop_in_method(struct search *search, enum trace_stop stop)
@@ -137,9 +151,9 @@ static bool stop_in_method(struct search *search, enum trace_stop stop)
     switch (stop) {
     case TRACE_CALL:
         return compiled_has_pc_desc(search->blob, trace_frame(&search->trace).pc) &&
-               leave_fixed_frame(search, search->blob);
+               leave_fixed_frame(search);
     case TRACE_TABLE_JUMP: /* a switch */
-        return leave_fixed_frame(search, search->blob);
+        return leave_fixed_frame(search);
     case TRACE_LEAVE:
         return false;
     default:
@@ -147,12 +161,26 @@ static bool stop_in_method(struct search *search, enum trace_stop stop)
     }
 }
 
+/*
+ * The interpreter's frame is whole when it calls the runtime. Without a link register, such a call
+ * starts with a call to itself. With one, the sign is that it has put its frame into the anchor.
+ */
+static bool interpreter_calls_runtime(const struct search *search)
+{
+    if (!ARCH_HAS_LINK_REGISTER) {
+        return interpreter_contains(search->trace.target);
+    }
+    struct machine_frame at = trace_frame(&search->trace);
+    return interpreter_contains(at.pc) && anchor_field(search, layout.anchor.sp) != 0 &&
+           anchor_field(search, layout.anchor.fp) == at.fp;
+}
+
 static bool stop_in_interpreter(struct search *search, enum trace_stop stop)
 {
     switch (stop) {
-    case TRACE_CALL: /* its calls into the runtime start with a call to itself */
-        return interpreter_contains(search->trace.target) ? leave_interpreted_frame(search)
-                                                          : leave_at_runtime_call(search);
+    case TRACE_CALL:
+        return interpreter_calls_runtime(search) ? leave_interpreted_frame(search)
+                                                 : leave_at_runtime_call(search);
     case TRACE_LEAVE:
     case TRACE_TABLE_JUMP: /* to the next bytecode */
         return leave_interpreted_frame(search);
@@ -185,14 +213,13 @@ static bool stop_in_stub(struct search *search, enum trace_stop stop)
 /* After a method's code come the stubs that it calls, and handlers that run in its frame. */
 static bool leave_method_stubs(struct search *search)
 {
-    const struct machine_frame *start = search->start;
-    if (blob_at(trace_load(&search->trace, start->sp)) == search->blob && leave_frameless(search)) {
-        search->exit->next.sp += blob_frame_bytes(search->blob);
-        uintptr_t sp = search->exit->next.sp;
-        return accept(search, load_word(sp, layout.slots.return_address), sp,
-                      load_word(sp, layout.slots.saved_fp));
+    if (blob_at(trace_frameless_caller(&search->trace).pc) == search->blob &&
+        leave_frameless(search)) {
+        struct machine_frame caller =
+            load_caller(search->exit->next.sp + blob_frame_bytes(search->blob));
+        return accept(search, caller.pc, caller.sp, caller.fp);
     }
-    bool found = leave_fixed_frame(search, search->blob);
+    bool found = leave_fixed_frame(search);
     search->exit->is_complete = false;
     return found;
 }
@@ -204,6 +231,7 @@ bool frame_exit_find(struct frame_exit *exit, const struct java_thread *thread,
     search.exit = exit;
     search.start = frame;
     search.context = context;
+    search.anchor = thread->address + (uintptr_t)layout.thread.anchor;
     search.blob = blob;
     search.kind = blob != 0 ? blob_kind(blob) : BLOB_STUB;
     *exit = (struct frame_exit){0};

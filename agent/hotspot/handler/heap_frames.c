@@ -72,7 +72,7 @@ enum marker heap_frames_add_chunk(struct frame_list *list, uintptr_t chunk)
     uintptr_t link = stack + (uintptr_t)load_int(chunk, chunk_layout.sp) * WORD;
     uintptr_t sp = link;
     while (link < end) {
-        uintptr_t pc = load_word(link, slots->return_address);
+        uintptr_t pc = load_return_address(link);
         uintptr_t previous = link;
         bool fits = true;
         if (interpreter_contains(pc)) {

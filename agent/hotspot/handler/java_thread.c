@@ -61,7 +61,7 @@ struct machine_frame java_anchor_frame(uintptr_t anchor)
     };
     /* To save a store, most calls into the JVM leave the pc where the call instruction put it. */
     if (frame.sp != 0 && frame.pc == 0) {
-        frame.pc = load_word(frame.sp, layout.slots.return_address);
+        frame.pc = load_return_address(frame.sp);
     }
     return frame;
 }

@@ -9,6 +9,8 @@
 #include <stdint.h>
 
 #include "agent/arch/java_frames.h"
+#include "agent/arch/machine_frame.h"
+#include "agent/arch/processor.h"
 #include "agent/hotspot/handler/fields.h"
 
 #define MAX_CODE_HEAPS 4
@@ -69,6 +71,19 @@ static inline uintptr_t load_place(uintptr_t object, struct place place)
 {
     return place.is_relative ? object + (uintptr_t)load_int(object, place.offset)
                              : load_word(object, place.offset);
+}
+
+/* The return address in the frame that ends at `sp`. */
+static inline uintptr_t load_return_address(uintptr_t sp)
+{
+    return arch_strip_signature(load_word(sp, layout.slots.return_address));
+}
+
+/* The caller of the frame that ends at `sp`. */
+static inline struct machine_frame load_caller(uintptr_t sp)
+{
+    return (struct machine_frame){load_return_address(sp), sp, load_word(sp, layout.slots.saved_fp),
+                                  0};
 }
 
 #endif

@@ -32,9 +32,7 @@ static enum marker leave_fixed_frame(struct walk *walk, uintptr_t frame_bytes)
     if (frame_bytes == 0 || !is_on_stack(walk, sp)) {
         return MARKER_BROKEN;
     }
-    struct machine_frame caller = {load_word(sp, layout.slots.return_address), sp,
-                                   load_word(sp, layout.slots.saved_fp)};
-    move_to(walk, caller, FRAME_WALKABLE);
+    move_to(walk, load_caller(sp), FRAME_WALKABLE);
     return GO_ON;
 }
 
@@ -78,13 +76,10 @@ static enum marker step_interpreted(struct walk *walk)
     if (interpreter_is_entering_monitor(walk->frame.pc)) {
         frame_rewind_to_monitor_enter(&frame);
     }
-    uintptr_t end = fp + slots->frame_end;
-    struct machine_frame caller = {load_word(end, slots->return_address),
-                                   load_word(fp, slots->sender_sp),
-                                   load_word(end, slots->saved_fp)};
+    struct machine_frame caller = load_caller(fp + slots->frame_end);
     /* Only a compiled caller is found by its sp. For others the slot may be out of date. */
-    if (interpreter_contains(caller.pc) || caller.pc == layout.code.call_stub_return) {
-        caller.sp = end;
+    if (!interpreter_contains(caller.pc) && caller.pc != layout.code.call_stub_return) {
+        caller.sp = load_word(fp, slots->sender_sp);
     }
     move_to(walk, caller, FRAME_WALKABLE);
     return frame_list_add(walk->list, frame) ? GO_ON : MARKER_TRUNCATED;

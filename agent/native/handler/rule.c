@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-#include "agent/arch/native_code.h"
+#include "agent/arch/processor.h"
 #include "agent/core/handler/fault.h"
 
 /* A symbolic value is an address that no process has: the symbol, then room for an offset. */
@@ -27,6 +27,7 @@ enum symbol {
     SYMBOL_NONE, /* a real address */
     SYMBOL_SP,
     SYMBOL_FP,
+    SYMBOL_LINK,
     SYMBOL_OTHER_REGISTER,
     SYMBOL_FIRST_LOAD,
 };
@@ -90,7 +91,13 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
 {
     (void)space;
     struct probe *probe = argument;
-    if (write != 0 || address % WORD_SIZE != 0) {
+    bool is_aligned = address % WORD_SIZE == 0;
+    /* On aarch64, libunwind first looks at the code at the pc, and takes a failure for a crash. */
+    if (ARCH_HAS_LINK_REGISTER && write == 0 && !is_aligned && address == probe->pc) {
+        *value = 0;
+        return 0;
+    }
+    if (write != 0 || !is_aligned) {
         return -UNW_EINVAL;
     }
     if (symbol_of(address) != SYMBOL_NONE) {
@@ -113,10 +120,11 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
     if (write != 0) {
         return -UNW_EREADONLYREG;
     }
-    *value = number == UNW_REG_IP                   ? probe->pc
-             : number == UNW_REG_SP                 ? symbol_value(SYMBOL_SP)
-             : number == arch_dwarf_frame_pointer() ? symbol_value(SYMBOL_FP)
-                                                    : symbol_value(SYMBOL_OTHER_REGISTER);
+    *value = number == ARCH_DWARF_PC     ? probe->pc
+             : number == ARCH_DWARF_LINK ? symbol_value(SYMBOL_LINK)
+             : number == UNW_REG_SP      ? symbol_value(SYMBOL_SP)
+             : number == ARCH_DWARF_FP   ? symbol_value(SYMBOL_FP)
+                                         : symbol_value(SYMBOL_OTHER_REGISTER);
     return 0;
 }
 
@@ -214,11 +222,13 @@ static union rule express(const struct probe *probe, unw_word_t sp, unw_word_t p
     struct place pc_place = source_of(probe, pc, sp);
     struct place fp_place = source_of(probe, fp, sp);
     union rule rule = {.bits = 0};
-    if (pc_place.base != RULE_BASE_NONE &&
+    bool pc_is_in_link = pc == symbol_value(SYMBOL_LINK);
+    if ((pc_place.base != RULE_BASE_NONE || pc_is_in_link) &&
         (fp_place.base != RULE_BASE_NONE || fp == symbol_value(SYMBOL_FP))) {
         rule.sp_base = sp_place.base;
         rule.sp_is_saved = sp_is_saved;
         rule.sp_offset = sp_place.offset;
+        rule.pc_is_in_link = pc_is_in_link;
         rule.pc_base = pc_place.base;
         rule.pc_offset = pc_place.offset;
         rule.fp_base = fp_place.base;
@@ -242,7 +252,7 @@ bool rule_learn(const struct module_range *module, uintptr_t pc, union rule *out
         out->sp_base = RULE_BASE_SP;
     } else if (step > 0 && probe.covered && library->get_reg(&cursor, UNW_REG_SP, &sp) == 0 &&
                library->get_reg(&cursor, UNW_REG_IP, &return_address) == 0 &&
-               library->get_reg(&cursor, arch_dwarf_frame_pointer(), &fp) == 0) {
+               library->get_reg(&cursor, ARCH_DWARF_FP, &fp) == 0) {
         *out = express(&probe, sp, return_address, fp);
     }
     return !probe.faulted;

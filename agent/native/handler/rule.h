@@ -20,12 +20,14 @@ enum rule_base {
 /*
  * The caller's sp is a base plus an offset, or is saved there. Its pc and fp are saved at a base
  * plus an offset. No base means: for sp, no rule; for pc, no caller; for fp, unchanged.
+ * A function that has not saved the link register has its return address there instead.
  */
 union rule {
     struct {
         uint64_t sp_base : 2;
         uint64_t sp_is_saved : 1;
         int64_t sp_offset : RULE_OFFSET_BITS;
+        uint64_t pc_is_in_link : 1;
         uint64_t pc_base : 2;
         int64_t pc_offset : RULE_OFFSET_BITS;
         uint64_t fp_base : 2;

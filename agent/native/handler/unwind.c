@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "agent/arch/native_code.h"
+#include "agent/arch/processor.h"
 #include "agent/native/handler/module_table.h"
 #include "agent/native/handler/rule.h"
 
@@ -82,11 +83,14 @@ static enum unwind_result apply(union rule rule, struct machine_frame *frame)
     }
     const uintptr_t *place = bases[rule.sp_base] + rule.sp_offset;
     uintptr_t sp = rule.sp_is_saved ? *place : (uintptr_t)place;
-    if (sp <= frame->sp || sp % sizeof(uintptr_t) != 0) {
+    /* A function that has made no call yet may have no frame. */
+    bool is_above = rule.pc_is_in_link ? sp >= frame->sp && frame->link != 0 : sp > frame->sp;
+    if (!is_above || sp % sizeof(uintptr_t) != 0) {
         return UNWIND_FAILED;
     }
     bases[RULE_BASE_CALLER_SP] = (const uintptr_t *)sp;
-    uintptr_t pc = bases[rule.pc_base][rule.pc_offset];
+    uintptr_t pc = rule.pc_is_in_link ? frame->link
+                                      : arch_strip_signature(bases[rule.pc_base][rule.pc_offset]);
     uintptr_t fp = rule.fp_base == RULE_BASE_NONE ? frame->fp : bases[rule.fp_base][rule.fp_offset];
     if (pc == 0) {
         return UNWIND_ROOT;
@@ -99,12 +103,16 @@ static enum unwind_result apply(union rule rule, struct machine_frame *frame)
 
 enum unwind_result unwind_step(struct machine_frame *frame, uint32_t module, bool interrupted)
 {
-    if (module == 0 || !rule_has_library()) {
+    if (!rule_has_library()) {
         return UNWIND_FAILED;
     }
-    union rule rule = find_rule(frame, module, interrupted);
+    union rule rule = module != 0 ? find_rule(frame, module, interrupted) : (union rule){.bits = 0};
     if (rule.sp_base == RULE_BASE_NONE) {
-        return interrupted && arch_step_out_of_plt(frame) ? UNWIND_CALLER : UNWIND_FAILED;
+        if (arch_step_out_of_signal(frame)) {
+            return UNWIND_INTERRUPTED_CALLER;
+        }
+        return module != 0 && interrupted && arch_step_out_of_plt(frame) ? UNWIND_CALLER
+                                                                         : UNWIND_FAILED;
     }
-    return rule.pc_base == RULE_BASE_NONE ? UNWIND_ROOT : apply(rule, frame);
+    return rule.pc_base == RULE_BASE_NONE && !rule.pc_is_in_link ? UNWIND_ROOT : apply(rule, frame);
 }

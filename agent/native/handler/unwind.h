@@ -19,7 +19,7 @@ uint32_t unwind_module_at(uintptr_t pc);
 
 /*
  * Steps out of `frame`, whose pc lies in `module`. `interrupted` tells that the pc is the next
- * instruction to run, not a return address. A step always raises sp.
+ * instruction to run, not a return address. A step raises sp or uses up the link register.
  */
 enum unwind_result unwind_step(struct machine_frame *frame, uint32_t module, bool interrupted);
 

@@ -30,13 +30,13 @@ static enum unwind_result leave_leaf_routine(struct walk *walk)
     while (stop == TRACE_LEAVE) {
         stop = trace_next(&trace);
     }
-    struct machine_frame at = trace_frame(&trace);
-    uintptr_t pc = trace_load(&trace, at.sp);
-    bool is_code = code_cache_contains(pc) || unwind_module_at(pc) != 0;
-    if (stop != TRACE_RETURN || at.sp < frame->sp || !is_code || !arch_follows_call(pc)) {
+    struct machine_frame caller = trace_frameless_caller(&trace);
+    bool is_code = code_cache_contains(caller.pc) || unwind_module_at(caller.pc) != 0;
+    if (stop != TRACE_RETURN || trace_frame(&trace).sp < frame->sp || !is_code ||
+        !arch_follows_call(caller.pc)) {
         return UNWIND_FAILED;
     }
-    *frame = (struct machine_frame){pc, at.sp + sizeof pc, at.fp};
+    *frame = caller;
     return UNWIND_CALLER;
 }
 

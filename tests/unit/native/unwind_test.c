@@ -269,7 +269,7 @@ static void a_plt_stub_without_tables_has_no_frame(void **state)
     (void)state;
     set_up();
     uintptr_t stack[] = {222};
-    struct machine_frame frame = {(uintptr_t)bare_plt_stub, (uintptr_t)stack, 111};
+    struct machine_frame frame = {(uintptr_t)bare_plt_stub, (uintptr_t)stack, 111, 0};
     assert_int_equal(unwind_step(&frame, unwind_module_at(frame.pc), true), UNWIND_CALLER);
     assert_int_equal(frame.fp, 111);
     assert_int_equal(frame.pc, 222);
@@ -289,7 +289,7 @@ static void wild_frames_fail_without_a_crash(void **state)
     int steps = 0;
     for (int i = 0; i < SAMPLES; i++) {
         uintptr_t pc = (uintptr_t)gettid - (uintptr_t)rand_r(&seed) % 500000;
-        struct walk walk = {.frame = {pc, (uintptr_t)stack, (uintptr_t)rand_r(&seed) << 24}};
+        struct walk walk = {.frame = {pc, (uintptr_t)stack, (uintptr_t)rand_r(&seed) << 24, 0}};
         fault_guard(walk_unguarded, &walk);
         assert_true(walk.frame.sp >= (uintptr_t)stack);
         steps += walk.count - 1;

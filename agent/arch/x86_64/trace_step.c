@@ -2,15 +2,13 @@
  * Only the instructions that build and drop frames are modelled: pushes, pops, moves, and sums.
  * Code restores sp, fp and its return address through those alone.
  */
-#include "agent/arch/trace.h"
+#include "agent/arch/trace_step.h"
 
 #include <ucontext.h>
 
 #include "agent/arch/x86_64/instruction.h"
 
 #define WORD 8
-#define MAX_STEPS 4000
-#define THREAD_OBJECT_BYTES 4096
 
 enum {
     RAX = 0,
@@ -34,94 +32,43 @@ enum {
     INDIRECT_PUSH = 6
 };
 
-/* Outcomes of a step, besides those of enum trace_stop. */
-enum {
-    STEP_ON = -1,
-    STEP_DEAD_END = -2
-};
-
-void trace_start(struct trace *trace, const struct trace_bounds *bounds,
-                 const struct machine_frame *frame, const void *context)
+void trace_load_registers(struct trace *trace, const struct machine_frame *frame,
+                          const void *context)
 {
-    static const uint8_t in_context[TRACE_REGISTERS] = {
+    static const uint8_t in_context[ARCH_REGISTERS] = {
         REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
         REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15,
     };
-    trace->bounds = *bounds;
-    trace->path = (struct trace_path){.pc = frame->pc, .registers[R15] = bounds->thread};
-    for (int i = 0; context != NULL && i < TRACE_REGISTERS; i++) {
+    trace->path.registers[R15] = trace->bounds.thread;
+    for (int i = 0; context != NULL && i < ARCH_REGISTERS; i++) {
         trace->path.registers[i] = ((const ucontext_t *)context)->uc_mcontext.gregs[in_context[i]];
     }
     trace->path.registers[RSP] = frame->sp;
     trace->path.registers[RBP] = frame->fp;
-    trace->last_stop = TRACE_CALL;
-    trace->steps_left = MAX_STEPS;
-    trace->fork_count = 0;
-    trace->branch_count = 0;
 }
 
 struct machine_frame trace_frame(const struct trace *trace)
 {
     const struct trace_path *path = &trace->path;
-    return (struct machine_frame){path->pc, path->registers[RSP], path->registers[RBP]};
+    return (struct machine_frame){path->pc, path->registers[RSP], path->registers[RBP], 0};
 }
 
-uintptr_t trace_sender_sp(const struct trace *trace)
+struct machine_frame trace_frameless_caller(const struct trace *trace)
 {
+    struct machine_frame at = trace_frame(trace);
+    return (struct machine_frame){trace_load(trace, at.sp), at.sp + WORD, at.fp, 0};
+}
+
+uintptr_t trace_sender_sp(const struct trace *trace, int jdk_version)
+{
+    (void)jdk_version;
     return trace->path.registers[R13];
-}
-
-static bool is_followed(const struct trace *trace, uintptr_t address)
-{
-    const struct trace_bounds *bounds = &trace->bounds;
-    return address % WORD == 0 &&
-           ((address >= bounds->stack_start && address < bounds->stack_end) ||
-            address - bounds->thread < THREAD_OBJECT_BYTES);
-}
-
-static const uintptr_t *stored_at(const struct trace *trace, uintptr_t address)
-{
-    for (unsigned i = trace->path.store_count; i-- > 0;) {
-        if (trace->stores[i].address == address) {
-            return &trace->stores[i].value;
-        }
-    }
-    return NULL;
-}
-
-bool trace_has_stored(const struct trace *trace, uintptr_t address)
-{
-    return stored_at(trace, address) != NULL;
-}
-
-uintptr_t trace_load(const struct trace *trace, uintptr_t address)
-{
-    const uintptr_t *stored = stored_at(trace, address);
-    if (stored != NULL) {
-        return *stored;
-    }
-    return is_followed(trace, address) ? *(const uintptr_t *)address : 0;
-}
-
-static int store(struct trace *trace, uintptr_t address, uintptr_t value)
-{
-    if (!is_followed(trace, address)) {
-        return STEP_ON;
-    }
-    unsigned count = trace->path.store_count;
-    if (count == TRACE_MAX_STORES) {
-        return STEP_DEAD_END;
-    }
-    trace->stores[count].address = address;
-    trace->stores[count].value = value;
-    trace->path.store_count = count + 1;
-    return STEP_ON;
 }
 
 static int push(struct trace *trace, uintptr_t value)
 {
     trace->path.registers[RSP] -= WORD;
-    return store(trace, trace->path.registers[RSP], value);
+    return trace_store(trace, trace->path.registers[RSP], value);
 }
 
 static uintptr_t pop(struct trace *trace)
@@ -164,7 +111,7 @@ static int write_operand(struct trace *trace, const struct instruction *op, uint
     if (!op->in_memory) {
         trace->path.registers[op->base] = op->wide ? value : 0;
     } else if (op->wide && addresses_frame(op)) {
-        return store(trace, operand_address(&trace->path, op), value);
+        return trace_store(trace, operand_address(&trace->path, op), value);
     }
     return STEP_ON;
 }
@@ -178,55 +125,6 @@ static int compute(uintptr_t *destination, int operation, uintptr_t operand)
     } else if (operation == ARITHMETIC_AND) {
         *destination &= operand;
     }
-    return STEP_ON;
-}
-
-/* A branch that was met before closes a loop, or joins a path that led nowhere. */
-static bool visit_branch(struct trace *trace)
-{
-    uint32_t branch = (uint32_t)trace->path.pc;
-    unsigned count = trace->branch_count;
-    for (unsigned i = 0; i < count && i < TRACE_MAX_BRANCHES; i++) {
-        if (trace->branches[i] == branch) {
-            return false;
-        }
-    }
-    trace->branches[trace->branch_count++ % TRACE_MAX_BRANCHES] = branch;
-    return true;
-}
-
-static bool is_in_bounds(const struct trace *trace, uintptr_t pc)
-{
-    return pc >= trace->bounds.code_start && pc < trace->bounds.code_end;
-}
-
-static int jump(struct trace *trace, uintptr_t target)
-{
-    if (!is_in_bounds(trace, target)) {
-        trace->target = target;
-        return TRACE_FAR_JUMP;
-    }
-    bool is_new = visit_branch(trace);
-    trace->path.pc = target;
-    return is_new ? STEP_ON : STEP_DEAD_END;
-}
-
-/* The later address is tried first: it leaves loops, and cold code soon makes a call. */
-static int branch(struct trace *trace, uintptr_t target)
-{
-    if (!visit_branch(trace)) {
-        return STEP_DEAD_END;
-    }
-    if (!is_in_bounds(trace, target)) {
-        return STEP_ON;
-    }
-    uintptr_t next = trace->path.pc;
-    if (trace->fork_count < TRACE_MAX_FORKS) {
-        struct trace_path *fork = &trace->forks[trace->fork_count++];
-        *fork = trace->path;
-        fork->pc = target > next ? next : target;
-    }
-    trace->path.pc = target > next ? target : next;
     return STEP_ON;
 }
 
@@ -275,7 +173,7 @@ static int step_ranged(struct trace *trace, const struct instruction *op)
     case 0x78:
     case OPCODE_TWO_BYTE + 0x80:
     case OPCODE_TWO_BYTE + 0x88: /* conditional jumps */
-        return branch(trace, trace->path.pc + (uintptr_t)op->immediate);
+        return trace_branch(trace, trace->path.pc + (uintptr_t)op->immediate);
     default:
         return STEP_ON;
     }
@@ -329,7 +227,7 @@ static int step(struct trace *trace, struct instruction *op)
         return call(trace, trace->path.pc + immediate);
     case 0xe9:
     case 0xeb:
-        return jump(trace, trace->path.pc + immediate);
+        return trace_jump(trace, trace->path.pc + immediate);
     case 0xff:
         return step_indirect(trace, op);
     case 0xcc:
@@ -341,36 +239,20 @@ static int step(struct trace *trace, struct instruction *op)
     }
 }
 
-static int run_path(struct trace *trace)
+int trace_step(struct trace *trace)
 {
-    int outcome = STEP_ON;
-    while (outcome == STEP_ON) {
-        struct instruction op;
-        if (trace->steps_left == 0 || !is_in_bounds(trace, trace->path.pc) ||
-            !instruction_decode(&op, (const uint8_t *)trace->path.pc)) {
-            return STEP_DEAD_END;
-        }
-        trace->steps_left--;
-        trace->path.pc += (uintptr_t)op.length;
-        outcome = step(trace, &op);
+    struct instruction op;
+    if (!instruction_decode(&op, (const uint8_t *)trace->path.pc)) {
+        return STEP_DEAD_END;
     }
-    return outcome;
+    trace->path.pc += (uintptr_t)op.length;
+    return step(trace, &op);
 }
 
-enum trace_stop trace_next(struct trace *trace)
+void trace_finish_leave(struct trace *trace)
 {
-    if (trace->last_stop == TRACE_LEAVE) {
-        trace->path.registers[RSP] = trace->path.registers[RBP];
-        trace->path.registers[RBP] = pop(trace);
-    }
-    bool goes_on = trace->last_stop == TRACE_CALL || trace->last_stop == TRACE_LEAVE;
-    int outcome = goes_on ? run_path(trace) : STEP_DEAD_END;
-    while (outcome == STEP_DEAD_END && trace->fork_count > 0) {
-        trace->path = trace->forks[--trace->fork_count];
-        outcome = run_path(trace);
-    }
-    trace->last_stop = outcome == STEP_DEAD_END ? TRACE_EXHAUSTED : (enum trace_stop)outcome;
-    return trace->last_stop;
+    trace->path.registers[RSP] = trace->path.registers[RBP];
+    trace->path.registers[RBP] = pop(trace);
 }
 
 bool arch_follows_call(uintptr_t pc)
@@ -385,12 +267,4 @@ bool arch_follows_call(uintptr_t pc)
         }
     }
     return false;
-}
-
-uintptr_t arch_jump_target(uintptr_t pc)
-{
-    struct instruction op;
-    bool is_jump =
-        instruction_decode(&op, (const uint8_t *)pc) && (op.opcode == 0xe9 || op.opcode == 0xeb);
-    return is_jump ? pc + (uintptr_t)op.length + (uintptr_t)op.immediate : 0;
 }
