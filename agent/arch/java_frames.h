@@ -22,6 +22,9 @@ struct arch_frame_slots {
 
 struct arch_frame_slots arch_frame_slots(int jdk_version);
 
+/* The JVM's tables do not describe everything, so no other JDK is assumed to be like these. */
+bool arch_is_tested_jdk(int jdk_version);
+
 /* The register in which the interpreter keeps its bytecode pointer, from a ucontext_t. */
 uintptr_t arch_bytecode_pointer(const void *context);
 

@@ -15,6 +15,7 @@
 
 /* A private mapping of a file that is larger than this holds data, and is no library. */
 #define MAX_LIBRARY_BYTES ((uintptr_t)512 << 20)
+#define READ_BUFFER_BYTES 4096
 #define FIELDS_BEFORE_NAME 4 /* permissions, offset, device and inode */
 
 struct scan {
@@ -162,7 +163,7 @@ bool mappings_add_up(struct known_range *ranges, size_t range_count, bool has_gl
     if (file == NULL) {
         return false;
     }
-    char buffer[PAGE_BYTES];
+    char buffer[READ_BUFFER_BYTES];
     setvbuf(file, buffer, _IOFBF, sizeof buffer);
     qsort(ranges, range_count, sizeof *ranges, compare_ends);
     *sums = (struct mapping_sums){.has_shared_heap = false};

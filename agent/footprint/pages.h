@@ -4,8 +4,10 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <unistd.h>
 
-#define PAGE_BYTES ((uintptr_t)4096)
+/* A kernel for aarch64 has pages of 4, 16 or 64 KiB. */
+#define PAGE_BYTES ((uintptr_t)getpagesize())
 #define MAX_LISTED_PAGES 4096
 
 static inline uintptr_t page_above(uintptr_t address)

@@ -89,13 +89,6 @@ static bool try_on_a_known_method(JNIEnv *env)
     return fault_guard(learn_method_signature, &check) && check.passed;
 }
 
-/* The tables do not describe everything, so no other JDK is assumed to be like these. */
-static bool is_tested(int jdk_version)
-{
-    return jdk_version == 8 || jdk_version == 11 || jdk_version == 17 ||
-           (jdk_version >= 20 && jdk_version <= 25);
-}
-
 /* Returns why the walker is off, or NULL. */
 static const char *learn_layout(JNIEnv *env, jobject current_thread)
 {
@@ -113,7 +106,7 @@ static const char *learn_layout(JNIEnv *env, jobject current_thread)
     if (unknown == NULL && (!layout.knows_threads || !layout.knows_methods)) {
         unknown = "its threads or methods";
     }
-    if (unknown == NULL && !is_tested(layout.jdk_version)) {
+    if (unknown == NULL && !arch_is_tested_jdk(layout.jdk_version)) {
         unknown = walker_check(env);
     }
     layout.knows_frames = unknown == NULL;

@@ -50,13 +50,17 @@ int64_t wall_sampler_cpu_ns(void)
     return atomic_load(&used_cpu_ns);
 }
 
+/* The fences keep a walk's reads between those of the glances before and after it. */
 static void read_glance(void *argument)
 {
     struct glance *glance = argument;
+    atomic_thread_fence(memory_order_acquire);
     glance->state = java_thread_state(&glance->thread);
+    atomic_thread_fence(memory_order_acquire);
     glance->java_sp = java_thread_last_sp(&glance->thread);
     glance->awaits_monitor =
         glance->state == JAVA_STATE_BLOCKED && java_thread_awaits_monitor(&glance->thread);
+    atomic_thread_fence(memory_order_acquire);
 }
 
 /* Returns false if the thread is gone. */

@@ -1,4 +1,5 @@
 /* The native half of testapps.NativeWork: C code whose frames a profile must show. */
+#include <alloca.h>
 #include <dlfcn.h>
 #include <jvmti.h>
 #include <poll.h>
@@ -11,7 +12,7 @@
 
 #define LARGEST_BLOCK_BYTES 200000
 #define BLOCK_STEP_BYTES 4099
-#define PAGE_BYTES ((uintptr_t)4096)
+#define PAGE_BYTES ((uintptr_t)getpagesize())
 
 static volatile uint64_t sink;
 
@@ -69,16 +70,20 @@ JNIEXPORT void JNICALL Java_testapps_NativeWork_runPlugin(JNIEnv *jni, jclass ty
     dlclose(library);
 }
 
-/* The padding here and in the caller leaves nothing else on the page that is hidden. */
-__attribute__((noinline)) static void hide_own_frame(int rounds)
+__attribute__((noinline)) static void compute_while_hidden(void *page, int rounds)
 {
-    volatile char padding[3 * PAGE_BYTES];
-    padding[0] = 0;
-    uintptr_t return_address_slot = (uintptr_t)__builtin_frame_address(0) + sizeof(void *);
-    void *page = (void *)(return_address_slot & ~(PAGE_BYTES - 1));
     mprotect(page, PAGE_BYTES, PROT_NONE);
     native_leaf(rounds);
     mprotect(page, PAGE_BYTES, PROT_READ | PROT_WRITE);
+}
+
+/* The padding here and in the caller leaves nothing else on the page that is hidden. */
+__attribute__((noinline)) static void hide_own_frame(int rounds)
+{
+    volatile char *padding = alloca(2 * PAGE_BYTES);
+    padding[0] = 0;
+    uintptr_t return_address_slot = (uintptr_t)__builtin_frame_address(0) + sizeof(void *);
+    compute_while_hidden((void *)(return_address_slot & ~(PAGE_BYTES - 1)), rounds);
     sink += padding[0];
 }
 
@@ -87,7 +92,7 @@ JNIEXPORT void JNICALL Java_testapps_NativeWork_computeOnHiddenStack(JNIEnv *jni
 {
     (void)jni;
     (void)type;
-    volatile char padding[2 * PAGE_BYTES];
+    volatile char *padding = alloca(PAGE_BYTES);
     padding[0] = 0;
     hide_own_frame(rounds);
     sink += padding[0];

@@ -10,7 +10,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#define PAGE_BYTES ((size_t)4096)
+#define PAGE_BYTES ((size_t)getpagesize())
 #define ROOMY_STACK_BYTES ((size_t)64 << 10)
 /* The most that the agent's handler may add to what the kernel puts on a stack. */
 #define HANDLER_BYTES 512

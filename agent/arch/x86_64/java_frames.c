@@ -24,6 +24,12 @@ struct arch_frame_slots arch_frame_slots(int jdk_version)
     };
 }
 
+bool arch_is_tested_jdk(int jdk_version)
+{
+    return jdk_version == 8 || jdk_version == 11 || jdk_version == 17 ||
+           (jdk_version >= 20 && jdk_version <= 25);
+}
+
 uintptr_t arch_bytecode_pointer(const void *context)
 {
     return (uintptr_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_R13];

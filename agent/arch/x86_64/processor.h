@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define ARCH_HAS_LINK_REGISTER 0
+#define ARCH_KEEPS_ORDER_OF_STORES 1
 #define ARCH_REGISTERS 16
 #define ARCH_SP 4
 #define ARCH_FP 5

@@ -74,6 +74,7 @@ void pc_cache_put(uintptr_t pc, uintptr_t blob, const struct frame *frames, int 
         !atomic_compare_exchange_strong(&entry->version, &version, version + 1)) {
         return;
     }
+    atomic_thread_fence(memory_order_release); /* or a reader might see these before the version */
     entry->pc = pc;
     entry->blob = blob;
     entry->compile_id = compile_id;

@@ -17,6 +17,8 @@ static atomic_uint generation;
 
 struct module_range *module_table_draft(void)
 {
+    /* Whoever reads a part of the draft must also see that this table has been replaced. */
+    atomic_thread_fence(memory_order_release);
     return tables[(atomic_load(&generation) + 1) % 2].ranges;
 }
 

@@ -44,6 +44,8 @@ void lock_wait_begin(struct thread_slot *slot, int64_t now, const struct class_n
         return;
     }
     if (monitor_name != NULL) {
+        /* Whoever reads a part of this name must also see that the last wait has ended. */
+        atomic_thread_fence(memory_order_release);
         struct class_name *name = &monitor_names[slot - thread_slots];
         name->length = monitor_name->length;
         memcpy(name->text, monitor_name->text, monitor_name->length);
@@ -254,6 +256,7 @@ struct lock_wait *lock_wait_of(const struct thread_slot *slot)
 
 bool lock_wait_goes_on(const struct lock_wait *wait)
 {
+    atomic_thread_fence(memory_order_acquire); /* it vouches for what was read before */
     return atomic_load(&wait->slot->wait.start_ns) == wait->start_ns &&
            monitor_awaited_by(&wait->slot->java) == wait->monitor;
 }

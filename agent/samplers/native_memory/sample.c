@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "agent/arch/arch.h"
+#include "agent/arch/processor.h"
 #include "agent/core/chance.h"
 #include "agent/core/handler/clock.h"
 #include "agent/native/handler/unwind.h"
@@ -187,8 +188,9 @@ __attribute__((noinline)) void sample_allocation(const struct allocation *alloca
     if (count > 0 && sample_is_on) {
         /* Asking for the frame's address gives this function a frame that starts with the caller's.
          */
+        uintptr_t pc = arch_strip_signature((uintptr_t)__builtin_return_address(0));
         record(allocation, count,
-               (struct machine_frame){.pc = (uintptr_t)__builtin_return_address(0),
+               (struct machine_frame){.pc = pc,
                                       .sp = (uintptr_t)__builtin_dwarf_cfa(),
                                       .fp = *(const uintptr_t *)__builtin_frame_address(0)});
     }

@@ -84,9 +84,12 @@ static void learn_poller(JNIEnv *env)
     }
 }
 
+/* JNI reads even a volatile field in no order. The fences keep a walk between two readings. */
 static enum unmounted_state read_state(JNIEnv *env, jthread thread)
 {
+    atomic_thread_fence(memory_order_acquire);
     jint number = (*env)->GetIntField(env, thread, state_field.id) & ~SUSPENDED_BIT;
+    atomic_thread_fence(memory_order_acquire);
     return number >= 0 && number < MAX_STATES ? states[number] : UNMOUNTED_NOT;
 }
 
@@ -105,6 +108,7 @@ static enum marker walk_chunks(JNIEnv *env, jthread thread, struct frame_list *l
     for (int i = 0; chunk != NULL && i < MAX_CHUNKS; i++) {
         struct chunk_walk walk = {list, load_word((uintptr_t)chunk, 0), MARKER_FRAMES_ON_HEAP};
         fault_guard(walk_chunk, &walk);
+        atomic_thread_fence(memory_order_acquire);
         jobject parent = boot_field_object(env, &parent_field, chunk);
         if (load_word((uintptr_t)chunk, 0) != walk.chunk) {
             return MARKER_FRAMES_ON_HEAP;

@@ -7,7 +7,7 @@ ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("JVMPROF_BUILD", ROOT / "build")).resolve()
 AGENT = BUILD / "libjvmprof.so"
 API_JAR = BUILD / "jvmprof-api.jar"
-JVMPROF = BUILD / "jvmprof"
+JVMPROF = Path(os.environ.get("JVMPROF_COMMAND", BUILD / "jvmprof")).resolve()
 APPS = BUILD / "java-test-apps"
 CLASSES = APPS / "classes"
 

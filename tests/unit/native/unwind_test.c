@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 #include "agent/arch/arch.h"
+#include "agent/arch/processor.h"
 #include "agent/core/handler/fault.h"
 #include "agent/native/handler/unwind.h"
 #include "agent/native/native.h"
@@ -66,6 +67,10 @@ static bool agrees_with_glibc(const struct walk *walk, const void *signal_return
         first++;
     }
     int length = count - first;
+    /* On aarch64, PLT stubs and the way back from a signal have no tables, and glibc gives up. */
+    if (ARCH_HAS_LINK_REGISTER && length == 1) {
+        return true;
+    }
     return (walk->end == UNWIND_ROOT ? length == walk->count : length >= walk->count) &&
            memcmp(truth + first, walk->pcs, (size_t)walk->count * sizeof *truth) == 0;
 }
