@@ -21,7 +21,7 @@ def busy_total(truth, clock):
     return sum(ns for key, ns in truth.items() if re.fullmatch(f"busy-.* {clock}", key))
 
 
-@pytest.fixture(scope="module", params=[8, 25], ids="jdk{}".format)
+@pytest.fixture(scope="module", params=jdks.and_others(8, 25), ids="jdk{}".format)
 def starved(request, tmp_path_factory):
     """Three busy threads for each core, so they wait even on an idle machine."""
     threads = 3 * len(os.sched_getaffinity(0))

@@ -94,7 +94,7 @@ def test_a_deadlock_that_is_older_than_the_recording(tmp_path):
     assert 4 * seen_ns <= top["total"] <= 4 * top["duration_ns"]
 
 
-@pytest.fixture(scope="module", params=[8, 25], ids="jdk{}".format)
+@pytest.fixture(scope="module", params=jdks.and_others(8, 25), ids="jdk{}".format)
 def held(request, tmp_path_factory):
     def has_enough(path):
         return seconds_of_waiting(path) > 2 * WAITERS * 3

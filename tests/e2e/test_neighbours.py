@@ -63,7 +63,7 @@ def test_a_second_load_is_harmless(second, newest_jdk, tmp_path):
     assert "jvmprof: " in run.stderr
 
 
-@pytest.mark.parametrize("version", [8, 17, 25])
+@pytest.mark.parametrize("version", jdks.and_others(8, 17, 25), ids="jdk{}".format)
 def test_beside_jfr(version, tmp_path):
     jdk = jdks.exactly(version)
     flags = ["-XX:StartFlightRecording=filename=other.jfr,settings=profile"]

@@ -198,7 +198,7 @@ def test_names_are_bounded(newest_jdk, tmp_path):
     assert any("combinations of labels" in text for text in requests.warnings)
 
 
-@pytest.mark.parametrize("version", [21, 25])
+@pytest.mark.parametrize("version", jdks.and_others(21, 25), ids="jdk{}".format)
 def test_a_request_follows_its_virtual_thread(version, tmp_path):
     jdk = jdks.exactly(version)
     flags = ["-Xverify:all", "-Xint"]

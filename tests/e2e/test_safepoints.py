@@ -95,7 +95,7 @@ def test_a_log_beside_the_recording_changes_no_answer(tags, tmp_path):
         assert row["late_site"] in loop_lines()
 
 
-@pytest.mark.parametrize("version", [8, 25])
+@pytest.mark.parametrize("version", jdks.and_others(8, 25), ids="jdk{}".format)
 def test_a_storm_of_safepoints_is_all_in_the_total(version, tmp_path):
     jdk = jdks.exactly(version)
     path, _ = jvm.record(jdk, "Stalls many 1500", tmp_path, flags=log_flags(jdk))

@@ -18,7 +18,7 @@ UNMOUNT_SINCE_24 = ("monitor", "await")
 LOCKS = {"lock", "monitor"}
 
 
-@pytest.fixture(scope="module", params=[21, 25], ids="jdk{}".format)
+@pytest.fixture(scope="module", params=jdks.and_others(21, 25), ids="jdk{}".format)
 def modern(request):
     return jdks.exactly(request.param)
 

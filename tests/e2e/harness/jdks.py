@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+USUAL_VERSIONS = (8, 11, 17, 21, 25)
 COLLECTOR_FLAGS = {
     "Serial": ["-XX:+UseSerialGC"],
     "Parallel": ["-XX:+UseParallelGC"],
@@ -79,6 +80,13 @@ def exactly(version: int) -> Jdk:
     if jdk.version != version:
         pytest.skip(f"JDK {version} is not in JVMPROF_JDKS")
     return jdk
+
+
+def and_others(*versions: int) -> list[int]:
+    """For a test that is too slow to repeat on all of USUAL_VERSIONS: these, and any
+    later one that is installed beside the usual ones."""
+    others = {jdk.version for jdk in installed()} - set(USUAL_VERSIONS)
+    return sorted({*versions, *(v for v in others if v > min(versions))})
 
 
 def with_changed_libjvm(jdk: Jdk, home: Path, change: Callable[[Path], object]) -> Jdk:
