@@ -15,8 +15,11 @@
 #define DEPTH 1
 /* The first fills the walker's cache of compiled frames, and the second reads it. */
 #define COMPILED_ROUNDS 2
-/* A compiler takes milliseconds, unless a busy JVM has much else for it to do. */
-#define MAX_WAIT_NS (2 * NS_PER_SECOND)
+/*
+ * A compiler takes milliseconds. The limit is on this thread's CPU time, as on a starved machine
+ * the compiler waits for a processor just as this thread does.
+ */
+#define MAX_CPU_NS NS_PER_SECOND
 
 /* agent/hotspot/java.cmake defines the path. */
 EMBED(embedded_probe_class, PROBE_CLASS);
@@ -69,6 +72,10 @@ static jclass define_probe(JNIEnv *env)
     const struct embedded_file *file = &embedded_probe_class;
     jclass class =
         (*env)->DefineClass(env, NULL, NULL, file->start, (jsize)(file->end - file->start));
+    if (jvm_failed(env)) {
+        /* Another copy of the library has defined it. */
+        class = (*env)->FindClass(env, "jvmprof/WalkerProbe");
+    }
     JNINativeMethod native = {"descend", "(I)I", (void *)descend};
     if (class != NULL && (*env)->RegisterNatives(env, class, &native, 1) == JNI_OK) {
         outer_method = (*env)->GetStaticMethodID(env, class, "outer", "(I)I");
@@ -97,11 +104,11 @@ const char *walker_check(JNIEnv *env)
     }
     int code_field = vm_field_offset("Method::_code");
     bool has_compiler = vm_flag_is_on("UseCompiler");
-    int64_t deadline_ns = clock_now() + MAX_WAIT_NS;
+    int64_t deadline_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) + MAX_CPU_NS;
     for (int rounds_left = COMPILED_ROUNDS; rounds_left > 0;) {
         if (!has_compiler || is_compiled(code_field)) {
             rounds_left--;
-        } else if (clock_now() > deadline_ns) {
+        } else if (clock_read(CLOCK_THREAD_CPUTIME_ID) > deadline_ns) {
             return "it did not compile the walker's check in time";
         }
         (*env)->CallStaticIntMethod(env, probe, outer_method, DEPTH);

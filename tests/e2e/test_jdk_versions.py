@@ -1,5 +1,6 @@
 """What differs between JDKs, and the walker's check of itself on an untested one."""
 
+import shutil
 import struct
 
 import pytest
@@ -64,6 +65,13 @@ def test_the_check_passes_on_attach(future_jdk, tmp_path):
         with jvm.attached(running, path, "walker=vm"):
             pass
     assert Recording(path).facts["walker"] == "vm"
+
+
+def test_the_check_passes_in_a_second_copy(future_jdk, tmp_path):
+    copy = shutil.copy(paths.AGENT, tmp_path)
+    flags = [f"-agentpath:{copy}=file=second.pb.gz,walker=vm"]
+    jvm.record(future_jdk, "-version", tmp_path, flags=flags)
+    assert Recording(tmp_path / "second.pb.gz").facts["walker"] == "vm"
 
 
 @pytest.mark.parametrize(
