@@ -74,15 +74,18 @@ static uintptr_t follow(uintptr_t object, const char *field_names)
 /* Only a periodic task updates eden's counter on these collectors, so the space itself is read. */
 static void find_eden(void)
 {
+    uintptr_t heap = vm_static_word("Universe::_collectedHeap");
     if (family == PARALLEL) {
-        eden.space =
-            follow(vm_static_word("ParallelScavengeHeap::_young_gen"), "PSYoungGen::_eden_space");
+        /* The field is static until JDK 26. */
+        const char *field = "ParallelScavengeHeap::_young_gen";
+        uintptr_t young =
+            vm_static_address(field) != 0 ? vm_static_word(field) : follow(heap, field);
+        eden.space = follow(young, "PSYoungGen::_eden_space");
         eden.bottom = vm_field_offset("MutableSpace::_bottom|ImmutableSpace::_bottom");
         eden.top = vm_field_offset("MutableSpace::_top");
     } else if (family == SERIAL || family == CMS) {
-        uintptr_t young =
-            follow(vm_static_word("Universe::_collectedHeap"),
-                   "SerialHeap::_young_gen|GenCollectedHeap::_young_gen|GenCollectedHeap::_gens");
+        uintptr_t young = follow(
+            heap, "SerialHeap::_young_gen|GenCollectedHeap::_young_gen|GenCollectedHeap::_gens");
         eden.space = follow(young, "DefNewGeneration::_eden_space");
         eden.bottom = vm_field_offset("ContiguousSpace::_bottom|Space::_bottom");
         eden.top = vm_field_offset("ContiguousSpace::_top");
