@@ -155,7 +155,12 @@ def test_pinning_is_the_first_finding(modern, tmp_path):
     assert first["kind"] == "pinned"
     assert f":{run.report[f'line.{way}']}." in first["evidence"]
     rows = analyzer.query("top", path, "--by=cause", "--thread", UNMOUNTED)["rows"]
-    assert rows[0]["name"] == "runnable"
+    if modern.version < 26:
+        assert rows[0]["name"] == "runnable"
+        return
+    # Those that wait for the initializer leave their carriers, so one stays free.
+    leaves = pprof.read(path).group("wall", lambda s: s.names[0], thread=UNMOUNTED)
+    assert leaves.most_common(1)[0][0] == "waiting for class initialization"
 
 
 def test_threads_that_the_jdk_does_not_list_are_said_to_be_unseen(tmp_path):

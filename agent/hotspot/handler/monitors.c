@@ -38,13 +38,10 @@ bool frame_uses_monitor(struct frame frame)
     return is_monitor_enter(frame, frame.detail) || is_object_wait(frame);
 }
 
-void monitors_mark_initialization_wait(struct frame_list *list, int first,
-                                       const struct java_thread *thread)
+void monitors_mark_unless_object_wait(struct frame_list *list, int first)
 {
-    if (layout.thread.waiting_monitor == ABSENT ||
-        load_word(thread->address, layout.thread.waiting_monitor) == 0 || first >= list->count ||
-        list->count >= list->capacity || method_of(list->frames[first]) == 0 ||
-        is_object_wait(list->frames[first])) {
+    if (first >= list->count || list->count >= list->capacity ||
+        method_of(list->frames[first]) == 0 || is_object_wait(list->frames[first])) {
         return;
     }
     struct frame carried = {.kind = FRAME_STUB, .id = STUB_CLASS_INITIALIZATION};
@@ -54,4 +51,13 @@ void monitors_mark_initialization_wait(struct frame_list *list, int first,
         carried = displaced;
     }
     list->frames[list->count++] = carried;
+}
+
+void monitors_mark_initialization_wait(struct frame_list *list, int first,
+                                       const struct java_thread *thread)
+{
+    if (layout.thread.waiting_monitor != ABSENT &&
+        load_word(thread->address, layout.thread.waiting_monitor) != 0) {
+        monitors_mark_unless_object_wait(list, first);
+    }
 }

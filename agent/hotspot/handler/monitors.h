@@ -30,4 +30,7 @@ bool frame_uses_monitor(struct frame frame);
 void monitors_mark_initialization_wait(struct frame_list *list, int first,
                                        const struct java_thread *thread);
 
+/* The same for the stack of a thread that is known to wait on a monitor. */
+void monitors_mark_unless_object_wait(struct frame_list *list, int first);
+
 #endif

@@ -147,9 +147,15 @@ static int find_frame(const struct frame_list *list, jmethodID method)
     return -1;
 }
 
-static void rewind_top_frame(void *frame)
+/* The JVM unmounted the thread: at a monitor, or from JDK 26 to wait for a static initializer. */
+static void place_wait(void *argument)
 {
-    frame_rewind_to_monitor_enter(frame);
+    struct unmounted_thread *seen = argument;
+    if (seen->state == UNMOUNTED_WAITING) {
+        monitors_mark_unless_object_wait(&seen->stack, 0);
+    } else {
+        frame_rewind_to_monitor_enter(&seen->stack.frames[0]);
+    }
 }
 
 /* Tells the kinds of parking apart, and drops the frames of the switch itself. */
@@ -168,7 +174,7 @@ static void refine(JNIEnv *env, struct unmounted_thread *seen)
     }
     int switch_frames = find_frame(stack, yield_method) + 1;
     if (switch_frames == 0 && stack->count > 0 && layout.knows_methods) {
-        fault_guard(rewind_top_frame, &stack->frames[0]);
+        fault_guard(place_wait, seen);
     }
     stack->frames += switch_frames;
     stack->count -= switch_frames;
