@@ -1,5 +1,6 @@
 #include "analyzer/jvm/attach.h"
 
+#include "analyzer/input/random_bytes.h"
 #include "analyzer/jvm/target.h"
 
 #include <dirent.h>
@@ -7,7 +8,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,24 +27,10 @@ int target_private_folder(const struct attach_target *target, int parent, const 
     return folder;
 }
 
-/* getrandom came with Linux 3.17. */
-static bool read_random(uint64_t *number)
-{
-    if (getrandom(number, sizeof *number, 0) == sizeof *number) {
-        return true;
-    }
-    int device = open("/dev/urandom", O_RDONLY | O_CLOEXEC);
-    bool is_read = device >= 0 && read(device, number, sizeof *number) == sizeof *number;
-    if (device >= 0) {
-        close(device);
-    }
-    return is_read;
-}
-
 static bool ensure_scratch(struct attach_target *target, struct error *error)
 {
     uint64_t random = 0;
-    if (target->scratch < 0 && read_random(&random)) {
+    if (target->scratch < 0 && random_bytes_read(&random, sizeof random)) {
         snprintf(target->scratch_name, sizeof target->scratch_name, "jvmprof-%016" PRIx64, random);
         process_borrow_rights(&target->process);
         target->scratch = target_private_folder(target, target->tmp, target->scratch_name);

@@ -1,6 +1,7 @@
 #include "analyzer/serve/server.h"
 
 #include "analyzer/engine/select/names.h"
+#include "analyzer/input/random_bytes.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -10,7 +11,6 @@
 #include <signal.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -194,7 +194,7 @@ static bool choose_base(struct server *server, struct error *error)
     if (!server->options->has_secret) {
         return true;
     }
-    if (getentropy(secret, sizeof secret) != 0) {
+    if (!random_bytes_read(secret, sizeof secret)) {
         return error_from_errno(error, NULL, "get random bytes");
     }
     snprintf(server->base, sizeof server->base, "/%016" PRIx64 "%016" PRIx64 "/", secret[0],

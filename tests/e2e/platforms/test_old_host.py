@@ -56,7 +56,7 @@ def host_with(jdk, root, folder):
     )
 
     def start(name, *words):
-        enter = ["unshare", "--mount", "sh", "-ec", ENTER, "sh", root, prefix]
+        enter = ["unshare", "--mount", "--ipc", "sh", "-ec", ENTER, "sh", root, prefix]
         enter.append(paths.BUILD / "tests/e2e/old_kernel")
         return jvm.Running([*enter, *map(str, words)], folder / name)
 

@@ -1,0 +1,19 @@
+#include "analyzer/input/random_bytes.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+bool random_bytes_read(void *out, size_t size)
+{
+    if (getentropy(out, size) == 0) {
+        return true;
+    }
+    /* Its system call came with Linux 3.17. */
+    int device = open("/dev/urandom", O_RDONLY | O_CLOEXEC);
+    if (device < 0) {
+        return false;
+    }
+    bool is_read = read(device, out, size) == (ssize_t)size;
+    close(device);
+    return is_read;
+}
