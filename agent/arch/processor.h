@@ -3,6 +3,7 @@
  *
  * ARCH_HAS_LINK_REGISTER  whether a call leaves its return address in a register, not on the stack
  * ARCH_KEEPS_ORDER_OF_STORES  whether others see a thread's plain stores in the order it made them
+ * ARCH_SIGNS_RETURN_ADDRESSES  whether code may do so, as with pointer authentication
  * ARCH_REGISTERS, ARCH_SP, ARCH_FP  how many general registers there are, and the numbers of two
  * ARCH_DWARF_PC, ARCH_DWARF_FP, ARCH_DWARF_LINK  libunwind's numbers, or -1 for no such register
  * TRACE_MAX_STORES  the words that one path of a trace may write

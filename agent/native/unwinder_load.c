@@ -40,8 +40,9 @@ static bool bind_library(struct libunwind *library)
         library->step == NULL || library->get_reg == NULL || library->search_unwind_table == NULL) {
         return false;
     }
-    unw_accessors_t accessors = rule_accessors();
-    library->space = create_space(&accessors, 0);
+    /* A later libunwind than that of the build reads more accessors, and calls one that is set. */
+    unw_accessors_t accessors[2] = {rule_accessors()};
+    library->space = create_space(accessors, 0);
     /* This call also initialises libunwind, which a handler should not be the one to do. */
     return library->space != NULL && set_caching(library->space, UNW_CACHE_NONE) == 0;
 }

@@ -9,6 +9,7 @@
 
 #include "agent/arch/processor.h"
 #include "agent/core/handler/fault.h"
+#include "agent/native/handler/signing_marks.h"
 
 /* A symbolic value is an address that no process has: the symbol, then room for an offset. */
 #define SYMBOL_SHIFT 58
@@ -16,6 +17,7 @@
 #define MAX_LOADS 32
 #define WORD_SIZE ((int64_t)sizeof(unw_word_t))
 #define CHUNK_WORDS 32
+#define NO_CHUNK 1
 
 /* The one layout of .eh_frame_hdr that linkers write. */
 #define HEADER_VERSION 1
@@ -41,12 +43,19 @@ struct eh_frame_header {
     uint32_t count;
 };
 
+/* How libunwind's private struct dwarf_cie_info starts. */
+struct instruction_ranges {
+    unw_word_t common_start, common_end;
+    unw_word_t start, end;
+};
+
 struct probe {
     const struct libunwind *library;
     const struct module_range *module;
     uintptr_t pc;
     bool covered; /* by the tables; otherwise libunwind guesses */
     bool faulted;
+    struct instruction_ranges instructions; /* of the function's tables */
     size_t load_count;
     unw_word_t loaded_from[MAX_LOADS];
     /* libunwind asks for a word for each byte that it reads. */
@@ -86,18 +95,32 @@ static int load_symbolic(struct probe *probe, unw_word_t address, unw_word_t *va
     return 0;
 }
 
+static void load_chunk(struct probe *probe, uintptr_t address)
+{
+    probe->chunk_address = address;
+    probe->faulted |= !fault_copy(probe->chunk, address, sizeof probe->chunk);
+    if (ARCH_SIGNS_RETURN_ADDRESSES && address < probe->instructions.end) {
+        struct signing_marks marks = {probe->instructions.start, probe->instructions.end,
+                                      (uint8_t *)probe->chunk, address, sizeof probe->chunk};
+        probe->faulted |= !fault_guard(signing_marks_hide, &marks);
+    }
+}
+
 static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
                          void *argument)
 {
     (void)space;
     struct probe *probe = argument;
-    bool is_aligned = address % WORD_SIZE == 0;
-    /* On aarch64, libunwind first looks at the code at the pc, and takes a failure for a crash. */
-    if (ARCH_HAS_LINK_REGISTER && write == 0 && !is_aligned && address == probe->pc) {
+    /*
+     * On aarch64, libunwind looks at the code before it reads the tables, and again if it does not
+     * understand them. Then it guesses that the link register holds the caller.
+     */
+    if (ARCH_HAS_LINK_REGISTER && write == 0 && address == probe->pc) {
+        probe->covered = false;
         *value = 0;
         return 0;
     }
-    if (write != 0 || !is_aligned) {
+    if (write != 0 || address % WORD_SIZE != 0) {
         return -UNW_EINVAL;
     }
     if (symbol_of(address) != SYMBOL_NONE) {
@@ -105,8 +128,7 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
     }
     uintptr_t chunk_address = address - address % sizeof probe->chunk;
     if (chunk_address != probe->chunk_address) {
-        probe->chunk_address = chunk_address;
-        probe->faulted |= !fault_copy(probe->chunk, chunk_address, sizeof probe->chunk);
+        load_chunk(probe, chunk_address);
     }
     *value = probe->chunk[(address - chunk_address) / WORD_SIZE];
     return probe->faulted ? -UNW_EINVAL : 0;
@@ -150,6 +172,10 @@ static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
     int result =
         probe->library->search_unwind_table(space, pc, &table, procedure, need_unwind_info, probe);
     probe->covered = result == 0;
+    if (ARCH_SIGNS_RETURN_ADDRESSES && probe->covered && procedure->unwind_info != NULL) {
+        probe->instructions = *(const struct instruction_ranges *)procedure->unwind_info;
+        probe->chunk_address = NO_CHUNK;
+    }
     return result == 0 ? 0 : -UNW_EINVAL;
 }
 
@@ -168,6 +194,18 @@ static int find_no_dynamic_code(unw_addr_space_t space, unw_word_t *list, void *
     return -UNW_ENOINFO;
 }
 
+/* libunwind 1.8 for aarch64 calls this without checking that there is one. */
+static int find_no_name(unw_addr_space_t space, unw_word_t pc, char *name, size_t size,
+                        unw_word_t *offset, void *argument)
+{
+    (void)space, (void)pc, (void)argument;
+    if (size > 0) {
+        name[0] = '\0';
+    }
+    *offset = 0;
+    return -UNW_ENOINFO;
+}
+
 unw_accessors_t rule_accessors(void)
 {
     return (unw_accessors_t){
@@ -176,6 +214,7 @@ unw_accessors_t rule_accessors(void)
         .get_dyn_info_list_addr = find_no_dynamic_code,
         .access_mem = access_memory,
         .access_reg = access_register,
+        .get_proc_name = find_no_name,
     };
 }
 
@@ -240,7 +279,8 @@ static union rule express(const struct probe *probe, unw_word_t sp, unw_word_t p
 bool rule_learn(const struct module_range *module, uintptr_t pc, union rule *out)
 {
     const struct libunwind *library = atomic_load(&loaded_library);
-    struct probe probe = {.library = library, .module = module, .pc = pc, .chunk_address = 1};
+    struct probe probe = {
+        .library = library, .module = module, .pc = pc, .chunk_address = NO_CHUNK};
     unw_cursor_t cursor;
     unw_word_t sp = 0;
     unw_word_t return_address = 0;

@@ -103,16 +103,15 @@ static enum unwind_result apply(union rule rule, struct machine_frame *frame)
 
 enum unwind_result unwind_step(struct machine_frame *frame, uint32_t module, bool interrupted)
 {
-    if (!rule_has_library()) {
+    if (arch_step_out_of_signal(frame)) {
+        return UNWIND_INTERRUPTED_CALLER;
+    }
+    if (module == 0 || !rule_has_library()) {
         return UNWIND_FAILED;
     }
-    union rule rule = module != 0 ? find_rule(frame, module, interrupted) : (union rule){.bits = 0};
+    union rule rule = find_rule(frame, module, interrupted);
     if (rule.sp_base == RULE_BASE_NONE) {
-        if (arch_step_out_of_signal(frame)) {
-            return UNWIND_INTERRUPTED_CALLER;
-        }
-        return module != 0 && interrupted && arch_step_out_of_plt(frame) ? UNWIND_CALLER
-                                                                         : UNWIND_FAILED;
+        return interrupted && arch_step_out_of_plt(frame) ? UNWIND_CALLER : UNWIND_FAILED;
     }
     return rule.pc_base == RULE_BASE_NONE && !rule.pc_is_in_link ? UNWIND_ROOT : apply(rule, frame);
 }

@@ -1,4 +1,7 @@
 jvmprof_unit_tests(agent_static)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  target_compile_options(native_unwind_test PRIVATE -mbranch-protection=pac-ret)
+endif()
 
 # Two builds of one library, with the same layout and different frames.
 foreach(variant small large)

@@ -60,6 +60,10 @@ static void walk_unguarded(void *argument)
 
 static bool agrees_with_glibc(const struct walk *walk, const void *signal_return)
 {
+    /* On aarch64, glibc can crash in the two instructions that return from a signal. */
+    if (ARCH_HAS_LINK_REGISTER && walk->pcs[0] - (uintptr_t)signal_return < 8) {
+        return true;
+    }
     void *truth[MAX_FRAMES];
     int count = backtrace(truth, MAX_FRAMES);
     int first = 1;
@@ -67,7 +71,7 @@ static bool agrees_with_glibc(const struct walk *walk, const void *signal_return
         first++;
     }
     int length = count - first;
-    /* On aarch64, PLT stubs and the way back from a signal have no tables, and glibc gives up. */
+    /* There it also gives up in PLT stubs, which have no tables. */
     if (ARCH_HAS_LINK_REGISTER && length == 1) {
         return true;
     }
@@ -282,6 +286,25 @@ static void a_plt_stub_without_tables_has_no_frame(void **state)
 }
 #endif
 
+#ifdef __aarch64__
+__attribute__((visibility("hidden"))) extern const char strange_function[];
+/* Its tables restore a state that they never saved. */
+__asm__(".text; .balign 8; strange_function: .cfi_startproc; .cfi_escape 0x0b\n"
+        "nop; nop; ret; .cfi_endproc");
+
+static void tables_that_are_not_understood_give_no_caller(void **state)
+{
+    (void)state;
+    set_up();
+    uintptr_t stack[2] = {0};
+    for (int offset = 0; offset <= 4; offset += 4) {
+        uintptr_t pc = (uintptr_t)strange_function + (uintptr_t)offset;
+        struct machine_frame frame = {pc, (uintptr_t)stack, 0, (uintptr_t)gettid};
+        assert_int_equal(unwind_step(&frame, unwind_module_at(pc), true), UNWIND_FAILED);
+    }
+}
+#endif
+
 static void wild_frames_fail_without_a_crash(void **state)
 {
     (void)state;
@@ -311,6 +334,9 @@ int main(void)
         cmocka_unit_test(the_dynamic_linker_can_be_interrupted),
 #ifdef __x86_64__
         cmocka_unit_test(a_plt_stub_without_tables_has_no_frame),
+#endif
+#ifdef __aarch64__
+        cmocka_unit_test(tables_that_are_not_understood_give_no_caller),
 #endif
         cmocka_unit_test(wild_frames_fail_without_a_crash),
     };
