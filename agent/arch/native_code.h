@@ -13,8 +13,8 @@
 bool arch_step_out_of_plt(struct machine_frame *frame);
 
 /*
- * Where the kernel's code that returns from a signal handler has no unwind tables: steps to the
- * interrupted frame if `frame` is in that code. Call it inside fault_guard.
+ * Where the kernel's code that returns from a signal handler has no true unwind tables: steps to
+ * the interrupted frame if `frame` is in that code. Call it inside fault_guard.
  */
 bool arch_step_out_of_signal(struct machine_frame *frame);
 
