@@ -43,6 +43,7 @@ target_link_libraries(agent_static PUBLIC agent_handler agent_rest)
 
 add_library(agent MODULE)
 include(old_glibc/link.cmake)
+link_to_old_glibc(agent)
 target_link_libraries(agent PRIVATE agent_handler agent_rest)
 # "now": lazy binding would run the dynamic linker inside a signal handler.
 # "nodelete": handlers and hooks stay in place after a recording ends.

@@ -30,7 +30,6 @@ function(stand_in name suffix)
     old_${name} PROPERTIES OUTPUT_NAME ${name} SUFFIX ${suffix} LIBRARY_OUTPUT_DIRECTORY ${folder}
     C_VISIBILITY_PRESET default COMPILE_OPTIONS -w LINK_DEPENDS ${folder}/${name}.map
     LINK_OPTIONS "-nostdlib;-Wl,--version-script=${folder}/${name}.map")
-  target_link_libraries(agent PRIVATE old_${name})
 endfunction()
 
 stand_in(dl .so.2 "2.2.5 dladdr dlclose dlerror dlopen dlsym dlvsym" "2.3.3 dladdr1 dlinfo")
@@ -39,5 +38,10 @@ stand_in(pthread .so.0
                 pthread_getattr_np pthread_getspecific pthread_join pthread_key_create
                 pthread_mutex_trylock pthread_once pthread_setspecific pthread_sigmask"
          "2.12 pthread_setname_np")
-set_target_properties(agent PROPERTIES SKIP_BUILD_RPATH ON)
-target_sources(agent PRIVATE ${CMAKE_CURRENT_LIST_DIR}/later_functions.c)
+
+# The tests' JNI libraries use this too, so that the tests can run on glibc 2.17.
+function(link_to_old_glibc target)
+  target_link_libraries(${target} PRIVATE old_dl old_pthread)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/later_functions.c)
+  set_target_properties(${target} PROPERTIES SKIP_BUILD_RPATH ON)
+endfunction()
