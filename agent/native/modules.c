@@ -28,6 +28,10 @@ struct module *modules_find(uint32_t id)
     return module;
 }
 
+/*
+ * The range ends with the code. Older linkers leave 2 MiB before the data, and in a file that the
+ * kernel has loaded, such as the dynamic linker, other libraries come to lie in that gap.
+ */
 static void read_layout(const struct dl_phdr_info *info, struct module *module)
 {
     struct module_range *range = &module->range;
@@ -38,7 +42,7 @@ static void read_layout(const struct dl_phdr_info *info, struct module *module)
         uintptr_t start = info->dlpi_addr + segment->p_vaddr;
         if (segment->p_type == PT_LOAD) {
             range->start = start < range->start ? start : range->start;
-            range->end = start + segment->p_memsz;
+            range->end = (segment->p_flags & PF_X) != 0 ? start + segment->p_memsz : range->end;
         } else if (segment->p_type == PT_GNU_EH_FRAME) {
             range->eh_frame_header = start;
         } else if (segment->p_type == PT_DYNAMIC) {

@@ -91,6 +91,15 @@ static void an_unloaded_library_is_still_named(void **state)
     unlink(plugin.path);
 }
 
+static void a_module_ends_with_its_code(void **state)
+{
+    (void)state;
+    static char data = 1;
+    native_modules_refresh();
+    assert_int_not_equal(unwind_module_at((uintptr_t)name_at), 0);
+    assert_int_equal(unwind_module_at((uintptr_t)&data), 0);
+}
+
 static void a_deleted_library_keeps_its_exported_names(void **state)
 {
     (void)state;
@@ -197,6 +206,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_unloaded_library_is_still_named),
+        cmocka_unit_test(a_module_ends_with_its_code),
         cmocka_unit_test(a_deleted_library_keeps_its_exported_names),
         cmocka_unit_test(a_replaced_file_lends_no_names),
         cmocka_unit_test(names_come_back_with_free_descriptors),
