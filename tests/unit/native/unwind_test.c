@@ -7,7 +7,6 @@
 #include <alloca.h>
 #include <cmocka.h>
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
@@ -45,6 +44,7 @@ static atomic_int past_signal_frames;
 static atomic_bool compare;
 static atomic_bool stop;
 static volatile double sink;
+static int (*glibc_backtrace)(void **, int);
 
 static void walk_unguarded(void *argument)
 {
@@ -65,7 +65,7 @@ static bool agrees_with_glibc(const struct walk *walk, const void *signal_return
         return true;
     }
     void *truth[MAX_FRAMES];
-    int count = backtrace(truth, MAX_FRAMES);
+    int count = glibc_backtrace(truth, MAX_FRAMES);
     int first = 1;
     while (first < count && truth[first - 1] != signal_return) {
         first++;
@@ -95,7 +95,9 @@ static void set_up(void)
 {
     support_guard_faults();
     void *frame = NULL;
-    backtrace(&frame, 1); /* loads libgcc */
+    /* A libunwind that is linked in has a function of this name too. */
+    glibc_backtrace = dlsym(RTLD_NEXT, "backtrace");
+    glibc_backtrace(&frame, 1); /* loads libgcc */
     samples = complete = wrong = past_signal_frames = 0;
     stop = false;
     compare = true;
