@@ -53,10 +53,11 @@ static struct {
     const void *used[GENERATION_COUNT][SPACE_COUNT];
 } counters;
 
+/* A space that is 0 here is known by its counter. */
 static struct {
-    uintptr_t space;
+    uintptr_t address[GENERATION_COUNT][SPACE_COUNT];
     int bottom, top;
-} eden;
+} spaces;
 
 /* As the previous pause left them. */
 static int64_t previous_invocations[COLLECTOR_COUNT];
@@ -71,27 +72,53 @@ static uintptr_t follow(uintptr_t object, const char *field_names)
     return object != 0 && offset != ABSENT ? load_word(object, offset) : 0;
 }
 
-/* Only a periodic task updates eden's counter on these collectors, so the space itself is read. */
-static void find_eden(void)
+/* The fields are static until JDK 26. */
+static uintptr_t parallel_generation(uintptr_t heap, const char *field)
+{
+    return vm_static_address(field) != 0 ? vm_static_word(field) : follow(heap, field);
+}
+
+static void find_parallel_spaces(uintptr_t heap)
+{
+    uintptr_t young = parallel_generation(heap, "ParallelScavengeHeap::_young_gen");
+    uintptr_t old = parallel_generation(heap, "ParallelScavengeHeap::_old_gen");
+    spaces.address[0][0] = follow(young, "PSYoungGen::_eden_space");
+    spaces.address[0][1] = follow(young, "PSYoungGen::_from_space");
+    spaces.address[0][2] = follow(young, "PSYoungGen::_to_space");
+    spaces.address[1][0] = follow(old, "PSOldGen::_object_space");
+    spaces.bottom = vm_field_offset("MutableSpace::_bottom|ImmutableSpace::_bottom");
+    spaces.top = vm_field_offset("MutableSpace::_top");
+}
+
+/* CMS has the same young generation. */
+static void find_serial_spaces(uintptr_t heap)
+{
+    uintptr_t young =
+        follow(heap, "SerialHeap::_young_gen|GenCollectedHeap::_young_gen|GenCollectedHeap::_gens");
+    uintptr_t old =
+        family == SERIAL ? follow(heap, "SerialHeap::_old_gen|GenCollectedHeap::_old_gen") : 0;
+    spaces.address[0][0] = follow(young, "DefNewGeneration::_eden_space");
+    spaces.address[0][1] = follow(young, "DefNewGeneration::_from_space");
+    spaces.address[0][2] = follow(young, "DefNewGeneration::_to_space");
+    spaces.address[1][0] = follow(old, "TenuredGeneration::_the_space");
+    spaces.bottom = vm_field_offset("ContiguousSpace::_bottom|Space::_bottom");
+    spaces.top = vm_field_offset("ContiguousSpace::_top");
+}
+
+/*
+ * Between pauses only a periodic task updates these collectors' counters, and on JDK 20 it can give
+ * one space's size to another. So the spaces themselves are read.
+ */
+static void find_spaces(void)
 {
     uintptr_t heap = vm_static_word("Universe::_collectedHeap");
     if (family == PARALLEL) {
-        /* The field is static until JDK 26. */
-        const char *field = "ParallelScavengeHeap::_young_gen";
-        uintptr_t young =
-            vm_static_address(field) != 0 ? vm_static_word(field) : follow(heap, field);
-        eden.space = follow(young, "PSYoungGen::_eden_space");
-        eden.bottom = vm_field_offset("MutableSpace::_bottom|ImmutableSpace::_bottom");
-        eden.top = vm_field_offset("MutableSpace::_top");
+        find_parallel_spaces(heap);
     } else if (family == SERIAL || family == CMS) {
-        uintptr_t young = follow(
-            heap, "SerialHeap::_young_gen|GenCollectedHeap::_young_gen|GenCollectedHeap::_gens");
-        eden.space = follow(young, "DefNewGeneration::_eden_space");
-        eden.bottom = vm_field_offset("ContiguousSpace::_bottom|Space::_bottom");
-        eden.top = vm_field_offset("ContiguousSpace::_top");
+        find_serial_spaces(heap);
     }
-    if (eden.bottom == ABSENT || eden.top == ABSENT) {
-        eden.space = 0;
+    if (spaces.bottom == ABSENT || spaces.top == ABSENT) {
+        memset(spaces.address, 0, sizeof spaces.address);
     }
 }
 
@@ -142,7 +169,7 @@ bool collector_open(void)
                 perf_counter_find("sun.gc.generation.%d.space.%d.used", i, space);
         }
     }
-    find_eden();
+    find_spaces();
     remember_counters();
     return counters.cause != NULL && counters.last_cause != NULL;
 }
@@ -178,11 +205,10 @@ static int64_t used_bytes(int generation)
 {
     int64_t used = 0;
     for (int space = 0; space < SPACE_COUNT; space++) {
-        used += perf_counter_read(counters.used[generation][space]);
-    }
-    if (generation == 0 && eden.space != 0) {
-        used -= perf_counter_read(counters.used[0][0]);
-        used += (int64_t)(load_word(eden.space, eden.top) - load_word(eden.space, eden.bottom));
+        uintptr_t address = spaces.address[generation][space];
+        used += address != 0
+                    ? (int64_t)(load_word(address, spaces.top) - load_word(address, spaces.bottom))
+                    : perf_counter_read(counters.used[generation][space]);
     }
     return used;
 }
