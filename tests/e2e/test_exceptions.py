@@ -11,7 +11,8 @@ SECONDS = 9
 @pytest.fixture(scope="module")
 def storm(jdk, tmp_path_factory):
     folder = tmp_path_factory.mktemp("storm")
-    path, run = jvm.record(jdk, f"Exceptions {SECONDS}", folder)
+    # A busy machine stretches GC pauses into the first finding, so keep them few.
+    path, run = jvm.record(jdk, f"Exceptions {SECONDS}", folder, flags=["-Xmn256m"])
     return path, pprof.read(path), run.report
 
 
