@@ -47,8 +47,9 @@ def pytest_addoption(parser):
 def is_repeat(item):
     """Whether it repeats a test on a JDK between the oldest and the newest."""
     values = item.callspec.params.values() if hasattr(item, "callspec") else []
-    between = jdks.installed()[1:-1]
-    return any(isinstance(value, jdks.Jdk) and value in between for value in values)
+    used = [value for value in values if isinstance(value, jdks.Jdk)]
+    used += [jdks.nearest(v) for v in values if isinstance(v, jdks.OtherVersion)]
+    return any(jdk in jdks.installed()[1:-1] for jdk in used)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -135,3 +135,13 @@ def test_generated_classes_have_the_same_names_in_every_run(jdk, tmp_path):
     assert first == second
     for kind in ("$$Lambda", "$Proxy", "LambdaForm$"):
         assert any(kind in name for name in first), first
+
+
+def test_a_stack_goes_on_through_an_upcall(jdk, tmp_path):
+    if jdk.version < 22:
+        pytest.skip("the foreign function API came with JDK 22")
+    source = paths.ROOT / "java-test-apps/java22/testapps/Upcalls.java"
+    path, _ = jvm.record(jdk, str(source), tmp_path, "cpu=500us")
+    samples = pprof.read(path).select("cpu", "testapps.Upcalls.compare")
+    whole = [s for s in samples if "testapps.Upcalls.sort" in s.names]
+    assert errors.share(whole, samples, "cpu") >= 99

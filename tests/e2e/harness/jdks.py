@@ -82,11 +82,15 @@ def exactly(version: int) -> Jdk:
     return jdk
 
 
+class OtherVersion(int):
+    """That of an installed JDK which is none of USUAL_VERSIONS."""
+
+
 def and_others(*versions: int) -> list[int]:
     """For a test that is too slow to repeat on all of USUAL_VERSIONS: these, and any
     later one that is installed beside the usual ones."""
     others = {jdk.version for jdk in installed()} - set(USUAL_VERSIONS)
-    return sorted({*versions, *(v for v in others if v > min(versions))})
+    return sorted([*versions, *(OtherVersion(v) for v in others if v > min(versions))])
 
 
 def with_changed_libjvm(jdk: Jdk, home: Path, change: Callable[[Path], object]) -> Jdk:

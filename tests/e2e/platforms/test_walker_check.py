@@ -1,11 +1,11 @@
-"""What differs between JDKs, and the walker's check of itself on an untested one."""
+"""The walker's check of itself, in copies of JDK 25 that claim another version."""
 
 import shutil
 import struct
 
 import pytest
 
-from harness import errors, jdks, jvm, paths, pprof, stacks
+from harness import jdks, jvm, paths, pprof, stacks
 from harness.recording import Recording
 
 DIFFERS = "the walker's stacks differ from the JVM's own"
@@ -97,13 +97,3 @@ def test_the_walker_is_off_where_compiled_code_cannot_be_checked(future_jdk, tmp
     flags = ["-XX:CompileCommand=exclude,jvmprof.*::*"]
     run = jvm.run(future_jdk, "-version", tmp_path, "", flags)
     assert "did not compile the walker's check" in run.stderr
-
-
-def test_a_stack_goes_on_through_an_upcall(jdk, tmp_path):
-    if jdk.version < 22:
-        pytest.skip("the foreign function API came with JDK 22")
-    source = paths.ROOT / "java-test-apps/java22/testapps/Upcalls.java"
-    path, _ = jvm.record(jdk, str(source), tmp_path, "cpu=500us")
-    samples = pprof.read(path).select("cpu", "testapps.Upcalls.compare")
-    whole = [s for s in samples if "testapps.Upcalls.sort" in s.names]
-    assert errors.share(whole, samples, "cpu") >= 99
