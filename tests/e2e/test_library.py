@@ -8,7 +8,8 @@ from harness import jvm, paths
 
 ALLOW_LIST = Path(__file__).with_name("handler_symbols.txt")
 # glibc before 2.34 has the last three as libraries of their own.
-GLIBC = {"libc", "libm", "ld-linux-x86-64", "libdl", "libpthread", "librt"}
+GLIBC = {"libc", "libm", "libdl", "libpthread", "librt"}
+LINKERS = {"ld-linux-x86-64", "ld-linux-aarch64"}
 
 
 def symbols(*arguments):
@@ -20,6 +21,8 @@ def test_handler_code_calls_only_what_is_allowed():
     objects = (paths.BUILD / "tests/e2e/handler_objects.txt").read_text().split(";")
     outside = symbols("-u", *objects) - symbols("-g", "--defined-only", *objects)
     allowed = re.findall(r"^\w+$", ALLOW_LIST.read_text(), re.MULTILINE)
+    # On aarch64, atomic operations are small functions of the compiler's.
+    outside = {name for name in outside if not name.startswith("__aarch64_")}
     assert outside.difference(allowed) == set()
     assert "clock_gettime" in outside
 
@@ -33,7 +36,7 @@ def test_it_needs_only_glibc_and_binds_at_load():
     dynamic = subprocess.check_output(["readelf", "-d", paths.AGENT], text=True)
     needed = set(re.findall(r"\(NEEDED\).*\[(.*?)\.so", dynamic))
     assert "libc" in needed
-    assert needed <= GLIBC
+    assert needed <= GLIBC | LINKERS
     assert "NOW" in dynamic
 
 
