@@ -1,5 +1,6 @@
 #include "agent/hotspot/handler/walker.h"
 
+#include "agent/arch/trace.h"
 #include "agent/hotspot/handler/code_cache.h"
 #include "agent/hotspot/handler/compiled.h"
 #include "agent/hotspot/handler/frame_exit.h"
@@ -85,6 +86,27 @@ static enum marker step_interpreted(struct walk *walk)
     return frame_list_add(walk->list, frame) ? GO_ON : MARKER_TRUNCATED;
 }
 
+/* On aarch64, the barrier at a method's entry sets the anchor for a call that has no PcDesc. */
+static bool is_at_entry_barrier(const struct walk *walk)
+{
+    if (!ARCH_HAS_LINK_REGISTER) {
+        return false;
+    }
+    struct machine_frame anchor =
+        java_anchor_frame(walk->thread->address + (uintptr_t)layout.thread.anchor);
+    return anchor.sp == walk->frame.sp && anchor.pc == walk->frame.pc &&
+           arch_follows_call(anchor.pc);
+}
+
+/* For a frame whose place in its method is unknown. */
+static enum marker step_whole_method(struct walk *walk, uintptr_t blob)
+{
+    if (!frame_list_add(walk->list, frame_java(method_id(compiled_method(blob)), BCI_UNKNOWN))) {
+        return MARKER_TRUNCATED;
+    }
+    return leave_fixed_frame(walk, blob_frame_bytes(blob));
+}
+
 static enum marker step_compiled(struct walk *walk, uintptr_t blob)
 {
     uintptr_t pc = walk->frame.pc;
@@ -93,7 +115,7 @@ static enum marker step_compiled(struct walk *walk, uintptr_t blob)
     }
     uintptr_t described_pc = compiled_place_of_call(blob, pc);
     if (described_pc == 0) {
-        return MARKER_BROKEN;
+        return is_at_entry_barrier(walk) ? step_whole_method(walk, blob) : MARKER_BROKEN;
     }
     struct frame_list *list = walk->list;
     int first = list->count;
@@ -112,10 +134,7 @@ static enum marker step_native_wrapper(struct walk *walk, uintptr_t blob)
         method_has_name(method, "enterSpecial")) {
         return MARKER_NONE;
     }
-    if (!frame_list_add(walk->list, frame_java(method_id(method), BCI_UNKNOWN))) {
-        return MARKER_TRUNCATED;
-    }
-    return leave_fixed_frame(walk, blob_frame_bytes(blob));
+    return step_whole_method(walk, blob);
 }
 
 static enum marker step_settled(struct walk *walk, uintptr_t blob)
