@@ -41,7 +41,7 @@ endif()
 add_library(agent_static STATIC)
 target_link_libraries(agent_static PUBLIC agent_handler agent_rest)
 
-add_library(agent MODULE)
+add_library(agent MODULE old_glibc/aarch64_on_musl.c)
 include(old_glibc/link.cmake)
 link_to_old_glibc(agent)
 target_link_libraries(agent PRIVATE agent_handler agent_rest)

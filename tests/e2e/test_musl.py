@@ -1,11 +1,8 @@
 """musl is not supported, and its users are told so. No JVM for musl is at hand, so a
 program that loads the agent as a JVM does is built against musl."""
 
-import re
 import subprocess
 from pathlib import Path
-
-import pytest
 
 from harness import analyzer, jvm, paths
 
@@ -28,9 +25,6 @@ int main(int count, char **words) {
 
 
 def test_the_agent_says_so_and_lets_the_program_start(newest_jdk, tmp_path):
-    imports = subprocess.check_output(["nm", "-D", "-u", paths.AGENT], text=True)
-    if re.search(r"_chk@|__stack_chk_guard", imports):
-        pytest.skip("musl cannot load what this compiler has hardened for glibc")
     include = newest_jdk.home / "include"
     source = Path(__file__).with_name("foreign_jvm.c")
     words = ["musl-gcc", f"-I{include}", f"-I{include}/linux", source]

@@ -53,6 +53,10 @@ def test_every_program_is_for_aarch64_with_pages_of_64_kib(prefix):
 def test_the_agent_needs_only_glibc_2_17(prefix):
     listing = output("nm", "-D", "-u", prefix / "lib/jvmprof/libjvmprof.so")
     assert set(re.findall(r" U \w+@?(.*)", listing)) == {"GLIBC_2.17"}
+    dynamic = output("readelf", "-d", prefix / "lib/jvmprof/libjvmprof.so")
+    assert (
+        "ld-linux" not in dynamic
+    ), "musl could not load it to say that it needs glibc"
 
 
 def test_the_deb_names_its_processor_and_libraries():
