@@ -23,7 +23,7 @@ static const struct {
     {"L" CONTINUATION_CLASS ";", "tail", &chunk_layout.tail},
     {"L" CHUNK_CLASS ";", "parent", &chunk_layout.parent},
     {"L" CHUNK_CLASS ";", "sp", &chunk_layout.sp},
-    {"L" CHUNK_CLASS ";", "bottom", &chunk_layout.bottom},
+    {"L" CHUNK_CLASS ";", "size", &chunk_layout.size},
 };
 
 #define FIELD_COUNT (sizeof fields / sizeof fields[0])
@@ -115,6 +115,8 @@ void continuations_note_class(jvmtiEnv *jvmti, jclass class)
     }
     if (strcmp(signature, "L" CHUNK_CLASS ";") == 0) {
         fault_guard(find_stack_offset, class);
+        chunk_layout.bottom = field_offset(jvmti, class, "bottom");
+        chunk_layout.argument_size = field_offset(jvmti, class, "argsize");
     } else if (strcmp(signature, "L" CONTINUATION_CLASS ";") == 0) {
         find_root_method(jvmti, class);
     }
@@ -127,6 +129,8 @@ void continuations_note_class(jvmtiEnv *jvmti, jclass class)
     }
     (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);
     if (found != 0 && (atomic_fetch_or(&fields_found, found) | found) == all_fields) {
-        atomic_store(&chunk_layout.is_known, chunk_layout.stack != 0 && learn_references());
+        bool has_bottom = chunk_layout.bottom != 0 || chunk_layout.argument_size != 0;
+        atomic_store(&chunk_layout.is_known,
+                     chunk_layout.stack != 0 && has_bottom && learn_references());
     }
 }

@@ -64,11 +64,19 @@ static enum marker add_compiled(struct frame_list *list, uintptr_t blob, uintptr
     return fits ? MARKER_NONE : MARKER_TRUNCATED;
 }
 
+/* In words. JDK 22 and early updates of 21 give it as the size of the arguments below it. */
+static int32_t bottom_of(uintptr_t chunk)
+{
+    return chunk_layout.bottom != 0
+               ? load_int(chunk, chunk_layout.bottom)
+               : load_int(chunk, chunk_layout.size) - load_int(chunk, chunk_layout.argument_size);
+}
+
 enum marker heap_frames_add_chunk(struct frame_list *list, uintptr_t chunk)
 {
     const struct arch_frame_slots *slots = &layout.slots;
     uintptr_t stack = chunk + (uintptr_t)chunk_layout.stack;
-    uintptr_t end = stack + (uintptr_t)load_int(chunk, chunk_layout.bottom) * WORD;
+    uintptr_t end = stack + (uintptr_t)bottom_of(chunk) * WORD;
     uintptr_t link = stack + (uintptr_t)load_int(chunk, chunk_layout.sp) * WORD;
     uintptr_t sp = link;
     while (link < end) {

@@ -14,8 +14,9 @@
 /* Filled in by hotspot/continuations.c. */
 struct chunk_layout {
     _Atomic bool is_known;
-    int continuation, tail, parent, sp, bottom, stack;
-    uintptr_t root_method; /* the jmethodID of Continuation.enter */
+    int continuation, tail, parent, sp, size, stack;
+    int bottom, argument_size; /* a JVM has one of these, and the other is 0 */
+    uintptr_t root_method;     /* the jmethodID of Continuation.enter */
     bool has_narrow_references;
     uintptr_t narrow_base;
     int narrow_shift;
