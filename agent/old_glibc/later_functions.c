@@ -11,15 +11,15 @@ pid_t gettid(void)
 }
 
 #if __GLIBC_PREREQ(2, 33)
-/* On x86-64 and aarch64, glibc's struct stat is the kernel's. */
-int stat(const char *path, struct stat *status)
+/* On x86-64 and aarch64, glibc's struct stat is the kernel's. The parameters have glibc's names. */
+int stat(const char *file, struct stat *buf)
 {
-    return (int)syscall(SYS_newfstatat, AT_FDCWD, path, status, 0);
+    return (int)syscall(SYS_newfstatat, AT_FDCWD, file, buf, 0);
 }
 
-int fstat(int file, struct stat *status)
+int fstat(int fd, struct stat *buf)
 {
-    return (int)syscall(SYS_fstat, file, status);
+    return (int)syscall(SYS_fstat, fd, buf);
 }
 #endif
 
