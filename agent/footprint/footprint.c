@@ -8,6 +8,7 @@
 
 #include "agent/core/handler/clock.h"
 #include "agent/core/handler/fault.h"
+#include "agent/core/log.h"
 #include "agent/core/small_file.h"
 #include "agent/footprint/allocator.h"
 #include "agent/footprint/mappings.h"
@@ -46,6 +47,7 @@ static enum allocator allocator;
 static struct pace pace;
 static ARRAY(struct known_range) ranges;
 static bool has_all_ranges;
+static bool can_list_pages;
 
 static int64_t smaller(int64_t first, int64_t second)
 {
@@ -216,6 +218,10 @@ void footprint_start(JNIEnv *env)
 {
     pace = (struct pace){.divisor = 500, .burst_ns = 20 * NS_PER_MILLISECOND};
     scan.is_whole = false;
+    can_list_pages = pages_can_be_listed();
+    if (!can_list_pages) {
+        log_caveat("resident memory is not split into parts, as the page size is emulated");
+    }
     allocator = allocator_find();
     jvm_memory_open(env);
     native_tracking_open();
@@ -228,7 +234,8 @@ void footprint_read(JNIEnv *env, struct footprint *footprint)
     footprint->malloc_free_age_ns = -1;
     native_tracking_read(&footprint->tracking);
     int64_t now_ns = clock_now();
-    if (jvm_memory_is_known() && pace_allows(&pace, now_ns) && can_survive_faults()) {
+    if (can_list_pages && jvm_memory_is_known() && pace_allows(&pace, now_ns) &&
+        can_survive_faults()) {
         int64_t before_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
         has_parts = read_parts(env, footprint, &totals);
         pace_spend(&pace, now_ns, clock_read(CLOCK_THREAD_CPUTIME_ID) - before_ns);

@@ -4,9 +4,19 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define MAX_KERNEL_PAGES_PER_PAGE 64
 #define PAGEMAP_ENTRIES 512
 #define PAGEMAP_PRESENT (UINT64_C(1) << 63)
 #define PAGEMAP_FILE (UINT64_C(1) << 61)
+
+bool pages_can_be_listed(void)
+{
+    const unsigned char unwritten = 0xff;
+    unsigned char pages[MAX_KERNEL_PAGES_PER_PAGE] = {0, unwritten};
+    uintptr_t own_page = (uintptr_t)pages - (uintptr_t)pages % PAGE_BYTES;
+    mincore((void *)own_page, PAGE_BYTES, pages);
+    return pages[1] == unwritten;
+}
 
 uintptr_t pages_list(uintptr_t start, uintptr_t end, unsigned char pages[MAX_LISTED_PAGES])
 {

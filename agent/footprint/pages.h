@@ -15,6 +15,9 @@ static inline uintptr_t page_above(uintptr_t address)
     return (address + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1);
 }
 
+/* False under an emulator that gives the process larger pages than the kernel counts in. */
+bool pages_can_be_listed(void);
+
 /*
  * For anonymous memory: sets the lowest bit of a byte for each resident page. Returns how many
  * pages from `start` it has listed. Those of a range that was unmapped meanwhile are not resident.
