@@ -27,6 +27,7 @@ static const struct known_class KNOWN_CLASSES[] = {
     {"java.lang.invoke.MemberName", NULL, HEAP_PLAIN, true},
     {"java.lang.invoke.MethodHandleNatives$CallSiteContext", NULL, HEAP_PLAIN, true},
     {"java.lang.invoke.ResolvedMethodName", NULL, HEAP_PLAIN, true},
+    {"java.lang.reflect.Field", NULL, HEAP_PLAIN, true}, /* from JDK 27 */
     {"java.util.concurrent.ConcurrentHashMap$CounterCell", NULL, HEAP_PLAIN, true},
     {"java.util.concurrent.Exchanger$Node", NULL, HEAP_PLAIN, true},
     {"java.util.concurrent.Exchanger$Slot", NULL, HEAP_PLAIN, true},
