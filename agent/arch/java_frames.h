@@ -1,4 +1,4 @@
-/* How HotSpot lays out frames on this processor. Safe in signal handlers. */
+/* How HotSpot lays out frames and references on this processor. Safe in signal handlers. */
 #ifndef AGENT_ARCH_JAVA_FRAMES_H
 #define AGENT_ARCH_JAVA_FRAMES_H
 
@@ -37,5 +37,8 @@ bool arch_is_return_barrier(uintptr_t pc);
  * Otherwise gives 0. The method's code lies between `start` and `end`.
  */
 uintptr_t arch_place_after_slow_path(uintptr_t pc, uintptr_t start, uintptr_t end);
+
+/* Generational ZGC keeps a reference shifted, above bits of its own. This gives the address. */
+uintptr_t arch_zgc_address(uintptr_t reference);
 
 #endif

@@ -1,5 +1,6 @@
 #include "agent/hotspot/monitor_owner.h"
 
+#include "agent/arch/java_frames.h"
 #include "agent/core/handler/fault.h"
 #include "agent/hotspot/handler/layout.h"
 #include "agent/hotspot/vm_tables.h"
@@ -7,8 +8,6 @@
 /* The owner locked the object before it had a monitor, and has it on its own stack of locks. */
 #define ANONYMOUS_OWNER 1
 #define MAX_LOCK_STACK_DEPTH 8
-/* Generational ZGC keeps a reference shifted, by 13 bits and the position of one of these bits. */
-#define ZGC_SHIFT_BITS 0xF000
 
 static struct {
     int owner, object;
@@ -75,9 +74,7 @@ struct monitor_owner monitor_owner_read(uintptr_t monitor)
 
 static bool is_same_object(uintptr_t reference, uintptr_t address)
 {
-    return reference == address ||
-           (fields.uses_zgc && (reference & ZGC_SHIFT_BITS) != 0 &&
-            reference >> (__builtin_ctzl(reference & ZGC_SHIFT_BITS) + 1) == address);
+    return reference == address || (fields.uses_zgc && arch_zgc_address(reference) == address);
 }
 
 /* The stack's top is an offset from the thread. */

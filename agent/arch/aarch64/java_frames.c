@@ -6,6 +6,7 @@
 
 #define WORD 8
 #define REGISTER_BYTECODE_POINTER 22
+#define ZGC_SHIFT 16
 
 struct arch_frame_slots arch_frame_slots(int jdk_version)
 {
@@ -49,4 +50,9 @@ uintptr_t arch_place_after_slow_path(uintptr_t pc, uintptr_t start, uintptr_t en
         }
     }
     return 0;
+}
+
+uintptr_t arch_zgc_address(uintptr_t reference)
+{
+    return reference >> ZGC_SHIFT;
 }

@@ -51,3 +51,10 @@ uintptr_t arch_place_after_slow_path(uintptr_t pc, uintptr_t start, uintptr_t en
     uintptr_t target = is_jump ? pc + (uintptr_t)op.length + (uintptr_t)op.immediate : 0;
     return target > start && target < pc ? target : 0;
 }
+
+/* The shift is 13 to 16 bits, and ends after whichever of these bits is set. */
+uintptr_t arch_zgc_address(uintptr_t reference)
+{
+    uintptr_t shift_bits = reference & 0xF000;
+    return shift_bits != 0 ? reference >> (__builtin_ctzl(shift_bits) + 1) : reference;
+}
