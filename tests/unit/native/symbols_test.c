@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -16,6 +17,12 @@
 #include "agent/native/modules.h"
 #include "agent/native/native.h"
 #include "tests/unit/native/support.h"
+
+#ifdef __aarch64__
+#define VDSO_FUNCTION "__kernel_clock_gettime"
+#else
+#define VDSO_FUNCTION "time"
+#endif
 
 #define MAX_PLUGIN_BYTES (1 << 18)
 #define COPY_TEMPLATE "/tmp/jvmprof-plugin-XXXXXX"
@@ -142,11 +149,14 @@ static void libc_and_the_vdso_have_their_public_names(void **state)
     native_modules_refresh();
     uintptr_t in_libc = (uintptr_t)dlsym(dlopen("libc.so.6", RTLD_NOW), "malloc");
     assert_string_equal(name_at(unwind_module_at(in_libc), in_libc + 1), "malloc");
-    uintptr_t in_vdso = (uintptr_t)dlsym(dlopen("linux-vdso.so.1", RTLD_NOW), "__vdso_time");
+    if (getauxval(AT_SYSINFO_EHDR) == 0) {
+        skip(); /* qemu may give no vDSO */
+    }
+    uintptr_t in_vdso = (uintptr_t)dlsym(dlopen("linux-vdso.so.1", RTLD_NOW), VDSO_FUNCTION);
     struct native_frame frame;
     assert_true(native_frame_describe(unwind_module_at(in_vdso), in_vdso, &frame));
     assert_string_equal(frame.path, "[vdso]");
-    assert_string_equal(frame.function, "time");
+    assert_string_equal(frame.function, VDSO_FUNCTION);
 }
 
 static void symbols_are_found_by_prefix(void **state)
