@@ -28,7 +28,7 @@ def agent(tmp_path_factory):
 
 
 def record(jdk, agent, folder, setting):
-    """On one processor, so that qemu never runs code while another thread patches it."""
+    """On one processor, so that qemu runs no code while another thread patches it."""
     flags = [f"-agentpath:{agent}=file=run.pb.gz,cpu=1ms,walker=compare", "-Xmx64m"]
     flags += ["-XX:+UseSerialGC", "-Xlog:gc,pagesize:jvm.log"]
     if jdk.version >= 21:
