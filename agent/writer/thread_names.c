@@ -9,6 +9,7 @@
 #include "agent/native/native.h"
 
 #define KERNEL_NAME_LENGTH 15
+#define ABBREVIATION_HEAD 7
 #define ROOT_FRAMES_SEARCHED 8
 
 static bool read_java_name(char name[THREAD_NAME_SIZE], JNIEnv *env, jobject thread)
@@ -24,7 +25,17 @@ static bool read_java_name(char name[THREAD_NAME_SIZE], JNIEnv *env, jobject thr
     return true;
 }
 
-/* The kernel keeps 15 bytes of a name. These are the JVM's longer ones. */
+/* The kernel keeps 15 bytes of a name. From JDK 26 the JVM cuts out the middle: "C2 Comp..hread0".
+ */
+static bool is_short_for(const char *name, const char *whole_name)
+{
+    return strncmp(name, whole_name, KERNEL_NAME_LENGTH) == 0 ||
+           (strncmp(name, whole_name, ABBREVIATION_HEAD) == 0 &&
+            strncmp(name + ABBREVIATION_HEAD, "..", strlen("..")) == 0 &&
+            strstr(name + ABBREVIATION_HEAD, "read") != NULL);
+}
+
+/* These are the JVM's longer names, which all end in "Thread" and perhaps a number. */
 static void complete_name(char name[THREAD_NAME_SIZE])
 {
     static const char *const whole_names[] = {
@@ -34,7 +45,7 @@ static void complete_name(char name[THREAD_NAME_SIZE])
         "Monitor Deflation Thread",
     };
     for (size_t i = 0; i < sizeof whole_names / sizeof whole_names[0]; i++) {
-        if (strncmp(name, whole_names[i], KERNEL_NAME_LENGTH) == 0) {
+        if (is_short_for(name, whole_names[i])) {
             snprintf(name, THREAD_NAME_SIZE, "%s", whole_names[i]);
         }
     }

@@ -13,6 +13,7 @@
 #define DISABLING_FLAG "+DisableAttachMechanism"
 #define DELETED_SUFFIX " (deleted)"
 #define DISPATCHER_NAME "Signal Dispatch"
+#define DISPATCHER_NAME_FROM_JDK_26 "Signal ..atcher"
 
 enum capability {
     CAPABILITY_UNKNOWN,
@@ -152,7 +153,8 @@ static bool has_signal_dispatcher(const struct process *process)
         char path[PATH_MAX];
         snprintf(path, sizeof path, "task/%s/comm", task->d_name);
         char *name = process_read(process, path, NULL);
-        found = name && strncmp(name, DISPATCHER_NAME, strlen(DISPATCHER_NAME)) == 0;
+        found = name && (strcmp(name, DISPATCHER_NAME "\n") == 0 ||
+                         strcmp(name, DISPATCHER_NAME_FROM_JDK_26 "\n") == 0);
         free(name);
     }
     if (tasks) {

@@ -34,6 +34,12 @@ static const struct {
     {"StringDedup", THREAD_OTHER_JVM},
     {"StrDedup", THREAD_OTHER_JVM},
     {"jvmprof ", THREAD_AGENT},
+    /* From JDK 26, the JVM cuts the middle out of a longer name. */
+    {"C1 Comp..", THREAD_COMPILER},
+    {"C2 Comp..", THREAD_COMPILER},
+    {"Shenand..", THREAD_COLLECTOR},
+    {"Monitor..", THREAD_OTHER_JVM},
+    {"StringD..", THREAD_OTHER_JVM},
 };
 
 static enum thread_role role_of(const struct model *model, const struct thread *thread)
