@@ -13,7 +13,8 @@ APP = "testapps.Tiers"
 def commands(*lines):
     # With -Xbatch a method waits for its compiler, so a busy machine changes nothing.
     quiet = ["-Xbatch", "-XX:CompileCommand=quiet"]
-    lines += (f"compileonly,{APP}::*",)
+    # On JDKs where the walker checks itself, it is off unless its probe is compiled.
+    lines += (f"compileonly,{APP}::*", "compileonly,jvmprof.WalkerProbe::*")
     return quiet + [f"-XX:CompileCommand={line}" for line in lines]
 
 
