@@ -53,6 +53,8 @@ static void look_at_page(struct search *search)
     }
     struct chunk_header chunk = *(const volatile struct chunk_header *)search->at;
     uintptr_t size = chunk.size_and_flags - IS_MMAPPED;
+    /* glibc 2.43 leaves the header out of the size. */
+    size += size % PAGE_BYTES != 0 ? sizeof chunk : 0;
     if (chunk.previous_size == 0 && size % PAGE_BYTES == 0 && size <= room) {
         search->found_bytes = size;
     }
