@@ -102,6 +102,8 @@ void class_note_methods(jclass class)
     for (int i = 0; klass == 0 && i < MAX_KLASS_ATTEMPTS; i++) {
         klass = class_klass(class);
     }
+    /* ZGC's coloured pointers defeat the proof. What is noted is checked again when it is read. */
+    klass = klass != 0 ? klass : class_klass_unchecked(class);
     if (klass != 0) {
         fault_guard(note_methods, (void *)klass);
     }

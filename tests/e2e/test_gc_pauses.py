@@ -97,6 +97,7 @@ def gc(request, jdk, tmp_path_factory):
 def test_counts(gc):
     pauses = gc.recording.raw.gc_pause
     assert gc.recording.facts["gc.collector"] == gc.collector
+    assert not [text for text in gc.recording.warnings if "walker is off" in text]
     assert 10 <= len(gc.due) <= len(pauses) <= len(gc.logged)
     profile = pprof.read(gc.path)
     assert profile.total("gc_pauses") == len(pauses)
