@@ -76,6 +76,9 @@ public final class HeapShapes {
 
   /** Their parked stacks are objects of varying size. */
   private static void plantVirtualThreads() throws ReflectiveOperationException {
+    if (System.getProperty("java.specification.version").matches("19|20")) {
+      return; // they are a preview there
+    }
     for (Method method : Thread.class.getMethods()) {
       if (method.getName().equals("startVirtualThread")) {
         for (int i = 0; i < VIRTUAL_THREADS; i++) {
