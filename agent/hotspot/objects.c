@@ -33,13 +33,14 @@ enum tlab_side object_tlab_side(JNIEnv *env, jobject object)
 }
 
 /* The JVM keeps the true end aside. A GC may retire the TLAB meanwhile, and then the swap fails. */
-void tlab_restore_sample_point(JNIEnv *env, size_t bytes)
+void tlab_set_sample_point(JNIEnv *env, size_t bytes)
 {
     _Atomic uintptr_t *end_field = (_Atomic uintptr_t *)(tlab_of(env) + (uintptr_t)layout.tlab.end);
     uintptr_t end = atomic_load(end_field);
     uintptr_t top = load_word(tlab_of(env), layout.tlab.top);
-    if (top != 0 && top + bytes < end) {
-        atomic_compare_exchange_strong(end_field, &end, top + bytes);
+    uintptr_t point = top + bytes / sizeof(uintptr_t) * sizeof(uintptr_t);
+    if (top != 0 && point < end) {
+        atomic_compare_exchange_strong(end_field, &end, point);
     }
 }
 

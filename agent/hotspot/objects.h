@@ -24,11 +24,8 @@ struct tlab_usage {
 /* Where the object that `env`'s thread has just allocated lies. A GC may soon move it. */
 enum tlab_side object_tlab_side(JNIEnv *env, jobject object);
 
-/*
- * JDK 11 lifts the sample point from a TLAB when an object does not fit, and sees nothing of the
- * rest of that TLAB. This sets one again, `bytes` ahead, in the way that the JVM's sampler does.
- */
-void tlab_restore_sample_point(JNIEnv *env, size_t bytes);
+/* Shortens the TLAB to `bytes` ahead, as the JVM's sampler does, unless it ends before that. */
+void tlab_set_sample_point(JNIEnv *env, size_t bytes);
 
 /* Needs layout.knows_tlab. */
 struct tlab_usage thread_tlab_usage(uintptr_t thread);

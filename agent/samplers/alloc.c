@@ -9,6 +9,7 @@
 #include "agent/samplers/jdk11_sampler.h"
 #include "agent/samplers/own_stack.h"
 #include "agent/samplers/running.h"
+#include "agent/samplers/sample_points.h"
 #include "agent/samplers/sampler.h"
 #include "agent/samplers/sampler_bias.h"
 #include "agent/samplers/tlab_misses.h"
@@ -17,8 +18,8 @@
 #define FIRST_JDK_WITH_SAMPLER 11
 #define FIRST_JDK_WITHOUT_BIAS 25
 /*
- * Before that, the sampler favours small objects that follow large ones (JDK-8356372), by an amount
- * that shrinks with its interval. So it gets a short one, and most of its samples are dropped here.
+ * The bias of earlier JDKs shrinks with the interval. So where the agent cannot set the sample
+ * points, the JVM gets a short interval, and most of its samples are dropped here.
  */
 #define UNBIASED_INTERVAL_BYTES (32 * 1024)
 /* Some bias remains where objects smaller than this many such intervals go outside TLABs. */
@@ -28,6 +29,8 @@
 static const jvmtiCapabilities sampling = {.can_generate_sampled_object_alloc_events = 1};
 
 static bool has_sampler;
+static bool is_biased;
+static atomic_bool is_sampling;
 static double per_wanted_interval;
 static double per_jvm_interval;
 static bool tracks_live;
@@ -54,7 +57,7 @@ static double interval_stretch(void)
 /* The chance that the JVM's sampler had of picking this object. */
 static double chance_of_pick(struct thread_slot *slot, enum tlab_side side, uint64_t size)
 {
-    return jvm.jdk_version == FIRST_JDK_WITH_SAMPLER && side != TLAB_UNKNOWN
+    return is_biased && jvm.jdk_version == FIRST_JDK_WITH_SAMPLER && side != TLAB_UNKNOWN
                ? jdk11_sampler_note_pick(slot, side, size, 1 / per_jvm_interval)
                : chance_of_hit((double)size * per_jvm_interval);
 }
@@ -63,7 +66,7 @@ static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, 
                                   jclass class, jlong size)
 {
     (void)jvmti, (void)thread;
-    if (!events_are_open()) {
+    if (!atomic_load_explicit(&is_sampling, memory_order_acquire)) {
         return;
     }
     enum tlab_side side = object_tlab_side(env, object);
@@ -72,7 +75,7 @@ static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, 
         return;
     }
     own_cost_note_pick(slot, (uint64_t)size);
-    if (jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS) {
+    if (is_biased) {
         bool is_small = (double)size * per_jvm_interval < SMALL_OBJECT_INTERVALS;
         sampler_bias_count(slot, is_small && side == TLAB_OUTSIDE);
     }
@@ -102,22 +105,42 @@ static void add_callbacks(jvmtiEventCallbacks *callbacks)
     callbacks->SampledObjectAlloc = on_allocation;
 }
 
+static void set_jvm_interval(int64_t bytes, int64_t max_bytes)
+{
+    int64_t interval = bytes < max_bytes ? bytes : max_bytes;
+    per_jvm_interval = 1 / (double)interval;
+    (*jvm.jvmti)->SetHeapSamplingInterval(jvm.jvmti, (jint)interval);
+}
+
 static void enable_sampler(const struct options *options)
 {
-    int64_t interval = options->alloc_interval_bytes;
-    int64_t max_interval =
-        jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS ? UNBIASED_INTERVAL_BYTES : INT32_MAX;
-    int64_t jvm_interval = interval < max_interval ? interval : max_interval;
-    if (has_sampler || interval == 0 || jvm.jdk_version < FIRST_JDK_WITH_SAMPLER ||
-        !jvm_add_capabilities(sampling)) {
+    if (has_sampler || options->alloc_interval_bytes == 0 ||
+        jvm.jdk_version < FIRST_JDK_WITH_SAMPLER || !jvm_add_capabilities(sampling)) {
         return;
     }
-    per_wanted_interval = 1 / (double)interval;
-    per_jvm_interval = 1 / (double)jvm_interval;
-    tracks_live = options->live;
-    hook_counts_outside = false;
-    (*jvm.jvmti)->SetHeapSamplingInterval(jvm.jvmti, (jint)jvm_interval);
+    if (jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS) {
+        sample_points_prepare();
+    }
+    set_jvm_interval(options->alloc_interval_bytes, INT32_MAX);
     has_sampler = jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
+}
+
+static void start_with_sampler(const struct options *options)
+{
+    int64_t interval = options->alloc_interval_bytes;
+    is_biased = jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS &&
+                !sample_points_start(interval < INT32_MAX ? interval : INT32_MAX);
+    if (is_biased) {
+        set_jvm_interval(interval, UNBIASED_INTERVAL_BYTES);
+    }
+    const char *failure = options->exact_tlab ? tlab_misses_start(options, false) : NULL;
+    if (failure != NULL) {
+        log_warning("tlab=exact is off, and allocation is sampled as usual: %s", failure);
+    }
+    hook_counts_outside = options->exact_tlab && failure == NULL;
+    per_wanted_interval = 1 / (double)interval;
+    tracks_live = options->live;
+    atomic_store(&is_sampling, true);
 }
 
 /* A TLAB that a thread got before the sampler was on is not sampled, so it goes on early. */
@@ -152,14 +175,10 @@ static void start(JNIEnv *env, const struct options *options)
 {
     (void)env;
     enable_sampler(options);
-    if (running.alloc_interval_bytes > 0 && !has_sampler) {
+    if (has_sampler) {
+        start_with_sampler(options);
+    } else if (running.alloc_interval_bytes > 0) {
         start_without_sampler(options);
-    } else if (has_sampler && options->exact_tlab) {
-        const char *failure = tlab_misses_start(options, false);
-        hook_counts_outside = failure == NULL;
-        if (failure != NULL) {
-            log_warning("tlab=exact is off, and allocation is sampled as usual: %s", failure);
-        }
     }
     running.live = running.live && has_sampler;
     const bool *uses_tlabs = vm_flag("UseTLAB");
@@ -178,6 +197,8 @@ static void tick(JNIEnv *env)
 static void stop(JNIEnv *env)
 {
     (void)env;
+    atomic_store(&is_sampling, false);
+    sample_points_stop();
     tlab_misses_stop();
     sampler_bias_check(true);
     if (has_sampler) {

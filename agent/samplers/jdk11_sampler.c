@@ -28,8 +28,7 @@ double jdk11_sampler_note_pick(struct thread_slot *slot, enum tlab_side side, ui
 {
     if (side == TLAB_OUTSIDE) {
         /* On reaching the point, the JVM counts about half an interval whatever the distance. */
-        size_t words = (size_t)interval_bytes / 2 / sizeof(uintptr_t);
-        tlab_restore_sample_point(slot->java.env, words * sizeof(uintptr_t));
+        tlab_set_sample_point(slot->java.env, (size_t)interval_bytes / 2);
     }
     struct pick_mark last = slot->pick;
     uint64_t end_bytes = thread_tlab_usage(slot->java.address).allocated_bytes;

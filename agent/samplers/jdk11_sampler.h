@@ -1,4 +1,4 @@
-/* Makes up for two faults of the allocation sampler in JDK 11. */
+/* Makes up for two faults of the allocation sampler in JDK 11, where it sets its own points. */
 #ifndef AGENT_SAMPLERS_JDK11_SAMPLER_H
 #define AGENT_SAMPLERS_JDK11_SAMPLER_H
 

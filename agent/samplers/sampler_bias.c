@@ -20,7 +20,8 @@ static void warn_if_biased(uint64_t picks, uint64_t doubtful_picks)
     if (doubtful_picks >= MIN_DOUBTFUL_PICKS &&
         (double)doubtful_picks > MAX_DOUBTFUL_SHARE * (double)picks) {
         log_caveat("some threads have TLABs so small that JDK %d samples them with a bias, and a "
-                   "site's bytes may be off by a third; alloc=2k or JDK 25 avoids that",
+                   "site's bytes may be off by a third; alloc=2k, a libjvm with symbols or JDK 25 "
+                   "avoids that",
                    jvm.jdk_version);
     }
 }

@@ -1,6 +1,6 @@
 /*
- * Before JDK 25 the JVM's allocation sampler is biased where small objects go outside TLABs, by
- * about their share of its picks. This watches that share, and warns when it is large.
+ * Where the agent cannot set the sample points, the allocation sampler of JDK 11 to 24 is biased by
+ * about the share of its picks that are small and outside TLABs. This warns when that is large.
  */
 #ifndef AGENT_SAMPLERS_SAMPLER_BIAS_H
 #define AGENT_SAMPLERS_SAMPLER_BIAS_H

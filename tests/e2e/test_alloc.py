@@ -16,6 +16,7 @@ OBJECT_BYTES = {
     "site500kB": 500_000,
     "site8MB": 8_000_000,
 }
+SMALL_TLABS = ["-XX:TLABSize=64k", "-XX:-ResizeTLAB"]
 JFR_SETTINGS = Path(__file__).with_name("outside_tlab.jfc")
 
 
@@ -53,12 +54,10 @@ def site_errors(sites, kind):
     scope="module", params=[("fixed", "G1"), ("random", "Parallel")], ids="-".join
 )
 def sites(request, jdk, tmp_path_factory):
-    """At the default interval, 1.5 GB gives a standard error of 2% for a site. Before
-    JDK 25 some bias is left, so more of the JVM's samples are kept to halve that."""
+    """At the default interval, 1.5 GB gives a standard error of 2% for a site."""
     order, collector = request.param
-    options = "alloc=128k" if 8 < jdk.version < 25 else ""
     folder = tmp_path_factory.mktemp(order)
-    return record(jdk, folder, f"{order} 1500", collector, options)
+    return record(jdk, folder, f"{order} 1500", collector, "")
 
 
 @pytest.mark.parametrize("kind", ["alloc_space", "alloc_objects"])
@@ -119,24 +118,46 @@ def test_objects_about_as_large_as_the_samplers_interval(jdk, tmp_path, figure):
     assert not has_warning
 
 
-def test_small_tlabs_get_a_warning_whose_advice_helps(jdk, tmp_path):
-    flags = ["-XX:TLABSize=64k", "-XX:-ResizeTLAB"]
-    _, has_warning = medium_objects(jdk, tmp_path / "default", "", flags)
-    assert has_warning == (jdk.version < 25)
-    error, has_warning = medium_objects(jdk, tmp_path / "short", "alloc=2k", flags)
+def test_small_tlabs_bring_no_bias(jdk, tmp_path, figure):
+    error, has_warning = medium_objects(jdk, tmp_path, "alloc=128k", SMALL_TLABS)
+    figure("Allocation per site, with small TLABs", error)
+    assert error <= 10
+    assert not has_warning
+
+
+def strip(library):
+    subprocess.run(["strip", library], check=True)
+
+
+@pytest.fixture(scope="module")
+def biased_jdk(tmp_path_factory):
+    """Without symbols, the agent cannot set the sample points."""
+    jdk = next((j for j in jdks.installed() if 8 < j.version < 25), None)
+    if not jdk:
+        pytest.skip("only JDK 11 to 24 have the bias")
+    return jdks.with_changed_libjvm(jdk, tmp_path_factory.mktemp("bare") / "jdk", strip)
+
+
+def test_without_symbols_small_tlabs_get_a_warning_that_helps(biased_jdk, tmp_path):
+    _, has_warning = medium_objects(biased_jdk, tmp_path / "default", "", SMALL_TLABS)
+    assert has_warning
+    error, has_warning = medium_objects(biased_jdk, tmp_path, "alloc=2k", SMALL_TLABS)
+    assert error <= 10
+    assert not has_warning
+
+
+def test_without_symbols_objects_as_large_as_the_interval(biased_jdk, tmp_path):
+    error, has_warning = medium_objects(biased_jdk, tmp_path, "alloc=64k")
     assert error <= 10
     assert not has_warning
 
 
 @pytest.mark.parametrize("tlab, is_biased", [("64k", True), ("2m", False)])
-def test_a_short_run_is_judged_for_bias_too(tlab, is_biased, tmp_path):
+def test_a_short_run_is_judged_for_bias_too(tlab, is_biased, biased_jdk, tmp_path):
     """It has 790 picks, where a full check needs 1,024. With small TLABs 21% of them
     are doubtful, with a standard error of 1.5 points, and the limit is 12.5%."""
-    jdk = next((j for j in jdks.installed() if 8 < j.version < 25), None)
-    if not jdk:
-        pytest.skip("only JDK 11 to 24 have the bias")
     flags = ["-XX:+UseParallelGC", f"-XX:TLABSize={tlab}", "-XX:-ResizeTLAB"]
-    path, _ = jvm.record(jdk, "MediumObjects 10", tmp_path, flags=flags)
+    path, _ = jvm.record(biased_jdk, "MediumObjects 10", tmp_path, flags=flags)
     assert any("bias" in warning for warning in Recording(path).warnings) == is_biased
 
 
@@ -147,10 +168,6 @@ def test_exact_tlab_counts_every_outside_allocation(jdk, tmp_path):
         assert counted == sites.outside[truth] > 0
     largest = sites.profile.total("alloc_space", "testapps.AllocSites.site8MB")
     assert largest == pytest.approx(sites.truth["site8MB"], rel=0.1)
-
-
-def strip(library):
-    subprocess.run(["strip", library], check=True)
 
 
 @pytest.mark.parametrize("version", [8, 17])

@@ -18,13 +18,13 @@ static uint8_t *write_far_jump(uint8_t *code, uintptr_t target)
     return code + sizeof jump + sizeof target;
 }
 
-/* push, mov, xor and arithmetic with a constant mean the same at any address. */
+/* push, mov, lea, add, xor and arithmetic with a constant mean the same at any address. */
 static bool is_movable(const struct instruction *op)
 {
     int opcode = op->opcode;
     bool is_plain = (opcode & ~7) == 0x50 || (opcode & ~7) == 0xb8 || opcode == 0x89 ||
-                    opcode == 0x8b || opcode == 0x31 || opcode == 0x81 || opcode == 0x83 ||
-                    opcode == ENDBR64 || opcode == PXOR;
+                    opcode == 0x8b || opcode == 0x8d || opcode == 0x01 || opcode == 0x31 ||
+                    opcode == 0x81 || opcode == 0x83 || opcode == ENDBR64 || opcode == PXOR;
     return is_plain && op->base != REGISTER_RIP;
 }
 

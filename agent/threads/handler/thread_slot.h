@@ -123,6 +123,7 @@ struct thread_slot {
     uintptr_t root_method;
     uint64_t random;
     struct tlab_mark tlab;
+    uint64_t sample_point; /* in bytes of all that the thread allocates; see sample_points.h */
     struct pick_mark pick;
     struct cost_mark cost;
     uint32_t picks, doubtful_picks;

@@ -1,0 +1,53 @@
+#include "agent/samplers/sample_points.h"
+
+#include "agent/core/chance.h"
+#include "agent/hotspot/handler/layout.h"
+#include "agent/hotspot/jvm.h"
+#include "agent/hotspot/objects.h"
+#include "agent/hotspot/sampler_hook.h"
+#include "agent/threads/threads.h"
+
+static _Atomic int64_t mean_distance; /* 0 while the JVM sets the points */
+
+static uint64_t draw_distance(struct thread_slot *slot, int64_t mean)
+{
+    return (uint64_t)(chance_exponential(&slot->random) * (double)mean);
+}
+
+static bool choose(JNIEnv *env, size_t object_bytes, struct sample_choice *choice)
+{
+    int64_t mean = atomic_load_explicit(&mean_distance, memory_order_acquire);
+    struct thread_slot *slot = mean > 0 ? threads_current(env) : NULL;
+    if (slot == NULL) {
+        return false;
+    }
+    uint64_t end = thread_tlab_usage(slot->java.address).allocated_bytes;
+    uint64_t start = end - object_bytes;
+    if (slot->sample_point < start) { /* the thread has had none yet */
+        slot->sample_point = start + draw_distance(slot, mean);
+    }
+    choice->is_picked = slot->sample_point < end;
+    if (choice->is_picked) {
+        slot->sample_point = end + draw_distance(slot, mean);
+    }
+    choice->bytes_to_next = slot->sample_point - end;
+    return true;
+}
+
+void sample_points_prepare(void)
+{
+    sampler_hook_install(jvm.jvmti, choose);
+}
+
+bool sample_points_start(int64_t interval_bytes)
+{
+    bool is_possible =
+        layout.knows_tlab && layout.knows_threads && sampler_hook_install(jvm.jvmti, choose);
+    atomic_store(&mean_distance, is_possible ? interval_bytes : 0);
+    return is_possible;
+}
+
+void sample_points_stop(void)
+{
+    atomic_store(&mean_distance, 0);
+}
