@@ -81,7 +81,7 @@ struct meter_reading gauges_read_meters(int64_t time_ns)
     return (struct meter_reading){
         .time_ns = time_ns,
         .process_cpu_ns = clock_read(CLOCK_PROCESS_CPUTIME_ID),
-        .sampler_ns = (int64_t)atomic_load(&capture_counters.spent_ns),
+        .sampler_ns = (int64_t)core_sum_read(&capture_counters.spent_ns),
         .agent_thread_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) + wall_sampler_cpu_ns(),
     };
 }
@@ -89,7 +89,7 @@ struct meter_reading gauges_read_meters(int64_t time_ns)
 /* What the kernel and the JVM have done for the samplers since the last call. */
 static int64_t take_indirect_cost_ns(void)
 {
-    int64_t signals = (int64_t)atomic_exchange(&own_cost.signals, 0);
+    int64_t signals = (int64_t)core_sum_take(&own_cost.signals);
     int64_t allocation_ns = (int64_t)atomic_exchange(&own_cost.allocation_sampler_ns, 0);
     return allocation_ns + (signals > 0 ? signals * signal_cost_ns() : 0);
 }

@@ -186,14 +186,14 @@ static bool is_batch_full(const struct intake *intake)
 
 enum intake_result intake_drain(struct intake *intake)
 {
-    if (intake->run.next == intake->run.end) {
+    if (intake->run.next == NULL) {
         if (!events_are_collecting()) {
             timeline_note_ended(intake->timeline);
         }
         if (!events_collect(&intake->run)) {
             return INTAKE_NOT_READY;
         }
-        size_t bytes = (size_t)(intake->run.end - intake->run.next);
+        size_t bytes = intake->run.bytes;
         intake->max_run_bytes = bytes > intake->max_run_bytes ? bytes : intake->max_run_bytes;
     }
     for (const struct event *event; (event = event_run_next(&intake->run)) != NULL;) {
@@ -210,7 +210,7 @@ enum intake_result intake_drain(struct intake *intake)
         } else {
             take_sample(intake, event);
         }
-        if (intake->run.next != intake->run.end && is_batch_full(intake)) {
+        if (intake->run.next != NULL && is_batch_full(intake)) {
             return INTAKE_BATCH_FULL;
         }
     }

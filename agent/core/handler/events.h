@@ -1,7 +1,7 @@
 /*
  * Carries events from any thread to the writer. Samplers fill one of two buffers without locks
- * while the writer reads the other. Each is filled from its start, so only what a burst needs
- * becomes resident.
+ * while the writer reads the other. Each is handed to the cores in blocks from its start, so only
+ * what a burst needs becomes resident. The writer gets the events in the order of publishing.
  */
 #ifndef AGENT_CORE_HANDLER_EVENTS_H
 #define AGENT_CORE_HANDLER_EVENTS_H
@@ -70,8 +70,8 @@ static inline uint64_t event_total(uint64_t amount, uint64_t count)
 }
 
 struct event_run {
-    const uint8_t *next;
-    const uint8_t *end;
+    const struct queued_event *next; /* NULL at the end */
+    size_t bytes;
 };
 
 /* Takes events into two buffers of `capacity` bytes, which must stay mapped for good. */

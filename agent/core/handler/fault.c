@@ -9,15 +9,15 @@
 #include <unistd.h>
 
 #include "agent/arch/arch.h"
+#include "agent/core/handler/per_core.h"
 
-#define MAX_GUARDS 64
 #define MAX_LAYERS 6
 
 /* A guard is found by its thread's id, as thread-local storage may allocate on first use. */
 struct guard {
-    _Alignas(64) _Atomic(pthread_t) owner;
+    _Alignas(CORE_PLACE_ALIGNMENT) _Atomic(pthread_t) owner;
     jmp_buf *recovery;
-    uint64_t serial; /* of nested guards, the innermost has the highest */
+    uintptr_t stack_address; /* of nested guards, the innermost is the nearest above the fault */
 };
 
 /* The handlers that were in place when ours were installed, each time that they were. */
@@ -42,9 +42,8 @@ struct copy {
     size_t size;
 };
 
-static struct guard guards[MAX_GUARDS];
-static _Atomic uint64_t guards_in_use;
-static _Atomic uint64_t last_serial;
+static struct guard guards[CORE_PLACES];
+static struct core_pool guards_in_use;
 static struct layer layers[MAX_LAYERS];
 static atomic_int layer_count;
 /* Our first one; or, under libjsig, the JVM's, which stays first and passes faults on to ours. */
@@ -56,14 +55,13 @@ static void recover(void *recovery)
     _longjmp(*(jmp_buf *)recovery, 1);
 }
 
-static jmp_buf *innermost_recovery(void)
+static jmp_buf *innermost_recovery(uintptr_t sp)
 {
     const struct guard *innermost = NULL;
     pthread_t self = pthread_self();
-    for (uint64_t left = atomic_load(&guards_in_use); left != 0; left &= left - 1) {
-        const struct guard *guard = &guards[__builtin_ctzll(left)];
+    for (const struct guard *guard = guards; guard < guards + CORE_PLACES; guard++) {
         if (atomic_load(&guard->owner) == self &&
-            (innermost == NULL || guard->serial > innermost->serial)) {
+            (innermost == NULL || guard->stack_address - sp < innermost->stack_address - sp)) {
             innermost = guard;
         }
     }
@@ -73,7 +71,7 @@ static jmp_buf *innermost_recovery(void)
 static void on_fault(const struct layer *layer, int number, siginfo_t *info, void *context)
 {
     bool from_kernel = info->si_code > 0;
-    jmp_buf *recovery = from_kernel ? innermost_recovery() : NULL;
+    jmp_buf *recovery = from_kernel ? innermost_recovery(arch_interrupted_frame(context).sp) : NULL;
     if (recovery != NULL) {
         /* Returning, and not jumping from here, lets the kernel restore the signal mask. */
         arch_redirect(context, recover, recovery);
@@ -170,37 +168,26 @@ void fault_handlers_return_to_front(void)
     }
 }
 
-static struct guard *guard_acquire(void)
-{
-    uint64_t used = atomic_load_explicit(&guards_in_use, memory_order_relaxed);
-    while (used != UINT64_MAX) {
-        int index = __builtin_ctzll(~used);
-        if (atomic_compare_exchange_weak(&guards_in_use, &used, used | UINT64_C(1) << index)) {
-            return &guards[index];
-        }
-    }
-    return NULL;
-}
-
 static void guard_release(struct guard *guard)
 {
     atomic_store_explicit(&guard->owner, 0, memory_order_release);
-    atomic_fetch_and(&guards_in_use, ~(UINT64_C(1) << (guard - guards)));
+    core_pool_give_back(&guards_in_use, (int)(guard - guards));
 }
 
 bool fault_guard(void (*work)(void *), void *argument)
 {
-    struct guard *volatile guard = guard_acquire();
-    if (guard == NULL) {
+    int number = core_pool_take(&guards_in_use);
+    if (number < 0) {
         return false;
     }
+    struct guard *volatile guard = &guards[number];
     jmp_buf recovery;
     if (_setjmp(recovery) != 0) {
         guard_release(guard);
         return false;
     }
     guard->recovery = &recovery;
-    guard->serial = atomic_fetch_add_explicit(&last_serial, 1, memory_order_relaxed);
+    guard->stack_address = (uintptr_t)__builtin_frame_address(0);
     atomic_store_explicit(&guard->owner, pthread_self(), memory_order_release);
     atomic_signal_fence(memory_order_seq_cst);
     work(argument);

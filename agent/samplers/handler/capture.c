@@ -23,7 +23,7 @@ struct capture {
 struct capture_counters capture_counters;
 
 static struct frame *list_storage;
-static _Atomic uint64_t lists_in_use;
+static struct core_pool lists;
 static int depth_limit;
 static enum walker_choice walker;
 static bool keeps_native_frames;
@@ -34,31 +34,27 @@ void capture_configure(struct frame *storage, const struct options *options, boo
     depth_limit = options->depth;
     walker = options->walker;
     keeps_native_frames = options->native_frames && has_unwinder;
-    atomic_store(&capture_counters.spent_ns, 0);
+    core_sum_take(&capture_counters.spent_ns);
     atomic_store(&capture_counters.walkers_agreed, 0);
     atomic_store(&capture_counters.walkers_differed, 0);
 }
 
 bool capture_begin(struct frame_list *list)
 {
-    uint64_t used = atomic_load_explicit(&lists_in_use, memory_order_relaxed);
-    while (used != UINT64_MAX) {
-        size_t index = (size_t)__builtin_ctzll(~used);
-        if (atomic_compare_exchange_weak(&lists_in_use, &used, used | UINT64_C(1) << index)) {
-            *list = (struct frame_list){list_storage + index * LIST_STRIDE, 0, depth_limit};
-            return true;
-        }
+    int number = core_pool_take(&lists);
+    if (number >= 0) {
+        *list = (struct frame_list){list_storage + (size_t)number * LIST_STRIDE, 0, depth_limit};
     }
-    return false;
+    return number >= 0;
 }
 
 void capture_end(struct frame_list *list, int64_t start_ns)
 {
-    atomic_fetch_and(&lists_in_use, ~(UINT64_C(1) << (list->frames - list_storage) / LIST_STRIDE));
+    core_pool_give_back(&lists, (int)((list->frames - list_storage) / LIST_STRIDE));
     if (start_ns != 0) {
         int64_t spent = clock_now() - start_ns;
-        atomic_fetch_add(&capture_counters.spent_ns,
-                         (uint64_t)(spent < MAX_SAMPLE_NS ? spent : MAX_SAMPLE_NS));
+        core_sum_add(&capture_counters.spent_ns,
+                     (uint64_t)(spent < MAX_SAMPLE_NS ? spent : MAX_SAMPLE_NS));
     }
 }
 

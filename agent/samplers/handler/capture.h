@@ -7,15 +7,15 @@
 #include <stddef.h>
 
 #include "agent/core/handler/frames.h"
+#include "agent/core/handler/per_core.h"
 #include "agent/options/options.h"
 #include "agent/threads/handler/thread_slot.h"
 
-#define CAPTURE_LISTS 64
 #define CAPTURE_MAX_DEPTH 16384
-#define CAPTURE_STORAGE_BYTES (sizeof(struct frame) * CAPTURE_LISTS * (CAPTURE_MAX_DEPTH + 1))
+#define CAPTURE_STORAGE_BYTES (sizeof(struct frame) * CORE_PLACES * (CAPTURE_MAX_DEPTH + 1))
 
 struct capture_counters {
-    _Atomic uint64_t spent_ns;
+    struct core_sum spent_ns;
     _Atomic uint64_t walkers_agreed;
     _Atomic uint64_t walkers_differed;
 };

@@ -27,7 +27,7 @@ static bool is_same_call(struct allocator_call earlier, struct allocator_call la
 
 void own_cost_note_signal(struct thread_slot *slot, uint64_t cpu_ns)
 {
-    atomic_fetch_add_explicit(&own_cost.signals, 1, memory_order_relaxed);
+    core_sum_add(&own_cost.signals, 1);
     struct cost_mark *mark = &slot->cost;
     if (cpu_ns == 0 || mark->is_timed) {
         return;

@@ -13,11 +13,12 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#include "agent/core/handler/per_core.h"
 #include "agent/threads/handler/thread_slot.h"
 
 /* Running totals for the life of the process. */
 struct own_cost {
-    _Atomic uint64_t signals;
+    struct core_sum signals;
     _Atomic uint64_t allocation_sampler_ns;
 };
 

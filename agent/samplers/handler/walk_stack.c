@@ -1,7 +1,6 @@
 #include "agent/samplers/handler/walk_stack.h"
 
 #include <signal.h>
-#include <stdatomic.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -14,7 +13,7 @@ struct call {
 };
 
 static uint8_t *stacks;
-static _Atomic uint64_t stacks_in_use;
+static struct core_pool stacks_in_use;
 
 void walk_stacks_configure(uint8_t *memory)
 {
@@ -42,21 +41,16 @@ static void call_without_alternate_stack(void *argument)
 
 bool walk_stack_run(void (*work)(void *), void *argument, bool has_alternate)
 {
-    uint64_t used = atomic_load_explicit(&stacks_in_use, memory_order_relaxed);
-    size_t index = 0;
-    do {
-        if (used == UINT64_MAX) {
-            return false;
-        }
-        index = (size_t)__builtin_ctzll(~used);
-    } while (!atomic_compare_exchange_weak(&stacks_in_use, &used, used | UINT64_C(1) << index));
-
-    uint8_t *top = stacks + (index + 1) * WALK_STACK_BYTES;
+    int number = core_pool_take(&stacks_in_use);
+    if (number < 0) {
+        return false;
+    }
+    uint8_t *top = stacks + (size_t)(number + 1) * WALK_STACK_BYTES;
     if (has_alternate) {
         arch_call_on_stack(top, call_without_alternate_stack, &(struct call){work, argument});
     } else {
         arch_call_on_stack(top, work, argument);
     }
-    atomic_fetch_and(&stacks_in_use, ~(UINT64_C(1) << index));
+    core_pool_give_back(&stacks_in_use, number);
     return true;
 }

@@ -9,7 +9,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define WALK_STACK_COUNT 64
+#include "agent/core/handler/per_core.h"
+
+#define WALK_STACK_COUNT CORE_PLACES
 #define WALK_STACK_BYTES ((size_t)256 << 10)
 
 /* `memory` holds WALK_STACK_COUNT stacks, and must stay mapped for good. */

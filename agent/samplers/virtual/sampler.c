@@ -97,7 +97,7 @@ static void sample_until_stopped(JNIEnv *env)
         }
         int64_t cost_ns = clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
         cpu_ns += cost_ns;
-        atomic_fetch_add(&capture_counters.spent_ns, (uint64_t)cost_ns);
+        core_sum_add(&capture_counters.spent_ns, (uint64_t)cost_ns);
         int64_t gap_ns =
             cost_ns * GAP_PER_COST > interval_ns ? cost_ns * GAP_PER_COST : interval_ns;
         next_ns = clock_now() + (int64_t)((double)gap_ns * (0.5 + chance_uniform(&census.random)));

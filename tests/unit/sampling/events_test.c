@@ -12,7 +12,7 @@
 
 #define THREADS 4
 #define EVENTS_EACH 20000
-#define BUFFER_BYTES 16384
+#define BUFFER_BYTES 131072
 #define MOST_FRAMES 7
 
 static _Alignas(struct event) uint8_t buffers[2][BUFFER_BYTES];
@@ -70,6 +70,30 @@ static void every_weight_arrives_whole_or_is_counted(void **state)
     }
 }
 
+static void events_keep_their_order_when_their_thread_changes_cores(void **state)
+{
+    (void)state;
+    const uint64_t count = 100;
+    cpu_set_t allowed;
+    assert_int_equal(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+    events_open(buffers[0], buffers[1], BUFFER_BYTES);
+    for (uint64_t amount = 0, core = 0; amount < count; core = (core + 1) % CPU_SETSIZE) {
+        cpu_set_t one;
+        CPU_ZERO(&one);
+        CPU_SET(core, &one);
+        if (CPU_ISSET(core, &allowed) && sched_setaffinity(0, sizeof one, &one) == 0) {
+            assert_true(events_publish(&(struct event){.amount = amount++}, NULL, NULL));
+        }
+    }
+    sched_setaffinity(0, sizeof allowed, &allowed);
+    struct event_run run;
+    assert_true(events_collect(&run));
+    for (uint64_t amount = 0; amount < count; amount++) {
+        assert_int_equal(event_run_next(&run)->amount, amount);
+    }
+    assert_null(event_run_next(&run));
+}
+
 static void a_full_buffer_still_takes_a_pause(void **state)
 {
     (void)state;
@@ -85,6 +109,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_weight_arrives_whole_or_is_counted),
+        cmocka_unit_test(events_keep_their_order_when_their_thread_changes_cores),
         cmocka_unit_test(a_full_buffer_still_takes_a_pause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
