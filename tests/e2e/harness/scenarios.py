@@ -1,11 +1,14 @@
 """What has crashed or hung other profilers, for the tests and the soak."""
 
+import os
 from dataclasses import dataclass
 
 from .jdks import COLLECTOR_FLAGS
 
 WALKERS = ["asgct", "vm"]
-AGENT_OPTIONS = "cpu=1ms,wall=1ms,alloc=64k,lock=1ms,depth=2000"
+# Under an emulator, the walk of a deep stack takes longer than 1 ms.
+INTERVAL = os.environ.get("JVMPROF_HOSTILE_INTERVAL", "1ms")
+AGENT_OPTIONS = f"cpu={INTERVAL},wall={INTERVAL},alloc=64k,lock=1ms,depth=2000"
 
 
 @dataclass(frozen=True)
