@@ -45,6 +45,23 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# package_origin PACKAGE: prints the address and the suite from which this machine gets it.
+package_origin() {
+  apt-cache madison "$1" | grep . >/dev/null || as_root apt-get update -qq >&2
+  apt-cache madison "$1" | awk -F '|' 'NR == 1 { split($3, words, "[ ]+"); print words[2], words[3] }'
+}
+
+# apt_from SOURCE ARGUMENT...: runs apt-get in the present folder with that one line as its list of
+# sources, and leaves the system's lists as they are. apt still checks the signatures.
+apt_from() {
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)")
+  echo "$1" >sources.list
+  mkdir -p lists/partial
+  "${apt[@]}" update
+  "${apt[@]}" "${@:2}"
+}
+
 # install_tool NAME SPEC...: makes $tools/NAME from conda-forge, unless an earlier run did.
 install_tool() {
   local prefix=$tools/$1
