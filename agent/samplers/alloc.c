@@ -21,7 +21,7 @@
  * The bias of earlier JDKs shrinks with the interval. So where the agent cannot set the sample
  * points, the JVM gets a short interval, and most of its samples are dropped here.
  */
-#define UNBIASED_INTERVAL_BYTES (32 * 1024)
+#define UNBIASED_INTERVAL_BYTES ((int64_t)32 * 1024)
 /* Some bias remains where objects smaller than this many such intervals go outside TLABs. */
 #define SMALL_OBJECT_INTERVALS 2
 #define MAX_PRESSURE 6

@@ -11,7 +11,7 @@
 #define PAUSE_SHARE 16
 /* A lane takes room for this many events at once. All lanes can leave half a buffer unused. */
 #define EVENTS_PER_BLOCK 32
-#define MAX_BLOCK_SHARE (2 * CORE_PLACES)
+#define MAX_BLOCK_SHARE ((size_t)2 * CORE_PLACES)
 
 struct queued_event {
     struct queued_event *next;
@@ -33,13 +33,13 @@ struct lane {
 };
 
 struct buffer {
-    uint8_t *bytes;
-    _Alignas(CORE_PLACE_ALIGNMENT) atomic_size_t claimed;
     struct lane lanes[CORE_PLACES];
+    atomic_size_t claimed;
 };
 
 static atomic_uint state; /* whether events are taken, and into which buffer */
 static struct buffer buffers[2];
+static uint8_t *storage[2];
 static size_t buffer_capacity;
 
 /* The buffer that the writer has switched away from, until it is complete. */
@@ -54,8 +54,8 @@ static size_t queued_size(const struct event *event)
 
 void events_open(uint8_t *first, uint8_t *second, size_t capacity)
 {
-    buffers[0].bytes = first;
-    buffers[1].bytes = second;
+    storage[0] = first;
+    storage[1] = second;
     buffer_capacity = capacity;
     atomic_fetch_or(&state, STATE_OPEN);
 }
@@ -110,7 +110,7 @@ static struct queued_event *claim(struct buffer *buffer, struct lane *lane, size
     while (old.end - old.start >= size) {
         struct room rest = {old.start + (uint32_t)size, old.end};
         if (atomic_compare_exchange_weak(&lane->room, &old, rest)) {
-            return (struct queued_event *)(buffer->bytes + old.start);
+            return (struct queued_event *)(storage[buffer - buffers] + old.start);
         }
     }
     struct room block = claim_block(buffer, size, limit);
@@ -121,7 +121,7 @@ static struct queued_event *claim(struct buffer *buffer, struct lane *lane, size
     if (rest.end - rest.start > old.end - old.start) {
         atomic_compare_exchange_strong(&lane->room, &old, rest);
     }
-    return (struct queued_event *)(buffer->bytes + block.start);
+    return (struct queued_event *)(storage[buffer - buffers] + block.start);
 }
 
 /* Returns the present buffer, which is not collected until the caller leaves its lane, or NULL. */
