@@ -1,4 +1,7 @@
-/* Reads objects, classes and TLABs without calling the JVM. For the thread that holds them. */
+/*
+ * Reads objects, classes and TLABs without calling the JVM. For the thread that holds them, and by
+ * local references only: a global one may have a tag in its low bits.
+ */
 #ifndef AGENT_HOTSPOT_OBJECTS_H
 #define AGENT_HOTSPOT_OBJECTS_H
 

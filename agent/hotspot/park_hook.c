@@ -72,12 +72,14 @@ static void JNICALL bind(JNIEnv *env, jclass class, jint depth)
     (*env)->RegisterNatives(env, find_unsafe(env), &park, 1);
 }
 
-/* A native method's function is kept right after its Method. */
-static park_function *bound_function(void)
+/* A native method's function is kept right after its Method. Returns NULL if that is not found. */
+static park_function *bound_function(JNIEnv *env)
 {
     uintptr_t method = method_of_id((uintptr_t)park_method);
     if (method == 0) {
-        class_note_methods(unsafe_class);
+        jclass unsafe = (*env)->NewLocalRef(env, unsafe_class);
+        class_note_methods(unsafe);
+        (*env)->DeleteLocalRef(env, unsafe);
         method = method_of_id((uintptr_t)park_method);
     }
     return method != 0 ? (park_function *)load_word(method, layout.method.size) : NULL;
@@ -99,7 +101,7 @@ static bool prepare_binding(JNIEnv *env)
     unsafe_class = (*env)->NewGlobalRef(env, unsafe);
     binder = (*env)->NewGlobalRef(env, class);
     bind_method = (*env)->GetStaticMethodID(env, class, method.name, method.signature);
-    first_replaced = bound_function();
+    first_replaced = bound_function(env);
     return binder != NULL && bind_method != NULL && first_replaced != NULL;
 }
 
@@ -110,16 +112,17 @@ bool park_hook_install(JNIEnv *env, park_function *hook)
         park_hook = hook;
         can_bind = prepare_binding(env);
     }
-    park_function *bound = can_bind ? bound_function() : NULL;
+    park_function *bound = can_bind ? bound_function(env) : NULL;
     if (bound != NULL && bound != enter_hook) {
         atomic_store(&last_replaced, bound);
         (*env)->CallStaticVoidMethod(env, binder, bind_method, 2);
     }
     jvm_failed(env);
-    return can_bind && !park_hook_is_displaced();
+    return can_bind && bound_function(env) == enter_hook;
 }
 
-bool park_hook_is_displaced(void)
+bool park_hook_is_displaced(JNIEnv *env)
 {
-    return bound_function() != enter_hook;
+    park_function *bound = bound_function(env);
+    return bound != NULL && bound != enter_hook;
 }

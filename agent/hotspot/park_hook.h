@@ -17,6 +17,6 @@ void park_hook_call_next(JNIEnv *env, jobject unsafe, jboolean is_absolute, jlon
 bool park_hook_install(JNIEnv *env, park_function *hook);
 
 /* Whether another agent has bound its own function since park_hook_install succeeded. */
-bool park_hook_is_displaced(void);
+bool park_hook_is_displaced(JNIEnv *env);
 
 #endif

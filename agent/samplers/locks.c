@@ -206,7 +206,7 @@ static void start(JNIEnv *env, const struct options *options)
  */
 static void keep_park_hook(JNIEnv *env)
 {
-    if (!watches_park || !park_hook_is_displaced()) {
+    if (!watches_park || !park_hook_is_displaced(env)) {
         return;
     }
     watches_park = park_rebinds++ < MAX_PARK_REBINDS && park_hook_install(env, park);

@@ -17,6 +17,13 @@ def test_hot_code_gets_its_name_past_the_limit(index, tmp_path):
     assert errors.share(named, late, "cpu") > 80
 
 
+@pytest.mark.parametrize("version", jdks.and_others(26), ids="jdk{}".format)
+def test_the_hook_of_park_outlasts_the_table_of_numbered_methods(version, tmp_path):
+    """The table has 262,144 places, so a later method takes that of Unsafe.park."""
+    path, _ = jvm.record(jdks.exactly(version), "ManyClasses dropped 99000", tmp_path)
+    assert [text for text in Recording(path).warnings if "Unsafe.park" in text] == []
+
+
 def test_jdk_8_does_not_search_its_list_of_ids(tmp_path):
     """Where it does, that search takes about a third of the loading thread's CPU."""
     jdk = jdks.installed()[0]
