@@ -5,10 +5,7 @@
 
 bool random_bytes_read(void *out, size_t size)
 {
-    if (getentropy(out, size) == 0) {
-        return true;
-    }
-    /* Its system call came with Linux 3.17. */
+    /* Not getrandom, which came only with Linux 3.17. */
     int device = open("/dev/urandom", O_RDONLY | O_CLOEXEC);
     if (device < 0) {
         return false;
