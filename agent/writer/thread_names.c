@@ -25,8 +25,7 @@ static bool read_java_name(char name[THREAD_NAME_SIZE], JNIEnv *env, jobject thr
     return true;
 }
 
-/* The kernel keeps 15 bytes of a name. From JDK 26 the JVM cuts out the middle: "C2 Comp..hread0".
- */
+/* The kernel keeps 15 bytes of a name. JDK 26 cuts out the middle instead: "C2 Comp..hread0". */
 static bool is_short_for(const char *name, const char *whole_name)
 {
     return strncmp(name, whole_name, KERNEL_NAME_LENGTH) == 0 ||
