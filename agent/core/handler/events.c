@@ -9,9 +9,10 @@
 #define STATE_SECOND 1U
 #define STATE_OPEN 2U
 #define PAUSE_SHARE 16
-/* A lane takes room for this many events at once. All lanes can leave half a buffer unused. */
+/* A lane takes room for up to this many events at once. */
 #define EVENTS_PER_BLOCK 32
-#define MAX_BLOCK_SHARE ((size_t)2 * CORE_PLACES)
+/* Room that lanes hold unused counts as pressure, so it is at most an eighth of a buffer. */
+#define MAX_BLOCK_SHARE ((size_t)8 * CORE_PLACES)
 
 struct queued_event {
     struct queued_event *next;

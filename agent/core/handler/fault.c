@@ -60,7 +60,8 @@ static jmp_buf *innermost_recovery(uintptr_t sp)
     const struct guard *innermost = NULL;
     pthread_t self = pthread_self();
     for (const struct guard *guard = guards; guard < guards + CORE_PLACES; guard++) {
-        if (atomic_load(&guard->owner) == self &&
+        /* Only this thread's own stores matter, and each of the JVM's traps comes through here. */
+        if (atomic_load_explicit(&guard->owner, memory_order_relaxed) == self &&
             (innermost == NULL || guard->stack_address - sp < innermost->stack_address - sp)) {
             innermost = guard;
         }

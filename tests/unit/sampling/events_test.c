@@ -8,20 +8,31 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include "agent/core/handler/clock.h"
+#include "agent/core/handler/per_core.h"
 #include "agent/threads/handler/thread_slot.h"
 
 #define THREADS 4
 #define EVENTS_EACH 20000
-#define BUFFER_BYTES 131072
+#define BUFFER_BYTES 262144
 #define MOST_FRAMES 7
+#define SHARED_CORES 3
 
 static _Alignas(struct event) uint8_t buffers[2][BUFFER_BYTES];
 static atomic_int finished;
+static _Thread_local int pretended_core;
+
+/* Takes the place of libc's, so that any machine has many cores. */
+int sched_getcpu(void)
+{
+    return pretended_core;
+}
 
 static void *publish(void *slot)
 {
     struct frame frames[MOST_FRAMES];
     for (uint64_t amount = 1; amount <= EVENTS_EACH; amount++) {
+        pretended_core = (int)(amount % SHARED_CORES);
         struct frame_list list = {frames, 0, (int)(amount % MOST_FRAMES)};
         while (frame_list_add(&list, frame_java(amount, list.count))) {
         }
@@ -73,25 +84,34 @@ static void every_weight_arrives_whole_or_is_counted(void **state)
 static void events_keep_their_order_when_their_thread_changes_cores(void **state)
 {
     (void)state;
-    const uint64_t count = 100;
-    cpu_set_t allowed;
-    assert_int_equal(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+    const uint64_t count = 500;
+    const int cores_per_move = 37;
     events_open(buffers[0], buffers[1], BUFFER_BYTES);
-    for (uint64_t amount = 0, core = 0; amount < count; core = (core + 1) % CPU_SETSIZE) {
-        cpu_set_t one;
-        CPU_ZERO(&one);
-        CPU_SET(core, &one);
-        if (CPU_ISSET(core, &allowed) && sched_setaffinity(0, sizeof one, &one) == 0) {
-            assert_true(events_publish(&(struct event){.amount = amount++}, NULL, NULL));
+    for (uint64_t amount = 0; amount < count; amount++) {
+        pretended_core += cores_per_move;
+        assert_true(events_publish(&(struct event){.amount = amount}, NULL, NULL));
+        for (int64_t now = clock_now(); clock_now() == now;) { /* a real move takes time too */
         }
     }
-    sched_setaffinity(0, sizeof allowed, &allowed);
     struct event_run run;
     assert_true(events_collect(&run));
     for (uint64_t amount = 0; amount < count; amount++) {
         assert_int_equal(event_run_next(&run)->amount, amount);
     }
     assert_null(event_run_next(&run));
+}
+
+static void one_event_on_each_of_many_cores_is_no_flood(void **state)
+{
+    (void)state;
+    events_open(buffers[0], buffers[1], BUFFER_BYTES);
+    for (pretended_core = 0; pretended_core < CORE_PLACES; pretended_core++) {
+        assert_true(events_publish(&(struct event){.kind = EVENT_CPU}, NULL, NULL));
+    }
+    assert_int_equal(events_pressure(), 0);
+    struct event_run run;
+    assert_true(events_collect(&run));
+    assert_true(run.bytes <= BUFFER_BYTES / 8);
 }
 
 static void a_full_buffer_still_takes_a_pause(void **state)
@@ -110,6 +130,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_weight_arrives_whole_or_is_counted),
         cmocka_unit_test(events_keep_their_order_when_their_thread_changes_cores),
+        cmocka_unit_test(one_event_on_each_of_many_cores_is_no_flood),
         cmocka_unit_test(a_full_buffer_still_takes_a_pause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
