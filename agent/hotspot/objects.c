@@ -55,6 +55,11 @@ struct tlab_usage thread_tlab_usage(uintptr_t thread)
     };
 }
 
+struct tlab_usage own_tlab_usage(JNIEnv *env)
+{
+    return thread_tlab_usage((uintptr_t)env - (uintptr_t)layout.thread.env);
+}
+
 void klass_copy_name(struct class_name *name, uintptr_t klass)
 {
     uintptr_t symbol = load_word(klass, layout.class.name);

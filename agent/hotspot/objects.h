@@ -33,6 +33,9 @@ void tlab_set_sample_point(JNIEnv *env, size_t bytes);
 /* Needs layout.knows_tlab. */
 struct tlab_usage thread_tlab_usage(uintptr_t thread);
 
+/* The same for `env`'s thread. */
+struct tlab_usage own_tlab_usage(JNIEnv *env);
+
 /* The JVM's Klass for a class, or 0 if it has none, or that cannot be proven. */
 uintptr_t class_klass(jclass class);
 

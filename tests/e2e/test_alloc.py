@@ -125,6 +125,24 @@ def test_small_tlabs_bring_no_bias(jdk, tmp_path, figure):
     assert not has_warning
 
 
+def test_threads_that_allocate_only_a_few_intervals(jdk, tmp_path, figure):
+    """Each kind gets 3,900 samples, for a standard error of 1.6%. On JDK 20 the
+    threads that attach also crash a JVM that is not protected from JDK-8319935."""
+    if not 8 < jdk.version < 25:
+        pytest.skip("the agent sets the sample points on JDK 11 to 24")
+    path, run = jvm.record(jdk, "ShortThreads 1000", tmp_path, "alloc=8k")
+    profile = pprof.read(path)
+    error = {
+        kind: errors.percent(
+            profile.total("alloc_space", f"testapps.ShortThreads.{kind}"),
+            run.report["each"],
+        )
+        for kind in ("started", "attached")
+    }
+    figure("Allocation per site, on short threads", errors.worst(error))
+    assert errors.worst(error) <= 10, error
+
+
 def strip(library):
     subprocess.run(["strip", library], check=True)
 
