@@ -12,6 +12,7 @@
 #include "agent/core/handler/alarm.h"
 #include "agent/core/handler/clock.h"
 #include "agent/core/log.h"
+#include "agent/hotspot/attaching_threads.h"
 #include "agent/hotspot/collector.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/jvm.h"
@@ -264,6 +265,7 @@ bool session_start(JNIEnv *env)
     (*env)->PushLocalFrame(env, 32);
     (*jvm.jvmti)->GetCurrentThread(jvm.jvmti, &current);
     hotspot_learn(env, current, jvm.jdk_version);
+    attaching_threads_learn();
     sudden_exit_watch(on_sudden_exit);
     session.system_group = jvm_system_group(env);
     bool has_writer = start_writer_thread();

@@ -3,6 +3,7 @@
 #include "agent/core/handler/clock.h"
 #include "agent/core/log.h"
 #include "agent/hotspot/allocator_hook.h"
+#include "agent/hotspot/attaching_threads.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/vm_tables.h"
 #include "agent/samplers/handler/own_cost.h"
@@ -105,8 +106,9 @@ static void add_callbacks(jvmtiEventCallbacks *callbacks)
     callbacks->SampledObjectAlloc = on_allocation;
 }
 
-static void set_jvm_interval(int64_t bytes, int64_t max_bytes)
+static void set_jvm_interval(int64_t bytes)
 {
+    int64_t max_bytes = is_biased ? UNBIASED_INTERVAL_BYTES : INT32_MAX;
     int64_t interval = bytes < max_bytes ? bytes : max_bytes;
     per_jvm_interval = 1 / (double)interval;
     (*jvm.jvmti)->SetHeapSamplingInterval(jvm.jvmti, (jint)interval);
@@ -118,10 +120,13 @@ static void enable_sampler(const struct options *options)
         jvm.jdk_version < FIRST_JDK_WITH_SAMPLER || !jvm_add_capabilities(sampling)) {
         return;
     }
-    if (jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS) {
+    attaching_threads_protect(jvm.jvmti);
+    /* The agent takes a thread over at the JVM's next point, and a short interval has it near. */
+    is_biased = jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS;
+    if (is_biased) {
         sample_points_prepare();
     }
-    set_jvm_interval(options->alloc_interval_bytes, INT32_MAX);
+    set_jvm_interval(options->alloc_interval_bytes);
     has_sampler = jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
 }
 
@@ -130,9 +135,7 @@ static void start_with_sampler(const struct options *options)
     int64_t interval = options->alloc_interval_bytes;
     is_biased = jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS &&
                 !sample_points_start(interval < INT32_MAX ? interval : INT32_MAX);
-    if (is_biased) {
-        set_jvm_interval(interval, UNBIASED_INTERVAL_BYTES);
-    }
+    set_jvm_interval(interval);
     const char *failure = options->exact_tlab ? tlab_misses_start(options, false) : NULL;
     if (failure != NULL) {
         log_warning("tlab=exact is off, and allocation is sampled as usual: %s", failure);
