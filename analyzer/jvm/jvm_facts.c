@@ -180,12 +180,18 @@ static bool has_socket(const struct process *process)
     return found;
 }
 
+/* A JVM on glibc has musl too, once it has loaded a library that was linked against that. */
+static bool runs_on_musl(const char *maps)
+{
+    return strstr(maps, "/ld-musl-") && !strstr(maps, "/libc.so.6") && !strstr(maps, "/libc-2.");
+}
+
 static enum jvm_state examine_hotspot(const struct process *process, const char *maps,
                                       struct jvm_facts *facts)
 {
     enum capability capability = read_counters(process, maps, facts);
     facts->is_listening = has_socket(process);
-    if (strstr(maps, "/ld-musl-")) {
+    if (runs_on_musl(maps)) {
         return JVM_ON_MUSL;
     }
     if (capability == CAPABILITY_OFF || (capability == CAPABILITY_UNKNOWN && !facts->is_listening &&

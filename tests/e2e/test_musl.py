@@ -56,3 +56,17 @@ def test_record_and_ps_say_so_and_send_no_signal(tmp_path):
         listing = analyzer.run("ps")
         assert ADVICE in listing.stdout + listing.stderr
         running.finish()
+
+
+def test_a_jvm_on_glibc_that_has_loaded_musl_is_recorded(newest_jdk, tmp_path):
+    library = tmp_path / "ld-musl-x86_64.so.1"
+    command = ["cc", "-xc", "-", "-shared", "-o", library]
+    subprocess.run(command, input="int unused;", text=True, check=True)
+    java = ["env", f"LD_PRELOAD={library}", *jvm.command(newest_jdk, "Steady")]
+    with jvm.Running(java, tmp_path) as running:
+        running.wait_for("ready")
+        assert library.name in Path(f"/proc/{running.pid}/maps").read_text()
+        words = ["record", "--pid", running.pid, "-o", tmp_path / "run.pb.gz"]
+        analyzer.run(*words, "--for", "1s")
+        running.finish()
+    assert (tmp_path / "run.pb.gz").stat().st_size > 0
