@@ -1,4 +1,5 @@
 /* The two functions that the JVM calls: at launch for -agentpath, and on attach. */
+#include <dlfcn.h>
 #include <jvmti.h>
 #include <link.h>
 #include <string.h>
@@ -42,10 +43,12 @@ static bool connect_to(JavaVM *vm)
     return jvm_connect(vm, &callbacks) && jvm_set_event(JVMTI_EVENT_VM_DEATH, true);
 }
 
-static int is_musl(struct dl_phdr_info *library, size_t size, void *context)
+/* Asks which library is the agent's libc, as a JVM on glibc may have loaded musl too. */
+static bool runs_on_musl(void)
 {
-    (void)size, (void)context;
-    return library->dlpi_name != NULL && strstr(library->dlpi_name, "/ld-musl-") != NULL;
+    Dl_info libc;
+    return dladdr((void *)(uintptr_t)dl_iterate_phdr, &libc) != 0 &&
+           strstr(libc.dli_fname, "/ld-musl-") != NULL;
 }
 
 static enum outcome prepare(JavaVM *vm, const char *text, bool is_attached)
@@ -59,7 +62,7 @@ static enum outcome prepare(JavaVM *vm, const char *text, bool is_attached)
     if (!options.enabled) {
         return OUTCOME_DISABLED;
     }
-    if (dl_iterate_phdr(is_musl, NULL) != 0) {
+    if (runs_on_musl()) {
         log_refusal(options.log, "nothing is recorded, as this JVM runs on musl, as in Alpine "
                                  "Linux; the agent needs an image with glibc");
         return OUTCOME_SKIPPED;
