@@ -178,6 +178,23 @@ def test_a_neighbour_of_the_same_length_does_not_make_a_pause_count_twice(tmp_pa
     assert len(both) == len(planted)
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_crowded_pauses_count_once_across_a_rotation(seed, tmp_path):
+    chance = random.Random(seed)
+    recording = synthetic.Recording(1, jvm__start_ns=synthetic.START_NS)
+    (tmp_path / "set").mkdir()
+    start_ms, count = 100, 60
+    for number in range(count):
+        ms = chance.randint(250, 600) / 1000
+        recording.pause(start_ms / 1000, ms + 0.018, "young", "")
+        name = "gc.log" if number >= 54 else f"gc.log.{number // 9}"
+        with open(tmp_path / "set" / name, "a") as log:
+            log.write(young(f"{int(start_ms + ms) / 1000:.3f}", number, f"{ms:.3f}"))
+        start_ms += ms + chance.uniform(0.1, 0.4)
+    both = pauses(recording.write(tmp_path / "run.pb.gz"), tmp_path / "set")
+    assert len(both) == count
+
+
 def test_rounded_stamps_keep_the_order_of_the_log(tmp_path):
     (tmp_path / "gc.log").write_text(
         "[0.471s][info][gc] GC(8) Pause Young (System.gc()) 36M->6M(123M) 0.838ms\n"

@@ -5,6 +5,9 @@
 
 #define LENGTH_ERROR_NS (300 * NS_PER_MICROSECOND)
 #define LENGTH_ERROR_DIVISOR 10
+/* A busy machine can hold up a log's line for this long. */
+#define MAX_RUN_GAP_NS (20 * NS_PER_MILLISECOND)
+#define MAX_RUN_PAUSES 256
 
 /* One of the model's arrays of things that start with their time. */
 struct timed_array {
@@ -169,6 +172,67 @@ static size_t find_counterpart(const struct gc_pause *pauses, size_t count, cons
     return best;
 }
 
+/* The index of the first pause that does not start before `time_ns`. */
+static size_t first_from(const struct gc_pause *pauses, size_t count, int64_t time_ns)
+{
+    size_t low = 0;
+
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (pauses[middle].start_ns < time_ns) {
+            low = middle + 1;
+        } else {
+            count = middle;
+        }
+    }
+    return low;
+}
+
+/* Returns the first recorded pause that is free in the direction `step`, or the count. */
+static size_t find_left_over(const struct gc_pause *pauses, size_t count, const bool *is_taken,
+                             const struct gc_pause *logged, ptrdiff_t step)
+{
+    const struct gc_pause *last = logged;
+    size_t index = first_from(pauses, count, logged->start_ns) - (step < 0);
+
+    for (int i = 0; i < MAX_RUN_PAUSES && index < count; i++, index += (size_t)step) {
+        const struct gc_pause *earlier = step > 0 ? last : &pauses[index];
+        const struct gc_pause *later = step > 0 ? &pauses[index] : last;
+        if (later->start_ns - earlier->start_ns - earlier->length_ns > MAX_RUN_GAP_NS) {
+            break;
+        }
+        if (!is_taken[index] && pauses[index].log_number == 0) {
+            return index;
+        }
+        last = &pauses[index];
+    }
+    return count;
+}
+
+/*
+ * In a run of pauses that are closer than the stamps can tell, each may have taken its neighbour's
+ * counterpart. Then one logged pause finds none, and a recorded one is left over further along.
+ */
+static void take_left_overs(const struct model *model, size_t first_logged, bool *is_taken)
+{
+    const struct gc_pause *pauses = model->pauses.items;
+
+    for (size_t i = first_logged; i < model->pauses.count; i++) {
+        if (is_taken[i]) {
+            continue;
+        }
+        size_t before = find_left_over(pauses, first_logged, is_taken, &pauses[i], -1);
+        size_t after = find_left_over(pauses, first_logged, is_taken, &pauses[i], 1);
+        bool is_after_nearer = after < first_logged && (before == first_logged ||
+                                                        distance(&pauses[i], &pauses[after]) <
+                                                            distance(&pauses[i], &pauses[before]));
+        size_t found = is_after_nearer ? after : before;
+        if (found < first_logged) {
+            is_taken[found] = true;
+        }
+    }
+}
+
 static void complete_pause(struct gc_pause *logged, const struct gc_pause *earlier)
 {
     if (logged->time_to_safepoint_ns == UNKNOWN_AMOUNT) {
@@ -208,6 +272,9 @@ static size_t replace_pauses(struct model *model, struct log_tail tail, enum lik
                 is_taken[found] = true;
             }
         }
+    }
+    if (loosest == NEARBY) {
+        take_left_overs(model, tail.pauses, is_taken);
     }
     for (size_t i = 0; i < tail.pauses; i++) {
         pauses[i].start_ns = is_taken[i] ? DROPPED_NS : pauses[i].start_ns;
