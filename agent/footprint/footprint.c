@@ -23,9 +23,11 @@
 #define KIBIBYTE 1024
 /* The parts may exceed the whole by an eighth and this much, as they are not read at one moment. */
 #define MAX_EXCESS_BYTES ((int64_t)16 << 20)
-/* While the resident size stays this near to what it was, the mappings are looked at this seldom.
- */
-#define MAX_UNSCANNED_BYTES ((int64_t)256 << 10)
+/* A size is steady while it moves by less than this share of itself, within these bounds. */
+#define SHARE_OF_TOLERANCE 128
+#define MIN_TOLERANCE_BYTES ((int64_t)256 << 10)
+#define MAX_TOLERANCE_BYTES ((int64_t)2 << 20)
+/* What adds up to a steady size is looked at this seldom. */
 #define MAX_SCAN_AGE_NS (10 * NS_PER_SECOND)
 
 /* The kernel's counts, in bytes. */
@@ -36,11 +38,17 @@ struct totals {
     int64_t swap;
 };
 
+/* One of the kernel's counts, when its parts were last looked at. */
+struct look {
+    int64_t time_ns, bytes;
+};
+
 /* The last look at the mappings. */
 static struct {
     bool is_whole, has_metaspace;
-    int64_t time_ns, resident;
+    struct look resident, shared;
     struct mapping_sums sums;
+    struct library_pages libraries;
 } scan;
 
 static enum allocator allocator;
@@ -134,11 +142,12 @@ static void split_malloc(const struct glibc_blocks *glibc, struct footprint *foo
     }
 }
 
-static void split_shared(const struct mapping_sums *sums, struct totals totals, int64_t *parts)
+static void split_shared(struct totals totals, int64_t *parts)
 {
+    const struct mapping_sums *sums = &scan.sums;
     int64_t shared = totals.shared;
     int64_t others =
-        sums->shared_library_bytes < 0 ? -1 : at_least_zero(shared - sums->shared_library_bytes);
+        scan.libraries.shared_bytes < 0 ? -1 : at_least_zero(shared - scan.libraries.shared_bytes);
     if (sums->has_shared_heap) {
         int64_t heap = totals.shared_memory >= 0 ? totals.shared_memory : at_least_zero(others);
         heap = smaller(heap, others >= 0 ? others : shared);
@@ -146,7 +155,7 @@ static void split_shared(const struct mapping_sums *sums, struct totals totals, 
         shared -= heap;
         others -= others >= 0 ? heap : 0;
     }
-    parts[PART_LIBRARIES] = shared + sums->copied_library_bytes;
+    parts[PART_LIBRARIES] = shared + scan.libraries.copied_bytes;
     move(parts, PART_LIBRARIES, PART_MAPPED_FILES, sums->has_mapped_files ? others : 0);
 }
 
@@ -174,27 +183,39 @@ static bool can_survive_faults(void)
     return fault_handlers_are_first();
 }
 
+static bool is_due(struct look last, int64_t bytes, int64_t now_ns)
+{
+    int64_t change = llabs(bytes - last.bytes);
+    return now_ns - last.time_ns > MAX_SCAN_AGE_NS ||
+           (change > MIN_TOLERANCE_BYTES &&
+            change > smaller(bytes / SHARE_OF_TOLERANCE, MAX_TOLERANCE_BYTES));
+}
+
 /* Also reads the totals again, as close in time to the mappings as it can. */
 static void scan_mappings(struct totals *totals, int64_t now_ns)
 {
     free(scan.sums.glibc.arenas.items);
     scan.sums.glibc = (struct glibc_blocks){.lacks_arenas = false};
+    if (!scan.is_whole || is_due(scan.shared, totals->shared, now_ns)) {
+        scan.libraries.mapped_bytes = 0;
+        scan.shared = (struct look){now_ns, totals->shared};
+    }
     has_all_ranges = true;
     ranges.count = 0;
     scan.has_metaspace = jvm_memory_list(add_range);
     threads_for_each_live(add_stack);
-    scan.is_whole = has_all_ranges && mappings_add_up(ranges.items, ranges.count,
-                                                      allocator == ALLOCATOR_GLIBC, &scan.sums);
+    scan.is_whole =
+        has_all_ranges && mappings_add_up(ranges.items, ranges.count, allocator == ALLOCATOR_GLIBC,
+                                          &scan.sums, &scan.libraries);
     *totals = read_totals();
-    scan.resident = totals->resident;
-    scan.time_ns = now_ns;
+    scan.resident = (struct look){now_ns, totals->resident};
 }
 
 static bool read_parts(JNIEnv *env, struct footprint *footprint, struct totals *totals)
 {
     int64_t now_ns = clock_now();
-    if (!scan.is_whole || now_ns - scan.time_ns > MAX_SCAN_AGE_NS ||
-        llabs(totals->resident - scan.resident) > MAX_UNSCANNED_BYTES) {
+    if (!scan.is_whole || is_due(scan.resident, totals->resident, now_ns) ||
+        is_due(scan.shared, totals->shared, now_ns)) {
         scan_mappings(totals, now_ns);
     }
     if (!scan.is_whole || totals->resident <= 0) {
@@ -210,7 +231,7 @@ static bool read_parts(JNIEnv *env, struct footprint *footprint, struct totals *
     move(footprint->parts, footprint->parts[PART_MALLOC] >= 0 ? PART_MALLOC : PART_MMAP,
          PART_DIRECT_BUFFERS, jvm_memory_direct_bytes(env));
     footprint->parts[PART_JVM] = -1;
-    split_shared(&scan.sums, *totals, footprint->parts);
+    split_shared(*totals, footprint->parts);
     return fit_parts(footprint->parts, totals->resident);
 }
 

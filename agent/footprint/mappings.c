@@ -127,22 +127,30 @@ static void add_mapping(struct scan *scan, const struct mapping *mapping)
 }
 
 /* Without other mapped files, all that the process shares is libraries, and need not be counted. */
-static void add_libraries(const struct scan *scan)
+static void count_libraries(const struct scan *scan, struct library_pages *sum)
 {
-    struct mapping_sums *sums = scan->sums;
+    bool shares_more = scan->sums->has_mapped_files || scan->sums->has_shared_heap;
+    uintptr_t mapped_bytes = 0;
+    for (size_t i = 0; i < scan->libraries.count; i++) {
+        mapped_bytes += scan->libraries.items[i].end - scan->libraries.items[i].start;
+    }
+    if (mapped_bytes == sum->mapped_bytes && shares_more == (sum->shared_bytes >= 0)) {
+        return;
+    }
+    *sum = (struct library_pages){.mapped_bytes = mapped_bytes};
     int pagemap = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
     bool is_read = pagemap >= 0 && scan->has_all_libraries;
     for (size_t i = 0; is_read && i < scan->libraries.count; i++) {
         const struct mapping *library = &scan->libraries.items[i];
         struct file_pages pages = {0, 0};
-        if (library->is_writable || sums->has_mapped_files || sums->has_shared_heap) {
+        if (library->is_writable || shares_more) {
             is_read = pages_add_of_file(pagemap, library->start, library->end, &pages);
         }
-        sums->copied_library_bytes += library->is_writable ? pages.copied_bytes : 0;
-        sums->shared_library_bytes += pages.shared_bytes;
+        sum->copied_bytes += library->is_writable ? pages.copied_bytes : 0;
+        sum->shared_bytes += pages.shared_bytes;
     }
-    if (!is_read || !(sums->has_mapped_files || sums->has_shared_heap)) {
-        sums->shared_library_bytes = -1;
+    if (!is_read || !shares_more) {
+        sum->shared_bytes = -1;
     }
     if (pagemap >= 0) {
         close(pagemap);
@@ -157,7 +165,7 @@ static int compare_ends(const void *first, const void *second)
 }
 
 bool mappings_add_up(struct known_range *ranges, size_t range_count, bool has_glibc_malloc,
-                     struct mapping_sums *sums)
+                     struct mapping_sums *sums, struct library_pages *libraries)
 {
     FILE *file = fopen("/proc/self/maps", "re");
     if (file == NULL) {
@@ -185,7 +193,7 @@ bool mappings_add_up(struct known_range *ranges, size_t range_count, bool has_gl
     bool is_whole = feof(file) != 0;
     free(line);
     fclose(file);
-    add_libraries(&scan);
+    count_libraries(&scan, libraries);
     free(scan.libraries.items);
     return is_whole;
 }

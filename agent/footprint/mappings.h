@@ -19,10 +19,15 @@ struct known_range {
 struct mapping_sums {
     int64_t parts[PART_COUNT]; /* of the known ranges, and the rest as PART_MMAP */
     struct glibc_blocks glibc;
-    bool has_shared_heap;         /* as ZGC's is */
-    int64_t copied_library_bytes; /* which the kernel counts as anonymous */
-    bool has_mapped_files;        /* other than libraries */
-    int64_t shared_library_bytes; /* -1 unless one of the two is true, and the kernel tells */
+    bool has_shared_heap;  /* as ZGC's is */
+    bool has_mapped_files; /* other than libraries */
+};
+
+/* Counting these takes as long as all the rest, and they seldom change. */
+struct library_pages {
+    uintptr_t mapped_bytes; /* of the libraries that were counted; 0 to have them counted again */
+    int64_t copied_bytes;   /* which the kernel counts as anonymous */
+    int64_t shared_bytes;   /* -1 unless there are other shared mappings, and the kernel tells */
 };
 
 struct mapping {
@@ -34,8 +39,11 @@ struct mapping {
 /* Parses a line of /proc/PID/maps, without its end. */
 bool mapping_parse(const char *line, struct mapping *mapping);
 
-/* Sorts `ranges`. Returns false if the mappings cannot be read. */
+/*
+ * Sorts `ranges`, and keeps `libraries` while the same ones are mapped. Returns false if the
+ * mappings cannot be read.
+ */
 bool mappings_add_up(struct known_range *ranges, size_t range_count, bool has_glibc_malloc,
-                     struct mapping_sums *sums);
+                     struct mapping_sums *sums, struct library_pages *libraries);
 
 #endif

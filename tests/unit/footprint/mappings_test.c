@@ -71,7 +71,8 @@ static void ranges_in_one_mapping_get_their_own_touched_pages(void **state)
                                    {start, start + heap_end * PAGE_BYTES, PART_HEAP}};
     struct mapping_sums sums;
 #ifndef __SANITIZE_ADDRESS__ /* whose terabytes of mappings take too long */
-    assert_true(mappings_add_up(ranges, COUNT_OF(ranges), false, &sums));
+    assert_true(
+        mappings_add_up(ranges, COUNT_OF(ranges), false, &sums, &(struct library_pages){0}));
     assert_int_equal(sums.parts[PART_HEAP], expected[PART_HEAP]);
     assert_int_equal(sums.parts[PART_CODE_CACHE], expected[PART_CODE_CACHE]);
 #endif
