@@ -123,6 +123,24 @@ static void put_ascii(struct sink *sink, const char *text)
     }
 }
 
+/* Moves the next character, or a whole run of ASCII, which nearly all names are. */
+static void move_characters(struct sink *sink, struct span *text)
+{
+    size_t room = sink->full ? 0 : sink->capacity - sink->length - 1;
+    size_t limit = text->length < room ? text->length : room;
+    size_t run = 0;
+    while (run < limit && (signed char)text->start[run] > 0) {
+        run++;
+    }
+    if (run == 0) {
+        put_character(sink, take_character(text));
+        return;
+    }
+    memcpy(sink->out + sink->length, text->start, run);
+    sink->length += run;
+    skip(text, run);
+}
+
 static size_t finish(struct sink *sink)
 {
     sink->out[sink->length] = '\0';
@@ -134,7 +152,7 @@ size_t java_text_to_utf8(char *out, size_t capacity, const char *text, size_t le
     struct sink sink = {.out = out, .capacity = capacity};
     struct span rest = {text, length};
     while (rest.length > 0 && !sink.full) {
-        put_character(&sink, take_character(&rest));
+        move_characters(&sink, &rest);
     }
     return finish(&sink);
 }

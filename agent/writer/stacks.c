@@ -11,6 +11,7 @@ void stacks_refresh(struct stacks *stacks, struct stack *stack)
     stack->file_number = file_number;
     stack->depth = (uint16_t)(size / sizeof *frames);
     stack->markers = 0;
+    frame_symbols_prefetch(&stacks->symbolizer->frames, frames, stack->depth);
     for (int i = stack->depth; i-- > 0;) {
         struct symbol symbol = symbolizer_frame(stacks->symbolizer, frames[i]);
         stack->locations[i] = symbol.location;

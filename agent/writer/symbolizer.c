@@ -260,16 +260,17 @@ static struct symbol find_symbol(struct symbolizer *symbolizer, struct frame fra
 
 struct symbol symbolizer_frame(struct symbolizer *symbolizer, struct frame frame)
 {
-    struct symbol *symbol = table_get(&symbolizer->frames, &frame, sizeof frame, sizeof *symbol);
-    if (symbol->location == 0) {
-        *symbol = find_symbol(symbolizer, frame);
+    struct symbol symbol = frame_symbols_find(&symbolizer->frames, frame);
+    if (symbol.location == 0) {
+        symbol = find_symbol(symbolizer, frame);
+        frame_symbols_add(&symbolizer->frames, frame, symbol);
     }
-    return *symbol;
+    return symbol;
 }
 
 void symbolizer_forget(struct symbolizer *symbolizer)
 {
-    table_clear(&symbolizer->frames);
+    frame_symbols_clear(&symbolizer->frames);
     table_clear(&symbolizer->methods);
     code_reader_clear(&symbolizer->code_reader, symbolizer->env);
 }

@@ -7,6 +7,7 @@
 #include "agent/core/handler/frames.h"
 #include "agent/writer/code_reader.h"
 #include "agent/writer/dictionary.h"
+#include "agent/writer/frame_symbols.h"
 
 /* What a thread that is stopped in a method is doing. */
 enum wait_kind {
@@ -16,16 +17,10 @@ enum wait_kind {
     WAIT_SLEEPING,
 };
 
-struct symbol {
-    uint32_t location;
-    uint8_t marker; /* an enum marker */
-    uint8_t wait;   /* an enum wait_kind */
-};
-
 struct symbolizer {
     JNIEnv *env;
     struct dictionary *dictionary;
-    struct table frames;
+    struct frame_symbols frames;
     struct table methods;
     struct code_reader code_reader;
 };
