@@ -157,21 +157,3 @@ bool hotspot_method_is_alive(jmethodID method)
     return !layout.knows_methods || layout.method.ids_are_numbers ||
            (fault_guard(check_method, &check) && check.passed);
 }
-
-struct pool_length {
-    uintptr_t id;
-    int count;
-};
-
-static void count_constants(void *argument)
-{
-    struct pool_length *length = argument;
-    uintptr_t method = method_of_id(length->id);
-    length->count = method != 0 ? method_constant_count(method) : 0;
-}
-
-int hotspot_constant_count(jmethodID method)
-{
-    struct pool_length length = {(uintptr_t)method, 0};
-    return layout.knows_methods && fault_guard(count_constants, &length) ? length.count : 0;
-}

@@ -23,7 +23,4 @@ bool hotspot_identify_thread(JNIEnv *env, jobject thread, JNIEnv **thread_env, p
 /* Whether the method is still loaded. JVMTI's own check of that has crashed JVMs. */
 bool hotspot_method_is_alive(jmethodID method);
 
-/* The length of the constant pool of a loaded method's class, or 0 if it is not known. */
-int hotspot_constant_count(jmethodID method);
-
 #endif

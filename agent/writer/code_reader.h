@@ -9,8 +9,8 @@
 
 /* Starts as all zeroes, but for its limit. */
 struct code_reader {
-    /* The hashed constants of recent classes, by their signature. They are kept because the JVM
-     * rebuilds a whole pool for each question. */
+    /* Where constants cannot be read in place: those of recent classes, hashed, by their signature.
+     * They are kept because JVMTI rebuilds a whole pool for each question. */
     struct table pools;
     size_t limit_bytes; /* which the latest pool may pass */
     struct account account;

@@ -14,8 +14,9 @@ enum {
 };
 
 struct constants {
-    const uint32_t *hashes; /* by index */
+    uint32_t *hashes; /* by index */
     size_t count;
+    uintptr_t loaded; /* if not 0, the JVM's pool, from which hashes of 0 are filled in as needed */
 };
 
 static inline uint32_t hash_step(uint32_t hash, uint32_t value)
@@ -28,5 +29,8 @@ static inline uint32_t hash_step(uint32_t hash, uint32_t value)
  * for `count` items. False if the pool is malformed, or has an unknown kind of entry. */
 bool constant_pool_hash(const uint8_t *bytes, size_t size, size_t count, uint32_t *hashes,
                         uint32_t *scratch);
+
+/* Whether `hashes` has the entry at `index`, once this has filled it in if need be. */
+bool constants_have(const struct constants *constants, size_t index);
 
 #endif

@@ -57,7 +57,7 @@ static int32_t read_at(struct walk *walk, size_t at, size_t size)
 static uint32_t constant_at(struct walk *walk, size_t at, size_t size)
 {
     size_t index = (uint32_t)read_at(walk, at, size) & (size == 1 ? UINT8_MAX : UINT16_MAX);
-    walk->has_failed |= index >= walk->code->constants.count;
+    walk->has_failed |= !constants_have(&walk->code->constants, index);
     return walk->has_failed ? 0 : walk->code->constants.hashes[index];
 }
 

@@ -38,14 +38,14 @@ uintptr_t method_signature(uintptr_t method)
     return signature;
 }
 
-static uintptr_t constants_of(uintptr_t method)
+uintptr_t method_constants(uintptr_t method)
 {
     return load_word(load_word(method, layout.method.body), layout.method.constants);
 }
 
 static uintptr_t holder_of(uintptr_t method)
 {
-    return load_word(constants_of(method), layout.method.holder);
+    return load_word(method_constants(method), layout.method.holder);
 }
 
 static uintptr_t id_in_holder(uintptr_t method)
@@ -115,15 +115,11 @@ void method_note_class(uintptr_t klass)
     }
 }
 
-int method_constant_count(uintptr_t method)
-{
-    return load_int(constants_of(method), layout.method.constant_count);
-}
-
 bool method_has_name(uintptr_t method, const char *name)
 {
     int index = load_short(load_word(method, layout.method.body), layout.method.name_index);
-    uintptr_t symbol = load_word(constants_of(method), layout.method.constants_size + index * WORD);
+    uintptr_t symbol =
+        load_word(method_constants(method), layout.method.constants_size + index * WORD);
     size_t length = strlen(name);
     return load_short(symbol, layout.class.symbol_length) == length &&
            memcmp((const char *)symbol + layout.class.symbol_text, name, length) == 0;

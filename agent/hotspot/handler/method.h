@@ -22,8 +22,8 @@ uintptr_t method_of_id(uintptr_t id);
 /* Makes those of a class's methods that have ids known to method_of_id. */
 void method_note_class(uintptr_t klass);
 
-/* The length of the constant pool of its class. */
-int method_constant_count(uintptr_t method);
+/* Its ConstantPool. */
+uintptr_t method_constants(uintptr_t method);
 
 bool method_has_name(uintptr_t method, const char *name);
 

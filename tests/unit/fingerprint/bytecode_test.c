@@ -88,7 +88,7 @@ static uint32_t fingerprint_loop(unsigned seed, const char *class_name, const ch
     put(&bytes, JVM_OPC_goto, 1);
     put(&bytes, 0 - (1 + width), 2);
     struct line line = {0, (int32_t)(seed % 1000)};
-    struct bytecode code = {bytes.items, bytes.size, &line, 1, {hashes, pool.count}};
+    struct bytecode code = {bytes.items, bytes.size, &line, 1, {hashes, pool.count, 0}};
     struct account account = {0};
     struct fingerprint fingerprint = fingerprint_of(&code, &account);
     uint32_t whole = fingerprint.whole;

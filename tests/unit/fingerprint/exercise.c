@@ -24,7 +24,7 @@ void exercise(const uint8_t *bytes, size_t size)
                             size - HEADER_SIZE,
                             lines,
                             sizeof lines / sizeof lines[0],
-                            {hashes, MAX_CONSTANTS}};
+                            {hashes, MAX_CONSTANTS, 0}};
     struct account account = {0};
     struct fingerprint fingerprint = fingerprint_of(&code, &account);
     for (size_t i = 1; i < fingerprint.line_count; i++) {
