@@ -1,11 +1,31 @@
 #include "profile/batch.h"
 
+#include "profile/wire.h"
+
+#define SAMPLE_FIELD 2 /* of a Profile */
+#define MAX_VARINT_SIZE 10
+
 void batch_add(struct batch *batch, enum batch_section section, const Pprof__Profile *part)
 {
     uint8_t *room = buffer_extend(&batch->sections[section], pprof__profile__get_packed_size(part));
     if (room != NULL) {
         pprof__profile__pack(part, room);
     }
+}
+
+void batch_add_packed_sample(struct batch *batch, enum batch_section section,
+                             ProtobufCBinaryData first, ProtobufCBinaryData second)
+{
+    uint8_t head[1 + MAX_VARINT_SIZE] = {SAMPLE_FIELD << 3 | WIRE_BYTES};
+    size_t head_size = 1;
+    size_t length = first.len + second.len;
+    for (; length >= 0x80; length >>= 7) {
+        head[head_size++] = (uint8_t)(length | 0x80);
+    }
+    head[head_size++] = (uint8_t)length;
+    buffer_add(&batch->sections[section], head, head_size);
+    buffer_add(&batch->sections[section], first.data, first.len);
+    buffer_add(&batch->sections[section], second.data, second.len);
 }
 
 bool batch_finish(struct batch *batch, int64_t duration_ns, Pprof__BatchEnd end)

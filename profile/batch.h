@@ -15,6 +15,7 @@ enum batch_section {
     BATCH_MAPPINGS,
     BATCH_FUNCTIONS,
     BATCH_LOCATIONS,
+    BATCH_IDLE_SAMPLES, /* of threads that did nothing, and so are nearly alike */
     BATCH_SAMPLES,
     BATCH_REST,
     BATCH_SECTION_COUNT,
@@ -27,6 +28,10 @@ struct batch {
 
 /* Adds the fields that are set in `part`. A record is a Profile with that one record in it. */
 void batch_add(struct batch *batch, enum batch_section section, const Pprof__Profile *part);
+
+/* Adds a Sample whose fields have been packed in two parts. */
+void batch_add_packed_sample(struct batch *batch, enum batch_section section,
+                             ProtobufCBinaryData first, ProtobufCBinaryData second);
 
 /*
  * Ends the batch with `duration_ns` and `end`. Its bytes are then those of its sections, in order.

@@ -19,6 +19,8 @@
 /* Names, hashes and samples use bytes differently, so a part this large gains from ending its
  * deflate block, which has its own Huffman codes. */
 #define MIN_BLOCK_BYTES 1000
+/* So many idle samples are nearly all alike, and the fastest level packs them as well as any. */
+#define MIN_FAST_BYTES ((size_t)16 * 1024)
 
 /* Deflate, a comment, no time, Unix; then the comment with its NUL. */
 static const char header[] = "\x1f\x8b\x08\x10\0\0\0\0\0\x03"
@@ -78,24 +80,44 @@ static bool compress_into_backlog(struct gzip_appender *appender, int flush)
     return true;
 }
 
-bool gzip_appender_add(struct gzip_appender *appender, const struct buffer *parts, size_t count)
+/* zlib ends its block at a change of level, and needs room for that unless it is done already. */
+static bool set_level(struct gzip_appender *appender, int level)
+{
+    if (!compress_into_backlog(appender, Z_BLOCK)) {
+        return false;
+    }
+    deflateParams(&appender->stream, level, Z_DEFAULT_STRATEGY);
+    appender->backlog_size = (size_t)(appender->stream.next_out - appender->backlog);
+    return true;
+}
+
+static bool add_section(struct gzip_appender *appender, const struct buffer *section, bool is_last)
+{
+    z_stream *stream = &appender->stream;
+    size_t size = section->bytes.count;
+    if (size == 0 || size > UINT_MAX) {
+        return size == 0;
+    }
+    stream->next_in = section->bytes.items;
+    stream->avail_in = (uInt)size;
+    appender->crc = (uint32_t)crc32(appender->crc, stream->next_in, stream->avail_in);
+    int flush = size >= MIN_BLOCK_BYTES ? Z_BLOCK : Z_NO_FLUSH;
+    return compress_into_backlog(appender, is_last ? Z_SYNC_FLUSH : flush);
+}
+
+bool gzip_appender_add(struct gzip_appender *appender, const struct batch *batch)
 {
     z_stream *stream = &appender->stream;
     appender->stream_ready = appender->stream_ready ||
                              deflateInit2(stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS,
                                           MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
     appender->broken = appender->broken || !appender->stream_ready;
-    for (size_t i = 0; i < count && !appender->broken; i++) {
-        size_t size = parts[i].bytes.count;
-        if (size > 0) {
-            int flush = size >= MIN_BLOCK_BYTES ? Z_BLOCK : Z_NO_FLUSH;
-            stream->next_in = parts[i].bytes.items;
-            stream->avail_in = (uInt)size;
-            appender->crc = (uint32_t)crc32(appender->crc, stream->next_in, stream->avail_in);
-            appender->broken =
-                size > UINT_MAX ||
-                !compress_into_backlog(appender, i + 1 == count ? Z_SYNC_FLUSH : flush);
-        }
+    for (int i = 0; i < BATCH_SECTION_COUNT && !appender->broken; i++) {
+        const struct buffer *section = &batch->sections[i];
+        bool is_fast = i == BATCH_IDLE_SAMPLES && section->bytes.count >= MIN_FAST_BYTES;
+        appender->broken = (is_fast && !set_level(appender, Z_BEST_SPEED)) ||
+                           !add_section(appender, section, i + 1 == BATCH_SECTION_COUNT) ||
+                           (is_fast && !set_level(appender, Z_DEFAULT_COMPRESSION));
     }
     return !appender->broken;
 }

@@ -9,16 +9,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/buffer.h"
+#include "profile/batch.h"
 
 struct gzip_appender;
 
 /* Will write to the empty file `file`, which stays the caller's. Returns NULL without memory. */
 struct gzip_appender *gzip_appender_create(int file);
 
-/* Compresses the parts, of which the last may not be empty, into the backlog. Returns false without
- * memory, and from then on. */
-bool gzip_appender_add(struct gzip_appender *appender, const struct buffer *parts, size_t count);
+/* Compresses a finished batch into the backlog. Returns false without memory, and from then on. */
+bool gzip_appender_add(struct gzip_appender *appender, const struct batch *batch);
 
 /*
  * Writes the whole backlog and returns 0. Or returns an errno, keeps the backlog for the next call,

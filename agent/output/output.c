@@ -243,14 +243,14 @@ enum output_state output_poll(struct output *output)
     return file_is_full(output) ? OUTPUT_FULL : OUTPUT_READY;
 }
 
-void output_append(struct output *output, const struct buffer *parts, size_t count)
+void output_append(struct output *output, const struct batch *batch)
 {
     close_if_gone(output);
     if (output->appender == NULL) {
         return;
     }
     size_t backlog = gzip_appender_backlog(output->appender);
-    if (gzip_appender_add(output->appender, parts, count)) {
+    if (gzip_appender_add(output->appender, batch)) {
         output->batches_waiting++;
         output->last_growth = (int64_t)(gzip_appender_backlog(output->appender) - backlog);
     }

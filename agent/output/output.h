@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "agent/options/options.h"
-#include "base/buffer.h"
+#include "profile/batch.h"
 
 struct output;
 
@@ -31,9 +31,8 @@ bool output_begin(struct output *output, int64_t epoch_ns);
 /* Retries a failed write, checks that the file is still there, and tells what to do next. */
 enum output_state output_poll(struct output *output);
 
-/* Appends a batch, given in parts. What cannot be written now is kept, and the file stays valid
- * without it. */
-void output_append(struct output *output, const struct buffer *parts, size_t count);
+/* Appends a batch. What cannot be written now is kept, and the file stays valid without it. */
+void output_append(struct output *output, const struct batch *batch);
 
 /* Closes the open file, if any. Returns false if batches were left unwritten. */
 bool output_finish(struct output *output);

@@ -218,7 +218,7 @@ static void follow_clock_source(struct thread_slot *slot, int64_t cpu_ns)
 /* Nothing announces the end of a native thread, and its clock cannot be read after that. */
 static void count_native_thread(struct thread_slot *slot)
 {
-    if (slot->java.env != NULL || slot->cpu_source == CPU_SOURCE_NONE) {
+    if (slot->cpu_source == CPU_SOURCE_NONE) {
         return;
     }
     int64_t cpu_ns = read_clock(slot);
@@ -246,9 +246,9 @@ static void stop_signals_if_out_of_room(struct thread_slot *slot)
 void cpu_check_native_threads(bool is_thorough)
 {
     if (is_thorough) {
-        threads_for_each_live(stop_signals_if_out_of_room);
+        threads_for_each_native(stop_signals_if_out_of_room);
     }
-    threads_for_each_live(count_native_thread);
+    threads_for_each_native(count_native_thread);
 }
 
 static bool can_open_perf_event(bool without_kernel)

@@ -14,6 +14,7 @@
 #include "agent/samplers/lock_watch/watch.h"
 #include "agent/samplers/own_stack.h"
 #include "agent/samplers/sampler.h"
+#include "agent/samplers/wall.h"
 #include "agent/threads/threads.h"
 #include "profile/java_names.h"
 #include "profile/lock_classes.h"
@@ -149,8 +150,11 @@ static bool name_lock(struct class_name *name)
 static void JNICALL park(JNIEnv *env, jobject unsafe, jboolean is_absolute, jlong time)
 {
     int64_t since_ns = clock_now();
-    lock_wait_begin(waiting_thread(env), since_ns, NULL);
+    struct thread_slot *waiter = waiting_thread(env);
+    lock_wait_begin(waiter, since_ns, NULL);
+    wall_note_park(waiter);
     park_hook_call_next(env, unsafe, is_absolute, time);
+    wall_note_return_from_park(waiting_thread(env));
     struct event event;
     struct thread_slot *slot = sample_wait(env, since_ns, &event);
     jthread thread = NULL;

@@ -5,8 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/core/handler/clock.h"
 #include "agent/core/handler/fault.h"
 #include "agent/core/log.h"
+#include "agent/footprint/pace.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/samplers/cpu.h"
@@ -15,16 +17,29 @@
 #include "agent/threads/threads.h"
 
 #define TASKS "/proc/self/task"
+/* "." and ".." come before the threads, and the directory has a link for each entry. */
+#define OTHER_ENTRIES 2
+/* For threads that start while the list is read. */
+#define EXTRA_NEWEST_THREADS 64
+/* Listing a thread takes about a microsecond, so routine scans take a 4,000th of a processor. */
+#define SCAN_PERIOD_PER_THREAD_NS (4 * NS_PER_MILLISECOND)
 
-static void scan(bool are_new)
+static int64_t scanned_ns;
+static struct pace pace;      /* of the scans that are not routine */
+static uint64_t added_before; /* threads_added_count at the last look */
+
+/* Notes the threads after the `skipped` oldest. Returns false if they cannot be listed. */
+static bool note_tasks(long skipped, bool are_new)
 {
     DIR *tasks = opendir(TASKS);
     if (tasks == NULL) {
         log_caveat("GC, compiler and native threads may be missing, as " TASKS
                    " could not be read");
-        return;
+        return false;
     }
-    threads_begin_scan();
+    if (skipped > 0) {
+        seekdir(tasks, OTHER_ENTRIES + skipped);
+    }
     for (const struct dirent *task; (task = readdir(tasks)) != NULL;) {
         pid_t tid = (pid_t)strtol(task->d_name, NULL, 10);
         if (tid > 0) {
@@ -32,7 +47,55 @@ static void scan(bool are_new)
         }
     }
     closedir(tasks);
-    threads_end_scan();
+    return true;
+}
+
+static void scan_all(bool are_new)
+{
+    threads_begin_scan();
+    if (note_tasks(0, are_new)) {
+        threads_end_scan();
+    }
+}
+
+/* Negative if it is not known. */
+static int count_tasks(void)
+{
+    struct stat tasks;
+    return stat(TASKS, &tasks) == 0 ? (int)tasks.st_nlink - OTHER_ENTRIES : -1;
+}
+
+/*
+ * Tries to explain the kernel's number of threads without listing them all. Linux lists threads in
+ * the order of their start, so one that is not known is among the newest.
+ */
+static bool account_for_tasks(long added_lately)
+{
+    int known = threads_count_existing();
+    int count = count_tasks();
+    if (count <= known) {
+        return count == known || count_tasks() == threads_count_existing();
+    }
+    note_tasks(known - added_lately - EXTRA_NEWEST_THREADS, true);
+    known = threads_count_existing();
+    return count_tasks() == known;
+}
+
+static void find_threads(bool is_thorough)
+{
+    int64_t now = clock_now();
+    uint64_t added = threads_added_count();
+    long added_lately = (long)(added - added_before);
+    added_before = added;
+    if (is_thorough && now - scanned_ns >= threads_listed_count() * SCAN_PERIOD_PER_THREAD_NS) {
+        scan_all(true);
+        scanned_ns = now;
+    } else if ((is_thorough || count_tasks() != threads_listed_count()) &&
+               !account_for_tasks(added_lately) && pace_allows(&pace, now)) {
+        int64_t before_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
+        scan_all(true);
+        pace_spend(&pace, now, clock_read(CLOCK_THREAD_CPUTIME_ID) - before_ns);
+    }
 }
 
 void thread_finder_scan(bool is_thorough)
@@ -41,12 +104,7 @@ void thread_finder_scan(bool is_thorough)
         cpu_stop_all();
     }
     fault_handlers_return_to_front();
-    /* The directory has a link for each thread, and two of its own. */
-    struct stat tasks;
-    if (is_thorough || stat(TASKS, &tasks) != 0 ||
-        (int)tasks.st_nlink - 2 != threads_listed_count()) {
-        scan(true);
-    }
+    find_threads(is_thorough);
     cpu_check_native_threads(is_thorough);
 }
 
@@ -117,7 +175,9 @@ static void start(JNIEnv *env, const struct options *options)
     (void)options;
     set_accepting(true);
     add_running_java_threads(env);
-    scan(false);
+    scan_all(false);
+    scanned_ns = clock_now();
+    pace = (struct pace){.divisor = 100, .burst_ns = 50 * NS_PER_MILLISECOND};
 }
 
 static void stop(JNIEnv *env)

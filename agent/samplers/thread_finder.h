@@ -4,7 +4,10 @@
 
 #include <stdbool.h>
 
-/* Looks in /proc. Unless `is_thorough`, only if the number of threads is not the one known. */
+/*
+ * Looks for threads that have started or ended, if the kernel's count is not the one known. With
+ * `is_thorough` it looks in any case, as a start and an end cancel out in the count.
+ */
 void thread_finder_scan(bool is_thorough);
 
 #endif

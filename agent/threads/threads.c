@@ -28,13 +28,14 @@ static bool is_accepting;
 static _Atomic uint16_t buckets[BUCKET_COUNT];
 static struct link links[MAX_THREADS];
 static uint16_t first_free;
-static uint64_t last_serial;
+static _Atomic uint64_t last_serial;
 static uint32_t scan_number;
 static atomic_int slot_limit, listed_count, java_count;
 static pid_t agent_tids[MAX_AGENT_THREADS];
 static int agent_count;
 static struct thread_listener *listeners;
 static pthread_key_t slot_key;
+static struct slot_set live_native_slots, ended_slots;
 
 static struct link *link_of(const struct thread_slot *slot)
 {
@@ -111,6 +112,9 @@ static struct thread_slot *add(pid_t tid, struct java_thread java, jobject objec
     listed_count++;
     java_count += java.env != NULL && !slot->is_agent;
     atomic_store(&slot->state, SLOT_LIVE);
+    if (java.env == NULL) {
+        slot_set_add(&live_native_slots, slot);
+    }
     if (cpu_from_ns == FROM_NOW) {
         cpu_from_ns = clock_read(clock_of_thread(tid));
     }
@@ -118,6 +122,11 @@ static struct thread_slot *add(pid_t tid, struct java_thread java, jobject objec
         each->on_start(slot, cpu_from_ns);
     }
     return slot;
+}
+
+static bool is_gone(const struct thread_slot *slot)
+{
+    return clock_read(clock_of_thread(slot->tid)) < 0;
 }
 
 static void end(struct thread_slot *slot)
@@ -133,6 +142,8 @@ static void end(struct thread_slot *slot)
     slot->end_ns = clock_now();
     java_count -= slot->java.env != NULL && !slot->is_agent;
     atomic_store(&slot->state, SLOT_ENDED);
+    slot_set_remove(&live_native_slots, slot);
+    slot_set_add(&ended_slots, slot);
 }
 
 /* Where a new slot for the same thread goes on counting. A later thread with its id starts at 0. */
@@ -218,6 +229,32 @@ int threads_listed_count(void)
     return atomic_load(&listed_count);
 }
 
+int threads_count_existing(void)
+{
+    pthread_mutex_lock(&lock);
+    FOR_EACH_SLOT (slot, &live_native_slots) {
+        if (is_gone(slot)) {
+            end(slot);
+        }
+    }
+    int count = listed_count;
+    FOR_EACH_SLOT (slot, &ended_slots) {
+        count -= link_of(slot)->is_listed && is_gone(slot);
+    }
+    pthread_mutex_unlock(&lock);
+    return count;
+}
+
+uint64_t threads_added_count(void)
+{
+    return atomic_load(&last_serial);
+}
+
+const struct slot_set *threads_ended(void)
+{
+    return &ended_slots;
+}
+
 void threads_begin_scan(void)
 {
     pthread_mutex_lock(&lock);
@@ -243,7 +280,7 @@ void threads_end_scan(void)
     pthread_mutex_lock(&lock);
     for (int i = 0; i < slot_limit; i++) {
         if (links[i].is_listed && links[i].seen_in_scan != scan_number &&
-            clock_read(clock_of_thread(thread_slots[i].tid)) < 0) {
+            is_gone(&thread_slots[i])) {
             end(&thread_slots[i]);
         }
     }
@@ -257,6 +294,15 @@ void threads_for_each_live(void (*visit)(struct thread_slot *slot))
         if (atomic_load(&thread_slots[i].state) == SLOT_LIVE) {
             visit(&thread_slots[i]);
         }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void threads_for_each_native(void (*visit)(struct thread_slot *slot))
+{
+    pthread_mutex_lock(&lock);
+    FOR_EACH_SLOT (slot, &live_native_slots) {
+        visit(slot);
     }
     pthread_mutex_unlock(&lock);
 }
@@ -291,10 +337,12 @@ void threads_release(JNIEnv *env, struct thread_slot *slot)
     }
     pthread_mutex_lock(&lock);
     pid_t tid = slot->tid;
-    bool has_only_detached = link_of(slot)->is_listed && clock_read(clock_of_thread(tid)) >= 0;
+    bool has_only_detached = link_of(slot)->is_listed && !is_gone(slot);
     int64_t cpu_from_ns = has_only_detached ? resume_point(slot) : 0;
     unlist(slot);
     atomic_store(&slot->state, SLOT_FREE);
+    slot_set_remove(&live_native_slots, slot);
+    slot_set_remove(&ended_slots, slot);
     link_of(slot)->next = first_free;
     first_free = (uint16_t)(slot - thread_slots + 1);
     if (has_only_detached) {

@@ -4,7 +4,7 @@
 
 #include <jni.h>
 
-#include "agent/threads/handler/thread_slot.h"
+#include "agent/threads/handler/slot_set.h"
 
 /* Its functions may run on any thread. They hold the registry's lock, so they may not use JNI. */
 struct thread_listener {
@@ -34,11 +34,23 @@ void threads_begin_scan(void);
 void threads_note_task(pid_t tid, bool is_new);
 void threads_end_scan(void);
 
-/* How many of the kernel's threads are known. */
+/* How many of the kernel's threads are known. Some of them may be gone. */
 int threads_listed_count(void);
+
+/* The same without those that are gone. It ends any such native thread. */
+int threads_count_existing(void);
+
+/* How many slots have ever been given out. */
+uint64_t threads_added_count(void);
+
+/* The threads that have ended, until their slots are freed. */
+const struct slot_set *threads_ended(void);
 
 /* Calls `visit` for each thread that has not ended, under the same rules as a listener. */
 void threads_for_each_live(void (*visit)(struct thread_slot *slot));
+
+/* The same for those that are not Java threads. */
+void threads_for_each_native(void (*visit)(struct thread_slot *slot));
 
 /* A new local reference to the slot's Thread, or NULL. Only for the agent's own threads. */
 jobject threads_object_of(JNIEnv *env, const struct thread_slot *slot);

@@ -214,7 +214,8 @@ enum intake_result intake_drain(struct intake *intake)
             return INTAKE_BATCH_FULL;
         }
     }
-    for (int i = 0; i < threads_slot_limit(); i++) {
+    bool has_overflowed = thread_slots_take_overflow_flag();
+    for (int i = 0; has_overflowed && i < threads_slot_limit(); i++) {
         if (atomic_load(&thread_slots[i].state) != SLOT_FREE &&
             atomic_load(&thread_slots[i].overflowed_events) > 0) {
             take_overflow(intake, i);

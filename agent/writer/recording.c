@@ -15,6 +15,11 @@ void recording_add(struct recording *recording, const struct sample_labels *labe
         stack->latest =
             samples_add(&recording->samples, labels, stack->locations, stack->depth, event);
     }
+    recording_count_loss(recording, stack);
+}
+
+void recording_count_loss(struct recording *recording, const struct stack *stack)
+{
     if (stack->markers != 0) {
         recording->losses[__builtin_ctz(stack->markers)]++;
     }

@@ -27,6 +27,9 @@ int64_t recording_ms(const struct recording *recording, int64_t time_ns);
 void recording_add(struct recording *recording, const struct sample_labels *labels,
                    struct stack *stack, struct sample_event event);
 
+/* Counts an event with this stack as a loss, if the stack is not whole. */
+void recording_count_loss(struct recording *recording, const struct stack *stack);
+
 /* Frees all that it holds. */
 void recording_clear(struct recording *recording);
 

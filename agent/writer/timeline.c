@@ -110,6 +110,7 @@ void timeline_label(struct timeline *timeline, struct track *track, struct sampl
     if (track->name_string == 0) {
         track->name_string = dictionary_string(dictionary, track->name);
         write_thread(timeline, track, 0);
+        idle_thread_encode(&track->idle, dictionary, track->id, track->name_string);
     }
     labels->thread_id = track->id;
     sample_labels_add(labels, dictionary->label_keys[LABEL_THREAD], track->name_string);
@@ -148,6 +149,13 @@ static const char *state_name(enum activity activity, enum wait_kind wait)
     }
 }
 
+static void move_span_start(struct track *track, int64_t time_ns)
+{
+    track->span_start_ns = time_ns;
+    track->has_run |= track->span_wait == WAIT_NONE && (track->span_activity == ACTIVITY_RUNNING ||
+                                                        track->span_activity == ACTIVITY_STOPPED);
+}
+
 /* Writes the time from the span's start to `time_ns` under `stack`, and moves the start there. */
 static void write_span(struct timeline *timeline, struct track *track, struct stack *stack,
                        int64_t time_ns)
@@ -167,9 +175,7 @@ static void write_span(struct timeline *timeline, struct track *track, struct st
     request_samples_add(
         timeline->request_samples, context, &labels, stack,
         (struct sample_event){end_ms, (uint64_t)(length_ms * NS_PER_MILLISECOND), 1, 0});
-    track->span_start_ns = time_ns;
-    track->has_run |= track->span_wait == WAIT_NONE && (track->span_activity == ACTIVITY_RUNNING ||
-                                                        track->span_activity == ACTIVITY_STOPPED);
+    move_span_start(track, time_ns);
 }
 
 /* Only for a thread that was seen running, as the others have no time to explain. */
@@ -231,10 +237,8 @@ static void clear_track(struct timeline *timeline, struct track *track)
 
 void timeline_note_ended(struct timeline *timeline)
 {
-    for (int i = 0; i < threads_slot_limit(); i++) {
-        if (atomic_load(&thread_slots[i].state) == SLOT_ENDED) {
-            timeline_track_of_slot(timeline, i)->is_ending = true;
-        }
+    FOR_EACH_SLOT (slot, threads_ended()) {
+        timeline_track_of_slot(timeline, (int)(slot - thread_slots))->is_ending = true;
     }
 }
 
@@ -242,9 +246,8 @@ void timeline_close_ended(struct timeline *timeline)
 {
     struct schedule_records schedules = {0};
     struct recording *recording = timeline->recording;
-    for (int i = 0; i < threads_slot_limit(); i++) {
-        struct track *track = &timeline->tracks[i];
-        struct thread_slot *slot = &thread_slots[i];
+    FOR_EACH_SLOT (slot, threads_ended()) {
+        struct track *track = &timeline->tracks[slot - thread_slots];
         if (!track->is_ending) {
             continue;
         }
@@ -267,23 +270,42 @@ void timeline_close_ended(struct timeline *timeline)
     schedule_records_write(&schedules, &recording->dictionary);
 }
 
-void timeline_cut(struct timeline *timeline, int64_t time_ns, enum cut cut)
+/* The end of the thread's time, if that is before `time_ns`. */
+static int64_t end_of(const struct thread_slot *slot, int64_t time_ns)
+{
+    bool has_ended = atomic_load(&slot->state) == SLOT_ENDED;
+    return has_ended && slot->end_ns < time_ns ? slot->end_ns : time_ns;
+}
+
+/* Whether its span since `start_ns` is one that idle_spans.h can write. */
+static bool has_stood_still(const struct timeline *timeline, const struct track *track,
+                            int64_t start_ns)
+{
+    return track->span_stack != NULL && track->span_start_ns == start_ns &&
+           track->span_context == 0 && is_in_file(timeline, track) && track->name_string != 0;
+}
+
+void timeline_cut(struct timeline *timeline, int64_t start_ns, int64_t time_ns, enum cut cut)
 {
     for (int i = 0; i < threads_slot_limit(); i++) {
         const struct thread_slot *slot = &thread_slots[i];
-        int state = atomic_load(&slot->state);
-        if (state == SLOT_FREE || !has_wall_time(slot)) {
+        if (atomic_load(&slot->state) == SLOT_FREE || !has_wall_time(slot)) {
             continue;
         }
         struct track *track = timeline_track_of_slot(timeline, i);
-        int64_t end_ns = state == SLOT_ENDED && slot->end_ns < time_ns ? slot->end_ns : time_ns;
+        int64_t end_ns = end_of(slot, time_ns);
         if (cut == CUT_AFTER_STALL) {
             write_span(timeline, track,
                        stacks_marker(&timeline->recording->stacks, MARKER_WRITE_FAILED), end_ns);
+        } else if (end_ns == time_ns && has_stood_still(timeline, track, start_ns)) {
+            idle_spans_add(&timeline->idle_spans, &track->idle, track->span_stack,
+                           state_name(track->span_activity, track->span_wait));
+            move_span_start(track, end_ns);
         } else if (track->span_stack != NULL || cut == CUT_FILE) {
             cut_span(timeline, track, end_ns);
         }
     }
+    idle_spans_write(&timeline->idle_spans, timeline->recording, start_ns, time_ns);
     write_schedules(timeline);
     timeline->batch_number++;
 }
@@ -293,4 +315,5 @@ void timeline_clear(struct timeline *timeline)
     for (int i = 0; i < threads_slot_limit(); i++) {
         clear_track(timeline, &timeline->tracks[i]);
     }
+    idle_spans_clear(&timeline->idle_spans);
 }

@@ -6,6 +6,7 @@
 #define AGENT_WRITER_TIMELINE_H
 
 #include "agent/threads/handler/thread_slot.h"
+#include "agent/writer/idle_spans.h"
 #include "agent/writer/request_samples.h"
 
 struct track {
@@ -19,6 +20,7 @@ struct track {
     uint32_t file_number;
     uint32_t id;
     uint32_t name_string;
+    struct idle_thread idle;
 
     struct stack *span_stack;
     enum activity span_activity;
@@ -35,6 +37,7 @@ struct timeline {
     struct recording *recording;
     struct request_samples *request_samples;
     struct account account;
+    struct idle_spans idle_spans;
     uint32_t batch_number;
     uint32_t last_id;
     int next_to_schedule; /* the slot whose turn it is, if too many threads have run */
@@ -68,8 +71,8 @@ enum cut {
     CUT_AFTER_STALL, /* what the threads did meanwhile is not known */
 };
 
-/* Writes every open span up to `time_ns`, from where it goes on. */
-void timeline_cut(struct timeline *timeline, int64_t time_ns, enum cut cut);
+/* Writes every open span up to `time_ns`, from where it goes on. The batch began at `start_ns`. */
+void timeline_cut(struct timeline *timeline, int64_t start_ns, int64_t time_ns, enum cut cut);
 
 void timeline_clear(struct timeline *timeline);
 

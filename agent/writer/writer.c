@@ -104,7 +104,7 @@ static void append_batch(struct writer *writer, int64_t end_ns, Pprof__BatchEnd 
     if (!batch_finish(&dictionary->batch, end_ns - writer->recording.start_ns, end)) {
         memory_abandon();
     }
-    output_append(writer->output, dictionary->batch.sections, BATCH_SECTION_COUNT);
+    output_append(writer->output, &dictionary->batch);
     batch_clear(&dictionary->batch);
 }
 
@@ -166,7 +166,7 @@ static enum output_state check_output(struct writer *writer)
     if (recording->is_stalled) {
         recording->is_stalled = false;
         int64_t now = clock_now();
-        timeline_cut(&writer->timeline, now, CUT_AFTER_STALL);
+        timeline_cut(&writer->timeline, writer->last_batch.time_ns, now, CUT_AFTER_STALL);
         intake_write_stalled(&writer->intake, now);
     }
     return state;
@@ -211,7 +211,8 @@ static void write_batch(struct writer *writer, bool ends_file)
     if (writer->last_batch.time_ns == recording->start_ns) {
         header_write_late_facts(recording);
     }
-    timeline_cut(&writer->timeline, now.time_ns, ends_file ? CUT_FILE : CUT_BATCH);
+    timeline_cut(&writer->timeline, writer->last_batch.time_ns, now.time_ns,
+                 ends_file ? CUT_FILE : CUT_BATCH);
     live_write(&writer->live, now.time_ns, ends_file);
     native_blocks_write(&writer->native_blocks, now.time_ns, ends_file);
     size_t used_bytes = memory_bytes(writer);

@@ -10,8 +10,8 @@ THREADS = ["sleeping+running", "waiting+parked", "blocked+io"]
 STATES = [state for thread in THREADS for state in thread.split("+")]
 
 
-def record(jdk, folder, arguments, options, flags=()):
-    path, run = jvm.record(jdk, f"Waits {arguments}", folder, options, flags)
+def record(jdk, folder, program, options, flags=()):
+    path, run = jvm.record(jdk, program, folder, options, flags)
     return SimpleNamespace(path=path, profile=pprof.read(path), truth=run.report)
 
 
@@ -38,7 +38,7 @@ def thread_errors(waits):
 @pytest.fixture(scope="module")
 def waits(jdk, tmp_path_factory):
     """Each method takes 2.25 s, so a sampler that stands for 200 ms is within 10%."""
-    return record(jdk, tmp_path_factory.mktemp("waits"), "750 0", "wall=5ms")
+    return record(jdk, tmp_path_factory.mktemp("waits"), "Waits 750 0", "wall=5ms")
 
 
 def test_time_per_method(waits, figure):
@@ -63,24 +63,47 @@ def test_states(waits, state):
     assert by_state[state] > 0.9 * by_state.total(), by_state
 
 
-@pytest.mark.parametrize(
-    "version, load", [(11, "2000"), (25, "2000"), (17, "0 collect")]
-)
-def test_time_is_neither_lost_nor_piled_up_under_load(version, load, tmp_path):
-    """Beside 2,000 idle threads, or with half of the run in GC."""
+def record_under_load(version, program, folder):
+    """Returns the recording, and the threads' totals in each second that they fill."""
     flags = ["-Xmx128m", "-XX:+UseSerialGC"]
-    waits = record(jdks.exactly(version), tmp_path, f"1000 {load}", "wall=20ms", flags)
+    waits = record(jdks.exactly(version), folder, program, "wall=20ms", flags)
     assert errors.worst(method_errors(waits)) <= 10, method_errors(waits)
     assert errors.worst(thread_errors(waits)) <= 3, thread_errors(waits)
 
-    full_windows = 0
+    full_windows = []
     for second in range(waits.profile.duration_ns // 10**9):
         window = f"{waits.path}@{second}s+1s"
         top = analyzer.query("top", window, "--metric=wall", "--by=thread", "--limit=0")
-        totals = [row["total"] for row in top["rows"] if row["name"] in THREADS]
-        assert all(total <= 1.002e9 for total in totals), window  # times are in ms
-        full_windows += len(totals) == len(THREADS) and min(totals) >= 0.99e9
-    assert full_windows >= 4
+        by_name = {row["name"]: row["total"] for row in top["rows"]}
+        totals = [by_name.get(name, 0) for name in THREADS]
+        assert max(totals) <= 1.002e9, window  # times are in ms
+        if min(totals) >= 0.99e9:
+            full_windows.append(by_name)
+    assert len(full_windows) >= 4
+    return waits, full_windows
+
+
+def test_time_is_neither_lost_nor_piled_up_with_half_of_it_in_gc(tmp_path):
+    record_under_load(17, "Waits 1000 0 collect", tmp_path)
+
+
+@pytest.mark.parametrize("version", [11, 25])
+def test_time_among_thousands_of_idle_threads(version, tmp_path):
+    waits, windows = record_under_load(version, "Crowd 1000 2000", tmp_path)
+    profile, truth = waits.profile, waits.truth
+    for name in ("idle", "asleep"):
+        for totals in windows:
+            assert totals[name] == pytest.approx(1000 * 1e9, rel=0.02), name
+        total = profile.total("wall", thread=name) / 1000
+        assert errors.percent_outside(total, truth["start to join"], truth["all"]) <= 3
+
+    for name in ("longParked", "longAsleep", "locked"):
+        total = profile.total("wall", f"testapps.Crowd.{name}")
+        assert errors.percent(total, truth[name]) <= 10, name
+    delay = profile.total("delay", "testapps.Crowd.locked")
+    assert errors.percent(delay, truth["locked"]) <= 10
+    holders = analyzer.query("top", waits.path, "--by=holder")["rows"]
+    assert any("testapps.Crowd.keep" in row["name"] for row in holders), holders
 
 
 def test_a_thread_keeps_its_state_when_its_stack_is_dropped(newest_jdk, tmp_path):

@@ -15,6 +15,12 @@ struct java_thread java_thread_of(JNIEnv *env)
     return thread;
 }
 
+void java_thread_prefetch(const struct java_thread *thread)
+{
+    __builtin_prefetch((const char *)thread->address + layout.thread.state);
+    __builtin_prefetch((const char *)thread->address + layout.thread.anchor + layout.anchor.sp);
+}
+
 enum java_state java_thread_state(const struct java_thread *thread)
 {
     int state = load_int(thread->address, layout.thread.state);

@@ -25,6 +25,9 @@ enum java_state {
 
 struct java_thread java_thread_of(JNIEnv *env);
 
+/* Starts to fetch what the next two functions read. It never faults. */
+void java_thread_prefetch(const struct java_thread *thread);
+
 enum java_state java_thread_state(const struct java_thread *thread);
 
 /* The sp of the last Java frame, or 0 while the thread runs Java code or has no such frame. */

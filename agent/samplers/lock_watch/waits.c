@@ -14,6 +14,10 @@
 
 /* A search for a holder reads every thread, so each look has only so many. */
 #define MAX_SEARCHES_PER_LOOK 32
+/* Threads that have noted no wait take turns, in case the JVM did not announce one. */
+#define OTHER_THREADS_PER_LOOK 64
+/* A thread that waits often would otherwise write to the shared set all the time. */
+#define LOOKS_PER_SWEEP 10
 /* For a wait that began before the recording, and so was never named. */
 #define UNNAMED_MONITOR "[monitor]"
 
@@ -27,22 +31,24 @@ struct owner {
 static struct lock_wait waits[MAX_THREADS];
 static struct class_name monitor_names[MAX_THREADS];
 
+/* The threads that may be waiting. */
+static struct slot_set candidates;
+static struct thread_slot *to_look_at[MAX_THREADS];
+static int next_other_thread;
+
 static struct lock_wait *found[MAX_THREADS];
 static unsigned look_number;
 static int64_t started_ns;
 static bool is_first_look;
 static int searches_left;
-static int next_to_search;
+static int next_to_search; /* among the candidates: the first for which no search was left */
 static struct thread_slot *last_holder;
 
 static jclass ownable_class;
 static jfieldID blocker_field, owner_field, address_field;
 
-void lock_wait_begin(struct thread_slot *slot, int64_t now, const struct class_name *monitor_name)
+static void note_wait(struct thread_slot *slot, int64_t now, const struct class_name *monitor_name)
 {
-    if (slot == NULL || !layout.knows_threads || java_thread_is_carrier(&slot->java)) {
-        return;
-    }
     if (monitor_name != NULL) {
         /* Whoever reads a part of this name must also see that the last wait has ended. */
         atomic_thread_fence(memory_order_release);
@@ -51,8 +57,19 @@ void lock_wait_begin(struct thread_slot *slot, int64_t now, const struct class_n
         memcpy(name->text, monitor_name->text, monitor_name->length);
     }
     atomic_store_explicit(&slot->wait.is_park, monitor_name == NULL, memory_order_relaxed);
-    atomic_store_explicit(&slot->wait.start_ns, now, memory_order_release);
+    atomic_store(&slot->wait.start_ns, now);
     atomic_store_explicit(&slot->wait.uncounted_ns, now, memory_order_release);
+}
+
+void lock_wait_begin(struct thread_slot *slot, int64_t now, const struct class_name *monitor_name)
+{
+    if (slot == NULL || !layout.knows_threads) {
+        return;
+    }
+    if (!java_thread_is_carrier(&slot->java)) {
+        note_wait(slot, now, monitor_name);
+    }
+    slot_set_add(&candidates, slot);
 }
 
 int64_t lock_wait_end(struct thread_slot *slot)
@@ -97,20 +114,19 @@ bool lock_waits_prepare(JNIEnv *env, int64_t now)
 
 static bool is_java_thread(const struct thread_slot *slot)
 {
-    return slot != NULL && atomic_load(&slot->state) == SLOT_LIVE && slot->java.address != 0 &&
+    return atomic_load(&slot->state) == SLOT_LIVE && slot->java.address != 0 &&
            slot->thread_object != NULL;
 }
 
 static bool is_owner(struct owner owner, const struct thread_slot *slot)
 {
-    return is_java_thread(slot) &&
+    return slot != NULL && is_java_thread(slot) &&
            (owner.thread != 0 ? slot->java.address == owner.thread
                               : monitor_owner_is(owner.of_monitor, &slot->java));
 }
 
 /* A holder tends to stay, and to hold up several threads. */
-static struct thread_slot *find_holder(struct owner owner, const struct thread_slot *waiter,
-                                       struct thread_slot *previous)
+static struct thread_slot *find_holder(struct owner owner, struct thread_slot *previous)
 {
     if (owner.thread == 0 && owner.of_monitor.word == 0 && owner.of_monitor.object == 0) {
         return NULL;
@@ -124,9 +140,7 @@ static struct thread_slot *find_holder(struct owner owner, const struct thread_s
     if (searches_left == 0) {
         return NULL;
     }
-    if (--searches_left == 0) {
-        next_to_search = (int)(waiter - thread_slots) + 1;
-    }
+    searches_left--;
     for (int i = 0; i < threads_slot_limit(); i++) {
         if (is_owner(owner, &thread_slots[i])) {
             last_holder = &thread_slots[i];
@@ -217,7 +231,7 @@ static struct lock_wait *look_at(JNIEnv *env, struct thread_slot *slot, int64_t 
         return NULL;
     }
     struct lock_wait *wait = &waits[slot - thread_slots];
-    seen.holder = find_holder(owner, slot, wait->holder);
+    seen.holder = find_holder(owner, wait->holder);
     /* A thread owns a monitor a moment before it stops waiting for it. */
     seen.holder = seen.holder != slot ? seen.holder : NULL;
     if (wait->look + 1 == look_number && wait->serial == seen.serial &&
@@ -229,19 +243,44 @@ static struct lock_wait *look_at(JNIEnv *env, struct thread_slot *slot, int64_t 
     return wait;
 }
 
+static void add_other_threads(int count)
+{
+    int limit = threads_slot_limit();
+    for (int i = 0; i < count && i < limit; i++) {
+        next_other_thread = (next_other_thread + 1) % limit;
+        slot_set_add(&candidates, &thread_slots[next_other_thread]);
+    }
+}
+
+/* For a thread in which a look has found no wait. One that has just begun is not to be seen yet. */
+static void drop_unless_about_to_wait(const struct thread_slot *slot)
+{
+    slot_set_remove(&candidates, slot);
+    int64_t start_ns = atomic_load(&slot->wait.start_ns);
+    if (is_java_thread(slot) &&
+        ((start_ns != 0 && start_ns != slot->wait.idle_start_ns) || is_carrier(slot))) {
+        slot_set_add(&candidates, slot);
+    }
+}
+
 struct lock_waits lock_waits_look(JNIEnv *env)
 {
     struct lock_waits result = {found, 0, clock_now()};
-    int limit = threads_slot_limit();
+    add_other_threads(is_first_look ? MAX_THREADS : OTHER_THREADS_PER_LOOK);
+    int count = slot_set_list(&candidates, to_look_at);
     int first = next_to_search;
     look_number++;
     searches_left = MAX_SEARCHES_PER_LOOK;
-    for (int i = 0; i < limit; i++) {
-        struct thread_slot *slot = &thread_slots[(first + i) % limit];
+    for (int i = 0; i < count; i++) {
+        int position = (first + i) % count;
+        next_to_search = searches_left > 0 ? position + 1 : next_to_search;
+        struct thread_slot *slot = to_look_at[position];
         struct lock_wait *wait =
             is_java_thread(slot) && !slot->is_agent ? look_at(env, slot, result.time_ns) : NULL;
         if (wait != NULL) {
             found[result.count++] = wait;
+        } else if (look_number % LOOKS_PER_SWEEP == 0) {
+            drop_unless_about_to_wait(slot);
         }
     }
     is_first_look = false;

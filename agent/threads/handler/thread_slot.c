@@ -4,6 +4,13 @@
 
 struct thread_slot thread_slots[MAX_THREADS];
 
+static atomic_bool has_overflowed;
+
+bool thread_slots_take_overflow_flag(void)
+{
+    return atomic_exchange(&has_overflowed, false);
+}
+
 uint64_t thread_slot_sample_context(struct thread_slot *slot)
 {
     uint64_t context = atomic_load_explicit(&slot->context, memory_order_relaxed);
@@ -46,6 +53,9 @@ bool thread_slot_publish_other(struct thread_slot *slot, struct event *event,
                          event_total(event->amount, event->count));
         atomic_fetch_add(&slot->overflow[event->kind].count, event->count);
         atomic_fetch_add(&slot->overflowed_events, 1);
+        if (!atomic_load(&has_overflowed)) {
+            atomic_store(&has_overflowed, true);
+        }
     }
     return false;
 }

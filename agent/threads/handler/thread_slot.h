@@ -12,6 +12,7 @@
 #include "agent/hotspot/handler/java_thread.h"
 
 #define MAX_THREADS 32768
+#define CACHE_LINE_BYTES 64
 
 enum slot_state {
     SLOT_FREE,
@@ -41,6 +42,7 @@ struct idle_mark {
     int64_t cpu_ns;
     int64_t since_ns;
     uint64_t context;
+    uint64_t park_count;
 };
 
 /* Where the allocator hook last gave out the bytes that a thread put inside its TLABs. */
@@ -93,27 +95,29 @@ struct wait_mark {
 };
 
 struct thread_slot {
-    _Atomic int state;
+    /* The wall sampler reads these two cache lines, up to `serial`, for every thread each time. */
+    _Alignas(CACHE_LINE_BYTES) _Atomic int state;
     pid_t tid;
-    uint64_t serial; /* differs between the threads that use a slot in turn */
-    int64_t start_ns;
-    int64_t end_ns;
-
-    /* Set for Java threads only. */
+    /* These three are set for Java threads only. */
     struct java_thread java;
     jobject thread_object;
     bool is_agent;
+    _Atomic uint64_t context;    /* what it works for: see request_context.h */
+    _Atomic uint64_t park_count; /* of its entries to Unsafe.park and its returns: odd inside */
+    struct idle_mark idle;
+
+    uint64_t serial; /* differs between the threads that use a slot in turn */
+    int64_t start_ns;
+    int64_t end_ns;
 
     enum cpu_source cpu_source;
     int cpu_handle;                 /* the timer's id, or the perf event's descriptor */
     _Atomic int64_t cpu_counted_ns; /* the reading of its CPU clock that samples have covered */
     _Atomic int64_t wall_request_ns;
-    struct idle_mark idle;
     struct schedule_reading schedule_at_start, schedule_at_end;
     struct wait_mark wait;
     _Atomic int64_t holder_request_ns; /* it holds a lock that others wait for, and owes a sample */
 
-    _Atomic uint64_t context;         /* what it works for: see request_context.h */
     _Atomic uint64_t sampled_request; /* the id of the last request that a sample fell in */
 
     /* Used by the thread itself. */
@@ -144,6 +148,9 @@ extern struct thread_slot thread_slots[MAX_THREADS];
  */
 bool thread_slot_publish(struct thread_slot *slot, struct event *event,
                          const struct frame_list *frames, const void *extra);
+
+/* Whether any slot has kept the weight of an event since the last call. */
+bool thread_slots_take_overflow_flag(void);
 
 /* Reads the thread's context for a sample, and so marks its request as one to keep. */
 uint64_t thread_slot_sample_context(struct thread_slot *slot);

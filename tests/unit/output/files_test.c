@@ -92,7 +92,8 @@ static void append(struct output *output)
     for (size_t i = 0; i < sizeof batch; i++) {
         batch[i] = (uint8_t)(rand_r(&seed) >> 8);
     }
-    output_append(output, &(struct buffer){.bytes = {.items = batch, .count = sizeof batch}}, 1);
+    struct buffer rest = {.bytes = {.items = batch, .count = sizeof batch}};
+    output_append(output, &(struct batch){.sections[BATCH_REST] = rest});
 }
 
 static void rotate(struct output *output, int times)
