@@ -1,5 +1,6 @@
 package jvmprof.requests;
 
+import java.lang.ref.WeakReference;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -31,6 +32,9 @@ public final class Member {
   /** How the name of the one parameter's type ends, or null. */
   private final String parameterEnding;
 
+  /** Spares the cache misses of a ClassValue. It also serves subclasses, as the call is virtual. */
+  private volatile WeakReference<Method> firstFound = new WeakReference<>(null);
+
   private Member(String name, boolean isField, String parameterEnding) {
     this.name = name;
     this.isField = isField;
@@ -61,7 +65,14 @@ public final class Member {
   }
 
   public Object call(Object object, Object[] arguments) throws ReflectiveOperationException {
-    return ((Method) require(object)).invoke(object, arguments);
+    Method method = firstFound.get();
+    if (method == null) {
+      method = (Method) require(object);
+      firstFound = new WeakReference<>(method);
+    } else if (!method.getDeclaringClass().isInstance(object)) {
+      method = (Method) require(object);
+    }
+    return method.invoke(object, arguments);
   }
 
   public Class<?> parameterType(Object object) throws NoSuchMethodException {

@@ -14,6 +14,7 @@ final class Spelling {
   private static final int MIN_HEXADECIMAL_ID_LENGTH = 16;
   private static final int MIN_TOKEN_LENGTH = 16;
   private static final int MIN_TOKEN_NUMBERS = 3;
+  private static final String ID = "/{id}";
   private static final int UUID_LENGTH = 36;
   private static final int UUID_DASHES = 4;
   private static final String[] HTTP_METHODS =
@@ -45,7 +46,7 @@ final class Spelling {
     boolean splitsPair = length == MAX_LENGTH - 1 && Character.isHighSurrogate(letter);
     if (length < MAX_LENGTH && !splitsPair) {
       char shown = Character.isISOControl(letter) ? '_' : letter;
-      hash = (Long.rotateLeft(hash, ROTATION) ^ shown) * MULTIPLIER;
+      hash = mix(hash, shown);
       if (text != null) {
         text.append(shown);
       }
@@ -58,8 +59,24 @@ final class Spelling {
     return add(part, 0, part.length());
   }
 
+  private static long mix(long sum, char letter) {
+    return (Long.rotateLeft(sum, ROTATION) ^ letter) * MULTIPLIER;
+  }
+
+  /**
+   * Every request comes here, mostly for the hash of a few plain letters, which has its own loop.
+   */
   private Spelling add(String part, int from, int to) {
-    for (int i = from; i < to && length < MAX_LENGTH; i++) {
+    int i = from;
+    if (text == null && length + to - from < MAX_LENGTH) {
+      long sum = hash;
+      for (char letter; i < to && (letter = part.charAt(i)) >= ' ' && letter <= '~'; i++) {
+        sum = mix(sum, letter);
+      }
+      hash = sum;
+      length += i - from;
+    }
+    for (; i < to && length < MAX_LENGTH; i++) {
       add(part.charAt(i));
     }
     return this;
@@ -83,18 +100,34 @@ final class Spelling {
       return add(uri.equals("*") ? '*' : '/');
     }
     while (start < end && length < MAX_LENGTH) {
-      int next = find(uri, start + 1, end, '/', '/');
-      int parameters = find(uri, start + 1, next, ';', ';');
-      if (isId(uri, start + 1, parameters)
-          || hasToken(uri, start + 1, parameters)
-          || isMailAddress(uri, start + 1, parameters)) {
-        add("/{id}");
+      int next = start + 1;
+      int digits = 0;
+      boolean isSimple = true;
+      for (char letter; next < end && (letter = uri.charAt(next)) != '/'; next++) {
+        digits += letter >= '0' && letter <= '9' ? 1 : 0;
+        isSimple &= letter != ';' && letter != '@' && letter != '%';
+      }
+      int size = next - start - 1;
+      if (size > 0 && digits == size) {
+        add(ID);
+      } else if (isSimple && digits == 0 && size < MIN_HEXADECIMAL_ID_LENGTH) {
+        add(uri, start, next);
       } else {
-        add(uri, start, parameters);
+        addSegment(uri, start, find(uri, start + 1, next, ';', ';'));
       }
       start = next;
     }
     return this;
+  }
+
+  /** The general case, which a path of short words and numbers does not need. */
+  private void addSegment(String uri, int slash, int to) {
+    int from = slash + 1;
+    if (isId(uri, from, to) || hasToken(uri, from, to) || isMailAddress(uri, from, to)) {
+      add(ID);
+    } else {
+      add(uri, slash, to);
+    }
   }
 
   /** A request to a proxy names the scheme and the host, perhaps with a password. */
