@@ -44,9 +44,13 @@ void park_hook_call_next(JNIEnv *env, jobject unsafe, jboolean is_absolute, jlon
     atomic_load (&last_replaced)(env, unsafe, is_absolute, time);
 }
 
-/* The agent that displaced us may call us in turn. That call must not go back to it. */
+/* An agent that has displaced us may call us in turn. That call must not go back to it. */
 static void JNICALL enter_hook(JNIEnv *env, jobject unsafe, jboolean is_absolute, jlong time)
 {
+    if (atomic_load(&last_replaced) == first_replaced) {
+        park_hook(env, unsafe, is_absolute, time);
+        return;
+    }
     if (pthread_getspecific(is_inside_hook) != NULL) {
         first_replaced(env, unsafe, is_absolute, time);
         return;
