@@ -13,6 +13,23 @@ void batch_add(struct batch *batch, enum batch_section section, const Pprof__Pro
     }
 }
 
+/* protobuf-c would go through all of a Profile's fields twice, so it is told of only one. */
+void batch_add_field(struct batch *batch, enum batch_section section, Pprof__Profile part,
+                     size_t offset)
+{
+    ProtobufCMessageDescriptor one_field = pprof__profile__descriptor;
+    while (one_field.fields->offset != offset) {
+        one_field.fields++;
+    }
+    one_field.n_fields = 1;
+    part.base.descriptor = &one_field;
+    uint8_t *room =
+        buffer_extend(&batch->sections[section], protobuf_c_message_get_packed_size(&part.base));
+    if (room != NULL) {
+        protobuf_c_message_pack(&part.base, room);
+    }
+}
+
 void batch_add_packed_sample(struct batch *batch, enum batch_section section,
                              ProtobufCBinaryData first, ProtobufCBinaryData second)
 {

@@ -29,6 +29,10 @@ struct batch {
 /* Adds the fields that are set in `part`. A record is a Profile with that one record in it. */
 void batch_add(struct batch *batch, enum batch_section section, const Pprof__Profile *part);
 
+/* The same, faster, for the one field of `part` that lies at `offset`. */
+void batch_add_field(struct batch *batch, enum batch_section section, Pprof__Profile part,
+                     size_t offset);
+
 /* Adds a Sample whose fields have been packed in two parts. */
 void batch_add_packed_sample(struct batch *batch, enum batch_section section,
                              ProtobufCBinaryData first, ProtobufCBinaryData second);

@@ -12,6 +12,8 @@
 #include <zlib.h>
 
 #define ENDING_SIZE 10
+/* zlib's default of 6 takes a third longer, for a file that is 1% smaller. */
+#define LEVEL 5
 #define MEMORY_LEVEL 8
 #define DEFLATE_STATE_BYTES ((size_t)268 * 1024)
 #define RESTING_CAPACITY ((size_t)64 * 1024)
@@ -108,16 +110,16 @@ static bool add_section(struct gzip_appender *appender, const struct buffer *sec
 bool gzip_appender_add(struct gzip_appender *appender, const struct batch *batch)
 {
     z_stream *stream = &appender->stream;
-    appender->stream_ready = appender->stream_ready ||
-                             deflateInit2(stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS,
-                                          MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
+    appender->stream_ready =
+        appender->stream_ready || deflateInit2(stream, LEVEL, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL,
+                                               Z_DEFAULT_STRATEGY) == Z_OK;
     appender->broken = appender->broken || !appender->stream_ready;
     for (int i = 0; i < BATCH_SECTION_COUNT && !appender->broken; i++) {
         const struct buffer *section = &batch->sections[i];
         bool is_fast = i == BATCH_IDLE_SAMPLES && section->bytes.count >= MIN_FAST_BYTES;
         appender->broken = (is_fast && !set_level(appender, Z_BEST_SPEED)) ||
                            !add_section(appender, section, i + 1 == BATCH_SECTION_COUNT) ||
-                           (is_fast && !set_level(appender, Z_DEFAULT_COMPRESSION));
+                           (is_fast && !set_level(appender, LEVEL));
     }
     return !appender->broken;
 }

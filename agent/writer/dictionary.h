@@ -88,7 +88,7 @@ uint32_t dictionary_label_frame(struct dictionary *dictionary, const char *name,
         __typeof__(*part.field) only = record;                                                     \
         part.field = &only;                                                                        \
         part.n_##field = 1;                                                                        \
-        batch_add(&(dictionary)->batch, section, &part);                                           \
+        batch_add_field(&(dictionary)->batch, section, part, offsetof(Pprof__Profile, field));     \
     } while (0)
 
 #endif
