@@ -90,7 +90,7 @@ struct meter_reading gauges_read_meters(int64_t time_ns)
 static int64_t take_indirect_cost_ns(void)
 {
     int64_t signals = (int64_t)core_sum_take(&own_cost.signals);
-    int64_t allocation_ns = (int64_t)atomic_exchange(&own_cost.allocation_sampler_ns, 0);
+    int64_t allocation_ns = (int64_t)core_sum_take(&own_cost.allocation_sampler_ns);
     return allocation_ns + (signals > 0 ? signals * signal_cost_ns() : 0);
 }
 

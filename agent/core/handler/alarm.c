@@ -17,7 +17,9 @@ void alarm_reset(struct alarm *alarm)
 
 static void wake(struct alarm *alarm, unsigned reason)
 {
-    if ((atomic_fetch_or(&alarm->state, reason) & reason) == 0) {
+    /* Samples on every core may nudge, so only the first one writes. */
+    if ((atomic_load(&alarm->state) & reason) == 0 &&
+        (atomic_fetch_or(&alarm->state, reason) & reason) == 0) {
         syscall(SYS_futex, &alarm->state, FUTEX_WAKE_PRIVATE, INT_MAX);
     }
 }

@@ -13,11 +13,19 @@
 
 #define MAX_LAYERS 6
 
-/* A guard is found by its thread's id, as thread-local storage may allocate on first use. */
+/* Where a call of fault_guard goes on after a fault. */
+struct recovery {
+    jmp_buf registers;
+    uintptr_t stack_address; /* of nested calls, the innermost is the nearest above the fault */
+};
+
+/*
+ * Each core has one, which a thread's nested calls share. It is found by its thread's id, as
+ * thread-local storage may allocate on first use.
+ */
 struct guard {
     _Alignas(CORE_PLACE_ALIGNMENT) _Atomic(pthread_t) owner;
-    jmp_buf *recovery;
-    uintptr_t stack_address; /* of nested guards, the innermost is the nearest above the fault */
+    struct recovery *volatile innermost; /* only the owner and its signal handlers use it */
 };
 
 /* The handlers that were in place when ours were installed, each time that they were. */
@@ -43,7 +51,6 @@ struct copy {
 };
 
 static struct guard guards[CORE_PLACES];
-static struct core_pool guards_in_use;
 static struct layer layers[MAX_LAYERS];
 static atomic_int layer_count;
 /* Our first one; or, under libjsig, the JVM's, which stays first and passes faults on to ours. */
@@ -52,27 +59,30 @@ static atomic_bool is_first_place_wanted;
 
 static void recover(void *recovery)
 {
-    _longjmp(*(jmp_buf *)recovery, 1);
+    _longjmp(((struct recovery *)recovery)->registers, 1);
 }
 
-static jmp_buf *innermost_recovery(uintptr_t sp)
+static struct recovery *innermost_recovery(uintptr_t sp)
 {
-    const struct guard *innermost = NULL;
+    struct recovery *innermost = NULL;
     pthread_t self = pthread_self();
     for (const struct guard *guard = guards; guard < guards + CORE_PLACES; guard++) {
         /* Only this thread's own stores matter, and each of the JVM's traps comes through here. */
-        if (atomic_load_explicit(&guard->owner, memory_order_relaxed) == self &&
-            (innermost == NULL || guard->stack_address - sp < innermost->stack_address - sp)) {
-            innermost = guard;
+        bool is_own = atomic_load_explicit(&guard->owner, memory_order_relaxed) == self;
+        struct recovery *each = is_own ? guard->innermost : NULL;
+        if (each != NULL &&
+            (innermost == NULL || each->stack_address - sp < innermost->stack_address - sp)) {
+            innermost = each;
         }
     }
-    return innermost != NULL ? innermost->recovery : NULL;
+    return innermost;
 }
 
 static void on_fault(const struct layer *layer, int number, siginfo_t *info, void *context)
 {
     bool from_kernel = info->si_code > 0;
-    jmp_buf *recovery = from_kernel ? innermost_recovery(arch_interrupted_frame(context).sp) : NULL;
+    struct recovery *recovery =
+        from_kernel ? innermost_recovery(arch_interrupted_frame(context).sp) : NULL;
     if (recovery != NULL) {
         /* Returning, and not jumping from here, lets the kernel restore the signal mask. */
         arch_redirect(context, recover, recovery);
@@ -169,31 +179,42 @@ void fault_handlers_return_to_front(void)
     }
 }
 
-static void guard_release(struct guard *guard)
+static bool run_guarded(struct guard *guard, void (*work)(void *), void *argument)
 {
-    atomic_store_explicit(&guard->owner, 0, memory_order_release);
-    core_pool_give_back(&guards_in_use, (int)(guard - guards));
-}
-
-bool fault_guard(void (*work)(void *), void *argument)
-{
-    int number = core_pool_take(&guards_in_use);
-    if (number < 0) {
+    struct recovery *outer = guard->innermost;
+    struct recovery recovery;
+    recovery.stack_address = (uintptr_t)__builtin_frame_address(0);
+    if (_setjmp(recovery.registers) != 0) {
+        guard->innermost = outer;
         return false;
     }
-    struct guard *volatile guard = &guards[number];
-    jmp_buf recovery;
-    if (_setjmp(recovery) != 0) {
-        guard_release(guard);
-        return false;
-    }
-    guard->recovery = &recovery;
-    guard->stack_address = (uintptr_t)__builtin_frame_address(0);
-    atomic_store_explicit(&guard->owner, pthread_self(), memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
+    guard->innermost = &recovery;
     atomic_signal_fence(memory_order_seq_cst);
     work(argument);
-    guard_release(guard);
+    atomic_signal_fence(memory_order_seq_cst);
+    guard->innermost = outer;
     return true;
+}
+
+/* Another core's guard is borrowed only if a thread was preempted while it held this one's. */
+bool fault_guard(void (*work)(void *), void *argument)
+{
+    pthread_t self = pthread_self();
+    int first = core_place();
+    for (int i = 0; i < CORE_PLACES; i++) {
+        struct guard *guard = &guards[(first + i) % CORE_PLACES];
+        pthread_t owner = atomic_load_explicit(&guard->owner, memory_order_relaxed);
+        if (owner == self) {
+            return run_guarded(guard, work, argument);
+        }
+        if (owner == 0 && atomic_compare_exchange_strong(&guard->owner, &owner, self)) {
+            bool has_survived = run_guarded(guard, work, argument);
+            atomic_store_explicit(&guard->owner, 0, memory_order_release);
+            return has_survived;
+        }
+    }
+    return false;
 }
 
 static void copy_unguarded(void *argument)

@@ -34,7 +34,7 @@ void own_cost_note_signal(struct thread_slot *slot, uint64_t cpu_ns)
     }
     struct allocator_call call = current_call(slot);
     if (is_same_call(mark->picked, call, 0)) {
-        atomic_fetch_add(&own_cost.allocation_sampler_ns, cpu_ns);
+        core_sum_add(&own_cost.allocation_sampler_ns, cpu_ns);
         *mark = (struct cost_mark){0};
     } else {
         *mark = (struct cost_mark){.sampled = call, .sample_ns = cpu_ns};
@@ -46,7 +46,7 @@ void own_cost_note_pick(struct thread_slot *slot, uint64_t size)
     struct allocator_call call = current_call(slot);
     struct cost_mark *mark = &slot->cost;
     if (size <= MAX_QUICKLY_CLEARED_BYTES && is_same_call(mark->sampled, call, size)) {
-        atomic_fetch_add(&own_cost.allocation_sampler_ns, mark->sample_ns);
+        core_sum_add(&own_cost.allocation_sampler_ns, mark->sample_ns);
     }
     *mark = (struct cost_mark){.picked = call};
 }

@@ -10,7 +10,6 @@
 #ifndef AGENT_SAMPLERS_HANDLER_OWN_COST_H
 #define AGENT_SAMPLERS_HANDLER_OWN_COST_H
 
-#include <stdatomic.h>
 #include <stdint.h>
 
 #include "agent/core/handler/per_core.h"
@@ -19,7 +18,7 @@
 /* Running totals for the life of the process. */
 struct own_cost {
     struct core_sum signals;
-    _Atomic uint64_t allocation_sampler_ns;
+    struct core_sum allocation_sampler_ns;
 };
 
 extern struct own_cost own_cost;
