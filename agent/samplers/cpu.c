@@ -160,6 +160,7 @@ static void stop_source(struct thread_slot *slot, int64_t cpu_ns, enum marker ma
     case CPU_SOURCE_CLOCK:
         break;
     }
+    atomic_fetch_sub(&slot->cpu_counted_ns, atomic_exchange(&slot->back_off.deferred_cpu_ns, 0));
     count_unsampled(slot, cpu_ns, marker);
     slot->cpu_source = CPU_SOURCE_NONE;
 }

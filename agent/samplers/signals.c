@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "agent/core/log.h"
+#include "agent/samplers/handler/back_off.h"
 #include "agent/samplers/handler/on_signal.h"
 #include "agent/samplers/handler/walk_stack.h"
 #include "agent/samplers/running.h"
@@ -148,6 +149,16 @@ static void start(JNIEnv *env, const struct options *options)
         running.cpu_interval_ns = 0;
         running.wall_interval_ns = 0;
     }
+    back_off_configure(running.cpu_interval_ns, running.wall_interval_ns);
 }
 
-const struct sampler signal_sampler = {.start = start};
+static void tick(JNIEnv *env)
+{
+    (void)env;
+    if (back_off_is_common()) {
+        log_caveat("some threads were sampled less often than asked, as walking their stacks took "
+                   "over half of the interval; their samples weigh more, so the totals hold");
+    }
+}
+
+const struct sampler signal_sampler = {.start = start, .tick = tick};

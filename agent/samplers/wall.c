@@ -18,6 +18,7 @@
 #include "agent/core/log.h"
 #include "agent/core/small_file.h"
 #include "agent/hotspot/handler/layout.h"
+#include "agent/samplers/handler/back_off.h"
 #include "agent/samplers/handler/capture.h"
 #include "agent/samplers/running.h"
 #include "agent/samplers/sampler.h"
@@ -169,11 +170,15 @@ static bool sample_from_here(struct thread_slot *slot, const struct glance *befo
     return is_valid;
 }
 
-/* A thread that waits for a processor keeps its request, and its stack, until it runs. */
+/*
+ * A thread that waits for a processor keeps its request, and its stack, until it runs. One that was
+ * resting from samples has to be asked again.
+ */
 static void request_sample(struct thread_slot *slot, int64_t now)
 {
     int64_t pending = atomic_load(&slot->wall_request_ns);
-    if (pending == 0 || now - pending > RESEND_AFTER_NS) {
+    if (pending == 0 || now - pending > RESEND_AFTER_NS ||
+        back_off_covers(&slot->back_off, pending)) {
         atomic_store(&slot->wall_request_ns, pending != 0 ? pending : now);
         signal_send(slot);
     }

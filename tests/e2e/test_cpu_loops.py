@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import callgraph, errors, jdks, jvm, paths, pprof, scenarios, stacks
+from harness import analyzer, callgraph, errors, jdks, jvm, paths, pprof
+from harness import scenarios, stacks
 from harness.recording import Recording
 
 WORKLOADS = ["strings", "copies", "megamorphic", "exceptions"]
@@ -46,6 +47,14 @@ def test_cpu_per_method_matches_the_threads_clock(loops, figure):
     }
     figure("CPU per method", errors.worst(error))
     assert errors.worst(error) <= 5, error
+
+
+def test_a_thread_goes_on_when_walks_outlast_the_interval(newest_jdk, tmp_path):
+    options = "cpu=100us,wall=1ms,depth=16384"
+    path, run = jvm.record(newest_jdk, "DeepSpin 150", tmp_path, options)
+    rows = analyzer.query("top", path, "--by=thread")["rows"]
+    (total,) = [row["total"] for row in rows if row["name"] == "deep"]
+    assert errors.percent(total, run.report["cpu"]) <= 5
 
 
 @pytest.mark.parametrize("kind", ["cpu", "wall", "alloc_space"])

@@ -5,6 +5,7 @@
 #include "agent/arch/arch.h"
 #include "agent/core/handler/clock.h"
 #include "agent/hotspot/handler/tier.h"
+#include "agent/samplers/handler/back_off.h"
 #include "agent/samplers/handler/capture.h"
 #include "agent/samplers/handler/late_thread.h"
 #include "agent/samplers/handler/own_cost.h"
@@ -75,6 +76,12 @@ static void sample(void *argument)
     struct event wall = {.kind = EVENT_WALL, .detail = ACTIVITY_RUNNING, .count = 1};
     cpu.amount = (uint64_t)take_cpu_time(slot, delivery->info, now);
     own_cost_note_signal(slot, cpu.amount);
+    /* The lock watch asks seldom, and does not ask again. */
+    if (back_off_covers(&slot->back_off, now) && atomic_load(&slot->holder_request_ns) == 0) {
+        atomic_fetch_add(&slot->back_off.deferred_cpu_ns, (int64_t)cpu.amount);
+        return;
+    }
+    cpu.amount += (uint64_t)atomic_exchange(&slot->back_off.deferred_cpu_ns, 0);
     wall.time_ns = atomic_exchange(&slot->wall_request_ns, 0);
     struct event holder = {.kind = EVENT_LOCK_RECORD,
                            .detail = RECORD_LOCK_HOLDER,
@@ -103,6 +110,7 @@ static void sample(void *argument)
     }
     if (has_list) {
         capture_end(&list, now);
+        back_off_note_walk(&slot->back_off, now, clock_now());
     }
 }
 

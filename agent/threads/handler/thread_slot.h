@@ -70,6 +70,13 @@ struct cost_mark {
     volatile bool is_timed; /* the callback is in the part that a clock covers */
 };
 
+/* See samplers/handler/back_off.h. */
+struct back_off {
+    int64_t last_walk_ns;
+    _Atomic int64_t rest_end_ns;
+    _Atomic int64_t deferred_cpu_ns; /* of signals during a rest: the next sample stands for it */
+};
+
 /* The state of requests/meter.c. */
 struct request_meter {
     int64_t time_ns, cpu_ns; /* the thread's CPU time at one moment */
@@ -114,6 +121,7 @@ struct thread_slot {
     int cpu_handle;                 /* the timer's id, or the perf event's descriptor */
     _Atomic int64_t cpu_counted_ns; /* the reading of its CPU clock that samples have covered */
     _Atomic int64_t wall_request_ns;
+    struct back_off back_off;
     struct schedule_reading schedule_at_start, schedule_at_end;
     struct wait_mark wait;
     _Atomic int64_t holder_request_ns; /* it holds a lock that others wait for, and owes a sample */
