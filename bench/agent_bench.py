@@ -165,6 +165,15 @@ def idle(folder: Path) -> Iterator[Row]:
     yield from rows("CPU with 2,000 parked threads", "ms/s", costs, 0.25)
 
 
+def crowd(folder: Path) -> Iterator[Row]:
+    """A thread that is not parked, as in a sleep or a read, has to be looked at."""
+    for step, title in [("idle", "parked"), ("asleep", "sleeping")]:
+        tools = profilers.with_all_events()
+        runs = compare(folder, f"Cost {step} 10000", tools, rounds=2)
+        costs = added(runs, reported("process"), 1e6)
+        yield from rows(f"CPU with 10,000 {title} threads", "ms/s", costs, 0.25)
+
+
 def start_up(folder: Path) -> Iterator[Row]:
     runs = compare(folder, "Cost exit", profilers.with_all_events(), rounds=9)
     elapsed = added(runs, lambda usage: usage.wall_seconds, 1e-3)
@@ -212,6 +221,7 @@ if __name__ == "__main__":
             "alloc-sample": alloc_sample,
             "alloc": alloc_per_gigabyte,
             "idle": idle,
+            "crowd": crowd,
             "start-up": start_up,
             "memory": memory,
             "demo": demo,

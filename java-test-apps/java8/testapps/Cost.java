@@ -8,7 +8,7 @@ import java.util.concurrent.CountDownLatch;
  * keep a noisy machine out of the figures.
  *
  * <p>Usage: {@code Cost cpu [EMPTY_HANDLER_NANOS]}, {@code Cost alloc MEGABYTES}, {@code Cost idle
- * THREADS}, or {@code Cost exit}.
+ * THREADS}, {@code Cost asleep THREADS}, or {@code Cost exit}.
  */
 public final class Cost {
   private static final int FRAMES = 64;
@@ -42,8 +42,10 @@ public final class Cost {
       measureInterruptions();
     } else if (args[0].equals("alloc")) {
       measureAllocation(Integer.parseInt(args[1]) / BATCH_MEGABYTES);
+    } else if (args[0].equals("asleep")) {
+      measureIdle(Integer.parseInt(args[1]), () -> Thread.sleep(Long.MAX_VALUE));
     } else {
-      measureIdle(Integer.parseInt(args[1]));
+      measureIdle(Integer.parseInt(args[1]), new CountDownLatch(1)::await);
     }
   }
 
@@ -127,16 +129,15 @@ public final class Cost {
   }
 
   /** Reports the CPU time of the process for each second in which it has nothing to do. */
-  private static void measureIdle(int threads) throws InterruptedException {
-    CountDownLatch release = new CountDownLatch(1);
+  private static void measureIdle(int threads, Tasks.Task wait) throws InterruptedException {
     for (int i = 0; i < threads; i++) {
-      Tasks.start("parked", release::await);
+      Tasks.start("idle", wait);
     }
     Thread.sleep(SETTLE_MILLIS * 3 / 2);
     long start = processCpu();
     Thread.sleep(MEASURE_MILLIS);
     Report.put("process", (processCpu() - start) * 1000 / MEASURE_MILLIS);
-    release.countDown();
+    System.exit(0);
   }
 
   private static void descend(int frames, Tasks.Task bottom) throws Exception {
