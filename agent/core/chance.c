@@ -4,8 +4,6 @@
 
 #define SERIES_IS_EXACT_BELOW (1.0 / 64)
 #define CERTAIN_FROM 40.0
-#define LOG_OF_2 0.6931471805599453
-#define LOG_SERIES_TERMS 8
 
 /* SplitMix64. */
 static uint64_t next(uint64_t *state)
@@ -25,24 +23,6 @@ uint64_t chance_seed(uint64_t salt)
 double chance_uniform(uint64_t *state)
 {
     return (double)(int64_t)(next(state) >> 11) * 0x1p-53;
-}
-
-/* -log(x) for a uniform x, without libm: doubling up to (1/2, 1], then the series of artanh. */
-double chance_exponential(uint64_t *state)
-{
-    double x = 1 - chance_uniform(state);
-    double distance = 0;
-    while (x <= 0.5) {
-        x *= 2;
-        distance += LOG_OF_2;
-    }
-    double ratio = (1 - x) / (1 + x);
-    double power = ratio;
-    for (int term = 0; term < LOG_SERIES_TERMS; term++) {
-        distance += 2 * power / (2 * term + 1);
-        power *= ratio * ratio;
-    }
-    return distance;
 }
 
 uint64_t chance_round(uint64_t *state, double value)

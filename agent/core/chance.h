@@ -10,9 +10,6 @@ uint64_t chance_seed(uint64_t salt);
 /* Uniform in [0, 1). */
 double chance_uniform(uint64_t *state);
 
-/* The distance to the next point of a Poisson process, in mean intervals. */
-double chance_exponential(uint64_t *state);
-
 /* Rounds up or down at random, so that the mean is `value`. */
 uint64_t chance_round(uint64_t *state, double value);
 

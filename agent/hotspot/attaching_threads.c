@@ -2,7 +2,6 @@
 
 #include <stdatomic.h>
 
-#include "agent/hotspot/code_patch.h"
 #include "agent/hotspot/handler/layout.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/vm_tables.h"
@@ -12,7 +11,7 @@
 
 typedef void setup_function(void *collector);
 
-static struct code_patch patch;
+static struct named_patch named;
 static atomic_int object_from_env; /* where a thread's handle of its Thread is; 0 until known */
 
 static bool lacks_thread_object(void)
@@ -27,22 +26,17 @@ static bool lacks_thread_object(void)
 static void on_setup(void *collector)
 {
     if (!lacks_thread_object()) {
-        ((setup_function *)patch.detour.original)(collector);
+        ((setup_function *)named.patch.detour.original)(collector);
     }
 }
 
-void attaching_threads_protect(jvmtiEnv *jvmti)
+struct named_patch *attaching_threads_patch(void)
 {
-    static const char *const name = "_ZN19JvmtiEventCollector24setup_jvmti_thread_stateEv";
-    if (jvm.jdk_version < FIRST_AFFECTED_JDK || jvm.jdk_version > LAST_AFFECTED_JDK ||
-        patch.hook != 0) {
-        return;
+    if (jvm.jdk_version >= FIRST_AFFECTED_JDK && jvm.jdk_version <= LAST_AFFECTED_JDK) {
+        named.symbol = "_ZN19JvmtiEventCollector24setup_jvmti_thread_stateEv";
+        named.patch.hook = (uintptr_t)on_setup;
     }
-    patch.hook = (uintptr_t)on_setup;
-    vm_symbols_find(&name, &patch.function, 1);
-    if (patch.function != 0) {
-        code_patch_apply(jvmti, &patch, 1);
-    }
+    return &named;
 }
 
 void attaching_threads_learn(void)

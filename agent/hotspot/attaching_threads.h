@@ -6,10 +6,10 @@
 #ifndef AGENT_HOTSPOT_ATTACHING_THREADS_H
 #define AGENT_HOTSPOT_ATTACHING_THREADS_H
 
-#include <jvmti.h>
+#include "agent/hotspot/code_patch.h"
 
-/* Installs a hook on those JDKs, once and for good, if libjvm has its symbols. */
-void attaching_threads_protect(jvmtiEnv *jvmti);
+/* The patch that installs a hook on those JDKs. */
+struct named_patch *attaching_threads_patch(void);
 
 /* The hook does nothing until this is called, after hotspot_learn. */
 void attaching_threads_learn(void);

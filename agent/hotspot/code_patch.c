@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "agent/hotspot/vm_tables.h"
+
 #define ISLAND_SEARCH_STEP ((intptr_t)1 << 20)
 
 struct patching {
@@ -11,6 +13,11 @@ struct patching {
     size_t count;
     size_t page;
     bool is_done;
+};
+
+struct call {
+    void (*work)(void *);
+    void *argument;
 };
 
 static bool is_in_reach(uintptr_t island, uintptr_t function)
@@ -67,8 +74,9 @@ static bool protect_functions(const struct patching *patching, int protection)
     return is_done;
 }
 
-static void store_jumps(struct patching *patching)
+static void store_jumps(void *argument)
 {
+    struct patching *patching = argument;
     for (size_t i = 0; i < patching->count; i++) {
         const struct code_patch *patch = &patching->patches[i];
         _Atomic detour_word *word = (_Atomic detour_word *)patch->function;
@@ -82,23 +90,25 @@ static void store_jumps(struct patching *patching)
  * A heap walk reports its first root inside a safepoint, where no thread can be in the middle of
  * the instructions that are replaced. Ending the walk there makes it a very short pause.
  */
-static jvmtiIterationControl JNICALL store_at_safepoint(jvmtiHeapRootKind kind, jlong class_tag,
-                                                        jlong size, jlong *tag, void *patching)
+static jvmtiIterationControl JNICALL call_at_safepoint(jvmtiHeapRootKind kind, jlong class_tag,
+                                                       jlong size, jlong *tag, void *argument)
 {
     (void)kind, (void)class_tag, (void)size, (void)tag;
-    store_jumps(patching);
+    const struct call *call = argument;
+    call->work(call->argument);
     return JVMTI_ITERATION_ABORT;
 }
 
-static void store_when_safe(jvmtiEnv *jvmti, struct patching *patching)
+void code_patch_run_when_safe(jvmtiEnv *jvmti, void (*work)(void *), void *argument)
 {
     jvmtiPhase phase = JVMTI_PHASE_DEAD;
     jvmtiCapabilities tagging = {.can_tag_objects = 1};
     (*jvmti)->GetPhase(jvmti, &phase);
     if (phase == JVMTI_PHASE_ONLOAD) {
-        store_jumps(patching); /* the JVM has no other thread yet */
+        work(argument); /* the JVM has no other thread yet */
     } else if ((*jvmti)->AddCapabilities(jvmti, &tagging) == JVMTI_ERROR_NONE) {
-        (*jvmti)->IterateOverReachableObjects(jvmti, store_at_safepoint, NULL, NULL, patching);
+        struct call call = {work, argument};
+        (*jvmti)->IterateOverReachableObjects(jvmti, call_at_safepoint, NULL, NULL, &call);
     }
 }
 
@@ -109,8 +119,32 @@ enum patch_outcome code_patch_apply(jvmtiEnv *jvmti, struct code_patch *patches,
         return PATCH_UNKNOWN_CODE;
     }
     if (protect_functions(&patching, PROT_READ | PROT_WRITE | PROT_EXEC)) {
-        store_when_safe(jvmti, &patching);
+        code_patch_run_when_safe(jvmti, store_jumps, &patching);
     }
     protect_functions(&patching, PROT_READ | PROT_EXEC);
     return patching.is_done ? PATCH_APPLIED : PATCH_FORBIDDEN;
+}
+
+void code_patch_apply_named(jvmtiEnv *jvmti, struct named_patch *const *patches, size_t count)
+{
+    struct named_patch *wanted[MAX_NAMED_PATCHES];
+    const char *symbols[MAX_NAMED_PATCHES];
+    uintptr_t functions[MAX_NAMED_PATCHES];
+    size_t wanted_count = 0;
+    for (size_t i = 0; i < count && wanted_count < MAX_NAMED_PATCHES; i++) {
+        if (patches[i]->symbol != NULL && !patches[i]->was_tried) {
+            wanted[wanted_count] = patches[i];
+            symbols[wanted_count++] = patches[i]->symbol;
+        }
+    }
+    if (wanted_count > 0) {
+        vm_symbols_find(symbols, functions, wanted_count);
+    }
+    for (size_t i = 0; i < wanted_count; i++) {
+        struct named_patch *named = wanted[i];
+        named->was_tried = true;
+        named->patch.function = functions[i];
+        named->is_applied =
+            functions[i] != 0 && code_patch_apply(jvmti, &named->patch, 1) == PATCH_APPLIED;
+    }
 }

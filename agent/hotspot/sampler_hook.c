@@ -1,9 +1,11 @@
 #include "agent/hotspot/sampler_hook.h"
 
-#include "agent/hotspot/code_patch.h"
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/objects.h"
-#include "agent/hotspot/vm_tables.h"
+
+/* The last JDK whose sampler is known to start as `struct heap_sampler` does. */
+#define LAST_KNOWN_JDK 27
+#define FIRST_JDK_WITH_SAMPLE_FUNCTION 25
 
 /* The start of a thread's ThreadHeapSampler. The JVM shortens the TLAB by what it finds here. */
 struct heap_sampler {
@@ -12,19 +14,28 @@ struct heap_sampler {
 
 typedef void check_function(struct heap_sampler *sampler, void *object, size_t object_bytes,
                             size_t earlier_bytes);
+typedef void sample_function(struct heap_sampler *sampler, void *object, void *tlab_top);
 
-static struct code_patch patch;
+static struct named_patch named;
 static sample_chooser *choose;
 
+/* Returns the thread's JNIEnv, or NULL if the choice is the JVM's. */
+static JNIEnv *ask(struct sample_choice *choice)
+{
+    JNIEnv *env = NULL;
+    /* For a JNI version, GetEnv only reads the current thread, and cannot reach a safepoint. */
+    bool has_env = (*jvm.vm)->GetEnv(jvm.vm, (void **)&env, JNI_VERSION_1_6) == JNI_OK;
+    return has_env && choose(env, choice) ? env : NULL;
+}
+
+/* Is called for every object that does not fit into its TLAB, to decide whether to report it. */
 static void on_check(struct heap_sampler *sampler, void *object, size_t object_bytes,
                      size_t earlier_bytes)
 {
-    check_function *original = (check_function *)patch.detour.original;
-    JNIEnv *env = NULL;
+    check_function *original = (check_function *)named.patch.detour.original;
     struct sample_choice choice;
-    /* For a JNI version, GetEnv only reads the current thread, and cannot reach a safepoint. */
-    if ((*jvm.vm)->GetEnv(jvm.vm, (void **)&env, JNI_VERSION_1_6) != JNI_OK ||
-        !choose(env, object_bytes, &choice)) {
+    JNIEnv *env = ask(&choice);
+    if (env == NULL) {
         original(sampler, object, object_bytes, earlier_bytes);
         return;
     }
@@ -37,15 +48,25 @@ static void on_check(struct heap_sampler *sampler, void *object, size_t object_b
     tlab_set_sample_point(env, choice.bytes_to_next);
 }
 
-bool sampler_hook_install(jvmtiEnv *jvmti, sample_chooser *chooser)
+/* Is called once a point is reached. It reports the object, and starts the JVM's count anew. */
+static void on_sample(struct heap_sampler *sampler, void *object, void *tlab_top)
 {
-    static const char *const name = "_ZN17ThreadHeapSampler18check_for_samplingEP7oopDescmm";
-    static bool is_installed;
-    if (choose == NULL) {
-        choose = chooser;
-        patch.hook = (uintptr_t)on_check;
-        vm_symbols_find(&name, &patch.function, 1);
-        is_installed = patch.function != 0 && code_patch_apply(jvmti, &patch, 1) == PATCH_APPLIED;
+    ((sample_function *)named.patch.detour.original)(sampler, object, tlab_top);
+    struct sample_choice choice;
+    if (ask(&choice) != NULL) {
+        sampler->bytes_until_sample = choice.bytes_to_next;
     }
-    return is_installed;
+}
+
+struct named_patch *sampler_hook_patch(sample_chooser *chooser)
+{
+    choose = chooser;
+    if (jvm.jdk_version < FIRST_JDK_WITH_SAMPLE_FUNCTION) {
+        named.symbol = "_ZN17ThreadHeapSampler18check_for_samplingEP7oopDescmm";
+        named.patch.hook = (uintptr_t)on_check;
+    } else if (jvm.jdk_version <= LAST_KNOWN_JDK) {
+        named.symbol = "_ZN17ThreadHeapSampler6sampleEP7oopDescPP12HeapWordImpl";
+        named.patch.hook = (uintptr_t)on_sample;
+    }
+    return &named;
 }

@@ -1,4 +1,4 @@
-/* Lets the agent choose the objects that the allocation sampler of JDK 11 to 24 reports. */
+/* Lets the agent choose the objects that the JVM's allocation sampler reports. */
 #ifndef AGENT_HOTSPOT_SAMPLER_HOOK_H
 #define AGENT_HOTSPOT_SAMPLER_HOOK_H
 
@@ -6,19 +6,21 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "agent/hotspot/code_patch.h"
+
 struct sample_choice {
-    bool is_picked;
+    bool is_picked;       /* from JDK 25, the object is reported even if it is not */
     size_t bytes_to_next; /* the first object that reaches beyond these is asked about */
 };
 
 /*
- * Is asked about that object, and about every one that does not fit into its thread's TLAB. It runs
+ * Is asked about that object, and perhaps about others, just after they were allocated. It runs
  * inside the JVM, on the allocating thread, and may make no JNI or JVMTI call. Returns false to
  * leave the choice to the JVM, as it must without layout.knows_tlab.
  */
-typedef bool sample_chooser(JNIEnv *env, size_t object_bytes, struct sample_choice *choice);
+typedef bool sample_chooser(JNIEnv *env, struct sample_choice *choice);
 
-/* Installs the hook, once and for good. Returns false if this libjvm cannot be patched. */
-bool sampler_hook_install(jvmtiEnv *jvmti, sample_chooser *chooser);
+/* The patch that installs the hook. */
+struct named_patch *sampler_hook_patch(sample_chooser *chooser);
 
 #endif

@@ -1,65 +1,37 @@
 #include "agent/samplers/sample_points.h"
 
-#include "agent/core/chance.h"
-#include "agent/hotspot/handler/layout.h"
-#include "agent/hotspot/jvm.h"
 #include "agent/hotspot/objects.h"
-#include "agent/hotspot/sampler_hook.h"
+#include "agent/samplers/strata.h"
 #include "agent/threads/threads.h"
 
-/*
- * A thread that attaches allocates before it has a slot. It is asked about again when its bytes
- * have grown by this share, as what it allocates until then goes unseen.
- */
 #define UNSEEN_SHARE 8
 
-static _Atomic int64_t mean_distance; /* 0 while the JVM sets the points */
+static _Atomic uint64_t interval_bytes;
 
-static uint64_t draw_distance(struct thread_slot *slot, int64_t mean)
+size_t sample_points_retry_distance(JNIEnv *env, uint64_t interval)
 {
-    return (uint64_t)(chance_exponential(&slot->random) * (double)mean);
+    uint64_t unseen = own_tlab_usage(env).allocated_bytes / UNSEEN_SHARE;
+    return unseen < interval ? unseen : interval;
 }
 
-static bool choose(JNIEnv *env, size_t object_bytes, struct sample_choice *choice)
+bool sample_points_choose(JNIEnv *env, struct sample_choice *choice)
 {
-    int64_t mean = atomic_load_explicit(&mean_distance, memory_order_acquire);
-    if (mean == 0) {
+    uint64_t interval = atomic_load_explicit(&interval_bytes, memory_order_acquire);
+    if (interval == 0) {
         return false;
     }
-    uint64_t end = own_tlab_usage(env).allocated_bytes;
-    uint64_t start = end - object_bytes;
     struct thread_slot *slot = threads_current(env);
     if (slot == NULL) {
-        uint64_t unseen = end / UNSEEN_SHARE;
-        choice->is_picked = false;
-        choice->bytes_to_next = unseen < (uint64_t)mean ? unseen : (uint64_t)mean;
+        *choice = (struct sample_choice){false, sample_points_retry_distance(env, interval)};
         return true;
     }
-    if (start == 0 || slot->sample_point < start) { /* the thread has had no point yet */
-        slot->sample_point = start + draw_distance(slot, mean);
-    }
-    choice->is_picked = slot->sample_point < end;
-    if (choice->is_picked) {
-        slot->sample_point = end + draw_distance(slot, mean);
-    }
-    choice->bytes_to_next = slot->sample_point - end;
+    uint64_t end = own_tlab_usage(env).allocated_bytes;
+    choice->is_picked = strata_advance(&slot->points, &slot->random, interval, end) > 0;
+    choice->bytes_to_next = slot->points.next_point - end;
     return true;
 }
 
-void sample_points_prepare(void)
+void sample_points_set_interval(uint64_t bytes)
 {
-    sampler_hook_install(jvm.jvmti, choose);
-}
-
-bool sample_points_start(int64_t interval_bytes)
-{
-    bool is_possible =
-        layout.knows_tlab && layout.knows_threads && sampler_hook_install(jvm.jvmti, choose);
-    atomic_store(&mean_distance, is_possible ? interval_bytes : 0);
-    return is_possible;
-}
-
-void sample_points_stop(void)
-{
-    atomic_store(&mean_distance, 0);
+    atomic_store(&interval_bytes, bytes);
 }

@@ -1,20 +1,26 @@
 /*
- * Before JDK 25 the JVM's allocation sampler loses count where objects go outside TLABs, and so
- * favours small objects that follow large ones (JDK-8356372). This sets the sample points in its
- * place, at random distances along the thread's exact count of allocated bytes.
+ * Sets the points of the JVM's allocation sampler in its place, along each thread's exact count of
+ * allocated bytes. Before JDK 25 the JVM loses count where objects go outside TLABs, and so favours
+ * small objects that follow large ones (JDK-8356372). From JDK 25 it picks unevenly on short
+ * threads.
  */
 #ifndef AGENT_SAMPLERS_SAMPLE_POINTS_H
 #define AGENT_SAMPLERS_SAMPLE_POINTS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
-/* At launch the JVM has no threads yet, so its code is changed without a safepoint. */
-void sample_points_prepare(void);
+#include "agent/hotspot/sampler_hook.h"
 
-/* Returns false if the JVM goes on setting the points. */
-bool sample_points_start(int64_t interval_bytes);
+/* It moves the `points` of the thread's slot to the end of the object. */
+sample_chooser sample_points_choose;
 
-void sample_points_stop(void);
+/*
+ * A thread that attaches allocates before it has a slot. This is after how many bytes to look at it
+ * again: a small share of those it has, as what it allocates until then goes unseen.
+ */
+size_t sample_points_retry_distance(JNIEnv *env, uint64_t interval);
+
+/* With 0, the choice is left to the JVM. */
+void sample_points_set_interval(uint64_t bytes);
 
 #endif

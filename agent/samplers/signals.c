@@ -120,7 +120,7 @@ bool signal_map_walk_stacks(void)
     if (is_mapped) {
         return true;
     }
-    size_t size = WALK_STACK_COUNT * WALK_STACK_BYTES;
+    size_t size = CORE_PLACES * WALK_STACK_BYTES;
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
     uint8_t *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
     if (memory == MAP_FAILED) {

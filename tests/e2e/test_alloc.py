@@ -54,18 +54,16 @@ def site_errors(sites, kind):
     scope="module", params=[("fixed", "G1"), ("random", "Parallel")], ids="-".join
 )
 def sites(request, jdk, tmp_path_factory):
-    """At the default interval, 1.5 GB gives a standard error of 2% for a site."""
+    """At the default interval, 1.5 GB gives a standard error of 1.2% for a site."""
     order, collector = request.param
     folder = tmp_path_factory.mktemp(order)
     return record(jdk, folder, f"{order} 1500", collector, "")
 
 
 @pytest.mark.parametrize("kind", ["alloc_space", "alloc_objects"])
-def test_each_site(sites, kind, jdk, figure):
+def test_each_site(sites, kind, figure):
     error = site_errors(sites, kind)
     figure("Allocation per site", errors.worst(error))
-    if jdk.version == 8:
-        pytest.skip("JDK 8 tells only which allocation began a TLAB")
     assert errors.worst(error) <= 10, error
 
 
@@ -96,8 +94,6 @@ def test_classes(sites):
 
 def medium_objects(jdk, folder, options, flags=()):
     """The worst error of a site, and whether the recording warns of a bias."""
-    if jdk.version == 8:
-        pytest.skip("JDK 8 has no sampler")
     flags = ["-XX:+UseParallelGC", "-Xms256m", "-Xmx256m", *flags]
     path, run = jvm.record(jdk, "MediumObjects 600", folder, options, flags)
     profile = pprof.read(path)
@@ -128,8 +124,6 @@ def test_small_tlabs_bring_no_bias(jdk, tmp_path, figure):
 def test_threads_that_allocate_only_a_few_intervals(jdk, tmp_path, figure):
     """Each kind gets 3,900 samples, for a standard error of 1.6%. On JDK 20 the
     threads that attach also crash a JVM that is not protected from JDK-8319935."""
-    if not 8 < jdk.version < 25:
-        pytest.skip("the agent sets the sample points on JDK 11 to 24")
     path, run = jvm.record(jdk, "ShortThreads 1000", tmp_path, "alloc=8k")
     profile = pprof.read(path)
     error = {
@@ -141,6 +135,55 @@ def test_threads_that_allocate_only_a_few_intervals(jdk, tmp_path, figure):
     }
     figure("Allocation per site, on short threads", errors.worst(error))
     assert errors.worst(error) <= 10, error
+
+
+@pytest.mark.parametrize("collector", ["Serial", "Parallel", "CMS", "G1"])
+def test_shortened_tlabs_leave_a_heap_that_jdk8_can_walk(collector, tmp_path):
+    """Most of these threads end with a shortened TLAB, and the JVM checks every object
+    in eden before it collects."""
+    flags = ["-Xmx64m", "-Xmn8m", "-verbose:gc", *jdks.COLLECTOR_FLAGS[collector]]
+    flags += ["-XX:+UnlockDiagnosticVMOptions", "-XX:+VerifyBeforeGC"]
+    path, run = jvm.record(
+        jdks.exactly(8), "ShortThreads 200", tmp_path, "alloc=8k", flags
+    )
+    assert "VerifyBeforeGC" in run.stdout
+    total = pprof.read(path).total("alloc_space", "testapps.ShortThreads.allocate")
+    assert total == pytest.approx(2 * run.report["each"], rel=0.1)
+
+
+def test_shortened_tlabs_bring_jdk8_no_more_collections(tmp_path):
+    flags = ["-XX:+UseSerialGC", "-Xms64m", "-Xmx64m", "-verbose:gc"]
+    jdk, program = jdks.exactly(8), "MediumObjects 200"
+    plain = jvm.run(jdk, program, tmp_path / "plain", flags=flags).stdout.count("[GC")
+    _, run = jvm.record(jdk, program, tmp_path, "alloc=16k", flags)
+    assert plain > 30
+    assert run.stdout.count("[GC") == pytest.approx(plain, abs=1)
+
+
+@pytest.mark.parametrize("flag", ["-XX:TieredStopAtLevel=1", "-XX:-TieredCompilation"])
+def test_each_site_after_an_attach_to_jdk8(flag, tmp_path):
+    """C1's stubs exist by then. Unless they are patched, they refill TLABs unseen."""
+    path = tmp_path / "recording.pb.gz"
+    flags = ["-XX:+UseParallelGC", "-Xmx128m", "-Dwaits=true", flag]
+    program = "AllocSites fixed 300"
+    with jvm.start(jdks.exactly(8), program, tmp_path, flags=flags) as running:
+        running.wait_for("ready")
+        with jvm.attached(running, path, "alloc=64k"):
+            running.send("")
+            running.wait_for("done")
+        sites = SimpleNamespace(profile=pprof.read(path), truth=running.finish().report)
+    assert errors.worst(site_errors(sites, "alloc_space")) <= 10
+    assert not any("far off" in warning for warning in Recording(path).warnings)
+
+
+def test_jdk8_warns_where_it_must_not_shorten_tlabs(tmp_path):
+    flags = ["-XX:+ZeroTLAB", "-Xmx128m"]
+    path, run = jvm.record(
+        jdks.exactly(8), "AllocSites fixed 100", tmp_path, "alloc=64k", flags
+    )
+    assert any("far off" in warning for warning in Recording(path).warnings)
+    total = pprof.read(path).total("alloc_space", thread="sites")
+    assert total == pytest.approx(sum(run.report.values()), rel=0.1)
 
 
 def strip(library):

@@ -71,11 +71,9 @@ def test_wall_time_per_method(runs, figure):
     assert errors.worst(error) <= 10, error
 
 
-def test_bytes_per_site(runs, jdk, figure):
+def test_bytes_per_site(runs, figure):
     error = method_errors(runs["alloc"], "alloc_space", "AllocSites", SITES)
     figure("Defaults: allocation per site", errors.worst(error))
-    if jdk.version == 8:
-        pytest.skip("JDK 8 has no allocation sampler, and is exact only per thread")
     assert errors.worst(error) <= 10, error
 
 

@@ -11,10 +11,9 @@
 
 #include "agent/core/handler/per_core.h"
 
-#define WALK_STACK_COUNT CORE_PLACES
 #define WALK_STACK_BYTES ((size_t)256 << 10)
 
-/* `memory` holds WALK_STACK_COUNT stacks, and must stay mapped for good. */
+/* `memory` holds CORE_PLACES stacks, and must stay mapped for good. */
 void walk_stacks_configure(uint8_t *memory);
 
 /*

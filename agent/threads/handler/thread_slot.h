@@ -51,6 +51,13 @@ struct tlab_mark {
     uint64_t room_bytes;
 };
 
+/* Where to sample, among all the bytes that a thread allocates; see samplers/strata.h. */
+struct strata {
+    uint64_t position;
+    uint64_t next_point; /* the first from `position` on */
+    uint64_t after_last; /* one more than the last point before it; 0 if there is none */
+};
+
 /* The object that the JVM's allocation sampler picked last. */
 struct pick_mark {
     uint64_t end_bytes; /* of all that the thread has allocated */
@@ -135,7 +142,7 @@ struct thread_slot {
     uintptr_t root_method;
     uint64_t random;
     struct tlab_mark tlab;
-    uint64_t sample_point; /* in bytes of all that the thread allocates; see sample_points.h */
+    struct strata points;
     struct pick_mark pick;
     struct cost_mark cost;
     uint32_t picks, doubtful_picks;

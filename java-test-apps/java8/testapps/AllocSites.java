@@ -1,5 +1,6 @@
 package testapps;
 
+import java.io.IOException;
 import java.util.Random;
 
 /**
@@ -7,7 +8,8 @@ import java.util.Random;
  * thread "sites". Reports each site's bytes.
  *
  * <p>Usage: {@code AllocSites fixed|random MEGABYTES_EACH}. In the fixed order the smallest objects
- * follow the largest, which is the worst case for the JVM's sampler.
+ * follow the largest, which is the worst case for the JVM's sampler. With the property "waits", it
+ * prints "ready" and waits for a line before it starts, and prints "done" and waits again after.
  */
 public final class AllocSites {
   private static final String[] SITES = {"site24B", "site1kB", "site100kB", "site500kB", "site8MB"};
@@ -20,10 +22,19 @@ public final class AllocSites {
 
   private AllocSites() {}
 
-  public static void main(String[] args) throws InterruptedException {
+  public static void main(String[] args) throws InterruptedException, IOException {
     boolean shuffled = args[0].equals("random");
     long steps = Long.parseLong(args[1]) * 1_000_000 / STEP_BYTES * SITES.length;
+    pause("ready");
     Tasks.start("sites", () -> allocate(shuffled, steps)).join();
+    pause("done");
+  }
+
+  private static void pause(String word) throws IOException {
+    if (Boolean.getBoolean("waits")) {
+      System.out.println(word);
+      System.in.read();
+    }
   }
 
   private static void allocate(boolean shuffled, long steps) {

@@ -178,9 +178,7 @@ class Build:
     sites: dict[int, Site]
 
     def record(self, jdk: Jdk, rounds: int, options: str = "") -> Path:
-        # JDK 8 samples evenly only what does not fit into a TLAB.
-        flags = ["-XX:TLABSize=2k", "-XX:-ResizeTLAB"] if jdk.version == 8 else []
-        flags += ["-cp", str(self.folder)]
+        flags = ["-cp", str(self.folder)]
         options = f"alloc=32k,{options}"
         words = f"-Xmx256m App {rounds}"
         return jvm.record(jdk, words, self.folder / str(jdk), options, flags)[0]

@@ -18,16 +18,6 @@ static void the_chance_of_a_hit_matches_libm(void **state)
     }
 }
 
-static void an_exponential_distance_matches_libm(void **state)
-{
-    (void)state;
-    uint64_t random = 7;
-    for (int i = 0; i < 10000; i++) {
-        uint64_t same = random;
-        assert_true(fabs(chance_exponential(&random) + log1p(-chance_uniform(&same))) < 1e-8);
-    }
-}
-
 static void rounding_keeps_the_mean(void **state)
 {
     (void)state;
@@ -46,7 +36,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_chance_of_a_hit_matches_libm),
-        cmocka_unit_test(an_exponential_distance_matches_libm),
         cmocka_unit_test(rounding_keeps_the_mean),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
