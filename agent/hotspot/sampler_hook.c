@@ -1,5 +1,7 @@
 #include "agent/hotspot/sampler_hook.h"
 
+#include <stdatomic.h>
+
 #include "agent/hotspot/jvm.h"
 #include "agent/hotspot/objects.h"
 
@@ -19,13 +21,19 @@ typedef void sample_function(struct heap_sampler *sampler, void *object, void *t
 static struct named_patch named;
 static sample_chooser *choose;
 
-/* Returns the thread's JNIEnv, or NULL if the choice is the JVM's. */
-static JNIEnv *ask(struct sample_choice *choice)
+/* Both lie in the thread. For a JNI version, GetEnv cannot reach a safepoint. */
+static JNIEnv *env_of(struct heap_sampler *sampler)
 {
-    JNIEnv *env = NULL;
-    /* For a JNI version, GetEnv only reads the current thread, and cannot reach a safepoint. */
-    bool has_env = (*jvm.vm)->GetEnv(jvm.vm, (void **)&env, JNI_VERSION_1_6) == JNI_OK;
-    return has_env && choose(env, choice) ? env : NULL;
+    static _Atomic uintptr_t known_distance;
+    uintptr_t distance = atomic_load_explicit(&known_distance, memory_order_relaxed);
+    JNIEnv *env = (JNIEnv *)((uintptr_t)sampler + distance);
+    if (distance == 0) {
+        if ((*jvm.vm)->GetEnv(jvm.vm, (void **)&env, JNI_VERSION_1_6) != JNI_OK) {
+            return NULL;
+        }
+        atomic_store(&known_distance, (uintptr_t)env - (uintptr_t)sampler);
+    }
+    return env;
 }
 
 /* Is called for every object that does not fit into its TLAB, to decide whether to report it. */
@@ -34,8 +42,8 @@ static void on_check(struct heap_sampler *sampler, void *object, size_t object_b
 {
     check_function *original = (check_function *)named.patch.detour.original;
     struct sample_choice choice;
-    JNIEnv *env = ask(&choice);
-    if (env == NULL) {
+    JNIEnv *env = env_of(sampler);
+    if (env == NULL || !choose(env, &choice)) {
         original(sampler, object, object_bytes, earlier_bytes);
         return;
     }
@@ -53,7 +61,8 @@ static void on_sample(struct heap_sampler *sampler, void *object, void *tlab_top
 {
     ((sample_function *)named.patch.detour.original)(sampler, object, tlab_top);
     struct sample_choice choice;
-    if (ask(&choice) != NULL) {
+    JNIEnv *env = env_of(sampler);
+    if (env != NULL && choose(env, &choice)) {
         sampler->bytes_until_sample = choice.bytes_to_next;
     }
 }

@@ -51,12 +51,14 @@ static bool hook_counts_outside;
 static void publish(JNIEnv *env, struct thread_slot *slot, struct event *event, jobject object,
                     jclass class)
 {
+    events_expect(slot->last_alloc_depth);
     struct class_name name;
     own_class_name(&name, class);
     event->object = tracks_live ? (*env)->NewWeakGlobalRef(env, object) : NULL;
     if (!own_stack_publish(slot, event, 1, &name) && event->object != NULL) {
         (*env)->DeleteWeakGlobalRef(env, event->object);
     }
+    slot->last_alloc_depth = event->depth;
 }
 
 /* In a flood, fewer samples that keep their stack and object are better than lost ones. */

@@ -32,6 +32,7 @@ static void add_string(struct dictionary *dictionary, const char *text, size_t l
 void dictionary_forget(struct dictionary *dictionary)
 {
     table_clear(&dictionary->strings.table);
+    table_clear(&dictionary->classes);
     table_clear(&dictionary->mappings.table);
     table_clear(&dictionary->functions.table);
     table_clear(&dictionary->locations.table);
@@ -51,7 +52,8 @@ void dictionary_begin_file(struct dictionary *dictionary)
 size_t dictionary_memory_bytes(const struct dictionary *dictionary)
 {
     return dictionary->strings.table.account.bytes + dictionary->mappings.table.account.bytes +
-           dictionary->functions.table.account.bytes + dictionary->locations.table.account.bytes;
+           dictionary->functions.table.account.bytes + dictionary->locations.table.account.bytes +
+           dictionary->classes.account.bytes;
 }
 
 static uint32_t number_text(struct dictionary *dictionary, const char *text, size_t length)
@@ -71,8 +73,21 @@ uint32_t dictionary_string(struct dictionary *dictionary, const char *text)
 
 uint32_t dictionary_class(struct dictionary *dictionary, const char *name, size_t length)
 {
-    char utf8[NAME_SIZE];
-    return number_text(dictionary, utf8, java_class_name(utf8, sizeof utf8, name, length));
+    uint32_t *id = table_get(&dictionary->classes, name, length, sizeof *id);
+    if (*id == 0) {
+        char utf8[NAME_SIZE];
+        *id = number_text(dictionary, utf8, java_class_name(utf8, sizeof utf8, name, length));
+    }
+    return *id;
+}
+
+uint32_t dictionary_tlab_side(struct dictionary *dictionary, bool is_inside)
+{
+    uint32_t *id = &dictionary->tlab_sides[is_inside];
+    if (*id == 0) {
+        *id = dictionary_string(dictionary, is_inside ? "inside" : "outside");
+    }
+    return *id;
 }
 
 uint32_t dictionary_mapping(struct dictionary *dictionary, const char *path, const char *build_id)

@@ -36,7 +36,9 @@ extern const char *const LABEL_KEY_NAMES[LABEL_KEY_COUNT];
 struct dictionary {
     struct batch batch;
     struct numbering strings, mappings, functions, locations;
+    struct table classes;                 /* from a name as the JVM spells it to its string */
     uint32_t label_keys[LABEL_KEY_COUNT]; /* their strings */
+    uint32_t tlab_sides[2];               /* 0 until they are needed */
     uint32_t file_number;                 /* ids that were given out are good until this changes */
 };
 
@@ -67,6 +69,9 @@ uint32_t dictionary_string(struct dictionary *dictionary, const char *text);
 
 /* The string for a class's name as the JVM spells it. */
 uint32_t dictionary_class(struct dictionary *dictionary, const char *name, size_t length);
+
+/* The string for a value of the label `tlab`. */
+uint32_t dictionary_tlab_side(struct dictionary *dictionary, bool is_inside);
 
 uint32_t dictionary_mapping(struct dictionary *dictionary, const char *path, const char *build_id);
 

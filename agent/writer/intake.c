@@ -124,9 +124,8 @@ static void write_event(struct intake *intake, const struct event *event, struct
                           dictionary_class(dictionary, event_extra(event), event->extra_size));
     }
     if (event->kind == EVENT_ALLOC && event->detail != TLAB_UNKNOWN) {
-        const char *side = event->detail == TLAB_INSIDE ? "inside" : "outside";
         sample_labels_add(&labels, dictionary->label_keys[LABEL_TLAB],
-                          dictionary_string(dictionary, side));
+                          dictionary_tlab_side(dictionary, event->detail == TLAB_INSIDE));
     }
     if (event->kind == EVENT_CPU) {
         sample_labels_add(&labels, dictionary->label_keys[LABEL_TIER],

@@ -9,6 +9,8 @@
 #define STATE_SECOND 1U
 #define STATE_OPEN 2U
 #define PAUSE_SHARE 16
+#define CACHE_LINE_BYTES 64
+#define EVENTS_FETCHED_AHEAD 6
 /* A lane takes room for up to this many events at once. */
 #define EVENTS_PER_BLOCK 32
 /* Room that lanes hold unused counts as pressure, so it is at most an eighth of a buffer. */
@@ -53,6 +55,13 @@ static size_t queued_size(const struct event *event)
     return sizeof(struct queued_event) + event->depth * sizeof(struct frame) + extra;
 }
 
+static void prefetch(const void *start, size_t bytes)
+{
+    for (size_t offset = 0; offset < bytes + CACHE_LINE_BYTES; offset += CACHE_LINE_BYTES) {
+        __builtin_prefetch((const char *)start + offset);
+    }
+}
+
 void events_open(uint8_t *first, uint8_t *second, size_t capacity)
 {
     storage[0] = first;
@@ -86,6 +95,14 @@ int events_pressure(void)
         halvings++;
     }
     return halvings;
+}
+
+void events_expect(int depth)
+{
+    unsigned side = atomic_load_explicit(&state, memory_order_relaxed) & STATE_SECOND;
+    struct room room =
+        atomic_load_explicit(&buffers[side].lanes[core_place()].room, memory_order_relaxed);
+    prefetch(storage[side] + room.start, queued_size(&(struct event){.depth = (uint16_t)depth}));
 }
 
 /* Returns empty room if `size` bytes do not fit under `limit`. */
@@ -173,6 +190,9 @@ static struct queued_event *take_lane(struct lane *lane)
     atomic_store(&lane->room, ((struct room){0, 0}));
     for (struct queued_event *each = atomic_exchange(&lane->newest, NULL); each != NULL;) {
         struct queued_event *older = each->next;
+        /* A lane's events lie in a row, and neighbours tend to have the same size. */
+        uintptr_t stride = (uintptr_t)each - (uintptr_t)older;
+        __builtin_prefetch((const void *)((uintptr_t)older - EVENTS_FETCHED_AHEAD * stride));
         each->next = oldest;
         oldest = each;
         each = older;
@@ -230,5 +250,8 @@ const struct event *event_run_next(struct event_run *run)
         return NULL;
     }
     run->next = queued->next;
+    if (run->next != NULL) {
+        prefetch(run->next, queued_size(&run->next->event));
+    }
     return &queued->event;
 }

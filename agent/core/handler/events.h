@@ -85,6 +85,9 @@ bool events_are_open(void);
 /* How often the room in the present buffer has halved: 0 while more than half is free. */
 int events_pressure(void);
 
+/* Starts to bring the room for this core's next event, of about `depth` frames, into the cache. */
+void events_expect(int depth);
+
 /* Copies an event in. Returns false if there is no room; pauses have some of their own. */
 bool events_publish(const struct event *event, const struct frame *frames, const void *extra);
 

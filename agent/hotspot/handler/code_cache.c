@@ -37,11 +37,6 @@ uintptr_t blob_at(uintptr_t pc)
     return 0;
 }
 
-bool blob_is_allocated(uintptr_t blob)
-{
-    return load_byte(blob, layout.code.block_used - layout.code.block_size) == 1;
-}
-
 const char *blob_name(uintptr_t blob)
 {
     return (const char *)load_word(blob, layout.code.name);

@@ -29,7 +29,10 @@ static inline bool interpreter_contains(uintptr_t pc)
 /* The blob whose instructions hold `pc`, or 0. */
 uintptr_t blob_at(uintptr_t pc);
 
-bool blob_is_allocated(uintptr_t blob);
+static inline bool blob_is_allocated(uintptr_t blob)
+{
+    return load_byte(blob, layout.code.block_used - layout.code.block_size) == 1;
+}
 
 enum blob_kind blob_kind(uintptr_t blob);
 

@@ -1,5 +1,7 @@
 #include "agent/hotspot/handler/walker.h"
 
+#include <string.h>
+
 #include "agent/arch/trace.h"
 #include "agent/hotspot/handler/code_cache.h"
 #include "agent/hotspot/handler/compiled.h"
@@ -152,6 +154,10 @@ static enum marker step_settled(struct walk *walk, uintptr_t blob)
         return leave_entry(walk, walk->frame.sp + load_int(blob, layout.code.upcall_data) +
                                      layout.anchor.in_upcall_data);
     default:
+        /* Every allocation sample starts in one of these stubs, which are never freed. */
+        if (strstr(blob_name(blob), "new_") != NULL) {
+            pc_cache_put(walk->frame.pc, blob, NULL, 0);
+        }
         return leave_fixed_frame(walk, blob_frame_bytes(blob));
     }
 }

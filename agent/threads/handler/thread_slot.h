@@ -143,6 +143,7 @@ struct thread_slot {
     uint64_t random;
     struct tlab_mark tlab;
     struct strata points;
+    int last_alloc_depth;
     struct pick_mark pick;
     struct cost_mark cost;
     uint32_t picks, doubtful_picks;
