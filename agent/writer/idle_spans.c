@@ -55,7 +55,7 @@ static ProtobufCBinaryData pack_shared_fields(struct writing *writing, struct gr
     struct sample_columns columns = sample_columns();
     int64_t values[MAX_EVENT_COLUMNS] = {0};
     values[columns.of_value[EVENT_WALL]] = writing->length_ms * NS_PER_MILLISECOND;
-    uint64_t locations[CAPTURE_MAX_DEPTH + 1];
+    uint64_t *locations = memory_allocate(writing->account, key.stack->depth * sizeof *locations);
     for (size_t i = 0; i < key.stack->depth; i++) {
         locations[i] = key.stack->locations[i];
     }
@@ -73,7 +73,9 @@ static ProtobufCBinaryData pack_shared_fields(struct writing *writing, struct gr
     part.event_time_ms = &writing->length_ms;
     part.n_event_time_ms = 1;
     uint8_t *data = memory_allocate(writing->account, pprof__sample__get_packed_size(&part));
-    return (ProtobufCBinaryData){pprof__sample__pack(&part, data), data};
+    size_t size = pprof__sample__pack(&part, data);
+    memory_free(writing->account, locations);
+    return (ProtobufCBinaryData){size, data};
 }
 
 static bool write_group(void *value, void *context)
