@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/large_pages.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,11 +9,13 @@
 enum {
     BLOCK_SIZE = 64 * 1024,
     LARGE_SIZE = BLOCK_SIZE / 8, /* gets a block of its own */
+    LARGE_ARENA_BLOCK_SIZE = 4 * LARGE_PAGES_MIN_SIZE,
     ALIGNMENT = 8,
 };
 
 struct arena_block {
     struct arena_block *previous;
+    size_t arena_size; /* with the blocks before it */
     _Alignas(ALIGNMENT) char bytes[];
 };
 
@@ -22,7 +26,9 @@ static char *add_block(struct arena *arena, size_t size)
         arena->failed = true;
         return NULL;
     }
+    large_pages_advise(block, size);
     block->previous = arena->blocks;
+    block->arena_size = size + (arena->blocks ? arena->blocks->arena_size : 0);
     arena->blocks = block;
     return block->bytes;
 }
@@ -39,12 +45,14 @@ void *arena_allocate(struct arena *arena, size_t count, size_t item_size)
         return add_block(arena, size);
     }
     if (size >= arena->room) {
-        char *bytes = add_block(arena, BLOCK_SIZE);
+        bool is_large = arena->blocks && arena->blocks->arena_size >= LARGE_PAGES_MIN_SIZE;
+        size_t block_size = is_large ? LARGE_ARENA_BLOCK_SIZE : BLOCK_SIZE;
+        char *bytes = add_block(arena, block_size);
         if (!bytes) {
             return NULL;
         }
         arena->next = bytes;
-        arena->room = BLOCK_SIZE;
+        arena->room = block_size;
     }
     char *piece = arena->next;
     arena->next += size;

@@ -1,5 +1,7 @@
 #include "base/array.h"
 
+#include "base/large_pages.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +25,7 @@ bool array_grow(void *items_pointer, size_t *capacity, size_t needed, size_t ite
     if (!items) {
         return false;
     }
+    large_pages_advise(items, grown * item_size);
     memcpy(items_pointer, &items, sizeof items);
     *capacity = grown;
     return true;

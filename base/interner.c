@@ -1,10 +1,14 @@
 #include "base/interner.h"
 
+#include "base/large_pages.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    FIRST_SLOT_COUNT = 64
+    FIRST_SLOT_COUNT = 64,
+    CACHE_LINE_SIZE = 64,
+    GROUP_SIZE = 32, /* of keys whose memory is loaded at the same time */
 };
 
 #define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
@@ -24,6 +28,16 @@ static uint32_t hash_bytes(const unsigned char *bytes, size_t size)
 {
     uint64_t hash = size;
     uint64_t word;
+    if (size >= 4 * sizeof word) { /* two chains of multiplications run side by side */
+        uint64_t other = 0;
+        for (; size >= 2 * sizeof word; bytes += 2 * sizeof word, size -= 2 * sizeof word) {
+            memcpy(&word, bytes, sizeof word);
+            hash = mix(hash, word);
+            memcpy(&word, bytes + sizeof word, sizeof word);
+            other = mix(other, word);
+        }
+        hash = mix(mix(hash, 0), other);
+    }
     for (; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
         memcpy(&word, bytes, sizeof word);
         hash = mix(hash, word);
@@ -60,6 +74,7 @@ static bool grow(struct interner *set)
     if (!slots) {
         return false;
     }
+    large_pages_advise(slots, count * sizeof *slots);
     for (size_t i = 0; i < set->slot_count; i++) {
         if (set->slots[i].id_plus_one) {
             size_t target = set->slots[i].hash & (count - 1);
@@ -75,13 +90,12 @@ static bool grow(struct interner *set)
     return true;
 }
 
-uint32_t interner_add(struct interner *set, const void *key, size_t size)
+static uint32_t add_hashed(struct interner *set, const void *key, size_t size, uint32_t hash)
 {
     if (size >= UINT32_MAX || set->keys.count >= INT32_MAX ||
         (set->keys.count >= set->slot_count / 2 && !grow(set))) {
         return NO_ID;
     }
-    uint32_t hash = hash_bytes(key, size);
     struct interner_slot *slot = find_slot(set, key, size, hash);
     if (!slot->id_plus_one) {
         char *copy = ARENA_NEW(&set->storage, char, size + 1);
@@ -94,6 +108,51 @@ uint32_t interner_add(struct interner *set, const void *key, size_t size)
         *slot = (struct interner_slot){hash, (uint32_t)set->keys.count};
     }
     return slot->id_plus_one - 1;
+}
+
+uint32_t interner_add(struct interner *set, const void *key, size_t size)
+{
+    return add_hashed(set, key, size, hash_bytes(key, size));
+}
+
+/* Starts to load what adding keys with these hashes will read: slots, then keys, then bytes. */
+static void prefetch(const struct interner *set, const uint32_t *hashes, size_t count)
+{
+    const struct interned *known[GROUP_SIZE];
+    size_t known_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&set->slots[hashes[i] & (set->slot_count - 1)]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct interner_slot *slot = &set->slots[hashes[i] & (set->slot_count - 1)];
+        if (slot->hash == hashes[i] && slot->id_plus_one) {
+            known[known_count] = &set->keys.items[slot->id_plus_one - 1];
+            __builtin_prefetch(known[known_count++]);
+        }
+    }
+    for (size_t i = 0; i < known_count; i++) {
+        for (size_t at = 0; at < known[i]->size; at += CACHE_LINE_SIZE) {
+            __builtin_prefetch((const char *)known[i]->bytes + at);
+        }
+    }
+}
+
+void interner_add_all(struct interner *set, const struct interned *keys, size_t count,
+                      uint32_t *ids)
+{
+    for (size_t first = 0; first < count; first += GROUP_SIZE) {
+        size_t end = first + GROUP_SIZE < count ? first + GROUP_SIZE : count;
+        uint32_t hashes[GROUP_SIZE];
+        for (size_t i = first; i < end; i++) {
+            hashes[i - first] = hash_bytes(keys[i].bytes, keys[i].size);
+        }
+        if (set->slot_count > 0) {
+            prefetch(set, hashes, end - first);
+        }
+        for (size_t i = first; i < end; i++) {
+            ids[i] = add_hashed(set, keys[i].bytes, keys[i].size, hashes[i - first]);
+        }
+    }
 }
 
 uint32_t interner_find(const struct interner *set, const void *key, size_t size)

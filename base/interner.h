@@ -26,6 +26,11 @@ struct interner {
  * is used as a key must have no padding. */
 uint32_t interner_add(struct interner *set, const void *key, size_t size);
 
+/* Calls interner_add for each key. It is faster for a large set, as the keys wait for memory
+ * together. They need not be aligned or end with a zero byte. */
+void interner_add_all(struct interner *set, const struct interned *keys, size_t count,
+                      uint32_t *ids);
+
 /* Returns the key's id, or NO_ID. */
 uint32_t interner_find(const struct interner *set, const void *key, size_t size);
 

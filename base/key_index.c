@@ -1,5 +1,7 @@
 #include "base/key_index.h"
 
+#include "base/large_pages.h"
+
 #include <stdlib.h>
 
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15u
@@ -7,11 +9,19 @@
 #define FIRST_CAPACITY 16
 #define MAX_CAPACITY ((size_t)1 << 31)
 
-static bool grow(struct key_index *index)
+static size_t max_count(size_t capacity)
+{
+    return capacity - capacity / 4;
+}
+
+static bool grow(struct key_index *index, size_t count)
 {
     struct key_index grown = *index;
 
     grown.capacity = index->capacity ? index->capacity * GROWTH : FIRST_CAPACITY;
+    while (max_count(grown.capacity) < count && grown.capacity < MAX_CAPACITY) {
+        grown.capacity *= 2;
+    }
     grown.shift = (unsigned)__builtin_clzll(grown.capacity) + 1;
     if (grown.capacity > MAX_CAPACITY) {
         return false;
@@ -20,6 +30,7 @@ static bool grow(struct key_index *index)
     if (!grown.slots) {
         return false;
     }
+    large_pages_advise(grown.slots, grown.capacity * sizeof(*grown.slots));
     if (grown.multiplier == 0) {
         /* Address space layout randomisation supplies the chance. */
         grown.multiplier = ((uintptr_t)grown.slots * GOLDEN_RATIO) | 1;
@@ -34,9 +45,14 @@ static bool grow(struct key_index *index)
     return true;
 }
 
+bool key_index_reserve(struct key_index *index, size_t count)
+{
+    return count <= max_count(index->capacity) || grow(index, count);
+}
+
 uint32_t key_index_add(struct key_index *index, uint64_t key)
 {
-    if (index->count >= index->capacity - index->capacity / 4 && !grow(index)) {
+    if (!key_index_reserve(index, index->count + 1)) {
         return NO_POSITION;
     }
     struct key_slot *slot = key_index_slot(index, key);

@@ -27,11 +27,29 @@ static inline uint64_t key_of_pair(uint32_t first, uint32_t second)
     return (uint64_t)first << 32 | second;
 }
 
+/* Where the search for a key starts. */
+static inline size_t key_index_home(const struct key_index *index, uint64_t key)
+{
+    uint64_t mixed = key * index->multiplier;
+
+    return ((mixed ^ mixed >> 32) * index->multiplier) >> index->shift;
+}
+
+/* How many keys ahead a loop over a large index should call key_index_prefetch. */
+#define KEY_PREFETCH_DISTANCE 16
+
+/* Starts to load the key's slot into the processor's cache. */
+static inline void key_index_prefetch(const struct key_index *index, uint64_t key)
+{
+    if (index->slots) {
+        __builtin_prefetch(&index->slots[key_index_home(index, key)]);
+    }
+}
+
 /* Returns the slot that has the key, or else the free one where it belongs. */
 static inline struct key_slot *key_index_slot(const struct key_index *index, uint64_t key)
 {
-    uint64_t mixed = key * index->multiplier;
-    size_t at = ((mixed ^ mixed >> 32) * index->multiplier) >> index->shift;
+    size_t at = key_index_home(index, key);
 
     while (index->slots[at].position_plus_one != 0 && index->slots[at].key != key) {
         at = (at + 1) & (index->capacity - 1);
@@ -50,6 +68,9 @@ static inline uint32_t key_index_find(const struct key_index *index, uint64_t ke
  * Returns NO_POSITION if memory runs out.
  */
 uint32_t key_index_add(struct key_index *index, uint64_t key);
+
+/* Makes room for `count` keys in all. False if memory ran out. */
+bool key_index_reserve(struct key_index *index, size_t count);
 
 void key_index_release(struct key_index *index);
 
