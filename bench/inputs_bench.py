@@ -8,17 +8,47 @@ from functools import partial
 from pathlib import Path
 
 import measure
+import profilers
 import table
 from harness import jdks, jvm, paths
 
 MEGABYTE = 1_000_000
 JFR_BYTES = 80 * MEGABYTE
+SAMPLE_BYTES = 36 * MEGABYTE  # without their stacks
+SAMPLE_EVENTS = "event=cpu,interval=25us,alloc=32k"
+DEMO_LOAD = "100000 100000"  # in its first phase, at full pace
+DEMO_MIX = "-Ddemo.mix=place=1,list=1,order=1,stock=1"  # those that do not wait
+WARM_UP_SECONDS = 20  # of CPU time
 LOG_BYTES = 1000 * MEGABYTE
 ROUNDS = 5
 SOURCES = paths.ROOT / "java-test-apps/java8/testapps"
 
 
-def record(folder: Path, program: str) -> Path:
+def stop_at(running: jvm.Running, is_enough: Callable[[], bool]) -> None:
+    while not is_enough():
+        if running.process.poll() is not None:
+            sys.exit(f"The program ended early:\n{running.output('stderr')}")
+        time.sleep(0.1)
+    running.process.terminate()
+    running.finish(exit_code=None)
+
+
+def record_samples(folder: Path) -> Path:
+    """Attaches async-profiler to the warm demo, at an interval that gives the samples
+    of a long recording in minutes. The file is one chunk; its stacks are added last."""
+    path = folder / "large.jfr"
+    jdk = jdks.nearest(21)
+    options = f"{profilers.ASYNC_PROFILER_START},file={path},{SAMPLE_EVENTS}"
+    program = f"{DEMO_MIX} -jar {paths.APPS}/demo.jar {DEMO_LOAD}"
+    with jvm.start(jdk, program, folder) as running:
+        running.wait_for_cpu(WARM_UP_SECONDS)
+        load = ["JVMTI.agent_load", profilers.async_profiler_library(), f'"{options}"']
+        measure.command([jdk.tool("jcmd"), running.pid, *load])
+        stop_at(running, lambda: path.stat().st_size > SAMPLE_BYTES)
+    return path
+
+
+def record_all_events(program: str, folder: Path) -> Path:
     """Records with JFR's profile settings and small TLABs, until there is enough."""
     path, repository = folder / "large.jfr", folder / "repository"
     settings = [
@@ -32,12 +62,11 @@ def record(folder: Path, program: str) -> Path:
         *("-XX:TLABSize=2k", "-XX:-ResizeTLAB"),
     ]
     with jvm.start(jdks.nearest(21), program, folder, flags=flags) as running:
-        while sum(f.stat().st_size for f in repository.rglob("*.jfr")) < JFR_BYTES:
-            if running.process.poll() is not None:
-                sys.exit(f"{program} ended early:\n{running.output('stderr')}")
-            time.sleep(0.1)
-        running.process.terminate()
-        running.finish(exit_code=None)
+        stop_at(
+            running,
+            lambda: sum(f.stat().st_size for f in repository.rglob("*.jfr"))
+            > JFR_BYTES,
+        )
     return path
 
 
@@ -48,11 +77,13 @@ def compare(tools: dict[str, Sequence[object]]) -> dict[str, list[measure.Usage]
     return measure.interleave(calls, ROUNDS)
 
 
-def hot_methods(what: str, program: str, folder: Path) -> Iterator[table.Row]:
+def hot_methods(
+    what: str, record: Callable[[Path], Path], folder: Path
+) -> Iterator[table.Row]:
     home = paths.from_environment("ASYNC_PROFILER_HOME")
     if not home:
         sys.exit("Set ASYNC_PROFILER_HOME to the folder with bin/jfrconv.")
-    path = record(folder, program)
+    path = record(folder)
     runs = compare(
         {
             "jvmprof": [paths.JVMPROF, "top", path],
@@ -106,9 +137,18 @@ if __name__ == "__main__":
         __doc__,
         {
             "jfr-stacks": partial(
-                hot_methods, "mostly stacks", f"Compile 9000000 {SOURCES}"
+                hot_methods,
+                "mostly stacks",
+                partial(record_all_events, f"Compile 9000000 {SOURCES}"),
             ),
-            "jfr-events": partial(hot_methods, "mostly events", "GcChurn 1000000"),
+            "jfr-events": partial(
+                hot_methods,
+                "mostly events",
+                partial(record_all_events, "GcChurn 1000000"),
+            ),
+            "jfr-samples": partial(
+                hot_methods, "CPU and allocation samples", record_samples
+            ),
             "gc-log": gc_log,
         },
     )

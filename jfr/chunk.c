@@ -138,29 +138,39 @@ static enum jfr_status open_metadata(struct jfr_chunk *chunk, const struct jfr_h
 enum jfr_status jfr_chunk_check(const struct jfr_header *header, const struct jfr_header *previous)
 {
     struct jfr_chunk chunk;
-    enum jfr_status status = open_metadata(&chunk, header, lender_of(header, previous));
+    enum jfr_status status = jfr_chunk_open_records(&chunk, header, previous);
 
     jfr_chunk_close(&chunk);
     return status;
 }
 
+enum jfr_status jfr_chunk_open_records(struct jfr_chunk *chunk, const struct jfr_header *header,
+                                       const struct jfr_header *previous)
+{
+    return open_metadata(chunk, header, lender_of(header, previous));
+}
+
+bool jfr_chunk_index_pools(struct jfr_chunk *chunk, const struct jfr_header *header,
+                           const struct jfr_header *previous)
+{
+    const struct jfr_header *lender = lender_of(header, previous);
+
+    chunk->string_type = jfr_metadata_type(&chunk->metadata, "java.lang.String");
+    chunk->pools = calloc(chunk->metadata.type_count + 1, sizeof(*chunk->pools));
+    return chunk->pools && read_checkpoints(chunk, header) &&
+           (!lender || read_checkpoints(chunk, lender));
+}
+
 enum jfr_status jfr_chunk_open(struct jfr_chunk *chunk, const struct jfr_header *header,
                                const struct jfr_header *previous)
 {
-    const struct jfr_header *lender = lender_of(header, previous);
-    enum jfr_status status = open_metadata(chunk, header, lender);
+    enum jfr_status status = jfr_chunk_open_records(chunk, header, previous);
 
-    if (status != JFR_OK) {
-        return status;
-    }
-    chunk->string_type = jfr_metadata_type(&chunk->metadata, "java.lang.String");
-    chunk->pools = calloc(chunk->metadata.type_count + 1, sizeof(*chunk->pools));
-    if (!chunk->pools || !read_checkpoints(chunk, header) ||
-        (lender && !read_checkpoints(chunk, lender))) {
+    if (status == JFR_OK && !jfr_chunk_index_pools(chunk, header, previous)) {
         jfr_chunk_close(chunk);
         return JFR_NO_MEMORY;
     }
-    return JFR_OK;
+    return status;
 }
 
 void jfr_chunk_close(struct jfr_chunk *chunk)

@@ -27,6 +27,15 @@ struct jfr_chunk {
 enum jfr_status jfr_chunk_open(struct jfr_chunk *chunk, const struct jfr_header *header,
                                const struct jfr_header *previous);
 
+/*
+ * The two steps of jfr_chunk_open, for a caller that reads the records on one thread while another
+ * indexes the pools. The chunk must be closed even if the second fails, for lack of memory.
+ */
+enum jfr_status jfr_chunk_open_records(struct jfr_chunk *chunk, const struct jfr_header *header,
+                                       const struct jfr_header *previous);
+bool jfr_chunk_index_pools(struct jfr_chunk *chunk, const struct jfr_header *header,
+                           const struct jfr_header *previous);
+
 /* Returns what jfr_chunk_open would, without the work of indexing the pools. */
 enum jfr_status jfr_chunk_check(const struct jfr_header *header, const struct jfr_header *previous);
 

@@ -1,10 +1,10 @@
 #include "jfr/cursor.h"
 
-#include <endian.h>
 #include <limits.h>
 #include <string.h>
 
-#define BLOCK_SIZE 64   /* bytes, one for each bit of a word */
+#include "jfr/block.h"
+
 #define MAX_UNIT_SIZE 3 /* of one UTF-16 unit in modified UTF-8 */
 
 uint64_t jfr_cursor_big_endian(struct jfr_cursor *cursor, size_t size)
@@ -17,48 +17,18 @@ uint64_t jfr_cursor_big_endian(struct jfr_cursor *cursor, size_t size)
     return value;
 }
 
-/* Returns a bit for each byte of a block, set if the byte's top bit is. */
-static uint64_t top_bits(const uint8_t *block)
-{
-    const uint64_t tops = 0x8080808080808080;
-    const uint64_t gather = 0x0002040810204081; /* moves the eight into the highest byte */
-    uint64_t bits = 0;
-
-#pragma GCC unroll 8
-    for (size_t at = 0; at < BLOCK_SIZE; at += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, block + at, sizeof(word));
-        bits |= ((le64toh(word) & tops) * gather) >> (BLOCK_SIZE - CHAR_BIT) << at;
-    }
-    return bits;
-}
-
-/*
- * Returns a bit for the last byte of each integer in a block that starts with one. It stops short
- * of an integer of nine bytes, as the top bit of a ninth byte is data.
- */
-static uint64_t last_bytes(const uint8_t *block)
-{
-    uint64_t continues = top_bits(block);
-    uint64_t runs_of_eight = continues;
-
-    for (unsigned length = 1; length < JFR_INTEGER_MAX_SIZE - 1; length *= 2) {
-        runs_of_eight &= runs_of_eight >> length;
-    }
-    return ~continues & ((runs_of_eight & -runs_of_eight) - 1);
-}
-
 /* Stack traces are most of a chunk's pools, and they are runs of integers: take them by blocks. */
 void jfr_cursor_skip_integers(struct jfr_cursor *cursor, size_t count)
 {
     while (count > 0 && !cursor->failed) {
-        uint64_t ends = jfr_cursor_left(cursor) >= BLOCK_SIZE ? last_bytes(cursor->next) : 0;
+        uint64_t ends =
+            jfr_cursor_left(cursor) >= JFR_BLOCK_SIZE ? jfr_block_ends(cursor->next) : 0;
         size_t found = (size_t)__builtin_popcountll(ends);
         if (found == 0) {
             jfr_cursor_integer(cursor);
             count--;
         } else if (found <= count) {
-            cursor->next += BLOCK_SIZE - __builtin_clzll(ends);
+            cursor->next += JFR_BLOCK_SIZE - __builtin_clzll(ends);
             count -= found;
         } else {
             while (--count > 0) {

@@ -79,6 +79,15 @@ uint32_t model_stack(struct model *model, const uint32_t *frames_leaf_first, siz
     return depth ? intern(model, &model->stacks, frames_leaf_first, depth * sizeof(uint32_t)) : 0;
 }
 
+void model_stacks(struct model *model, const struct interned *keys, size_t count, uint32_t *ids)
+{
+    interner_add_all(&model->stacks, keys, count, ids);
+    for (size_t i = 0; i < count; i++) {
+        model->failed |= ids[i] == NO_ID;
+        ids[i] = ids[i] == NO_ID ? 0 : ids[i];
+    }
+}
+
 _Static_assert(offsetof(struct label_list, items) == sizeof(struct context),
                "the used part of a label list is a context");
 

@@ -52,6 +52,9 @@ uint32_t model_frame(struct model *model, uint32_t function, uint32_t line);
 uint32_t model_stack(struct model *model, const uint32_t *frames_leaf_first, size_t depth);
 uint32_t model_context(struct model *model, const struct label_list *labels);
 
+/* model_stack for many stacks at once, none of them empty. A key holds a stack's frames. */
+void model_stacks(struct model *model, const struct interned *keys, size_t count, uint32_t *ids);
+
 /* The context with `label` in place of those that have its key. */
 uint32_t model_context_with(struct model *model, uint32_t context, struct label label);
 

@@ -120,7 +120,11 @@ static inline void permute(void *column, size_t item_size, const uint32_t *order
 bool events_sort(struct events *events)
 {
     size_t length = events->length;
-    if (length < 2) {
+    size_t sorted = 1;
+    while (sorted < length && events->time_ns[sorted - 1] <= events->time_ns[sorted]) {
+        sorted++;
+    }
+    if (sorted >= length) {
         return true;
     }
     uint32_t *order = malloc(length * sizeof *order);

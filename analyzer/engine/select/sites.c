@@ -110,8 +110,11 @@ uint32_t site_frame(const struct model *model, struct stack stack)
 uint32_t site_own_frame(struct stack stack, const uint8_t *ownerships)
 {
     uint32_t best = stack.frames[0];
-    for (size_t i = 1; i < stack.depth && ownerships[best] != OWNED_BY_MAIN_CLASS; i++) {
-        best = ownerships[stack.frames[i]] > ownerships[best] ? stack.frames[i] : best;
+    uint8_t best_ownership = ownerships[best];
+    for (size_t i = 1; i < stack.depth && best_ownership != OWNED_BY_MAIN_CLASS; i++) {
+        uint8_t ownership = ownerships[stack.frames[i]];
+        best = ownership > best_ownership ? stack.frames[i] : best;
+        best_ownership = ownership > best_ownership ? ownership : best_ownership;
     }
     return best;
 }

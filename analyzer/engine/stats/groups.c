@@ -7,23 +7,39 @@
 /* The samples of one stack under one node. */
 struct branch {
     uint32_t stack;
+    uint32_t node;
     uint32_t previous; /* the same node's branch before this one, + 1 */
     struct tally tally;
 };
 
 /* Totals are added once for each branch and not for each sample, as that walks the whole stack. */
 struct totals {
-    struct key_index keys; /* of the branches: node and stack */
     ARRAY(struct branch) branches;
-    ARRAY(uint32_t) last_branches; /* by node, + 1 */
+    uint32_t *first_branches;       /* by stack, + 1; most stacks have no other */
+    struct key_index keys;          /* of the other branches: node and stack */
+    ARRAY(uint32_t) other_branches; /* by the position of the key, + 1 */
+    ARRAY(uint32_t) last_branches;  /* by node, + 1 */
 };
+
+/* The place that holds the branch + 1, or 0 if it is new. NULL if memory ran out. */
+static uint32_t *find_branch(struct totals *totals, uint32_t node, uint32_t stack)
+{
+    uint32_t *first = &totals->first_branches[stack];
+    if (*first == 0 || totals->branches.items[*first - 1].node == node) {
+        return first;
+    }
+    uint32_t position = key_index_add(&totals->keys, key_of_pair(node, stack));
+    bool is_there = position < totals->other_branches.count ||
+                    (position != NO_POSITION && ARRAY_APPEND(&totals->other_branches, 0));
+    return is_there ? &totals->other_branches.items[position] : NULL;
+}
 
 static bool remember(struct totals *totals, uint32_t node, uint32_t stack,
                      const struct tally *tally)
 {
-    uint32_t id = key_index_add(&totals->keys, key_of_pair(node, stack));
-    if (id < totals->branches.count) {
-        tally_add(&totals->branches.items[id].tally, tally);
+    uint32_t *known = find_branch(totals, node, stack);
+    if (known && *known != 0) {
+        tally_add(&totals->branches.items[*known - 1].tally, tally);
         return true;
     }
     while (totals->last_branches.count <= node) {
@@ -31,9 +47,12 @@ static bool remember(struct totals *totals, uint32_t node, uint32_t stack,
             return false;
         }
     }
-    struct branch branch = {stack, totals->last_branches.items[node], *tally};
-    totals->last_branches.items[node] = id + 1;
-    return id != NO_POSITION && ARRAY_APPEND(&totals->branches, branch);
+    struct branch branch = {stack, node, totals->last_branches.items[node], *tally};
+    if (!known || !ARRAY_APPEND(&totals->branches, branch)) {
+        return false;
+    }
+    *known = totals->last_branches.items[node] = (uint32_t)totals->branches.count;
+    return true;
 }
 
 struct grouper {
@@ -160,8 +179,9 @@ bool tree_add_groups(struct tree *tree, const struct view *view, enum side side,
         grouper.has_totals[level] =
             level < grouping->levels_with_totals && dimension_names_frames(dimension, view->metric);
     }
-    add_in_bundles(&grouper, view_cursor(view));
     struct totals *totals = &grouper.totals;
+    totals->first_branches = ARENA_NEW(&tree->arena, uint32_t, view->model->stacks.keys.count);
+    add_in_bundles(&grouper, view_cursor(view));
     add_totals(&grouper);
     /* From the last level, so that the frames of the rows themselves win over their origins'. */
     for (size_t level = grouping->level_count; level-- > 0;) {
@@ -169,6 +189,7 @@ bool tree_add_groups(struct tree *tree, const struct view *view, enum side side,
     }
     key_index_release(&totals->keys);
     free(totals->branches.items);
+    free(totals->other_branches.items);
     free(totals->last_branches.items);
     return !tree->arena.failed;
 }

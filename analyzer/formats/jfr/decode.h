@@ -5,12 +5,14 @@
 #ifndef ANALYZER_FORMATS_JFR_DECODE_H
 #define ANALYZER_FORMATS_JFR_DECODE_H
 
+#include "analyzer/formats/jfr/raw_samples.h"
 #include "base/arena.h"
 #include "base/interner.h"
 #include "jfr/value.h"
 
 #define MAX_SAMPLE_TYPES 40
 #define MAX_STACK_DEPTH 8192 /* a deeper stack is cut, and marked so */
+#define RECENT_FRAME_BITS 11
 #define TRUNCATED_FRAME UINT32_MAX
 
 /* The same event name means different things to different writers. */
@@ -22,15 +24,6 @@ enum writer {
     WRITER_COUNT,
 };
 
-struct raw_sample {
-    int64_t time_ns;
-    int64_t amount; /* what these two are depends on the sample_type */
-    int64_t extra;
-    uint32_t stack;   /* in decoded_chunk.stacks, or NO_ID */
-    uint32_t labels;  /* in decoded_chunk.labels */
-    uint32_t repeats; /* further samples just like it, at other times */
-};
-
 /* Keys to pools, and the sample_type whose fields they are in. */
 struct raw_labels {
     uint64_t thread;
@@ -38,32 +31,31 @@ struct raw_labels {
     uint64_t type;
 };
 
-/* What one of our own exports says that a sample stands for. */
-struct exact_weight {
-    size_t sample;
-    int64_t value;
-    int64_t count;
-    int64_t request; /* its id in the file, or 0 */
-};
-
-struct raw_samples {
-    ARRAY(struct raw_sample) samples;
-    ARRAY(struct exact_weight) weights;
-    const struct jfr_field *thread_field;
-    const struct jfr_field *label_field;
-    const struct jfr_field *extra_field;
-};
-
 struct raw_frame {
-    struct jfr_value method;
-    struct jfr_value frame_type;
+    uint64_t method; /* these two are keys to pools */
+    uint64_t frame_type;
     uint32_t line;
 };
 
+/* One for each stack of the chunk's pool. Only those that a sample has are decoded. */
 struct raw_stack {
-    size_t first; /* in decoded_chunk.stack_frames */
-    size_t depth;
-    struct jfr_value leaf_type; /* the frame type of its first frame */
+    uint32_t leaf_type; /* the key of its first frame's type, or NO_ID */
+    uint16_t depth;     /* with TRUNCATED_FRAME */
+    bool is_used;
+};
+
+/* A range of the chunk's stacks, decoded. It starts zeroed, and keeps its frames for the next. */
+struct stack_part {
+    const struct decoded_chunk *decoded;
+    size_t first; /* in decoded_chunk.stacks */
+    size_t end;
+    ARRAY(uint32_t)
+    stack_frames; /* stack after stack, leaf first: in `frames`, or TRUNCATED_FRAME */
+    ARRAY(struct raw_frame) frames;
+    ARRAY(uint32_t) frame_ids; /* the model's, for the frames that are merged */
+    struct key_index frame_keys;
+    struct key_slot recent_frames[1 << RECENT_FRAME_BITS]; /* of `frame_keys`, by a hash */
+    bool failed;                                           /* memory ran out */
 };
 
 struct other_event {
@@ -77,11 +69,14 @@ struct decoded_chunk {
     enum writer writer;
     struct raw_samples by_type[MAX_SAMPLE_TYPES];
     struct interner labels;
-    struct interner texts; /* as the file has them */
-    ARRAY(struct raw_stack) stacks;
-    ARRAY(uint32_t) stack_frames; /* leaf first: in `frames`, or TRUNCATED_FRAME */
-    ARRAY(struct raw_frame) frames;
-    struct key_index frame_keys;
+    struct interner texts;                /* as the file has them */
+    const struct jfr_type *stack_type;    /* or NULL */
+    const struct jfr_field *method_field; /* these two are a frame's, or NULL */
+    const struct jfr_field *frame_type_field;
+    struct raw_stack *stacks;
+    size_t stack_count;
+    struct stack_part all_stacks; /* unless they are deferred */
+    bool defers_stacks;           /* they are so many that the merge decodes them, part by part */
     ARRAY(struct other_event) others;
     struct arena other_bytes;
     size_t *unused_counts; /* by type position: the events that no command reads */
@@ -104,7 +99,13 @@ void decode_chunk(struct decoded_chunk *decoded, const struct chunk_job *job,
                   unsigned wanted_events);
 void decoded_chunk_release(struct decoded_chunk *decoded, const struct chunk_job *job);
 
-/* Returns the stack's place in `decoded->stacks`, after decoding it if it is new; or NO_ID. */
-uint32_t decode_stack(struct decoded_chunk *decoded, const struct jfr_field *field, uint64_t key);
+/* decode_stacks.c: finds the stack of each sample, and decodes those stacks or defers them. */
+void decode_stacks(struct decoded_chunk *decoded);
+
+/* Replaces the part's stacks by those from `first` to before `end`. Threads may decode different
+ * ranges at the same time. */
+void decode_stack_part(const struct decoded_chunk *decoded, struct stack_part *part, size_t first,
+                       size_t end);
+void stack_part_release(struct stack_part *part);
 
 #endif

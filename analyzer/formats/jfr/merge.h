@@ -144,6 +144,9 @@ uint32_t merge_java_method(struct merge *merge, struct jfr_value method); /* a f
 /* Returns a member's text, which the model owns. */
 const char *event_text(struct merge *merge, struct jfr_value event, const char *name);
 uint32_t merge_thread(struct merge *merge, struct jfr_value thread);
+uint32_t merge_frame(struct merge *merge, const struct raw_frame *frame);
+
+/* merge_stacks.c: fills `merge->stacks`. */
 void merge_stacks(struct merge *merge);
 
 /* names.c: returns NULL if memory ran out. */

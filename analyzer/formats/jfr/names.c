@@ -1,4 +1,4 @@
-/* Gives a chunk's strings, classes, methods, stacks and threads their ids in the model. */
+/* Gives a chunk's strings, classes, methods, frames and threads their ids in the model. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,39 +128,16 @@ static bool is_native(struct merge *merge, struct jfr_value frame_type)
     return strcmp(type, "Native") == 0 || strcmp(type, "C++") == 0 || strcmp(type, "Kernel") == 0;
 }
 
-static void convert_frames(struct merge *merge, uint32_t *ids)
+uint32_t merge_frame(struct merge *merge, const struct raw_frame *frame)
 {
-    for (size_t i = 0; i < merge->decoded->frames.count; i++) {
-        const struct raw_frame *frame = &merge->decoded->frames.items[i];
-        converter *convert =
-            is_native(merge, frame->frame_type) ? convert_native_function : convert_java_method;
-        ids[i] = model_frame(merge->model, remembered(merge, frame->method, convert), frame->line);
-    }
-}
+    const struct decoded_chunk *decoded = merge->decoded;
+    struct jfr_value method =
+        jfr_value_of_key(&decoded->chunk, decoded->method_field, frame->method);
+    struct jfr_value type =
+        jfr_value_of_key(&decoded->chunk, decoded->frame_type_field, frame->frame_type);
+    converter *convert = is_native(merge, type) ? convert_native_function : convert_java_method;
 
-void merge_stacks(struct merge *merge)
-{
-    struct decoded_chunk *decoded = merge->decoded;
-    uint32_t *frame_ids = malloc((decoded->frames.count + 1) * sizeof(*frame_ids));
-
-    merge->stacks = malloc((decoded->stacks.count + 1) * sizeof(*merge->stacks));
-    if (!frame_ids || !merge->stacks) {
-        merge->model->failed = true;
-        free(frame_ids);
-        return;
-    }
-    convert_frames(merge, frame_ids);
-    for (size_t i = 0; i < decoded->stacks.count; i++) {
-        struct raw_stack stack = decoded->stacks.items[i];
-        uint32_t *frames = decoded->stack_frames.items + stack.first;
-        for (size_t j = 0; j < stack.depth; j++) {
-            frames[j] = frames[j] == TRUNCATED_FRAME
-                            ? model_marker_frame(merge->model, TRUNCATED_FRAME_NAME)
-                            : frame_ids[frames[j]];
-        }
-        merge->stacks[i] = model_stack(merge->model, frames, stack.depth);
-    }
-    free(frame_ids);
+    return model_frame(merge->model, remembered(merge, method, convert), frame->line);
 }
 
 /* Pool keys differ between the writers of one file; a thread's two ids do not. */

@@ -3,45 +3,57 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_KNOWN 100000
+#include "base/large_pages.h"
 
-/* Any large odd numbers will do. A hash collision is harmless: the two samples are just not
- * merged. */
-static const uint64_t MULTIPLIERS[REPEAT_KEY_SIZE] = {0x9e3779b97f4a7c15, 0xc2b2ae3d27d4eb4f,
-                                                      0x165667b19e3779f9, 0x85ebca77c2b2ae63,
-                                                      0x27d4eb2f165667c5, 0xd6e8feb86659fd93};
+#define FIRST_PAIRS 512
+#define GROWTH 16
+#define MAX_PAIRS ((size_t)1 << 17)
+#define CHUNK_BYTES_PER_PAIR 256
 
-size_t repeats_find(struct repeats *repeats, const uint64_t *key, size_t next_sample)
+bool repeats_grow(struct repeats *repeats, struct raw_samples *samples, size_t chunk_size)
 {
-    uint64_t hash = 0;
+    size_t count = repeats->pairs ? repeats->pair_count * GROWTH : FIRST_PAIRS;
+    bool may_grow = count < MAX_PAIRS && count * GROWTH <= chunk_size / CHUNK_BYTES_PER_PAIR;
 
-#pragma GCC unroll 6
-    for (size_t i = 0; i < REPEAT_KEY_SIZE; i++) {
-        hash += key[i] * MULTIPLIERS[i];
+    repeats_finish(repeats);
+    repeats->pairs = aligned_alloc(sizeof(*repeats->pairs), count * sizeof(*repeats->pairs));
+    if (!repeats->pairs) {
+        return false;
     }
-    uint32_t position = key_index_find(&repeats->hashes, hash);
-    if (position != NO_POSITION) {
-        const struct repeat *known = &repeats->known.items[position];
-#pragma GCC unroll 6
-        for (size_t i = 0; i < REPEAT_KEY_SIZE; i++) {
-            if (known->key[i] != key[i]) {
-                return NO_SAMPLE;
-            }
-        }
-        return known->sample;
-    }
-    if (repeats->known.count < MAX_KNOWN &&
-        ARRAY_RESERVE(&repeats->known, repeats->known.count + 1) &&
-        key_index_add(&repeats->hashes, hash) != NO_POSITION) {
-        struct repeat *added = &repeats->known.items[repeats->known.count++];
-        memcpy(added->key, key, sizeof(added->key));
-        added->sample = next_sample;
-    }
-    return NO_SAMPLE;
+    large_pages_advise(repeats->pairs, count * sizeof(*repeats->pairs));
+    memset(repeats->pairs, 0, count * sizeof(*repeats->pairs));
+    repeats->pair_count = count;
+    repeats->shift = (unsigned)__builtin_clzll(count) + 1;
+    repeats->samples = samples;
+    repeats->room = may_grow ? 2 * count : SIZE_MAX;
+    return true;
 }
 
-void repeats_release(struct repeats *repeats)
+static void hand_over(struct repeats *repeats, const struct repeat *repeat)
 {
-    key_index_release(&repeats->hashes);
-    free(repeats->known.items);
+    if (repeat->count > 0) {
+        repeats->samples->samples.items[repeat->sample].repeats = repeat->count;
+    }
+}
+
+void repeats_note(struct repeats *repeats, struct repeat_pair *pair, const struct repeat_key *key)
+{
+    size_t sample = repeats->samples->samples.count - 1;
+
+    repeats->room -= repeats->room > 0;
+    if (sample <= UINT32_MAX) {
+        hand_over(repeats, &pair->older);
+        pair->older = pair->newer;
+        pair->newer = (struct repeat){*key, (uint32_t)sample, 0};
+    }
+}
+
+void repeats_finish(struct repeats *repeats)
+{
+    for (size_t i = 0; repeats->pairs && i < repeats->pair_count; i++) {
+        hand_over(repeats, &repeats->pairs[i].newer);
+        hand_over(repeats, &repeats->pairs[i].older);
+    }
+    free(repeats->pairs);
+    *repeats = (struct repeats){0};
 }

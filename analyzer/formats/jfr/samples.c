@@ -7,6 +7,8 @@
 #include "profile/java_names.h"
 #include "profile/lock_classes.h"
 
+#define PREFETCH_DISTANCE 8 /* samples */
+
 static enum thread_state state_named(const char *name)
 {
     /* The JDK's names and async-profiler's, less their "STATE_", and Datadog's. */
@@ -79,10 +81,8 @@ static void multiply(struct event *event, int64_t factor)
     int64_t samples = (event->samples ? event->samples : 1) * factor;
 
     event->samples = samples < UINT32_MAX ? (uint32_t)samples : UINT32_MAX;
-    event->value = event->value < MODEL_TIME_LIMIT / factor ? model_clamp(event->value) * factor
-                                                            : MODEL_TIME_LIMIT;
-    event->count =
-        event->count < MODEL_TIME_LIMIT / factor ? event->count * factor : MODEL_TIME_LIMIT;
+    event->value = saturated_product(model_clamp(event->value), factor);
+    event->count = saturated_product(model_clamp(event->count), factor);
 }
 
 void conversion_emit(struct conversion *conversion, enum origin origin, struct event event,
@@ -167,24 +167,79 @@ static void offer_interval(struct merge *merge, enum origin origin)
     }
 }
 
+/* The places of the samples in the order of their stacks, in which a query reads memory from start
+ * to end and not at random. The caller frees them. NULL if memory ran out. */
+static uint32_t *order_by_stack(const struct raw_samples *raw, size_t stack_count)
+{
+    const struct raw_sample *samples = raw->samples.items;
+    uint32_t *starts = calloc(stack_count + 2, sizeof(*starts)); /* NO_ID wraps round to be first */
+    uint32_t *order = starts ? calloc(raw->samples.count, sizeof(*order)) : NULL;
+
+    if (order) {
+        for (size_t i = 0; i < raw->samples.count; i++) {
+            starts[(uint32_t)(samples[i].stack + 2)]++;
+        }
+        for (size_t i = 1; i <= stack_count; i++) {
+            starts[i] += starts[i - 1];
+        }
+        for (size_t i = 0; i < raw->samples.count; i++) {
+            order[starts[(uint32_t)(samples[i].stack + 1)]++] = (uint32_t)i;
+        }
+    }
+    free(starts);
+    return order;
+}
+
+static void convert_sample(struct conversion *conversion, const struct raw_sample *sample,
+                           const struct exact_weight *weight, struct labels *labels)
+{
+    conversion->weight = weight;
+    conversion->sample = sample;
+    conversion->labels = &labels[sample->labels];
+    conversion->type->convert(conversion);
+}
+
+static void convert_by_stack(struct conversion *conversion, const struct raw_samples *raw,
+                             struct labels *labels)
+{
+    uint32_t *order = order_by_stack(raw, conversion->merge->decoded->stack_count);
+
+    conversion->merge->model->failed |= !order;
+    for (size_t i = 0; order && i < raw->samples.count; i++) {
+        if (i + PREFETCH_DISTANCE < raw->samples.count) {
+            __builtin_prefetch(&raw->samples.items[order[i + PREFETCH_DISTANCE]]);
+            __builtin_prefetch(&raw->samples.items[order[i + PREFETCH_DISTANCE]].repeats);
+        }
+        convert_sample(conversion, &raw->samples.items[order[i]], NULL, labels);
+    }
+    free(order);
+}
+
+static void convert_in_order(struct conversion *conversion, const struct raw_samples *raw,
+                             struct labels *labels)
+{
+    size_t next_weight = 0;
+
+    for (size_t i = 0; i < raw->samples.count; i++) {
+        bool is_exact =
+            next_weight < raw->weights.count && raw->weights.items[next_weight].sample == i;
+        convert_sample(conversion, &raw->samples.items[i],
+                       is_exact ? &raw->weights.items[next_weight++] : NULL, labels);
+    }
+}
+
 static void convert_type(struct conversion *conversion, const struct raw_samples *raw,
                          struct labels *labels)
 {
     struct merge *merge = conversion->merge;
     size_t first[EVENT_KIND_COUNT];
-    size_t next_weight = 0;
+    bool has_free_order =
+        raw->is_untimed && raw->samples.count > 0 && raw->samples.count < UINT32_MAX;
 
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         first[kind] = merge->model->events[kind].length;
     }
-    for (size_t i = 0; i < raw->samples.count; i++) {
-        bool is_exact =
-            next_weight < raw->weights.count && raw->weights.items[next_weight].sample == i;
-        conversion->weight = is_exact ? &raw->weights.items[next_weight++] : NULL;
-        conversion->sample = &raw->samples.items[i];
-        conversion->labels = &labels[conversion->sample->labels];
-        conversion->type->convert(conversion);
-    }
+    (has_free_order ? convert_by_stack : convert_in_order)(conversion, raw, labels);
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         struct batch batch = {conversion->origin_of[kind], merge->process, merge->span, first[kind],
                               merge->model->events[kind].length};

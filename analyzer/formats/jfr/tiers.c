@@ -7,7 +7,7 @@
 
 #define MAX_FRAME_TYPES 16 /* every writer numbers them from 0 */
 
-static enum tier tier_of_type(struct jfr_value frame_type)
+static enum tier tier_of_key(const struct decoded_chunk *decoded, uint32_t key)
 {
     static const struct {
         const char *name;
@@ -18,6 +18,7 @@ static enum tier tier_of_type(struct jfr_value frame_type)
         {"Native", TIER_NATIVE},           {"C++", TIER_NATIVE},
         {"Kernel", TIER_NATIVE},
     };
+    struct jfr_value frame_type = jfr_value_of_key(&decoded->chunk, decoded->frame_type_field, key);
     char name[JFR_TEXT_SIZE];
     size_t length = jfr_value_text(frame_type, name, sizeof(name));
 
@@ -29,32 +30,28 @@ static enum tier tier_of_type(struct jfr_value frame_type)
     return TIER_UNKNOWN;
 }
 
-/* A writer that has a frame type for C1 means C2 by "JIT compiled". */
-static enum tier tier_of_compiled(struct jfr_value frame_type)
-{
-    for (uint64_t key = 0; key < MAX_FRAME_TYPES; key++) {
-        if (tier_of_type(jfr_value_of_key(frame_type.chunk, frame_type.field, key)) == TIER_C1) {
-            return TIER_C2;
-        }
-    }
-    return TIER_COMPILED;
-}
-
 uint8_t *merge_tiers(struct merge *merge)
 {
     const struct decoded_chunk *decoded = merge->decoded;
-    uint8_t *tiers = calloc(decoded->stacks.count + 1, sizeof(*tiers));
-    enum tier compiled = TIER_UNKNOWN;
-    /* Our own export has to name a type for each frame, and knows none. */
-    bool is_wanted = merge->writer != WRITER_JVMPROF && model_wants(merge->model, EVENT_CPU);
+    uint8_t *tiers = calloc(decoded->stack_count + 1, sizeof(*tiers));
+    enum tier of_key[MAX_FRAME_TYPES];
+    bool has_c1 = false;
 
-    for (size_t i = 0; tiers && is_wanted && i < decoded->stacks.count; i++) {
-        struct jfr_value frame_type = decoded->stacks.items[i].leaf_type;
-        enum tier tier = tier_of_type(frame_type);
-        if (tier == TIER_COMPILED && compiled == TIER_UNKNOWN) {
-            compiled = tier_of_compiled(frame_type);
+    /* Our own export has to name a type for each frame, and knows none. */
+    if (!tiers || merge->writer == WRITER_JVMPROF || !model_wants(merge->model, EVENT_CPU)) {
+        return tiers;
+    }
+    for (uint32_t key = 0; key < MAX_FRAME_TYPES; key++) {
+        of_key[key] = tier_of_key(decoded, key);
+        has_c1 |= of_key[key] == TIER_C1;
+    }
+    for (size_t i = 0; i < decoded->stack_count; i++) {
+        uint32_t key = decoded->stacks[i].leaf_type;
+        if (decoded->stacks[i].depth > 0 && key != NO_ID) {
+            enum tier tier = key < MAX_FRAME_TYPES ? of_key[key] : tier_of_key(decoded, key);
+            /* A writer that has a frame type for C1 means C2 by "JIT compiled". */
+            tiers[i] = (uint8_t)(tier == TIER_COMPILED && has_c1 ? TIER_C2 : tier);
         }
-        tiers[i] = (uint8_t)(tier == TIER_COMPILED ? compiled : tier);
     }
     return tiers;
 }
