@@ -1,3 +1,7 @@
+if(JVMPROF_FUZZ)
+  add_custom_target(fuzzers)
+endif()
+
 # jvmprof_unit_tests(LIBRARY...): makes a cmocka test of each *_test.c in the calling folder and,
 # with JVMPROF_FUZZ, a libFuzzer program of each *_fuzz.c. The folder's other C files are support
 # code that all of them link.
@@ -29,6 +33,7 @@ function(jvmprof_unit_tests)
       add_executable(${name} ${source})
       target_link_options(${name} PRIVATE -fsanitize=fuzzer)
       set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
+      add_dependencies(fuzzers ${name})
     else()
       add_library(${name} OBJECT ${source})
     endif()

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "agent/writer/fingerprint.h"
+#include "tests/unit/seeds.h"
 
 enum {
     HEADER_SIZE = 3,
@@ -11,6 +12,7 @@ enum {
 
 void exercise(const uint8_t *bytes, size_t size)
 {
+    seed_offer("bytecode", bytes, size);
     if (size < HEADER_SIZE) {
         return;
     }

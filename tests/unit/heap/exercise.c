@@ -1,9 +1,11 @@
 #include "tests/unit/heap/exercise.h"
 
 #include "analyzer/heap/views/comparison.h"
+#include "tests/unit/seeds.h"
 
 bool heap_from_bytes(struct heap *heap, struct bytes bytes, struct error *error)
 {
+    seed_offer("hprof", bytes.data, bytes.size);
     *heap = (struct heap){0};
     struct source *source = source_from_bytes("test.hprof", bytes, error);
     bool is_loaded = source != NULL && heap_load(heap, source, error);

@@ -1,1 +1,1 @@
-jvmprof_unit_tests(analyzer)
+jvmprof_unit_tests(analyzer readers_test_support)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tests/unit/inputs/loading.h"
+#include "tests/unit/readers/exercise.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -19,7 +20,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     } else {
         loading_add(model, &gc_log_reader, logs, split ? 2 : 1, &error);
     }
-    model_finish(model);
+    if (model_finish(model)) {
+        exercise_one_use(model, size);
+    }
     model_destroy(model);
     return 0;
 }

@@ -1,4 +1,5 @@
 #include "tests/unit/inputs/loading.h"
+#include "tests/unit/seeds.h"
 
 #include <string.h>
 
@@ -8,6 +9,7 @@ size_t loading_add(struct model *model, const struct reader *reader, const struc
     size_t read_count = 0;
 
     for (size_t i = 0; i < file_count; i++) {
+        seed_offer(reader == &jfr_reader ? "jfr" : "gc_log", files[i].data, files[i].size);
         struct source *source = source_from_bytes("input", files[i], error);
         if (source && reader->recognizes(source_head(source))) {
             read_count += reader->read(source, model, error);

@@ -1,4 +1,5 @@
 #include "tests/unit/page/planted.h"
+#include "tests/unit/seeds.h"
 
 #include "analyzer/engine/model/requests.h"
 #include "analyzer/engine/reports/questions/question.h"
@@ -74,6 +75,7 @@ struct model *planted_model(void)
 struct buffer planted_ask(const struct model *model, const char *question, size_t size)
 {
     struct buffer words = {0};
+    seed_offer("question", question, size);
     for (size_t i = 0; i < size; i++) {
         buffer_add(&words, question[i] == ' ' ? "" : &question[i], 1);
     }

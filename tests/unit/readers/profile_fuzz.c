@@ -1,4 +1,4 @@
-/* pprof, collapsed stacks and .cpuprofile. Seed it with decompressed recordings. */
+/* pprof, collapsed stacks and .cpuprofile. */
 #include "tests/unit/readers/exercise.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -4,6 +4,7 @@
 #include "analyzer/engine/reports/source/outline.h"
 #include "base/utf8.h"
 #include "profile/kotlin_lines.h"
+#include "tests/unit/seeds.h"
 
 #include <string.h>
 
@@ -45,6 +46,7 @@ bool exercise_source(const char *bytes, size_t size)
     const char *string = utf8_copy(&arena, bytes, size);
     struct model *model = model_create();
     bool is_sound = kotlin_source_line(string, 3) >= 0;
+    seed_offer("source", bytes, size);
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
         is_sound &= exercise_text(source_text_of(FILES[i], bytes, size, &arena), "a.A.run", &arena);
         model_function(model, (struct function){.name = model_string(model, string),
