@@ -45,12 +45,17 @@ void batch_add_packed_sample(struct batch *batch, enum batch_section section,
     buffer_add(&batch->sections[section], second.data, second.len);
 }
 
-bool batch_finish(struct batch *batch, int64_t duration_ns, Pprof__BatchEnd end)
+bool batch_finish(struct batch *batch, int64_t file_start_ns, int64_t from_ns, int64_t to_ns,
+                  Pprof__BatchEnd end)
 {
     Pprof__Profile ending = PPROF__PROFILE__INIT;
-    ending.duration_nanos = duration_ns;
+    ending.duration_nanos = to_ns;
     ending.batch_end = end;
-    batch_add(batch, BATCH_REST, &ending);
+    batch_add(batch, BATCH_ENDING, &ending);
+    batch->signpost =
+        (struct signpost){.file_start_ns = file_start_ns, .from_ns = from_ns, .to_ns = to_ns};
+    /* The first says that the file has signposts, and the last says how long it lasts. */
+    batch->needs_signpost = to_ns == 0 || end == PPROF__BATCH_END__BATCH_END_CLOSED;
 
     bool is_whole = true;
     for (int i = 0; i < BATCH_SECTION_COUNT; i++) {

@@ -12,6 +12,7 @@
 #include <zlib.h>
 
 #define ENDING_SIZE 10
+#define STORED_HEAD_SIZE 5
 /* zlib's default of 6 takes a third longer, for a file that is 1% smaller. */
 #define LEVEL 5
 #define MEMORY_LEVEL 8
@@ -23,6 +24,8 @@
 #define MIN_BLOCK_BYTES 1000
 /* So many idle samples are nearly all alike, and the fastest level packs them as well as any. */
 #define MIN_FAST_BYTES ((size_t)16 * 1024)
+/* Deflate looks back this far, so larger details lose little by being deflated on their own. */
+#define MIN_SKIPPABLE_BYTES ((size_t)32 * 1024)
 
 /* Deflate, a comment, no time, Unix; then the comment with its NUL. */
 static const char header[] = "\x1f\x8b\x08\x10\0\0\0\0\0\x03"
@@ -34,6 +37,7 @@ struct gzip_appender {
     bool stream_ready;
     bool broken;
     uint32_t crc;
+    uint32_t added_size; /* as gzip counts it: it wraps around */
     uint8_t *backlog; /* with room for an ending after it */
     size_t backlog_size;
     size_t backlog_capacity;
@@ -64,13 +68,24 @@ struct gzip_appender *gzip_appender_create(int file)
     return appender;
 }
 
+static bool make_room(struct gzip_appender *appender)
+{
+    size_t capacity = appender->backlog_capacity;
+    return capacity - appender->backlog_size >= ENDING_SIZE + MIN_ROOM ||
+           set_capacity(appender, capacity + capacity / 4);
+}
+
+static void count_added(struct gzip_appender *appender, const uint8_t *bytes, size_t size)
+{
+    appender->crc = (uint32_t)crc32(appender->crc, bytes, (uInt)size);
+    appender->added_size += (uint32_t)size;
+}
+
 static bool compress_into_backlog(struct gzip_appender *appender, int flush)
 {
     z_stream *stream = &appender->stream;
     do {
-        size_t capacity = appender->backlog_capacity;
-        if (capacity - appender->backlog_size < ENDING_SIZE + MIN_ROOM &&
-            !set_capacity(appender, capacity + capacity / 4)) {
+        if (!make_room(appender)) {
             return false;
         }
         stream->next_out = appender->backlog + appender->backlog_size;
@@ -93,7 +108,7 @@ static bool set_level(struct gzip_appender *appender, int level)
     return true;
 }
 
-static bool add_section(struct gzip_appender *appender, const struct buffer *section, bool is_last)
+static bool add_section(struct gzip_appender *appender, const struct buffer *section)
 {
     z_stream *stream = &appender->stream;
     size_t size = section->bytes.count;
@@ -102,9 +117,69 @@ static bool add_section(struct gzip_appender *appender, const struct buffer *sec
     }
     stream->next_in = section->bytes.items;
     stream->avail_in = (uInt)size;
-    appender->crc = (uint32_t)crc32(appender->crc, stream->next_in, stream->avail_in);
-    int flush = size >= MIN_BLOCK_BYTES ? Z_BLOCK : Z_NO_FLUSH;
-    return compress_into_backlog(appender, is_last ? Z_SYNC_FLUSH : flush);
+    count_added(appender, stream->next_in, size);
+    return compress_into_backlog(appender, size >= MIN_BLOCK_BYTES ? Z_BLOCK : Z_NO_FLUSH);
+}
+
+/* Adds the sections from `first` up to `end`, and then ends on a whole byte. After a Z_FULL_FLUSH,
+ * nothing refers to what came before. */
+static bool add_sections(struct gzip_appender *appender, const struct batch *batch, int first,
+                         int end, int flush)
+{
+    for (int i = first; i < end; i++) {
+        const struct buffer *section = &batch->sections[i];
+        bool is_fast = i == BATCH_IDLE_SAMPLES && section->bytes.count >= MIN_FAST_BYTES;
+        if ((is_fast && !set_level(appender, Z_BEST_SPEED)) || !add_section(appender, section) ||
+            (is_fast && !set_level(appender, LEVEL))) {
+            return false;
+        }
+    }
+    return compress_into_backlog(appender, flush);
+}
+
+/* Deflates the details on their own, and has the signpost describe them. */
+static bool add_skippable(struct gzip_appender *appender, const struct batch *batch,
+                          struct signpost *signpost)
+{
+    struct gzip_appender before = *appender;
+    bool is_added = add_sections(appender, batch, BATCH_FIRST_DETAIL, BATCH_ENDING, Z_FULL_FLUSH);
+    signpost->stored_size = (uint32_t)(appender->backlog_size - before.backlog_size);
+    signpost->size = appender->added_size - before.added_size;
+    /* Combining a checksum in a second time takes it out again. */
+    signpost->crc = (uint32_t)crc32_combine(before.crc, appender->crc, signpost->size);
+    return is_added;
+}
+
+/* It goes past zlib, which must have forgotten what came before. */
+static bool add_signpost(struct gzip_appender *appender, const struct signpost *signpost)
+{
+    _Static_assert(SIGNPOST_BLOCK_SIZE <= MIN_ROOM, "a signpost fits");
+    if (!make_room(appender)) {
+        return false;
+    }
+    uint8_t *block = appender->backlog + appender->backlog_size;
+    signpost_encode(signpost, block);
+    appender->backlog_size += SIGNPOST_BLOCK_SIZE;
+    count_added(appender, block + STORED_HEAD_SIZE, SIGNPOST_BLOCK_SIZE - STORED_HEAD_SIZE);
+    return true;
+}
+
+static bool add_batch(struct gzip_appender *appender, const struct batch *batch)
+{
+    size_t detail_size = 0;
+    for (int i = BATCH_FIRST_DETAIL; i < BATCH_ENDING; i++) {
+        detail_size += batch->sections[i].bytes.count;
+    }
+    bool is_skippable = detail_size >= MIN_SKIPPABLE_BYTES && detail_size <= MAX_SKIPPABLE_BYTES;
+    if (!is_skippable && !batch->needs_signpost) {
+        return add_sections(appender, batch, 0, BATCH_SECTION_COUNT, Z_SYNC_FLUSH);
+    }
+    struct signpost signpost = batch->signpost;
+    return add_sections(appender, batch, 0, is_skippable ? BATCH_FIRST_DETAIL : BATCH_ENDING,
+                        Z_FULL_FLUSH) &&
+           (!is_skippable || add_skippable(appender, batch, &signpost)) &&
+           add_signpost(appender, &signpost) &&
+           add_sections(appender, batch, BATCH_ENDING, BATCH_SECTION_COUNT, Z_SYNC_FLUSH);
 }
 
 bool gzip_appender_add(struct gzip_appender *appender, const struct batch *batch)
@@ -113,21 +188,14 @@ bool gzip_appender_add(struct gzip_appender *appender, const struct batch *batch
     appender->stream_ready =
         appender->stream_ready || deflateInit2(stream, LEVEL, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL,
                                                Z_DEFAULT_STRATEGY) == Z_OK;
-    appender->broken = appender->broken || !appender->stream_ready;
-    for (int i = 0; i < BATCH_SECTION_COUNT && !appender->broken; i++) {
-        const struct buffer *section = &batch->sections[i];
-        bool is_fast = i == BATCH_IDLE_SAMPLES && section->bytes.count >= MIN_FAST_BYTES;
-        appender->broken = (is_fast && !set_level(appender, Z_BEST_SPEED)) ||
-                           !add_section(appender, section, i + 1 == BATCH_SECTION_COUNT) ||
-                           (is_fast && !set_level(appender, LEVEL));
-    }
+    appender->broken = appender->broken || !appender->stream_ready || !add_batch(appender, batch);
     return !appender->broken;
 }
 
 /* An empty final block, the checksum and the length. */
 static void encode_ending(const struct gzip_appender *appender, uint8_t *out)
 {
-    uint32_t trailer[] = {htole32(appender->crc), htole32((uint32_t)appender->stream.total_in)};
+    uint32_t trailer[] = {htole32(appender->crc), htole32(appender->added_size)};
     out[0] = 0x03;
     out[1] = 0x00;
     memcpy(out + 2, trailer, sizeof trailer);

@@ -108,7 +108,7 @@ static void write_site(struct snapshot *snapshot, struct live_site *site)
     for (size_t i = 0; i < out.n_location_id; i++) {
         out.location_id[i] = site->stack->locations[i];
     }
-    DICTIONARY_ADD(dictionary, BATCH_SAMPLES, live_site, &out);
+    DICTIONARY_ADD(dictionary, BATCH_LASTING_STACKS, live_site, &out);
     memory_free(account, out.location_id);
 }
 

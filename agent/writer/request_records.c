@@ -169,7 +169,7 @@ static void write_group(struct dictionary *dictionary, const struct finished_req
     out.thread_id = columns->thread_id;
     out.id = columns->id;
     out.n_start = out.n_length = out.n_thread_id = out.n_id = count;
-    DICTIONARY_ADD(dictionary, BATCH_REST, records, &out);
+    DICTIONARY_ADD(dictionary, BATCH_DETAILED_RECORDS, records, &out);
 }
 
 void request_records_write(struct request_records *records, struct recording *recording)

@@ -206,7 +206,10 @@ static void encode(struct encoder *encoder, const struct entry *entry)
         label_list[out.n_label++] = &labels[i];
     }
     encode_events(encoder, entry, &out);
-    DICTIONARY_ADD(encoder->dictionary, BATCH_SAMPLES, sample, &out);
+    /* A wait for a lock may reach back into any window. */
+    bool is_lasting = entry->labels->kind == EVENT_LOCK;
+    DICTIONARY_ADD(encoder->dictionary, is_lasting ? BATCH_LASTING_STACKS : BATCH_SAMPLES, sample,
+                   &out);
 }
 
 void samples_write(struct samples *samples, struct dictionary *dictionary, int64_t base_ms)

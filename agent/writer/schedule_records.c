@@ -59,7 +59,7 @@ void schedule_records_write(struct schedule_records *records, struct dictionary 
     out.length = records->length;
     out.thread_id = records->thread_id;
     out.n_start = out.n_length = out.n_thread_id = records->count;
-    DICTIONARY_ADD(dictionary, BATCH_REST, records, &out);
+    DICTIONARY_ADD(dictionary, BATCH_DETAILED_RECORDS, records, &out);
     records->count = 0;
     records->last_start = 0;
 }

@@ -94,14 +94,16 @@ static size_t memory_bytes(const struct writer *writer)
            output_memory_bytes(writer->output) + native_memory_bytes();
 }
 
-static void append_batch(struct writer *writer, int64_t end_ns, Pprof__BatchEnd end)
+static void append_batch(struct writer *writer, int64_t from_ns, int64_t to_ns, Pprof__BatchEnd end)
 {
+    int64_t start_ns = writer->recording.start_ns;
     struct dictionary *dictionary = &writer->recording.dictionary;
     for (const char *text; (text = log_warning_at(writer->warnings_written)) != NULL;) {
         DICTIONARY_ADD(dictionary, BATCH_REST, warning, dictionary_string(dictionary, text));
         writer->warnings_written++;
     }
-    if (!batch_finish(&dictionary->batch, end_ns - writer->recording.start_ns, end)) {
+    if (!batch_finish(&dictionary->batch, writer->file.epoch_ns, from_ns - start_ns,
+                      to_ns - start_ns, end)) {
         memory_abandon();
     }
     output_append(writer->output, &dictionary->batch);
@@ -125,7 +127,8 @@ static void start_file(struct writer *writer)
     writer->warnings_written = 0;
     writer->has_header = true;
     header_write(recording, &writer->file);
-    append_batch(writer, recording->start_ns, PPROF__BATCH_END__BATCH_END_MORE);
+    append_batch(writer, recording->start_ns, recording->start_ns,
+                 PPROF__BATCH_END__BATCH_END_MORE);
 }
 
 /* Samples that are numbered for a file which is gone keep only their weight. */
@@ -199,7 +202,8 @@ static void write_early_batch(struct writer *writer)
     check_output(writer);
     if (!recording->is_stalled) {
         write_samples(writer);
-        append_batch(writer, batch_end_ns(writer), PPROF__BATCH_END__BATCH_END_MORE);
+        append_batch(writer, writer->last_batch.time_ns, batch_end_ns(writer),
+                     PPROF__BATCH_END__BATCH_END_MORE);
         tidy(writer);
     }
 }
@@ -208,7 +212,8 @@ static void write_batch(struct writer *writer, bool ends_file)
 {
     struct recording *recording = &writer->recording;
     struct meter_reading now = gauges_read_meters(batch_end_ns(writer));
-    if (writer->last_batch.time_ns == recording->start_ns) {
+    int64_t from_ns = writer->last_batch.time_ns;
+    if (from_ns == recording->start_ns) {
         header_write_late_facts(recording);
     }
     timeline_cut(&writer->timeline, writer->last_batch.time_ns, now.time_ns,
@@ -216,13 +221,12 @@ static void write_batch(struct writer *writer, bool ends_file)
     live_write(&writer->live, now.time_ns, ends_file);
     native_blocks_write(&writer->native_blocks, now.time_ns, ends_file);
     size_t used_bytes = memory_bytes(writer);
-    request_stats_write(&writer->timeline, &writer->intake.request_records,
-                        writer->last_batch.time_ns, now.time_ns);
+    request_stats_write(&writer->timeline, &writer->intake.request_records, from_ns, now.time_ns);
     write_samples(writer);
     gauges_write(recording, &writer->last_batch, now, used_bytes,
                  writer->intake.lost_pauses + gc_take_lost_pauses());
     writer->intake.lost_pauses = 0;
-    append_batch(writer, now.time_ns,
+    append_batch(writer, from_ns, now.time_ns,
                  ends_file ? PPROF__BATCH_END__BATCH_END_CLOSED : PPROF__BATCH_END__BATCH_END_MORE);
 }
 

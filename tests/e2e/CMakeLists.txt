@@ -35,6 +35,10 @@ add_executable(foreign_jvm foreign_jvm.c)
 target_include_directories(foreign_jvm SYSTEM PRIVATE ${JDK_INCLUDE} ${JDK_INCLUDE}/linux)
 target_link_libraries(foreign_jvm PRIVATE ${CMAKE_DL_LIBS})
 
+# For test_large_recordings.py and the benchmarks.
+add_executable(busy_service busy_service.c)
+target_link_libraries(busy_service PRIVATE profile m)
+
 # For platforms/test_old_host.py.
 add_executable(old_kernel old_kernel.c)
 
