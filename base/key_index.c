@@ -3,6 +3,7 @@
 #include "base/large_pages.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15u
 #define GROWTH 4
@@ -61,6 +62,23 @@ uint32_t key_index_add(struct key_index *index, uint64_t key)
         slot->position_plus_one = (uint32_t)++index->count;
     }
     return slot->position_plus_one - 1;
+}
+
+bool key_index_set_value(struct key_index *index, uint64_t key, uint32_t value)
+{
+    bool is_added = key_index_add(index, key) != NO_POSITION;
+    if (is_added) {
+        key_index_slot(index, key)->value = value;
+    }
+    return is_added;
+}
+
+void key_index_clear(struct key_index *index)
+{
+    if (index->count > 0) {
+        memset(index->slots, 0, index->capacity * sizeof *index->slots);
+        index->count = 0;
+    }
 }
 
 void key_index_release(struct key_index *index)

@@ -11,6 +11,7 @@
 struct key_slot {
     uint64_t key;
     uint32_t position_plus_one; /* 0 in a free slot */
+    uint32_t value;             /* see key_index_set_value */
 };
 
 /* All zeros is an empty index. */
@@ -71,6 +72,19 @@ uint32_t key_index_add(struct key_index *index, uint64_t key);
 
 /* Makes room for `count` keys in all. False if memory ran out. */
 bool key_index_reserve(struct key_index *index, size_t count);
+
+/* Adds the key if it is new, and keeps a value with it. False if memory runs out. */
+bool key_index_set_value(struct key_index *index, uint64_t key, uint32_t value);
+
+/* Returns NO_POSITION for an unknown key. */
+static inline uint32_t key_index_value(const struct key_index *index, uint64_t key)
+{
+    const struct key_slot *slot = index->count ? key_index_slot(index, key) : NULL;
+    return slot && slot->position_plus_one ? slot->value : NO_POSITION;
+}
+
+/* Forgets the keys, and keeps the memory. */
+void key_index_clear(struct key_index *index);
 
 void key_index_release(struct key_index *index);
 

@@ -1,6 +1,7 @@
 #include "profile/batch_reader.h"
 
 #include "profile/format.h"
+#include "profile/signpost.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -8,8 +9,10 @@
 
 enum {
     FIELD_SAMPLE = 2,
+    FIELD_DURATION = 10,
     FIELD_LAST_OF_PPROF = 15,
     FIELD_FORMAT_VERSION = 100,
+    FIELD_SIGNPOST = 111,
     FIELD_BATCH_END = 127,
     READ_SIZE = 256 * 1024,
     FIELDS_TO_RECOGNIZE = 8,
@@ -65,13 +68,14 @@ static bool read_more(struct batch_reader *reader)
         memmove(reader->buffer.items, reader->buffer.items + reader->start, reader->buffer.count);
         reader->start = 0;
     }
-    if (!ARRAY_RESERVE(&reader->buffer, reader->buffer.count + READ_SIZE)) {
+    size_t size = reader->read_size ? reader->read_size : READ_SIZE;
+    if (!ARRAY_RESERVE(&reader->buffer, reader->buffer.count + size)) {
         return false;
     }
     uint8_t *room = reader->buffer.items + reader->buffer.count;
-    size_t count = reader->input(reader->context, room, READ_SIZE);
+    size_t count = reader->input(reader->context, room, size);
     reader->buffer.count += count;
-    reader->has_ended = count < READ_SIZE;
+    reader->has_ended = count < size;
     return true;
 }
 
@@ -100,18 +104,11 @@ static enum batch_status read_field(struct batch_reader *reader, size_t *length,
     }
 }
 
-static bool keep_field(struct batch_reader *reader, size_t offset, size_t end)
-{
-    buffer_add(&reader->other_fields, reader->buffer.items + reader->start + offset, end - offset);
-    return !reader->other_fields.failed;
-}
-
-/* Finds the batch's length, and copies all but its Samples to `other_fields`. */
-static enum batch_status scan(struct batch_reader *reader, size_t *length)
+/* Finds the batch's length. `*signpost_end` is counted from the batch's start, which may move. */
+static enum batch_status scan(struct batch_reader *reader, size_t *length, size_t *signpost_end)
 {
     struct wire_field field = {0};
     for (size_t entries = 0; field.number != FIELD_BATCH_END;) {
-        size_t offset = *length;
         enum batch_status status = read_field(reader, length, &field);
         if (status == BATCH_NONE_LEFT && *length > 0) {
             return reader->format_version ? BATCH_CUT_OFF : BATCH_READ;
@@ -121,6 +118,12 @@ static enum batch_status scan(struct batch_reader *reader, size_t *length)
         }
         if (field.number == FIELD_FORMAT_VERSION && field.type == WIRE_VARINT) {
             reader->format_version = field.value;
+            reader->is_first = field.value != 0;
+        } else if (field.number == FIELD_DURATION && field.type == WIRE_VARINT) {
+            reader->duration_ns = (int64_t)field.value;
+        } else if (field.number == FIELD_SIGNPOST && field.type == WIRE_BYTES &&
+                   field.value == SIGNPOST_SIZE) {
+            *signpost_end = *length;
         }
         if (reader->format_version > FORMAT_VERSION) {
             return BATCH_TOO_NEW;
@@ -128,42 +131,72 @@ static enum batch_status scan(struct batch_reader *reader, size_t *length)
         if (field.number != FIELD_SAMPLE && ++entries > BATCH_ENTRY_LIMIT) {
             return BATCH_TOO_LARGE;
         }
-        if (field.number != FIELD_SAMPLE && !keep_field(reader, offset, *length)) {
-            return BATCH_NO_MEMORY;
+    }
+    return BATCH_READ;
+}
+
+enum batch_status batch_find(struct batch_reader *reader)
+{
+    if (reader->buffer.capacity == 0 && !read_more(reader)) {
+        return BATCH_NO_MEMORY;
+    }
+    size_t length = 0;
+    size_t signpost_end = 0;
+    reader->is_first = false;
+    reader->duration_ns = 0;
+    enum batch_status status = scan(reader, &length, &signpost_end);
+    if (status == BATCH_READ) {
+        const uint8_t *start = reader->buffer.items + reader->start;
+        reader->fields = (struct wire){start, start + length};
+        reader->signpost = signpost_end > 0 ? (struct wire){start + signpost_end - SIGNPOST_SIZE,
+                                                            start + signpost_end}
+                                            : (struct wire){0};
+        reader->start += length;
+    }
+    return status;
+}
+
+enum batch_status batch_unpack(struct wire fields, struct buffer *scratch, Pprof__Profile **profile)
+{
+    pprof__profile__free_unpacked(*profile, NULL);
+    *profile = NULL;
+    scratch->bytes.count = 0;
+    for (size_t entries = 0; fields.next < fields.end;) {
+        const uint8_t *start = fields.next;
+        struct wire_field field;
+        if (wire_field(&fields, &field) != WIRE_OK) {
+            return BATCH_INVALID;
         }
+        if (field.number != FIELD_SAMPLE && ++entries > BATCH_ENTRY_LIMIT) {
+            return BATCH_TOO_LARGE;
+        }
+        if (field.number != FIELD_SAMPLE) {
+            buffer_add(scratch, start, (size_t)(fields.next - start));
+        }
+    }
+    if (scratch->failed) {
+        return BATCH_NO_MEMORY;
+    }
+    errno = 0; /* protobuf-c does not say why it failed */
+    *profile = pprof__profile__unpack(NULL, scratch->bytes.count, scratch->bytes.items);
+    if (!*profile) {
+        return errno == ENOMEM ? BATCH_NO_MEMORY : BATCH_INVALID;
     }
     return BATCH_READ;
 }
 
 enum batch_status batch_read(struct batch_reader *reader)
 {
-    pprof__profile__free_unpacked(reader->profile, NULL);
-    reader->profile = NULL;
-    reader->other_fields.bytes.count = 0;
-    if (reader->buffer.capacity == 0 && !read_more(reader)) {
-        return BATCH_NO_MEMORY;
-    }
-    size_t length = 0;
-    enum batch_status status = scan(reader, &length);
-    if (status != BATCH_READ) {
-        return status;
-    }
-    const uint8_t *start = reader->buffer.items + reader->start;
-    reader->fields = (struct wire){start, start + length};
-    reader->start += length;
-    errno = 0; /* protobuf-c does not say why it failed */
-    reader->profile = pprof__profile__unpack(NULL, reader->other_fields.bytes.count,
-                                             reader->other_fields.bytes.items);
-    if (!reader->profile) {
-        return errno == ENOMEM ? BATCH_NO_MEMORY : BATCH_INVALID;
-    }
-    return BATCH_READ;
+    enum batch_status status = batch_find(reader);
+    return status == BATCH_READ
+               ? batch_unpack(reader->fields, &reader->other_fields, &reader->profile)
+               : status;
 }
 
-bool batch_next_sample(struct batch_reader *reader, struct wire *sample)
+bool batch_next_sample(struct wire *fields, struct wire *sample)
 {
     struct wire_field field;
-    while (wire_field(&reader->fields, &field) == WIRE_OK) {
+    while (wire_field(fields, &field) == WIRE_OK) {
         if (field.number == FIELD_SAMPLE) {
             *sample = field.content;
             return true;

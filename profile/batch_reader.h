@@ -26,11 +26,15 @@ typedef size_t batch_input(void *context, void *buffer, size_t size);
 struct batch_reader {
     batch_input *input;
     void *context;
+    size_t read_size;        /* how much `input` is asked for at a time; 0 chooses */
     uint64_t format_version; /* 0 for a file from another tool */
 
     /* The last batch, valid until the next call. */
-    Pprof__Profile *profile; /* all but its Samples */
-    struct wire fields;      /* for batch_next_sample */
+    struct wire fields;
+    bool is_first;           /* of a recording */
+    int64_t duration_ns;     /* of the recording, up to the batch's end */
+    struct wire signpost;    /* its `next` is NULL if the batch has none */
+    Pprof__Profile *profile; /* after batch_read: all but its Samples */
 
     ARRAY(uint8_t) buffer;
     struct buffer other_fields;
@@ -41,10 +45,18 @@ struct batch_reader {
 /* Whether these first bytes of a file can be the start of a Profile. */
 bool batch_recognize(const uint8_t *bytes, size_t size);
 
+/* Moves to the next batch, and decodes no more of it than the reader's own fields. */
+enum batch_status batch_find(struct batch_reader *reader);
+
+/* Replaces `*profile`, which may be NULL, by all of a batch but its Samples. */
+enum batch_status batch_unpack(struct wire fields, struct buffer *scratch,
+                               Pprof__Profile **profile);
+
+/* Does both, into the reader's `profile`. */
 enum batch_status batch_read(struct batch_reader *reader);
 
-/* Gives the batch's next Sample, still encoded. False after the last. */
-bool batch_next_sample(struct batch_reader *reader, struct wire *sample);
+/* Takes from a batch's fields the next Sample, still encoded. False after the last. */
+bool batch_next_sample(struct wire *fields, struct wire *sample);
 
 void batch_reader_release(struct batch_reader *reader);
 

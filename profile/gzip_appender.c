@@ -38,7 +38,7 @@ struct gzip_appender {
     bool broken;
     uint32_t crc;
     uint32_t added_size; /* as gzip counts it: it wraps around */
-    uint8_t *backlog; /* with room for an ending after it */
+    uint8_t *backlog;    /* with room for an ending after it */
     size_t backlog_size;
     size_t backlog_capacity;
     int64_t file_size;

@@ -6,6 +6,7 @@ const struct record_kind_description RECORD_KINDS[RECORD_KIND_COUNT] = {
                                              [SAFEPOINT_TIME_TO_LEAVE] = "time_to_leave_ns"}},
     [RECORD_SCHEDULE] =
         {.name = "schedule",
+         .is_detail = true,
          .number_columns = {[SCHEDULE_CPU] = "cpu_ns", [SCHEDULE_RUNNABLE] = "runnable_ns"}},
     [RECORD_LOCK_WAITER] = {.name = "lock_waiter",
                             .number_columns = {[WAITER_HOLDER] = "holder_os_thread_id"}},
@@ -14,6 +15,7 @@ const struct record_kind_description RECORD_KINDS[RECORD_KIND_COUNT] = {
                          .number_columns = {[WAITER_HOLDER] = "holder_os_thread_id"}},
     [RECORD_REQUEST] =
         {.name = "request",
+         .is_detail = true,
          .number_columns = {[REQUEST_CPU] = "cpu_ns", [REQUEST_ALLOC] = "alloc_bytes"},
          .text_column = "trace_id"},
 };

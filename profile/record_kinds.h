@@ -3,6 +3,8 @@
 #ifndef PROFILE_RECORD_KINDS_H
 #define PROFILE_RECORD_KINDS_H
 
+#include <stdbool.h>
+
 enum record_kind {
     /* Any stop of the application; one for a collection contains its pause. Its thread and stack,
      * if it has any, are those of the last thread to stop. */
@@ -33,6 +35,7 @@ struct record_kind_description {
     const char *name;                               /* Records.kind */
     const char *number_columns[MAX_RECORD_NUMBERS]; /* NULL where there is none */
     const char *text_column;                        /* or NULL */
+    bool is_detail; /* there are many, and a reader skips them with the samples of their time */
 };
 
 extern const struct record_kind_description RECORD_KINDS[RECORD_KIND_COUNT];

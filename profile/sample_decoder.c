@@ -96,7 +96,13 @@ uint64_t sample_kind(struct wire encoded)
     return 0;
 }
 
-enum batch_status sample_decode(struct decoded_sample *sample, struct wire encoded)
+static void cover(struct wire *fields, const uint8_t *start, const uint8_t *end)
+{
+    *fields = (struct wire){fields->next < fields->end ? fields->next : start, end};
+}
+
+static inline enum batch_status decode(struct decoded_sample *sample, struct wire encoded,
+                                       struct wire *stack, struct wire *labels)
 {
     if ((size_t)(encoded.end - encoded.next) > SAMPLE_SIZE_LIMIT) {
         return BATCH_TOO_LARGE;
@@ -107,11 +113,31 @@ enum batch_status sample_decode(struct decoded_sample *sample, struct wire encod
     sample->event_times_ms.count = sample->event_amounts.count = sample->event_counts.count = 0;
     enum batch_status status = BATCH_READ;
     while (status == BATCH_READ && encoded.next < encoded.end) {
+        const uint8_t *start = encoded.next;
         struct wire_field field;
-        status =
-            wire_field(&encoded, &field) == WIRE_OK ? add_field(sample, &field) : BATCH_INVALID;
+        if (wire_field(&encoded, &field) != WIRE_OK) {
+            status = BATCH_INVALID;
+        } else if (stack && field.number == FIELD_LOCATION_ID) {
+            cover(stack, start, encoded.next);
+        } else if (labels && field.number == FIELD_LABEL) {
+            cover(labels, start, encoded.next);
+        } else {
+            status = add_field(sample, &field);
+        }
     }
     return status;
+}
+
+enum batch_status sample_decode(struct decoded_sample *sample, struct wire encoded)
+{
+    return decode(sample, encoded, NULL, NULL);
+}
+
+enum batch_status sample_decode_events(struct decoded_sample *sample, struct wire encoded,
+                                       struct wire *stack, struct wire *labels)
+{
+    *stack = *labels = (struct wire){encoded.next, encoded.next};
+    return decode(sample, encoded, stack, labels);
 }
 
 void sample_release(struct decoded_sample *sample)

@@ -28,6 +28,17 @@ uint64_t sample_kind(struct wire encoded);
 /* Returns BATCH_READ, BATCH_INVALID, BATCH_TOO_LARGE or BATCH_NO_MEMORY. */
 enum batch_status sample_decode(struct decoded_sample *sample, struct wire encoded);
 
+/* The same, but it leaves the locations and the labels encoded. `stack` and `labels` then cover
+ * their fields, and sample_decode takes either as a Sample. */
+enum batch_status sample_decode_events(struct decoded_sample *sample, struct wire encoded,
+                                       struct wire *stack, struct wire *labels);
+
+/* The number in this column of the values, or 0 if there is no such column. */
+static inline uint64_t sample_value(const struct decoded_sample *sample, size_t column)
+{
+    return column < sample->values.count ? sample->values.items[column] : 0;
+}
+
 void sample_release(struct decoded_sample *sample);
 
 #endif

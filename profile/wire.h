@@ -35,6 +35,10 @@ struct wire_field {
 
 static inline enum wire_status wire_varint(struct wire *wire, uint64_t *value)
 {
+    if (wire->next < wire->end && *wire->next < 0x80) {
+        *value = *wire->next++;
+        return WIRE_OK;
+    }
     uint64_t result = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
         if (wire->next == wire->end) {

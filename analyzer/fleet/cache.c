@@ -18,6 +18,8 @@ static const char SET_UP[] =
     "PRAGMA foreign_keys = ON;"
     "CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY AUTOINCREMENT, device, inode, size,"
     "  modified, path, tags, recording, sequence, start, end, warnings, UNIQUE (device, inode));"
+    "CREATE TABLE IF NOT EXISTS ends (file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE,"
+    "  size, modified, end);"
     "CREATE TABLE IF NOT EXISTS names (id INTEGER PRIMARY KEY, name TEXT UNIQUE);"
     "CREATE TABLE IF NOT EXISTS spellings (name TEXT PRIMARY KEY, shown);"
     "CREATE TABLE IF NOT EXISTS amounts (file INTEGER REFERENCES files ON DELETE CASCADE, metric,"
@@ -117,7 +119,8 @@ void cache_store(struct database *cache, struct entry *entry, const struct model
                      {.number = entry->size_bytes}, {.number = entry->modified_ns}, {.text = path},
                      {.blob = &entry->tags}, {.text = entry->recording},
                      {.number = entry->sequence}, {.number = entry->span.start_ns},
-                     {.number = entry->span.end_ns}, {.text = entry->warnings})) {
+                     {.number = entry->is_summarized ? entry->span.end_ns : 0},
+                     {.text = entry->warnings})) {
         entry->id = database_number(cache, 0);
     }
     if (entry->is_summarized) {
@@ -125,6 +128,23 @@ void cache_store(struct database *cache, struct entry *entry, const struct model
         renumbering_store(cache, entry->id, model);
     }
     database_execute(cache, "COMMIT");
+}
+
+int64_t cache_find_end(struct database *cache, const struct entry *entry)
+{
+    return DATABASE_RUN(cache, "SELECT end FROM ends WHERE file = ? AND size = ? AND modified = ?",
+                        {.number = entry->id}, {.number = entry->size_bytes},
+                        {.number = entry->modified_ns})
+               ? database_number(cache, 0)
+               : 0;
+}
+
+void cache_store_end(struct database *cache, const struct entry *entry)
+{
+    DATABASE_RUN(cache,
+                 "INSERT OR REPLACE INTO ends SELECT id, ?2, ?3, ?4 FROM files WHERE id = ?1",
+                 {.number = entry->id}, {.number = entry->size_bytes},
+                 {.number = entry->modified_ns}, {.number = entry->span.end_ns});
 }
 
 void cache_prune(struct database *cache)

@@ -19,6 +19,10 @@ void cache_look_up(struct database *cache, struct entry *entries, size_t count,
 /* Keeps the entry and sets its id. If it is summarized, `model` is the whole file. */
 void cache_store(struct database *cache, struct entry *entry, const struct model *model);
 
+/* The end of a file that has no summary yet, or 0 if it was not stored. */
+int64_t cache_find_end(struct database *cache, const struct entry *entry);
+void cache_store_end(struct database *cache, const struct entry *entry);
+
 /* Forgets the files that are gone. */
 void cache_prune(struct database *cache);
 

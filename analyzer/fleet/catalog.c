@@ -1,6 +1,7 @@
 #include "analyzer/fleet/catalog.h"
 
 #include "analyzer/engine/model/builder.h"
+#include "analyzer/formats/pprof/peek.h"
 #include "analyzer/input/walk.h"
 
 #include <stdlib.h>
@@ -88,6 +89,23 @@ static void read_entries(struct catalog *catalog, bool (*needs)(const struct ent
 void catalog_summarize(struct catalog *catalog)
 {
     read_entries(catalog, lacks_summary, entry_read);
+}
+
+void catalog_find_ends(struct catalog *catalog, int64_t until_ns)
+{
+    struct progress progress = progress_start("Indexing", catalog->entries.count);
+    for (size_t i = 0; i < catalog->entries.count && catalog->cache.failure == SQLITE_OK; i++) {
+        struct entry *entry = &catalog->entries.items[i];
+        if (lacks_end(entry) && entry->span.start_ns <= until_ns) {
+            entry->span.end_ns = cache_find_end(&catalog->cache, entry);
+        }
+        if (lacks_end(entry) && entry->span.start_ns <= until_ns) {
+            entry->span.end_ns = recording_find_end(entry->path, entry->span.start_ns);
+            cache_store_end(&catalog->cache, entry);
+            progress_update(&progress, i);
+        }
+    }
+    progress_finish(&progress);
 }
 
 static int compare_sequences(const void *left, const void *right)
@@ -178,23 +196,26 @@ static bool refuse_emptiness(const struct catalog *catalog, struct error *error)
 
 bool catalog_keep_window(struct catalog *catalog, struct span window, struct error *error)
 {
-    read_entries(catalog, lacks_end, entry_read);
-    if (catalog->entries.count == 0) {
-        return refuse_emptiness(catalog, error);
-    }
-    struct span extent = catalog_extent(catalog);
+    catalog_find_ends(catalog, window.end_ns);
     size_t kept = 0;
     for (size_t i = 0; i < catalog->entries.count; i++) {
         struct span span = catalog->entries.items[i].span;
-        if (span.start_ns < window.end_ns && span.end_ns > window.start_ns) {
+        if (span.start_ns < window.end_ns && (span.end_ns > window.start_ns || span.end_ns == 0)) {
             catalog->entries.items[kept++] = catalog->entries.items[i];
         }
     }
+    if (kept == 0 && catalog->entries.count > 0) {
+        catalog_find_ends(catalog, MODEL_TIME_LIMIT);
+        struct span extent = catalog_extent(catalog);
+        return error_set(
+            error, catalog->query->paths[0],
+            "nothing was recorded in the selected time; the recordings go from %s to %s",
+            timestamp_format(extent.start_ns).text, timestamp_format(extent.end_ns).text);
+    }
     catalog->entries.count = kept;
-    return kept > 0 ||
-           error_set(error, catalog->query->paths[0],
-                     "nothing was recorded in the selected time; the recordings go from %s to %s",
-                     timestamp_format(extent.start_ns).text, timestamp_format(extent.end_ns).text);
+    /* Reading a file whose end was not found says why. */
+    read_entries(catalog, lacks_end, entry_read);
+    return catalog->entries.count > 0 || refuse_emptiness(catalog, error);
 }
 
 static bool fill(struct catalog *catalog, struct error *error)

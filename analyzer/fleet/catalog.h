@@ -24,6 +24,9 @@ typedef bool catalog_answer(struct catalog *catalog, void *context, struct resul
 bool catalog_run(const struct fleet_query *query, catalog_answer *answer, void *context,
                  struct result *result, struct error *error);
 
+/* Finds the ends of the entries that start by that time. That of an unreadable file stays 0. */
+void catalog_find_ends(struct catalog *catalog, int64_t until_ns);
+
 /* Keeps the entries that overlap the window, and makes their ends known. Fails if none is left. */
 bool catalog_keep_window(struct catalog *catalog, struct span window, struct error *error);
 

@@ -1,6 +1,6 @@
 #include "analyzer/fleet/entry.h"
 
-#include "analyzer/formats/pprof/stream.h"
+#include "analyzer/formats/pprof/peek.h"
 #include "analyzer/input/load.h"
 #include "profile/format.h"
 
@@ -21,16 +21,14 @@ static void describe(struct entry *entry, const struct model *model, struct aren
 
 struct model *entry_identify(struct entry *entry, struct arena *arena, struct error *error)
 {
-    struct recording_stream stream;
-    struct model *model = NULL;
-    if (recording_stream_open(&stream, entry->path, error)) {
-        model = stream.recording.tables.model;
-        stream.recording.tables.model = NULL;
-        describe(entry, model, arena);
-        entry->span = (struct span){model_clamp(stream.recording.start_ns), 0};
+    int64_t start_ns;
+    struct model *model = recording_peek(entry->path, &start_ns);
+    if (!model) {
+        return entry_read(entry, arena, error);
     }
-    recording_stream_close(&stream);
-    return model || error->is_out_of_memory ? model : entry_read(entry, arena, error);
+    describe(entry, model, arena);
+    entry->span = (struct span){start_ns, 0};
+    return model;
 }
 
 struct model *entry_read(struct entry *entry, struct arena *arena, struct error *error)

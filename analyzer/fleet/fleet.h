@@ -6,6 +6,7 @@
 #include "analyzer/engine/reports/result.h"
 #include "analyzer/engine/select/view.h"
 #include "analyzer/fleet/filter.h"
+#include "analyzer/input/load.h"
 
 struct fleet_query {
     const char *const *paths;
@@ -37,6 +38,13 @@ bool fleet_history(const struct fleet_query *query, const struct history_options
 /* Moves to `of_samples` the conditions on labels that no file of the query has as a whole, as these
  * can only be meant for its samples. */
 void fleet_split_conditions(struct fleet_query *query, struct fleet_filter *of_samples);
+
+/* When the query's last file ends, or 0 if none can be read. */
+int64_t fleet_find_end(const struct fleet_query *query);
+
+/* The query's files that hold nothing for the wanted time. They live in the arena. */
+struct unread_files fleet_files_outside(const struct fleet_query *query,
+                                        const struct wanted_time *time, struct arena *arena);
 
 /* Turns what RELATIVE_TIME_FLAGS say into times of the filter. */
 bool fleet_resolve_time(struct fleet_query *query, struct error *error);

@@ -118,6 +118,69 @@ static bool find_end(struct catalog *catalog, void *context, struct result *resu
     return has_files;
 }
 
+int64_t fleet_find_end(const struct fleet_query *query)
+{
+    int64_t end_ns = 0;
+    struct result notes = {0};
+    struct error ignored; /* reading the files then says why */
+    catalog_run(query, find_end, &end_ns, &notes, &ignored);
+    result_release(&notes);
+    return end_ns;
+}
+
+struct outside {
+    const struct wanted_time *time;
+    struct arena *arena;
+    struct unread_files files;
+};
+
+/* The latest snapshot of memory may be in the file before one that is wanted. */
+static const char *place_in_rotation(const struct entry *entry, int64_t step, struct arena *arena)
+{
+    return arena_format(arena, "%lld %s", (long long)entry->sequence + step, entry->recording);
+}
+
+static bool find_outside(struct catalog *catalog, void *context, struct result *result,
+                         struct error *error)
+{
+    (void)result, (void)error;
+    struct outside *outside = context;
+    catalog_find_ends(catalog, outside->time->stop_ns);
+    struct unread_file *files =
+        ARENA_NEW(outside->arena, struct unread_file, catalog->entries.count);
+    struct interner also_wanted = {0};
+    size_t count = 0;
+    for (size_t i = catalog->entries.count; files && i-- > 0;) {
+        const struct entry *entry = &catalog->entries.items[i];
+        struct span span = entry->span;
+        bool is_later = span.start_ns > outside->time->stop_ns;
+        span.end_ns = span.end_ns == 0 && is_later ? span.start_ns : span.end_ns;
+        bool is_wanted = span.end_ns == 0 || wanted_time_meets(outside->time, span);
+        const char *place = place_in_rotation(entry, is_wanted ? -1 : 0, &catalog->arena);
+        if (is_wanted) {
+            catalog->arena.failed |= interner_add(&also_wanted, place, strlen(place)) == NO_ID;
+        } else if (interner_find(&also_wanted, place, strlen(place)) == NO_ID) {
+            files[count++] =
+                (struct unread_file){arena_format(outside->arena, "%s", entry->path), span};
+        }
+    }
+    interner_release(&also_wanted);
+    array_sort(files, count, sizeof *files, compare_unread_files);
+    outside->files = (struct unread_files){files, count};
+    return true;
+}
+
+struct unread_files fleet_files_outside(const struct fleet_query *query,
+                                        const struct wanted_time *time, struct arena *arena)
+{
+    struct outside outside = {.time = time, .arena = arena};
+    struct result notes = {0};
+    struct error ignored; /* all files are then read */
+    bool is_found = catalog_run(query, find_outside, &outside, &notes, &ignored);
+    result_release(&notes);
+    return is_found ? outside.files : (struct unread_files){0};
+}
+
 bool fleet_resolve_time(struct fleet_query *query, struct error *error)
 {
     struct fleet_filter *filter = &query->filter;

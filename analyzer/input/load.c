@@ -40,6 +40,7 @@ struct reader_state {
 };
 
 struct load {
+    const struct load_plan *plan;
     struct model *model;
     struct arena arena;
     ARRAY(struct file) files;
@@ -79,9 +80,33 @@ static void append_file(struct load *load, struct file file)
     load->rotations.items[file.rotation].file_count++;
 }
 
+int compare_unread_files(const void *left, const void *right)
+{
+    return strcmp(((const struct unread_file *)left)->path,
+                  ((const struct unread_file *)right)->path);
+}
+
+static bool leave_unread(struct load *load, const char *path)
+{
+    struct unread_files unread = load->plan->unread;
+    const struct unread_file *file =
+        unread.count > 0 ? bsearch(&(struct unread_file){.path = path}, unread.items, unread.count,
+                                   sizeof *file, compare_unread_files)
+                         : NULL;
+    if (file) {
+        load->model->failed |= !ARRAY_APPEND(&load->model->spans, file->span);
+        load->model->has_epoch = load->model->lacks_details = true;
+        load->model->file_count++;
+    }
+    return file != NULL;
+}
+
 static void add_file(void *context, struct walked_file found)
 {
     struct load *load = context;
+    if (leave_unread(load, found.path)) {
+        return;
+    }
     struct file file = {.path = arena_format(&load->arena, "%s", found.path),
                         .size = (uint64_t)found.status->st_size,
                         .is_named = found.is_named};
@@ -125,6 +150,9 @@ static bool run_reader(struct load *load, const struct reader *reader, struct so
     if (index == load->states.count &&
         !ARRAY_APPEND(&load->states, (struct reader_state){.reader = reader})) {
         return error_out_of_memory(error);
+    }
+    if (!reader->allows_thinning) {
+        thinning_hold(load->model);
     }
     load->model->reader_state = load->states.items[index].state;
     bool is_read = reader->read(source, load->model, error);
@@ -266,6 +294,7 @@ static bool fill(struct load *load, const char *const *paths, size_t path_count,
                    plural_s((double)(load->skipped_count - NAMED_SKIPS)));
     }
     coverage_warn(&load->coverage, load->model);
+    thinning_finish(load->model);
     if (!model_finish(load->model)) {
         return error_out_of_memory(error);
     }
@@ -277,18 +306,23 @@ static bool fill(struct load *load, const char *const *paths, size_t path_count,
     return load->model->file_count > 0 || error_set(error, paths[0], "the folder has no files");
 }
 
-static struct model *load_wanted(const char *const *paths, size_t path_count,
-                                 unsigned wanted_events, const char *wanted_type,
-                                 struct error *error)
+struct model *load_planned(const char *const *paths, size_t path_count,
+                           const struct load_plan *plan, struct error *error)
 {
-    struct load load = {.model = model_create()};
+    struct load load = {.plan = plan, .model = model_create()};
     if (!load.model) {
         error_out_of_memory(error);
         return NULL;
     }
-    load.model->wanted_events = wanted_events;
-    load.model->wanted_type = wanted_type;
+    load.model->wanted_events = plan->wanted_events;
+    load.model->wanted_type = plan->wanted_type;
+    load.model->wanted_time = plan->time;
+    if (plan->thinning.start_count > 0) {
+        thinning_start(load.model, plan->thinning);
+    }
     if (!fill(&load, paths, path_count, error)) {
+        load.model->failed = true;
+        thinning_finish(load.model);
         model_destroy(load.model);
         load.model = NULL;
     }
@@ -311,11 +345,6 @@ static struct model *load_wanted(const char *const *paths, size_t path_count,
 struct model *load_model(const char *const *paths, size_t path_count, unsigned wanted_events,
                          struct error *error)
 {
-    return load_wanted(paths, path_count, wanted_events, NULL, error);
-}
-
-struct model *load_sample_type(const char *const *paths, size_t path_count, const char *type,
-                               struct error *error)
-{
-    return load_wanted(paths, path_count, 0, type, error);
+    return load_planned(paths, path_count, &(struct load_plan){.wanted_events = wanted_events},
+                        error);
 }

@@ -3,16 +3,37 @@
 #define ANALYZER_INPUT_LOAD_H
 
 #include "analyzer/engine/model/builder.h"
+#include "analyzer/input/thinning/thinning.h"
+
+/* Files that are known to hold nothing that is wanted, sorted by path. Only their times count. */
+struct unread_files {
+    const struct unread_file {
+        const char *path;
+        struct span span;
+    } * items;
+    size_t count;
+};
+
+int compare_unread_files(const void *left, const void *right);
+
+/* What to read. Zeroed but for `wanted_events`, it is all of those events, one by one. */
+struct load_plan {
+    unsigned wanted_events;  /* a bit for each event_kind to keep */
+    const char *wanted_type; /* in their place: the files' sample type of this name */
+    struct wanted_time time;
+    struct unread_files unread;
+    struct thinning_plan thinning;
+};
 
 /* Reads files, and the files in folders and their sub-folders, into one finished model, and shows
  * progress. A file that was named must be readable; one that was found in a folder is skipped with
- * a warning. A file is read once however often it is named. `wanted_events` has a bit for each
- * event_kind to keep. Returns NULL on failure; the caller ends the model with model_destroy. */
+ * a warning. A file is read once however often it is named. Returns NULL on failure; the
+ * caller ends the model with model_destroy. */
+struct model *load_planned(const char *const *paths, size_t path_count,
+                           const struct load_plan *plan, struct error *error);
+
+/* The same, with a plan of only these events. */
 struct model *load_model(const char *const *paths, size_t path_count, unsigned wanted_events,
                          struct error *error);
-
-/* The same, but the only events are those of the files' sample type of this name. */
-struct model *load_sample_type(const char *const *paths, size_t path_count, const char *type,
-                               struct error *error);
 
 #endif

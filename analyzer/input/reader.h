@@ -30,6 +30,9 @@ struct reader {
      * there was none. */
     bool may_start_late;
 
+    /* It holds on to no event of the model between its files, and calls thinning_catch_up. */
+    bool allows_thinning;
+
     bool (*recognizes)(struct bytes head);
 
     /* Adds one file to the model. It warns of whatever it skips, source_damage included, and fails

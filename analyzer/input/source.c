@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/units.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -36,6 +37,9 @@ struct source {
     bool is_out_of_memory; /* zlib allocates its window while it inflates the head */
     const char *damage;
     z_stream stream; /* its next_in and avail_in are the unused part of `raw`, gzipped or not */
+    ARRAY(struct source_gap) gaps; /* the next one is last */
+    bool checks_crc;               /* in zlib's place, which knows nothing of the gaps */
+    uLong crc;
     struct progress *progress;
     uint64_t done_before;
     void *mapping;
@@ -51,10 +55,26 @@ static size_t smaller(size_t first, uint64_t second)
     return first < second ? first : (size_t)second;
 }
 
+/* Steps over a gap that starts here, and returns where the bytes that are to be read end. */
+static uint64_t reach_of_reading(struct source *source)
+{
+    for (; source->gaps.count > 0; source->gaps.count--) {
+        const struct source_gap *gap = &source->gaps.items[source->gaps.count - 1];
+        if (gap->offset > source->file_offset) {
+            return gap->offset;
+        }
+        source->crc = crc32_combine(source->crc, gap->crc, gap->size);
+        source->file_offset += gap->stored_size;
+        lseek(source->descriptor, (off_t)source->file_offset, SEEK_SET);
+    }
+    return source->file_size;
+}
+
 static size_t read_file(struct source *source, uint8_t *buffer, size_t size)
 {
     if (source->is_regular) {
-        size = smaller(size, source->file_size - source->file_offset);
+        uint64_t end = reach_of_reading(source);
+        size = smaller(size, end - source->file_offset);
     }
     if (source->other.read) {
         size = source->other.read(source->other.context, buffer, size, &source->damage);
@@ -94,6 +114,22 @@ static bool is_at_gzip_member(struct source *source)
            memcmp(source->stream.next_in, GZIP_MAGIC, sizeof GZIP_MAGIC) == 0;
 }
 
+/* Takes in what zlib just inflated, and holds a member's end against its trailer. */
+static int check_crc(struct source *source, const uint8_t *inflated, int status)
+{
+    const z_stream *stream = &source->stream;
+    source->crc = crc32(source->crc, inflated, (uInt)(stream->next_out - inflated));
+    if (status != Z_STREAM_END) {
+        return status;
+    }
+    uint32_t trailer[2];
+    uint64_t end = source->file_offset - stream->avail_in;
+    bool is_right = source_read_stored(source, end - sizeof trailer, trailer, sizeof trailer) &&
+                    le32toh(trailer[0]) == source->crc;
+    source->crc = 0;
+    return is_right ? status : Z_DATA_ERROR;
+}
+
 static size_t inflate_some(struct source *source, uint8_t *buffer, size_t size)
 {
     z_stream *stream = &source->stream;
@@ -101,6 +137,7 @@ static size_t inflate_some(struct source *source, uint8_t *buffer, size_t size)
     stream->next_out = buffer;
     stream->avail_out = (uInt)size;
     int status = inflate(stream, Z_NO_FLUSH);
+    status = source->checks_crc ? check_crc(source, buffer, status) : status;
     if (status == Z_STREAM_END) {
         source->has_ended = !is_at_gzip_member(source) || inflateReset(stream) != Z_OK;
     } else if (status != Z_OK) {
@@ -240,6 +277,7 @@ void source_close(struct source *source)
         munmap(source->mapping, source->file_size);
     }
     close_bytes(source->descriptor, source->other);
+    free(source->gaps.items);
     free(source->expanded.items);
     free(source);
 }
@@ -290,6 +328,26 @@ bool source_skip(struct source *source, uint64_t size)
         size -= count;
     }
     return true;
+}
+
+bool source_can_leave_out(const struct source *source)
+{
+    return source->is_regular && source->is_gzipped;
+}
+
+bool source_leave_out(struct source *source, struct source_gap gap)
+{
+    if (!source->checks_crc) {
+        source->checks_crc = true;
+        source->crc = source->stream.total_out > 0 ? source->stream.adler : 0;
+        inflateValidate(&source->stream, 0);
+    }
+    return ARRAY_APPEND(&source->gaps, gap);
+}
+
+bool source_read_stored(const struct source *source, uint64_t offset, void *buffer, size_t size)
+{
+    return pread(source->descriptor, buffer, size, (off_t)offset) == (ssize_t)size;
 }
 
 bool source_rewind(struct source *source)

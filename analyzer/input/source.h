@@ -63,6 +63,24 @@ size_t source_read(struct source *source, void *buffer, size_t size);
 /* Moves past the next bytes. False if the content ends first. */
 bool source_skip(struct source *source, uint64_t size);
 
+/* Stored bytes of a gzipped file that inflate on their own, and to which nothing after refers. */
+struct source_gap {
+    uint64_t offset;
+    uint32_t stored_size;
+    uint32_t size; /* once inflated */
+    uint32_t crc;  /* of those bytes */
+};
+
+/* Whether it is a gzipped regular file. */
+bool source_can_leave_out(const struct source *source);
+
+/* Makes reading step over a gap. Gaps are given from the file's end backwards, and lie beyond
+ * source_bytes_read. False if memory ran out. */
+bool source_leave_out(struct source *source, struct source_gap gap);
+
+/* Copies bytes of a regular file as it is stored. Any thread may call it. */
+bool source_read_stored(const struct source *source, uint64_t offset, void *buffer, size_t size);
+
 /* Makes reading start again at byte 0. False for a pipe. */
 bool source_rewind(struct source *source);
 

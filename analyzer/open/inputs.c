@@ -3,97 +3,12 @@
 #include "analyzer/engine/select/endpoints.h"
 #include "analyzer/engine/select/window.h"
 #include "analyzer/fleet/fleet.h"
-#include "analyzer/input/load.h"
-#include "analyzer/open/operands.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEFAULT_MAX_READ_BYTES 256e6
-
-static enum metric first_metric_with_samples(const struct model *model)
-{
-    for (int metric = 0; metric < metric_count(); metric++) {
-        if (model->events[metric_kind(metric)].length > 0) {
-            return metric;
-        }
-    }
-    return METRIC_CPU;
-}
-
-static bool can_be_read_twice(const struct operands *operands)
-{
-    for (size_t i = 0; i < operands->count; i++) {
-        struct stat status;
-        if (stat(operands->paths[i], &status) == 0 && !S_ISREG(status.st_mode) &&
-            !S_ISDIR(status.st_mode)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* For a --metric that is none of ours. Its events take the place of whichever metric fits. */
-static struct model *load_named_type(struct query *query, const struct operands *operands,
-                                     struct error *error)
-{
-    struct selection *selection = &query->selection;
-    struct model *model =
-        load_sample_type(operands->paths, operands->count, selection->sample_type, error);
-    if (!model && (error->is_out_of_memory || access(operands->paths[0], F_OK) == 0)) {
-        return NULL;
-    }
-    if (model && model->has_wanted_type) {
-        enum metric metric = first_metric_with_samples(model);
-        selection->metric = model->events[metric_kind(metric)].length ? metric : selection->metric;
-        model->shows_signatures = selection->shows_signatures;
-        return model;
-    }
-    arguments_metric(query->arguments, &selection->metric, error);
-    if (model && model->offered_types) {
-        error_usage(error, "%s; it also takes the input's sample types: %s", error->cause,
-                    model_text(model, model->offered_types));
-    }
-    model_destroy(model);
-    return NULL;
-}
-
-/* With no CPU samples, the default metric is what the input does have. That is rare, so the other
- * events are read in a second pass, unless the input is a pipe. */
-static struct model *load(struct query *query, const struct operands *operands,
-                          unsigned wanted_events, struct error *error)
-{
-    if (query->selection.sample_type) {
-        return load_named_type(query, operands, error);
-    }
-    bool names_kinds = wanted_events & ALL_EVENTS;
-    bool may_need_all = !names_kinds && !query->is_metric_settled;
-    unsigned wanted =
-        wanted_events | (names_kinds ? 0 : 1U << metric_kind(query->selection.metric));
-    if (may_need_all && !can_be_read_twice(operands)) {
-        wanted |= ALL_EVENTS;
-        may_need_all = false;
-    }
-    struct model *model = load_model(operands->paths, operands->count, wanted, error);
-    if (model && !query->is_metric_settled && model->events[EVENT_CPU].length == 0) {
-        struct error ignored; /* the first model then stands */
-        struct model *whole = may_need_all ? load_model(operands->paths, operands->count,
-                                                        wanted | ALL_EVENTS, &ignored)
-                                           : NULL;
-        if (whole) {
-            model_destroy(model);
-            model = whole;
-        }
-        query->selection.metric = first_metric_with_samples(model);
-    }
-    if (model) {
-        model->shows_signatures = query->selection.shows_signatures;
-    }
-    query->is_metric_settled = true;
-    return model;
-}
 
 /* Replaces the paths by the files that the filter selects. */
 static bool narrow(struct query *query, struct operands *operands,
@@ -113,22 +28,35 @@ static bool narrow(struct query *query, struct operands *operands,
     return is_narrowed;
 }
 
-static const struct model *find_or_load(struct query *query, struct operands *operands,
-                                        const struct fleet_filter *filter, unsigned wanted_events,
+/* An input, and what its views need of it. */
+struct opening {
+    struct operands operands;
+    struct fleet_filter filter;
+    struct windows windows;
+    const struct selection *selection;
+    unsigned wanted;
+};
+
+static const struct model *find_or_load(struct query *query, struct opening *opening,
                                         struct error *error)
 {
+    struct operands *operands = &opening->operands;
     for (size_t i = 0; i < query->inputs.count; i++) {
-        if (strcmp(query->inputs.items[i].name, operands->name) == 0) {
-            return query->inputs.items[i].model;
+        const struct loaded_input *input = &query->inputs.items[i];
+        if (strcmp(input->name, operands->name) == 0 &&
+            reach_covers(input->model, &opening->windows)) {
+            return input->model;
         }
     }
-    if (!narrow(query, operands, filter, error)) {
+    if (!narrow(query, operands, &opening->filter, error)) {
         return NULL;
     }
     for (size_t i = 0; i < operands->count; i++) {
         query->arena.failed |= !ARRAY_APPEND(&query->input_paths, operands->paths[i]);
     }
-    struct loaded_input input = {operands->name, load(query, operands, wanted_events, error)};
+    struct loaded_input input = {operands->name,
+                                 loading_run(query, operands, &opening->windows, opening->selection,
+                                             opening->wanted, error)};
     if (input.model && !ARRAY_APPEND(&query->inputs, input)) {
         model_destroy(input.model);
         error_out_of_memory(error);
@@ -179,25 +107,11 @@ static const struct selection *select_labels(struct query *query, const struct f
     return selection;
 }
 
-/* Succeeds even if the view lacks a name, and then leaves the cause in `error`. */
-/* In a JFR file, only a sample's time tells its request. */
-static bool asks_for_request_samples(const struct query *query)
-{
-    static const char *const LABEL_FLAGS[] = {"by", "label"};
-    bool asks = arguments_has(query->arguments, "request") ||
-                arguments_has(query->arguments, "slower-than");
-    for (size_t i = 0; i < COUNT_OF(LABEL_FLAGS); i++) {
-        size_t count;
-        const char *const *values = arguments_values(query->arguments, LABEL_FLAGS[i], &count);
-        for (size_t j = 0; j < count; j++) {
-            asks |= strstr(values[j], KNOWN_STRINGS[KEY_REQUEST]) != NULL;
-        }
-    }
-    return asks;
-}
-
+/* Succeeds even if the view lacks a name, and then leaves the cause in `error`. `windows` are those
+ * of all views that will be opened of this input, or NULL if this is the only one. */
 static bool open_view(struct query *query, const char *const *operands, size_t count,
-                      unsigned wanted_events, struct view *view, struct error *error)
+                      const struct name_list *windows, unsigned wanted, struct view *view,
+                      struct error *error)
 {
     struct operands split = {.count = count};
     if (count == 0) {
@@ -219,20 +133,22 @@ static bool open_view(struct query *query, const char *const *operands, size_t c
     fleet_split_conditions(&files, &labels);
     filter = files.filter;
     split.name = arena_format(arena, "%s%s", fleet_filter_words(&filter, arena), split.name);
-    if (split.window || fleet_filter_has_time(&filter) || asks_for_request_samples(query)) {
-        wanted_events &= ~TOTALS_ONLY;
-    }
-    if (query->selection.causes || query->selection.splits_causes) {
-        /* CPU samples stand in for the scheduler's statistics, in an input that has none. */
-        wanted_events = (wanted_events & ~TOTALS_ONLY) | 1U << EVENT_WALL | 1U << EVENT_CPU;
-    }
-    const struct model *model = find_or_load(query, &split, &filter, wanted_events, error);
-    if (!model || (!view_open(view, model, select_labels(query, &labels), &query->arena, error) &&
+    struct opening opening = {
+        .operands = split,
+        .filter = filter,
+        .windows = {windows ? *windows : (struct name_list){&split.window, split.window != NULL},
+                    fleet_filter_window(&filter)},
+        .selection = select_labels(query, &labels),
+        .wanted = wanted,
+    };
+    const struct model *model = find_or_load(query, &opening, error);
+    /* Reading may have chosen the metric. */
+    if (!model || (!view_open(view, model, select_labels(query, &labels), arena, error) &&
                    !view->lacks_a_name)) {
         return false;
     }
     view->input = input;
-    bool is_open = (!split.window || apply_window(query, &split, view, error)) &&
+    bool is_open = (!split.window || apply_window(query, &opening.operands, view, error)) &&
                    (!fleet_filter_has_time(&filter) || keep_selected_time(view, &filter, error));
     view_select_slow(view, arena);
     return is_open;
@@ -241,7 +157,8 @@ static bool open_view(struct query *query, const char *const *operands, size_t c
 bool query_open(struct query *query, const char *const *operands, size_t count,
                 unsigned wanted_events, struct view *view, struct error *error)
 {
-    return open_view(query, operands, count, wanted_events, view, error) && !view->lacks_a_name;
+    return open_view(query, operands, count, NULL, wanted_events, view, error) &&
+           !view->lacks_a_name;
 }
 
 bool query_open_all(struct query *query, unsigned wanted_events, struct view *view,
@@ -252,18 +169,47 @@ bool query_open_all(struct query *query, unsigned wanted_events, struct view *vi
                       view, error);
 }
 
+/* The windows of all operands that name the same path as this one; none if one has no window. */
+static struct name_list windows_of_path(const char *operand, const char *const *operands,
+                                        size_t count, struct arena *arena)
+{
+    const char *own = operand_find_suffix(operand);
+    size_t length = own ? (size_t)(own - operand) : strlen(operand);
+    const char **windows = ARENA_NEW(arena, const char *, count);
+    size_t found = 0;
+    for (size_t i = 0; windows && i < count; i++) {
+        const char *suffix = operand_find_suffix(operands[i]);
+        if (strncmp(operands[i], operand, length) != 0 ||
+            (suffix ? suffix != operands[i] + length : operands[i][length] != '\0')) {
+            continue;
+        }
+        if (!suffix || strchr(suffix, '=')) {
+            return (struct name_list){0};
+        }
+        windows[found++] = suffix + 1;
+    }
+    return (struct name_list){windows, found};
+}
+
 bool query_open_each(struct query *query, const char *const *operands, size_t count,
                      unsigned wanted_events, struct view *views, struct error *error)
 {
     const char *first_window = operand_find_suffix(operands[0]);
     int path_length = first_window ? (int)(first_window - operands[0]) : (int)strlen(operands[0]);
+    const char **whole = ARENA_NEW(&query->arena, const char *, count);
+    if (!whole) {
+        return error_out_of_memory(error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        whole[i] =
+            operand_find_suffix(operands[i]) == operands[i]
+                ? arena_format(&query->arena, "%.*s%s", path_length, operands[0], operands[i])
+                : operands[i];
+    }
     bool has_names = false;
     for (size_t i = 0; i < count; i++) {
-        const char *operand = operands[i];
-        if (operand_find_suffix(operand) == operand) {
-            operand = arena_format(&query->arena, "%.*s%s", path_length, operands[0], operand);
-        }
-        if (!open_view(query, &operand, 1, wanted_events, &views[i], error)) {
+        struct name_list windows = windows_of_path(whole[i], whole, count, &query->arena);
+        if (!open_view(query, &whole[i], 1, &windows, wanted_events, &views[i], error)) {
             return false;
         }
         has_names |= !views[i].lacks_a_name;
@@ -294,7 +240,7 @@ bool query_open_method(struct query *query, struct view *view, const bool **is_m
 {
     struct name_list inputs = {0};
     if (!query_split_method(query, &inputs, error) ||
-        !query_open(query, inputs.items, inputs.count, METRIC_EVENTS, view, error)) {
+        !query_open(query, inputs.items, inputs.count, METRIC_EVENTS | TOTALS_ONLY, view, error)) {
         return false;
     }
     *is_method = view_find_method(view, query->selection.subject, &query->arena, error);

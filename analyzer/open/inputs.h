@@ -2,18 +2,13 @@
 #ifndef ANALYZER_OPEN_INPUTS_H
 #define ANALYZER_OPEN_INPUTS_H
 
-#include "analyzer/engine/model/builder.h"
-#include "analyzer/engine/reports/query.h"
-
-/* For query_open: only the events of the selection's metric. A command that opens one view, and
- * looks at no event's time, may add TOTALS_ONLY; it is ignored if the flags need times. */
-#define METRIC_EVENTS 0U
+#include "analyzer/open/loading.h"
 
 /* Releases the query's models and its result. */
 void query_release(struct query *query);
 
 /* Opens operands, each a path with an optional @WINDOW, as one view that lasts as long as the
- * query. The same paths are read only once. `wanted_events` has a bit for each event_kind. */
+ * query. The same paths are read only once. `wanted_events` is as loading.h says. */
 bool query_open(struct query *query, const char *const *operands, size_t count,
                 unsigned wanted_events, struct view *view, struct error *error);
 

@@ -27,7 +27,8 @@ static enum batch_status add_sample(struct interval *interval, int type,
                                     struct recording *recording)
 {
     uint32_t stack = stack_of(recording);
-    if (recording->tables.has_dangling_id || !recording_sample_is_whole(recording)) {
+    if (recording->tables.has_dangling_id ||
+        recording->sample.values.count != recording->layout.column_count) {
         return BATCH_INVALID;
     }
     uint32_t position = id_map_get(&interval->types[type].positions, stack);
@@ -40,10 +41,10 @@ static enum batch_status add_sample(struct interval *interval, int type,
     }
     int64_t *values = interval->types[type].sums.items[position].values;
     struct push_type description = push_type_at(type);
-    struct kind_columns columns = recording->columns[description.kind];
+    struct kind_columns columns = recording->layout.columns[description.kind];
     for (size_t i = 0; i < description.column_count; i++) {
-        uint64_t value = recording_value(
-            recording, description.columns[i].is_count ? columns.count : columns.value);
+        uint64_t value = sample_value(
+            &recording->sample, description.columns[i].is_count ? columns.count : columns.value);
         values[i] = saturated_sum(values[i], model_clamp((int64_t)value));
     }
     return recording->tables.model->failed ? BATCH_NO_MEMORY : BATCH_READ;
@@ -53,7 +54,7 @@ bool interval_add_batch(struct interval *interval, struct recording_stream *stre
 {
     struct recording *recording = &stream->recording;
     struct wire encoded;
-    while (stream->status == BATCH_READ && batch_next_sample(&stream->reader, &encoded)) {
+    while (stream->status == BATCH_READ && batch_next_sample(&stream->reader.fields, &encoded)) {
         stream->status = sample_decode(&recording->sample, encoded);
         if (stream->status != BATCH_READ) {
             break;

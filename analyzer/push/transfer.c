@@ -109,11 +109,11 @@ static enum delivery send_whole_intervals(struct transfer *transfer, struct erro
 {
     struct recording_stream *stream = transfer->stream;
     struct span *span = &transfer->interval.span;
-    span->start_ns = span->end_ns = model_clamp(stream->recording.start_ns);
+    span->start_ns = span->end_ns = model_clamp(stream->recording.layout.start_ns);
     enum delivery delivery = DELIVERY_ACCEPTED;
     do {
-        span->end_ns =
-            model_clamp(saturated_sum(stream->recording.start_ns, stream->recording.duration_ns));
+        span->end_ns = model_clamp(
+            saturated_sum(stream->recording.layout.start_ns, stream->recording.duration_ns));
         if (transfer->batch_count++ < transfer->position.first_batch) {
             span->start_ns = span->end_ns;
         } else if (interval_add_batch(&transfer->interval, stream) && is_interval_whole(transfer)) {
@@ -172,7 +172,7 @@ enum delivery pusher_push_stream(struct pusher *pusher, struct recording_stream 
         .pusher = pusher, .stream = stream, .path = source_path(stream->source), .file = file};
     transfer.labels = series_labels_of(model, &transfer.arena);
     transfer.recording = arena_format(&transfer.arena, "%s %" PRId64, run ? run : file.name,
-                                      stream->recording.start_ns);
+                                      stream->recording.layout.start_ns);
     transfer.position = ledger_find(&pusher->ledger, transfer.recording);
     pusher->counts.refused_before += (uint64_t)transfer.position.refused_count;
     /* Saving first shows that the ledger can be written, before anything is sent. */

@@ -44,11 +44,11 @@ bool page_inputs_split(struct page_inputs *inputs, const struct arguments *argum
     return true;
 }
 
-bool dataset_open(struct query *query, const char *const *operands, size_t count, struct view *view,
-                  struct error *error)
+bool dataset_open(struct query *query, const char *const *operands, size_t count, unsigned wanted,
+                  struct view *view, struct error *error)
 {
     if (count > 0) {
-        return query_open(query, operands, count, ALL_EVENTS, view, error);
+        return query_open(query, operands, count, ALL_EVENTS | WHOLE_TIME | wanted, view, error);
     }
     struct loaded_input empty = {.name = "", .model = model_create()};
     if (!empty.model || !model_finish(empty.model) || !ARRAY_APPEND(&query->inputs, empty)) {

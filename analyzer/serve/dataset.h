@@ -15,9 +15,10 @@ struct page_inputs {
 bool page_inputs_split(struct page_inputs *inputs, const struct arguments *arguments,
                        struct error *error);
 
-/* Opens the operands, or with none an empty model, as a view that lasts as long as the query. */
-bool dataset_open(struct query *query, const char *const *operands, size_t count, struct view *view,
-                  struct error *error);
+/* Opens the operands, or with none an empty model, as a view that lasts as long as the query.
+ * `wanted` may be MAY_THIN_LATE. */
+bool dataset_open(struct query *query, const char *const *operands, size_t count, unsigned wanted,
+                  struct view *view, struct error *error);
 
 /* Adds the table "opening", of the settings with which the page opens: the selection flags. */
 struct table *dataset_opening(const struct arguments *arguments, struct result *result);

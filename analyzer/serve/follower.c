@@ -62,7 +62,7 @@ static bool fill(struct reading *reading, struct name_list operands, struct erro
     }
     reading->seen_listing = listing_of(reading);
     return query_read_selection(query, error) &&
-           dataset_open(query, copies, operands.count, &reading->view, error);
+           dataset_open(query, copies, operands.count, 0, &reading->view, error);
 }
 
 static bool read_again(struct follower *follower, struct name_list operands,

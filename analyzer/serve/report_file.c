@@ -13,6 +13,11 @@ enum {
     MAX_MODEL_BYTES = 800 * 1000 * 1000,
     /* Its text must stay under the browsers' longest string. */
     MAX_PART_BYTES = 300 * 1000 * 1000,
+    /* With the rest of the page, and as base64, this makes under 50 MB. */
+    WANTED_PACKED_MODEL_BYTES = 35 * 1000 * 1000,
+    /* No model packs as well as this, so a larger one is thinned without a try. */
+    MAX_TRIED_MODEL_BYTES = 12 * WANTED_PACKED_MODEL_BYTES,
+    MIN_SPARE_COUNT = 4096,
     BASE64_BLOCK = 3 * 1024,
 };
 
@@ -65,6 +70,27 @@ static bool keep_sources(struct query *query, struct error *error)
     return is_open && (!model->failed || error_out_of_memory(error));
 }
 
+/* Packs the model, which it thins as far as it takes to fit the page. */
+static bool pack_model(struct model *model, struct buffer *part, struct error *error)
+{
+    size_t spare_count = model->thinned.is_thinned ? THINNED_SPARE_COUNT / 2 : THINNED_SPARE_COUNT;
+    for (bool is_last = model->is_untimed;; spare_count /= 4) {
+        model_serialize(model, part);
+        bool is_tried = is_last || part->bytes.count <= MAX_TRIED_MODEL_BYTES;
+        if (is_tried && !pack(part, error)) {
+            return false;
+        }
+        if (is_last || part->bytes.count <= WANTED_PACKED_MODEL_BYTES) {
+            return true;
+        }
+        buffer_release(part);
+        if (!thinning_apply(model, spare_count)) {
+            return error_out_of_memory(error);
+        }
+        is_last = spare_count / 4 < MIN_SPARE_COUNT;
+    }
+}
+
 bool report_file_make(struct report_file *report, struct query *query,
                       const struct page_inputs *inputs, struct error *error)
 {
@@ -73,20 +99,27 @@ bool report_file_make(struct report_file *report, struct query *query,
     if (inputs->dump && !ARRAY_APPEND(&query->input_paths, inputs->dump)) {
         return error_out_of_memory(error);
     }
-    if (!dataset_open(query, inputs->operands.items, inputs->operands.count, &view, error) ||
+    if (!dataset_open(query, inputs->operands.items, inputs->operands.count, MAY_THIN_LATE, &view,
+                      error) ||
         !dataset_holders(inputs->dump, &view, &parts[PART_HOLDERS], error)) {
         return false;
     }
     dataset_describe(query, &view, inputs->dump, &parts[PART_ABOUT]);
-    describe_input(&view, &query->result);
-    if (!keep_sources(query, error)) {
+    if (!keep_sources(query, error) ||
+        !pack_model(query->inputs.items[0].model, &parts[PART_MODEL], error)) {
         return false;
     }
-    model_serialize(view.model, &parts[PART_MODEL]);
+    if (parts[PART_MODEL].bytes.count > WANTED_PACKED_MODEL_BYTES) {
+        result_note(&query->result, "The page is large even so, as the input has very many stacks, "
+                                    "labels or pauses. 'jvmprof serve' has no such limit.");
+    }
+    /* Thinning has outdated the view's tables. */
+    struct view whole = view_unfiltered(&view, &query->arena);
+    describe_input(&whole, &query->result);
     buffer_add(&parts[PART_ENGINE], asset_engine().data, asset_engine().size);
     bool is_packed = true;
     for (int part = 0; is_packed && part < PART_COUNT; part++) {
-        is_packed = pack(&parts[part], error);
+        is_packed = part == PART_MODEL || pack(&parts[part], error);
     }
     return is_packed;
 }

@@ -45,7 +45,8 @@ static bool answer(struct query *query, struct error *error)
     }
     struct view view;
     struct view before;
-    if (!query_open_all(query, GC_EVENTS, &view, error) ||
+    if (!query_open_all(query, GC_EVENTS | (arguments_has(arguments, "explain") ? WHOLE_TIME : 0),
+                        &view, error) ||
         (baseline && !query_open(query, &baseline, 1, GC_EVENTS, &before, error))) {
         return false;
     }

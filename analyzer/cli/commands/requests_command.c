@@ -36,8 +36,9 @@ static bool answer(struct query *query, struct error *error)
     size_t limit = is_table ? TABLE_ROWS_SHOWN : OTHER_ROWS_SHOWN;
     struct view view;
     if (!arguments_count(arguments, "limit", &limit, error) ||
-        !query_open_all(query, is_table ? 1U << EVENT_CPU | 1U << EVENT_ALLOC : TIME_EVENTS, &view,
-                        error)) {
+        !query_open_all(
+            query, is_table ? 1U << EVENT_CPU | 1U << EVENT_ALLOC : TIME_EVENTS | WHOLE_REQUESTS,
+            &view, error)) {
         return false;
     }
     if (is_table) {

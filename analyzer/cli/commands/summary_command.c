@@ -15,7 +15,7 @@ static bool answer(struct query *query, struct error *error)
     size_t limit = DEFAULT_ROWS;
     struct view view;
     if (!arguments_count(query->arguments, "limit", &limit, error) ||
-        !query_open_all(query, ALL_EVENTS, &view, error)) {
+        !query_open_all(query, ALL_EVENTS | MAY_THIN | WHOLE_REQUESTS, &view, error)) {
         return false;
     }
     summary_report(&view, limit, &query->result);

@@ -119,10 +119,26 @@ uint32_t model_simple_context(struct model *model, uint32_t thread, uint32_t key
     return model_context(model, &labels);
 }
 
+static uint64_t request_key(const struct model *model, uint64_t key)
+{
+    /* Multiples of this lie far apart, and so do the keys of different processes. */
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15U;
+    return key ? key + model->process * golden_ratio : 0;
+}
+
+void model_prefetch_request(const struct model *model, uint64_t key)
+{
+    key_index_prefetch(&model->request_keys, request_key(model, key));
+}
+
 uint32_t model_request(struct model *model, uint64_t key)
 {
-    const uint64_t whole_key[] = {key ? model->process : 0, key};
-    return intern(model, &model->request_keys, whole_key, sizeof whole_key);
+    if (key == 0 && model->request_keys.count > 0) {
+        return 0;
+    }
+    uint32_t id = key_index_add(&model->request_keys, request_key(model, key));
+    model->failed |= id == NO_POSITION;
+    return id == NO_POSITION ? 0 : id;
 }
 
 void model_enter_process(struct model *model, const char *identity)
@@ -164,7 +180,7 @@ bool model_wants(const struct model *model, enum event_kind kind)
 
 void model_set_unit(struct model *model, enum event_kind kind, enum unit unit)
 {
-    if (model->events[kind].length > 0 && model->events[kind].unit != unit) {
+    if (model->events[kind].largest_value > 0 && model->events[kind].unit != unit) {
         model_warn(model, "The files measure in different units, so their sums mean little.");
     }
     model->events[kind].unit = unit;

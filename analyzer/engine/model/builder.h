@@ -37,6 +37,9 @@ struct model *model_create_blank(void);
  * out at any point. */
 bool model_finish(struct model *model);
 
+/* For a model that has changed since it was queried. Views of it no longer hold. */
+void model_forget_memo(struct model *model);
+
 /* The part of model_finish that sorts and joins the spans, and sets the extent. */
 void model_join_spans(struct model *model);
 
@@ -74,6 +77,9 @@ uint32_t model_thread(struct model *model, uint64_t key, struct thread thread);
 
 /* The id of the current process's request that the reader knows as `key`; 0 for a key of 0. */
 uint32_t model_request(struct model *model, uint64_t key);
+
+/* Makes a call of model_request with this key quicker, if it comes a little later. */
+void model_prefetch_request(const struct model *model, uint64_t key);
 
 /* Whether the command uses events of this kind. A reader may skip the others. */
 bool model_wants(const struct model *model, enum event_kind kind);

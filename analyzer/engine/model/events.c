@@ -12,8 +12,8 @@ struct event_column events_column(struct events *events, size_t index)
         (void **)&events->field, sizeof *events->field                                             \
     }
     const struct event_column columns[EVENT_COLUMN_COUNT] = {
-        COLUMN(time_ns), COLUMN(value),   COLUMN(count),  COLUMN(samples),
-        COLUMN(stack),   COLUMN(context), COLUMN(age_ms), COLUMN(request),
+        COLUMN(time_ns), COLUMN(value),  COLUMN(count),   COLUMN(samples), COLUMN(stack),
+        COLUMN(context), COLUMN(age_ms), COLUMN(request), COLUMN(merged),
     };
 #undef COLUMN
     return columns[index];
@@ -26,7 +26,8 @@ static bool grow(struct events *events, enum event_kind kind)
         struct event_column column = events_column(events, i);
         bool is_absent = (column.items == (void **)&events->age_ms &&
                           EVENT_KINDS[kind].shape != SHAPE_SNAPSHOT) ||
-                         (column.items == (void **)&events->request && !events->request);
+                         (column.items == (void **)&events->request && !events->request) ||
+                         column.items == (void **)&events->merged;
         if (is_absent) {
             continue;
         }
@@ -70,22 +71,30 @@ bool events_append(struct events *events, enum event_kind kind, const struct eve
     return true;
 }
 
+void events_move(struct events *events, size_t from, size_t to)
+{
+    events->time_ns[to] = events->time_ns[from];
+    events->value[to] = events->value[from];
+    events->count[to] = events->count[from];
+    events->samples[to] = events->samples[from];
+    events->stack[to] = events->stack[from];
+    events->context[to] = events->context[from];
+    if (events->age_ms) {
+        events->age_ms[to] = events->age_ms[from];
+    }
+    if (events->request) {
+        events->request[to] = events->request[from];
+    }
+    if (events->merged) {
+        events->merged[to] = events->merged[from];
+    }
+}
+
 void events_drop_cleared(struct events *events)
 {
     size_t kept = 0;
     for (size_t i = 0; i < events->length; i++) {
-        events->time_ns[kept] = events->time_ns[i];
-        events->value[kept] = events->value[i];
-        events->count[kept] = events->count[i];
-        events->samples[kept] = events->samples[i];
-        events->stack[kept] = events->stack[i];
-        events->context[kept] = events->context[i];
-        if (events->age_ms) {
-            events->age_ms[kept] = events->age_ms[i];
-        }
-        if (events->request) {
-            events->request[kept] = events->request[i];
-        }
+        events_move(events, i, kept);
         kept += events->value[i] != 0;
     }
     events->length = kept;
@@ -128,7 +137,7 @@ bool events_sort(struct events *events)
         return true;
     }
     uint32_t *order = malloc(length * sizeof *order);
-    void *spare = malloc(length * sizeof(int64_t));
+    void *spare = malloc(length * (events->merged ? sizeof *events->merged : sizeof(int64_t)));
     bool has_memory = order && spare;
     if (has_memory) {
         for (size_t i = 0; i < length; i++) {
@@ -145,8 +154,10 @@ bool events_sort(struct events *events)
             /* With a constant size, the compiler copies an item in one instruction. */
             if (*column.items && column.item_size == sizeof(int64_t)) {
                 permute(*column.items, sizeof(int64_t), order, length, spare);
-            } else if (*column.items) {
+            } else if (*column.items && column.item_size == sizeof(uint32_t)) {
                 permute(*column.items, sizeof(uint32_t), order, length, spare);
+            } else if (*column.items) {
+                permute(*column.items, column.item_size, order, length, spare);
             }
         }
     }
@@ -170,10 +181,12 @@ size_t events_search(const struct events *events, int64_t time_ns)
     return low;
 }
 
-void events_release(struct events *events)
+void events_clear(struct events *events)
 {
     for (size_t i = 0; i < EVENT_COLUMN_COUNT; i++) {
-        free(*events_column(events, i).items);
+        void **items = events_column(events, i).items;
+        free(*items);
+        *items = NULL;
     }
-    *events = (struct events){0};
+    events->length = events->capacity = 0;
 }

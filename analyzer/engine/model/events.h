@@ -18,6 +18,22 @@ struct event {
     uint32_t request; /* from model_request, or 0 */
 };
 
+/* What a metric adds up. */
+enum sum_kind {
+    SUM_OF_VALUES,
+    SUM_OF_COUNTS,
+    SUM_KIND_COUNT,
+};
+
+/* More about an event that stands for several: see input/thinning/thinning.h. */
+struct merged_event {
+    int64_t length_ns; /* of the member that it takes its time from, if that is a span or a wait */
+    float variances[SUM_KIND_COUNT]; /* the sums of those of its members */
+    float arrival_variances[SUM_KIND_COUNT];
+    uint32_t members;
+    uint32_t unused; /* so that no byte is padding */
+};
+
 /* What the events tell of their sampling error, from most to least. */
 enum error_basis {
     ERROR_FROM_CHANCES, /* also `samples` / `count` is the chance with which a thing was sampled */
@@ -38,8 +54,9 @@ struct events {
     uint32_t *samples;
     uint32_t *stack;
     uint32_t *context;
-    uint32_t *age_ms;  /* NULL but for snapshots */
-    uint32_t *request; /* NULL until an event belongs to a request */
+    uint32_t *age_ms;            /* NULL but for snapshots */
+    uint32_t *request;           /* NULL until an event belongs to a request */
+    struct merged_event *merged; /* NULL unless the model is thinned */
 
     enum unit unit;    /* of `value`; see model_set_unit */
     const char *title; /* set by a reader whose values are not what the kind says, or NULL */
@@ -54,13 +71,19 @@ struct event_column {
 };
 
 enum {
-    EVENT_COLUMN_COUNT = 8
+    EVENT_COLUMN_COUNT = 9
 };
 
 struct event_column events_column(struct events *events, size_t index);
 
 /* False if memory ran out. */
 bool events_append(struct events *events, enum event_kind kind, const struct event *event);
+
+/* Overwrites one event with another. */
+void events_move(struct events *events, size_t from, size_t to);
+
+/* Frees the columns, and keeps what is known of the kind. */
+void events_clear(struct events *events);
 
 /* Removes the events whose value has been set to 0. */
 void events_drop_cleared(struct events *events);
@@ -70,7 +93,5 @@ bool events_sort(struct events *events);
 
 /* The index of the first event at or after `time_ns`, or the length. */
 size_t events_search(const struct events *events, int64_t time_ns);
-
-void events_release(struct events *events);
 
 #endif

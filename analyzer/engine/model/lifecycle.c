@@ -116,7 +116,7 @@ bool model_finish(struct model *model)
     for (int kind = 0; kind < RECORD_KIND_COUNT; kind++) {
         SORT_BY_TIME(&model->records[kind]);
     }
-    model->request_count = (uint32_t)model->request_keys.keys.count;
+    model->request_count = (uint32_t)model->request_keys.count;
     if (!model->failed) {
         model_name_request_samples(model);
         model_spell_functions(model);
@@ -129,20 +129,27 @@ bool model_finish(struct model *model)
     return !model->failed && chain_snapshots(model);
 }
 
+void model_forget_memo(struct model *model)
+{
+    arena_release(&model->memo->arena);
+    *model->memo = (struct model_memo){.model = model};
+}
+
 void model_destroy(struct model *model)
 {
     if (!model) {
         return;
     }
-    struct interner *const sets[] = {&model->strings,     &model->functions,    &model->frames,
-                                     &model->stacks,      &model->contexts,     &model->processes,
-                                     &model->thread_keys, &model->request_keys, &model->gauge_names,
-                                     &model->warnings,    &model->codes};
+    struct interner *const sets[] = {&model->strings,     &model->functions,   &model->frames,
+                                     &model->stacks,      &model->contexts,    &model->processes,
+                                     &model->thread_keys, &model->gauge_names, &model->warnings,
+                                     &model->codes};
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
         interner_release(sets[i]);
     }
+    key_index_release(&model->request_keys);
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
-        events_release(&model->events[kind]);
+        events_clear(&model->events[kind]);
     }
     for (size_t i = 0; i < model->gauges.count; i++) {
         free(model->gauges.items[i].items);

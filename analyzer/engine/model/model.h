@@ -12,8 +12,10 @@
 #include "analyzer/engine/model/labels.h"
 #include "analyzer/engine/model/records.h"
 #include "analyzer/engine/model/request_stats.h"
+#include "analyzer/engine/model/wanted_time.h"
 #include "base/arena.h"
 #include "base/interner.h"
+#include "base/key_index.h"
 
 enum function_kind {
     FUNCTION_PLAIN, /* from a tool that does not say */
@@ -91,11 +93,6 @@ struct thread {
     int64_t end_ns;   /* 0 if it outlives the input */
 };
 
-struct span {
-    int64_t start_ns;
-    int64_t end_ns;
-};
-
 /* One of our recordings. JVMs of one program are replicas of each other. */
 struct recorded_jvm {
     struct span span;
@@ -140,6 +137,17 @@ struct unparsed_line {
 #define TOPIC_REQUESTS TOPIC_OF(EVENT_KIND_COUNT)
 #define ALL_TOPICS UINT32_MAX
 
+/* What is left of an input whose like events were merged. */
+struct thinned {
+    struct span window;           /* no merged event has members on both sides of one of its ends */
+    int64_t step_ns;              /* of the figures of requests; 0 if they are as in the input */
+    uint32_t whole_request_count; /* the requests with lower ids have their own samples */
+    uint32_t kinds;               /* a bit for each kind of event of which some were merged */
+    bool is_thinned;
+    bool has_only_sums;
+    bool keeps_threads;
+};
+
 /* What queries derive from a finished model and keep for the next, as it takes long and depends on
  * no selection. The model's copies share it. */
 struct model_memo {
@@ -157,7 +165,7 @@ struct model {
     struct interner contexts;
     struct interner processes;
     struct interner thread_keys;
-    struct interner request_keys;
+    struct key_index request_keys;
     struct interner gauge_names;
     ARRAY(struct thread) threads;
     ARRAY(struct spelling) spellings; /* by function, once the model is finished */
@@ -184,11 +192,14 @@ struct model {
     ARRAY(struct unparsed_line) unparsed_lines; /* the first few */
     uint64_t unparsed_line_count;
     size_t file_count;
+    struct thinned thinned;
     struct model_memo *memo;
 
     unsigned wanted_events; /* a bit for each event_kind that the command will use */
-    uint32_t process;       /* the one being read */
-    void *reader_state;     /* the current reader's own; NULL at its first file */
+    struct wanted_time wanted_time;
+    struct thinning *thinning; /* while it is read, if the command lets like events be merged */
+    uint32_t process;          /* the one being read */
+    void *reader_state;        /* the current reader's own; NULL at its first file */
 
     const char *wanted_type; /* while it is read: a file's sample type that --metric names */
     uint32_t offered_types;  /* string: those of a file that lacks it */
@@ -196,6 +207,7 @@ struct model {
     uint32_t request_count; /* ids of requests are below it, once the model is finished */
     bool has_wanted_type;
     bool has_epoch;
+    bool lacks_details;    /* samples from outside the wanted time were skipped */
     bool is_untimed;       /* some input has totals without times, so it has no windows */
     bool shows_signatures; /* methods go by their long names */
     bool has_gc_log;
@@ -276,6 +288,12 @@ static inline uint32_t model_label(const struct model *model, const struct conte
 {
     return key == KEY_THREAD ? model->threads.items[context->thread].name
                              : context_label(context, key);
+}
+
+/* Whether the samples that have the request's id are all its own, and all that it had. */
+static inline bool model_has_samples_of(const struct model *model, const struct record *request)
+{
+    return !model->thinned.is_thinned || request->request < model->thinned.whole_request_count;
 }
 
 /* The id of this text, or NO_ID if nothing in the model has it. */

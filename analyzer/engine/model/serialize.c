@@ -156,6 +156,7 @@ static void transfer_model(struct transfer *transfer, struct model *model)
     TRANSFER_ARRAY(transfer, model->warning_topics);
     TRANSFER_ARRAY(transfer, model->unparsed_lines);
     TRANSFER_VALUE(transfer, model->extent);
+    TRANSFER_VALUE(transfer, model->thinned);
     TRANSFER_VALUE(transfer, model->has_epoch);
     TRANSFER_VALUE(transfer, model->is_untimed);
     TRANSFER_VALUE(transfer, model->unparsed_line_count);

@@ -194,10 +194,38 @@ void describe_warnings(const struct model *model, uint32_t topics, struct result
     }
 }
 
+static void describe_thinning(const struct model *model, struct result *result)
+{
+    double members = 0;
+    size_t count = 0;
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        const struct events *events = &model->events[kind];
+        for (size_t i = 0; model->thinned.kinds & 1U << kind && i < events->length; i++, count++) {
+            members += events->merged[i].members;
+        }
+    }
+    if (count > 0) {
+        result_note(
+            result,
+            "The input is large, so it is thinned: %s samples are merged into %s. Totals by "
+            "stack, request name, label and thread pool are exact. What goes by time, by "
+            "single thread or by a request's length is an estimate.",
+            quantity_format(members, UNIT_COUNT).text,
+            quantity_format((double)count, UNIT_COUNT).text);
+    }
+    if (model->thinned.step_ns > 0) {
+        result_note(result, "The figures of requests are added up over steps of %s.",
+                    quantity_format((double)model->thinned.step_ns, UNIT_OFFSET).text);
+    }
+}
+
 void describe_input_on(const struct view *view, uint32_t topics, struct result *result)
 {
     describe_warnings(view->model, topics, result);
     describe_losses(view, result);
+    if (view->model->thinned.is_thinned && !view->model->thinned.has_only_sums) {
+        describe_thinning(view->model, result);
+    }
     const char *caveat =
         view->causes && view->model->events[EVENT_WALL].length ? causes_caveat(view->causes) : NULL;
     if (caveat) {
@@ -251,6 +279,10 @@ void describe_emptiness(const struct view *view, struct result *result)
     if (has_only_gc_log(model)) {
         result_note(result, "The input has no %s samples: a GC log holds only collections.",
                     metric.name);
+    } else if (model->lacks_details && view_was_sampled(view) &&
+               (model->events[metric.kind].length == 0 || tally_view(&whole).samples == 0)) {
+        result_note(result, "No selected %s sample lies in %s, or near it.", metric.name,
+                    window_text(view, &result->arena));
     } else if (model->events[metric.kind].length == 0) {
         bool was_on = row->why_none_if_on && kind_was_recorded(model, metric.kind);
         result_note(result, "The input has no %s samples: %s.", metric.name,

@@ -238,7 +238,9 @@ static const struct causes *find_causes(const struct model *model, struct arena 
                 of_event[i] = CAUSE_RUNNABLE; /* it waits for a carrier */
             } else if (of_event[i] == CAUSE_CPU) {
                 struct stopped_time stopped = time_stopped(causes, i, span_of_event(model, i));
-                free_ns[i] = wall->value[i] - stopped.gc_ns - stopped.safepoint_ns;
+                double weight = wall->merged ? wall_event_weight(wall, i) : 1;
+                free_ns[i] = wall->value[i] -
+                             (int64_t)(weight * (double)(stopped.gc_ns + stopped.safepoint_ns));
             }
         }
         causes->shares = processor_shares_of(model, free_ns, arena);

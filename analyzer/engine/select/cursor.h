@@ -32,6 +32,8 @@ struct cursor {
     const int64_t *amounts;  /* the events' values or their counts, as the metric says */
     const int64_t *counts;   /* how many things each event stands for, or 0 */
     double span_interval_ns; /* 0 unless the events are spans of wall time */
+    enum sum_kind sum_kind;
+    bool splits_merged; /* the view may have only some of a merged event's members */
     struct span bounds;
     bool has_waits;       /* the events are waits for locks, of which a window takes its part */
     unsigned causes_done; /* those of the next event that have had their sample */
@@ -41,6 +43,10 @@ struct cursor {
 };
 
 struct cursor view_cursor(const struct view *view);
+
+/* A cursor that has no view, and serves only for cursor_weigh on whole events. */
+struct cursor cursor_for_weighing(const struct model *model, enum event_kind kind,
+                                  enum sum_kind sum_kind);
 
 /* For cursor_next: the cursor at the events of the next snapshot that has any, or at its end. */
 struct cursor cursor_at_next_snapshot(struct cursor cursor);
@@ -55,8 +61,9 @@ static inline bool cursor_is_at_end(const struct cursor *cursor)
 static inline struct span lock_event_span(const struct events *events, size_t index)
 {
     int64_t count = events->count[index] > 0 ? events->count[index] : 1;
-    return (struct span){events->time_ns[index] - events->value[index] / count,
-                         events->time_ns[index]};
+    int64_t length_ns =
+        events->merged ? events->merged[index].length_ns : events->value[index] / count;
+    return (struct span){events->time_ns[index] - length_ns, events->time_ns[index]};
 }
 
 static inline bool cursor_selects(const struct cursor *cursor, size_t index,
@@ -75,24 +82,32 @@ static inline bool cursor_selects(const struct cursor *cursor, size_t index,
            (!view->stacks || view->stacks[events->stack[index]].depth > 0);
 }
 
-/* How many threads a wall event stands for: more than one only for a sample of virtual threads. */
-static inline int64_t wall_event_threads(const struct events *events, size_t index)
-{
-    return events->count[index] > 1 ? events->count[index] : 1;
-}
-
 static inline struct span wall_event_span(const struct events *events, size_t index)
 {
-    int64_t threads = wall_event_threads(events, index);
-    int64_t length_ns = threads > 1 ? events->value[index] / threads : events->value[index];
+    int64_t length_ns = events->value[index];
+    if (events->merged) {
+        length_ns = events->merged[index].length_ns;
+    } else if (events->count[index] > 1) {
+        length_ns /= events->count[index];
+    }
     return (struct span){events->time_ns[index] - length_ns, events->time_ns[index]};
+}
+
+/* How many such spans a wall event stands for: more than one for a sample of virtual threads, and
+ * for merged events. */
+static inline double wall_event_weight(const struct events *events, size_t index)
+{
+    if (events->merged && events->merged[index].length_ns > 0) {
+        return (double)events->value[index] / (double)events->merged[index].length_ns;
+    }
+    return events->count[index] > 1 ? (double)events->count[index] : 1;
 }
 
 static inline void cursor_weigh_span(const struct cursor *cursor, struct sample *sample)
 {
     struct span span = wall_event_span(cursor->events, sample->index);
     int64_t length_ns = span.end_ns - span.start_ns;
-    double threads = (double)wall_event_threads(cursor->events, sample->index);
+    double threads = wall_event_weight(cursor->events, sample->index);
     sample->value = (double)span_overlap(span, cursor->bounds);
     /* A long span stands for one observation in each interval. */
     double each = (double)length_ns / sample->samples;
@@ -106,7 +121,7 @@ static inline void cursor_weigh_span(const struct cursor *cursor, struct sample 
     }
 }
 
-static inline void cursor_weigh(const struct cursor *cursor, struct sample *sample)
+static inline void cursor_weigh_point(const struct cursor *cursor, struct sample *sample)
 {
     int64_t count = cursor->counts[sample->index];
     sample->value = cursor->scale * (double)cursor->amounts[sample->index];
@@ -123,6 +138,37 @@ static inline void sample_scale(struct sample *sample, double share)
     sample->value *= share;
     sample->variance *= share;
     sample->arrival_variance *= share;
+}
+
+static inline void cursor_weigh_merged(const struct cursor *cursor, struct sample *sample)
+{
+    const struct merged_event *merged = &cursor->events->merged[sample->index];
+    sample->value = cursor->scale * (double)cursor->amounts[sample->index];
+    sample->variance = merged->variances[cursor->sum_kind];
+    sample->arrival_variance = merged->arrival_variances[cursor->sum_kind];
+    if (cursor->splits_merged && merged->members > 1) {
+        /* Whether the view has it then depends on the one member that was drawn. */
+        sample->variance = sample->value * sample->value;
+        sample->samples = 1;
+    }
+    if (cursor->span_interval_ns > 0 && merged->length_ns > 0) {
+        struct span span = wall_event_span(cursor->events, sample->index);
+        double share = (double)span_overlap(span, cursor->bounds) / (double)merged->length_ns;
+        sample_scale(sample, share);
+        sample->samples = (uint32_t)fmax(1, share * sample->samples + 0.5);
+    }
+}
+
+/* Sets the value and the errors of a sample that has its `index` and `samples`. */
+static inline void cursor_weigh(const struct cursor *cursor, struct sample *sample)
+{
+    if (cursor->events->merged) {
+        cursor_weigh_merged(cursor, sample);
+    } else if (cursor->span_interval_ns > 0) {
+        cursor_weigh_span(cursor, sample);
+    } else {
+        cursor_weigh_point(cursor, sample);
+    }
 }
 
 static inline void cursor_cut_wait(const struct cursor *cursor, struct sample *sample)
@@ -177,16 +223,12 @@ __attribute__((always_inline)) static inline bool cursor_next(struct cursor *cur
         if (!cursor_selects(cursor, index, sample->context)) {
             continue;
         }
-        if (cursor->span_interval_ns > 0) {
-            cursor_weigh_span(cursor, sample);
-            if (cursor->view->causes && cursor->view->metric == METRIC_WALL) {
-                cursor_cut_cause(cursor, sample);
-            }
-        } else {
-            cursor_weigh(cursor, sample);
-            if (cursor->has_waits) {
-                cursor_cut_wait(cursor, sample);
-            }
+        cursor_weigh(cursor, sample);
+        if (cursor->span_interval_ns > 0 && cursor->view->causes &&
+            cursor->view->metric == METRIC_WALL) {
+            cursor_cut_cause(cursor, sample);
+        } else if (cursor->has_waits) {
+            cursor_cut_wait(cursor, sample);
         }
         if (sample->value > 0) {
             sample->variance = events->error_basis == ERROR_UNKNOWN ? INFINITY : sample->variance;

@@ -224,19 +224,26 @@ bool dimension_names_frames(const struct dimension *dimension, enum metric metri
     return dimension->of_frame && !dimension->pick;
 }
 
+struct namer namer_of_sizes(const struct model *model, enum event_kind kind)
+{
+    int64_t region_bytes = model_fact_number(model, FACT_GC_REGION);
+    return (struct namer){.events = &model->events[kind],
+                          .humongous_size = region_bytes > 0 ? (double)region_bytes / 2 : INFINITY};
+}
+
 bool namer_start(struct namer *namer, const struct view *view, const struct dimension *dimension,
                  struct interner *names, struct arena *arena)
 {
     const struct model *model = view->model;
     dimension = for_metric(dimension, view->metric);
     const struct interner *named = dimension->of_frame ? &model->frames : &model->contexts;
-    int64_t region_bytes = model_fact_number(model, FACT_GC_REGION);
+    struct namer sizes = namer_of_sizes(model, metric_kind(view->metric));
     bool has_holders = dimension == &BY_HOLDER && view->metric == METRIC_LOCK;
     size_t range_count = has_holders ? model->records[RECORD_LOCK_HOLDER].count + 1 : MAX_RANGES;
     *namer = (struct namer){
         .view = view,
         .dimension = dimension,
-        .events = &model->events[metric_kind(view->metric)],
+        .events = sizes.events,
         .label_key = dimension->label_key ? model_find_string(model, dimension->label_key) : NO_ID,
         .names = names,
         .arena = arena,
@@ -245,7 +252,7 @@ bool namer_start(struct namer *namer, const struct view *view, const struct dime
         .known = ARENA_NEW(arena, uint32_t, dimension->range_of ? range_count : named->keys.count),
         .stack_frames = ARENA_NEW(arena, uint32_t, model->stacks.keys.count),
         .jvm_threads = ARENA_NEW(arena, uint32_t, model->threads.count),
-        .humongous_size = region_bytes > 0 ? (double)region_bytes / 2 : INFINITY,
+        .humongous_size = sizes.humongous_size,
     };
     return !arena->failed;
 }

@@ -53,6 +53,9 @@ struct namer {
 bool namer_start(struct namer *namer, const struct view *view, const struct dimension *dimension,
                  struct interner *names, struct arena *arena);
 
+/* One that serves only for the `range_of` of BY_SIZE and BY_PLACEMENT. */
+struct namer namer_of_sizes(const struct model *model, enum event_kind kind);
+
 uint32_t namer_sample(struct namer *namer, const struct sample *sample);
 
 /* Whether every frame of a stack has a name, so that a row has a total beside its self. */

@@ -130,8 +130,9 @@ static struct stretch *stretch_of(const struct ledger *ledger, size_t event)
 {
     const struct events *wall = &ledger->model->events[EVENT_WALL];
     struct stretch *items = ledger->stretches.items;
+    int64_t length_ns = wall->merged ? wall->merged[event].length_ns : wall->value[event];
     struct stretch key = {.thread = thread_of(ledger->model, wall->context[event]),
-                          .span.start_ns = wall->time_ns[event] - wall->value[event] / 2};
+                          .span.start_ns = wall->time_ns[event] - length_ns / 2};
     size_t low = 0;
     for (size_t high = ledger->stretches.count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -250,14 +251,27 @@ static struct processor_share share_of(const struct ledger *ledger, size_t event
                                     (float)(sums->runnable_ns / wall_ns)};
 }
 
+/* The time that one sample stands for. Merged events are like samples at a longer interval. */
+static double interval_of(const struct model *model, const int64_t *free_ns)
+{
+    const struct events *wall = &model->events[EVENT_WALL];
+    int64_t interval_ns = model_fact_number(model, FACT_WALL_INTERVAL);
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 0; wall->merged && i < wall->length; i++) {
+        sum += (double)free_ns[i];
+        squares += wall->merged[i].members > 1 ? (double)free_ns[i] * (double)free_ns[i] : 0;
+    }
+    return (double)(interval_ns > 0 ? interval_ns : USUAL_INTERVAL_NS) +
+           (sum > 0 ? squares / sum : 0);
+}
+
 const struct processor_share *processor_shares_of(const struct model *model, const int64_t *free_ns,
                                                   struct arena *arena)
 {
     size_t event_count = model->events[EVENT_WALL].length;
-    int64_t interval_ns = model_fact_number(model, FACT_WALL_INTERVAL);
     struct processor_share *shares = ARENA_NEW(arena, struct processor_share, event_count);
-    struct ledger ledger = {
-        .model = model, .interval_ns = (double)(interval_ns > 0 ? interval_ns : USUAL_INTERVAL_NS)};
+    struct ledger ledger = {.model = model, .interval_ns = interval_of(model, free_ns)};
     ledger.processes = ARENA_NEW(&ledger.arena, struct process_sums, model->process_spans.count);
     struct stretch **of_event = ARENA_NEW(&ledger.arena, struct stretch *, event_count);
     if (shares && ledger.processes && of_event) {

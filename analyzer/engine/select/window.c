@@ -134,14 +134,20 @@ static bool parse_ends(char *text, const struct model *model, struct span *windo
     return true;
 }
 
-bool window_parse(const char *text, const struct model *model, struct span *window,
-                  struct error *error)
+bool window_parse_ends(const char *text, const struct model *model, struct span *window,
+                       struct error *error)
 {
     char copy[MAX_WINDOW];
     if (snprintf(copy, sizeof copy, "%s", text) >= MAX_WINDOW) {
         return error_usage(error, "a window has fewer than %d characters", MAX_WINDOW);
     }
-    if (!parse_ends(copy, model, window, error)) {
+    return parse_ends(copy, model, window, error);
+}
+
+bool window_parse(const char *text, const struct model *model, struct span *window,
+                  struct error *error)
+{
+    if (!window_parse_ends(text, model, window, error)) {
         return false;
     }
     if (model->is_untimed) {

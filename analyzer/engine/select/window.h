@@ -16,8 +16,13 @@ const char *window_date_text(int64_t time_ns, struct arena *arena);
 bool window_parse_moment(const char *text, const struct model *model, int64_t *time_ns,
                          struct error *error);
 
-/* Reads FROM..TO, where either may be left out, or FROM+LENGTH. Fails if the window is backwards or
- * misses the model's extent; it may reach past it. */
+/* Reads FROM..TO, where either may be left out, or FROM+LENGTH. Of the model it uses only `extent`
+ * and `has_epoch`. */
+bool window_parse_ends(const char *text, const struct model *model, struct span *window,
+                       struct error *error);
+
+/* The same, but it fails if the window is backwards or misses the model's extent; it may reach past
+ * it. */
 bool window_parse(const char *text, const struct model *model, struct span *window,
                   struct error *error);
 

@@ -66,7 +66,7 @@ static void add_requests(struct calls *calls, struct model *model)
     for (size_t i = 0; i < calls->list.count && !model->failed; i++) {
         struct call *call = &calls->list.items[i];
         model->process = call->process;
-        call->request = model_request(model, FIRST_REQUEST_KEY + model->request_keys.keys.count);
+        call->request = model_request(model, FIRST_REQUEST_KEY + model->request_keys.count);
         struct record record = {
             .start_ns = call->start_ns,
             .length_ns = call->end_ns - call->start_ns,

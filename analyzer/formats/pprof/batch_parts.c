@@ -115,7 +115,8 @@ static void add_gauges(struct recording *recording, const Pprof__Gauges *gauges)
     }
 }
 
-static void add_request_stats(struct recording *recording, const Pprof__RequestStats *source)
+static void add_request_stats(struct recording *recording, const Pprof__RequestStats *source,
+                              bool has_histogram)
 {
     struct model *model = recording->tables.model;
     struct request_stats stats = {
@@ -134,7 +135,7 @@ static void add_request_stats(struct recording *recording, const Pprof__RequestS
     };
     model_add_request_stats(model, pprof_string(&recording->tables, source->name), stats);
     uint64_t bucket = 0;
-    for (size_t i = 0; i < source->n_bucket && i < source->n_bucket_count; i++) {
+    for (size_t i = 0; has_histogram && i < source->n_bucket && i < source->n_bucket_count; i++) {
         bucket += source->bucket[i];
         model_add_latency(model, bucket, (int64_t)source->bucket_count[i]);
     }
@@ -206,13 +207,14 @@ void batch_parts_add(struct recording *recording, const Pprof__Profile *batch)
     }
 }
 
-void batch_parts_add_sums(struct recording *recording, const Pprof__Profile *batch)
+void batch_parts_add_sums(struct recording *recording, const Pprof__Profile *batch,
+                          bool skips_details)
 {
     for (size_t i = 0; i < batch->n_gauges; i++) {
         add_gauges(recording, batch->gauges[i]);
     }
     for (size_t i = 0; i < batch->n_request_stats; i++) {
-        add_request_stats(recording, batch->request_stats[i]);
+        add_request_stats(recording, batch->request_stats[i], !skips_details);
     }
 }
 

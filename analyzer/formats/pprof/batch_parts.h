@@ -8,8 +8,10 @@
  * sets `has_dangling_id`. */
 void batch_parts_add(struct recording *recording, const Pprof__Profile *batch);
 
-/* Adds those two. Call it only for an undamaged batch, as a checkpoint cannot undo them. */
-void batch_parts_add_sums(struct recording *recording, const Pprof__Profile *batch);
+/* Adds those two. Call it only for an undamaged batch, as a checkpoint cannot undo them. The
+ * histograms of latency count as details. */
+void batch_parts_add_sums(struct recording *recording, const Pprof__Profile *batch,
+                          bool skips_details);
 
 /* How many facts, pauses, gauges, figures of requests and live sites the batch has. They count
  * towards the recording's limit on events. */

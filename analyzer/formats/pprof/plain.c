@@ -77,7 +77,8 @@ static enum batch_status take_samples(struct plain_file *file, struct batch_read
 {
     struct decoded_sample sample = {0};
     enum batch_status status = BATCH_READ;
-    for (struct wire encoded; status == BATCH_READ && batch_next_sample(reader, &encoded);) {
+    for (struct wire encoded;
+         status == BATCH_READ && batch_next_sample(&reader->fields, &encoded);) {
         status = sample_decode(&sample, encoded);
         if (status == BATCH_READ && sample.values.count == file->profile->n_sample_type) {
             take_sample(file, &sample);

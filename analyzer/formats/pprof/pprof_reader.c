@@ -1,17 +1,11 @@
 /* Our recordings, and pprof files from other tools. */
-#include "analyzer/formats/pprof/batch_parts.h"
+#include "analyzer/formats/pprof/batches.h"
 #include "analyzer/formats/pprof/plain.h"
 #include "analyzer/formats/pprof/stream.h"
 #include "analyzer/input/reader.h"
 #include "profile/format.h"
 
 #include <inttypes.h>
-
-/* An event takes at least a few bits of a real file. Far more is a decompression bomb. */
-enum {
-    FREE_EVENTS = 1000000,
-    EVENTS_PER_FILE_BYTE = 100
-};
 
 static bool recognizes(struct bytes head)
 {
@@ -46,13 +40,18 @@ static bool refuse(enum batch_status status, const struct batch_reader *reader, 
 }
 
 static void warn_of_ending(const struct recording *recording, enum batch_status status,
-                           const struct source *source)
+                           const struct batches *batches)
 {
+    const struct source *source = batches->reader.context;
     struct model *model = recording->tables.model;
     const char *path = source_path(source);
     struct quantity_text length = quantity_format((double)recording->duration_ns, UNIT_OFFSET);
     bool is_intact = status == BATCH_NONE_LEFT && !source_damage(source);
-    if (source_has_grown(source)) {
+    if (batches->has_stopped_early) {
+        model->lacks_details = true;
+        model_warn(model, "%s was read only up to %s, as the window needs no more.", path,
+                   length.text);
+    } else if (source_has_grown(source)) {
         model_warn(model, "%s is still being written; this is its first %s.", path, length.text);
     } else if (!is_intact && recording->is_closed) {
         model_warn(model, "%s reads to its end, but %s, so its numbers may be wrong.", path,
@@ -67,56 +66,56 @@ static void warn_of_ending(const struct recording *recording, enum batch_status 
 }
 
 /* Reads from the current batch up to the end, or to the first batch of another recording. */
-static enum batch_status read_recording(struct batch_reader *reader, struct model *model,
+static enum batch_status read_recording(struct batches *batches, struct model *model,
                                         bool *has_data)
 {
     struct recording recording = {.tables.model = model};
-    enum batch_status status;
-    bool has_batches = false;
-    do {
-        recording.event_limit =
-            FREE_EVENTS + EVENTS_PER_FILE_BYTE * source_bytes_read(reader->context);
-        recording.event_count += batch_parts_count(reader->profile);
-        status = recording.event_count > recording.event_limit
-                     ? BATCH_TOO_LARGE
-                     : recording_add_batch(&recording, reader);
-        has_batches |= status == BATCH_READ;
-        status = status == BATCH_READ ? batch_read(reader) : status;
-    } while (status == BATCH_READ && !reader->profile->format_version);
-    if (has_batches) {
+    enum batch_status status = batches_read_recording(batches, &recording);
+    if (recording.has_batches) {
         *has_data = model->has_epoch = true;
-        model_add_replica_span(model, recording.start_ns,
-                               saturated_sum(recording.start_ns, recording.duration_ns));
+        model_add_replica_span(model, recording.layout.start_ns,
+                               recording_time(&recording, recording.duration_ns));
         if (status != BATCH_READ) {
-            warn_of_ending(&recording, status, reader->context);
+            warn_of_ending(&recording, status, batches);
         }
     }
     recording_release(&recording);
     return status;
 }
 
+static enum batch_status read_plain(struct batch_reader *reader, struct model *model)
+{
+    enum batch_status status =
+        source_damage(reader->context)
+            ? BATCH_INVALID
+            : batch_unpack(reader->fields, &reader->other_fields, &reader->profile);
+    return status == BATCH_READ ? plain_profile_add(reader, model, source_path(reader->context))
+                                : status;
+}
+
 static bool read_pprof(struct source *source, struct model *model, struct error *error)
 {
-    struct batch_reader reader = batch_reader_of(source);
-    enum batch_status status = batch_read(&reader);
+    struct batches batches = {.reader = batch_reader_of(source)};
+    struct batch_reader *reader = &batches.reader;
+    enum batch_status status = batch_find(reader);
     bool has_data = false;
-    if (status == BATCH_READ && !reader.format_version) {
-        status = source_damage(source) ? BATCH_INVALID
-                                       : plain_profile_add(&reader, model, source_path(source));
+    if (status == BATCH_READ && !reader->format_version) {
+        status = read_plain(reader, model);
         has_data = status == BATCH_READ;
     }
-    while (status == BATCH_READ && reader.format_version) {
-        status = read_recording(&reader, model, &has_data);
+    while (status == BATCH_READ && reader->format_version) {
+        status = read_recording(&batches, model, &has_data);
     }
     has_data &= status != BATCH_NO_MEMORY && status != BATCH_TOO_NEW;
-    has_data = has_data || refuse(status, &reader, error);
-    batch_reader_release(&reader);
+    has_data = has_data || refuse(status, reader, error);
+    batches_release(&batches);
     return has_data;
 }
 
 const struct reader pprof_reader = {
     .name = "pprof",
     .evidence = READER_STRUCTURE,
+    .allows_thinning = true,
     .recognizes = recognizes,
     .read = read_pprof,
 };

@@ -5,101 +5,61 @@
 #include "analyzer/formats/pprof/timed_records.h"
 #include "profile/format.h"
 
-/* Snapshots and pauses have messages of their own, and a kind that is not known is skipped. */
-static bool wants_events(const struct model *model, enum event_kind kind)
+#include <string.h>
+
+enum batch_status batch_content_decode(struct batch_content *content,
+                                       const struct sample_layout *layout, unsigned wanted_events,
+                                       uint64_t max_events)
 {
-    return kind < EVENT_KIND_COUNT && model_wants(model, kind) &&
-           (EVENT_KINDS[kind].shape == SHAPE_POINT || EVENT_KINDS[kind].shape == SHAPE_SPAN);
+    /* A wait for a lock may reach back into any window. */
+    unsigned kinds = wanted_events & (content->skips_details ? 1U << EVENT_LOCK : ALL_EVENTS);
+    enum batch_status status =
+        batch_events_decode(&content->events, content->fields, layout,
+                            content->profile->base_time_ms, kinds, max_events);
+    content->layout = *layout;
+    content->is_decoded = status == BATCH_READ;
+    return status;
 }
 
-static bool is_consistent(const struct decoded_sample *sample)
+void batch_content_release(struct batch_content *content)
 {
-    size_t events = sample->event_times_ms.count;
-    return events > 0 &&
-           (sample->event_requests.count == 0 || sample->event_requests.count == events) &&
-           (sample->event_amounts.count == 0 || sample->event_amounts.count == events) &&
-           (sample->event_counts.count == 0 || sample->event_counts.count == events);
+    pprof__profile__free_unpacked(content->profile, NULL);
+    batch_events_release(&content->events);
 }
 
-/* One of the equal shares of a value. The first ones take the remainder. */
-static int64_t share_of(const struct recording *recording, size_t column, size_t index)
+static enum batch_status add_samples(struct recording *recording, struct batch_content *content)
 {
-    uint64_t whole = recording_value(recording, column);
-    size_t events = recording->sample.event_times_ms.count;
-    return (int64_t)(events == 1 ? whole : whole / events + (index < whole % events));
-}
-
-static void add_events(struct recording *recording, enum event_kind kind, int64_t base_ms)
-{
-    const struct decoded_sample *sample = &recording->sample;
-    struct pprof_tables *tables = &recording->tables;
-    uint32_t thread = id_map_get(&recording->threads, sample->thread_id);
-    struct event event = {
-        .stack = pprof_stack(tables, sample->location_ids.items, sample->location_ids.count),
-        .context = pprof_context(tables, sample, thread == NO_ID ? 0 : thread),
-    };
-    struct kind_columns columns = recording->columns[kind];
-    int64_t time_ms = base_ms;
-    uint64_t request = 0;
-    for (size_t i = 0; i < sample->event_times_ms.count; i++) {
-        time_ms = saturated_sum(time_ms, wire_unzigzag(sample->event_times_ms.items[i]));
-        event.time_ns =
-            saturated_sum(recording->start_ns, saturated_product(time_ms, NS_PER_MILLISECOND));
-        if (sample->event_amounts.count == 0) {
-            event.value = share_of(recording, columns.value, i);
-            event.count = share_of(recording, columns.count, i);
-        } else {
-            int64_t count = sample->event_counts.count ? (int64_t)sample->event_counts.items[i] : 1;
-            event.value =
-                saturated_product((int64_t)sample->event_amounts.items[i], count ? count : 1);
-            bool has_threads = EVENT_KINDS[kind].shape == SHAPE_SPAN && count > 1;
-            event.count = columns.count != NO_COLUMN || has_threads ? count : 0;
+    if (!content->is_decoded ||
+        memcmp(&content->layout, &recording->layout, sizeof content->layout) != 0) {
+        enum batch_status status =
+            batch_content_decode(content, &recording->layout,
+                                 recording->tables.model->wanted_events, recording->event_limit);
+        if (status != BATCH_READ) {
+            return status;
         }
-        if (sample->event_requests.count > 0) {
-            request += (uint64_t)wire_unzigzag(sample->event_requests.items[i]);
-            event.request = model_request(tables->model, request);
-        }
-        model_add_event(tables->model, kind, event);
     }
-}
-
-static enum batch_status add_samples(struct recording *recording, struct batch_reader *reader)
-{
-    for (struct wire encoded; batch_next_sample(reader, &encoded);) {
-        enum event_kind kind = event_kind_numbered(sample_kind(encoded));
-        if (!wants_events(recording->tables.model, kind)) {
-            continue;
-        }
-        enum batch_status status = sample_decode(&recording->sample, encoded);
-        if (status != BATCH_READ || !recording_sample_is_whole(recording) ||
-            !is_consistent(&recording->sample)) {
-            return status != BATCH_READ ? status : BATCH_INVALID;
-        }
-        recording->event_count += recording->sample.event_times_ms.count;
-        if (recording->event_count > recording->event_limit) {
-            return BATCH_TOO_LARGE;
-        }
-        add_events(recording, kind, reader->profile->base_time_ms);
-    }
-    return BATCH_READ;
+    recording->event_count += content->events.events.count;
+    return recording->event_count > recording->event_limit
+               ? BATCH_TOO_LARGE
+               : batch_events_add(&content->events, recording);
 }
 
 static void find_columns(struct recording *recording)
 {
+    recording->layout.column_count = recording->tables.sample_types.count;
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
-        recording->columns[kind] = (struct kind_columns){
+        recording->layout.columns[kind] = (struct kind_columns){
             pprof_column(&recording->tables, EVENT_KINDS[kind].value_column),
             pprof_column(&recording->tables, EVENT_KINDS[kind].count_column),
         };
     }
 }
 
-enum batch_status recording_add_batch(struct recording *recording, struct batch_reader *reader)
+enum batch_status recording_add_batch(struct recording *recording, struct batch_content *content)
 {
-    const Pprof__Profile *batch = reader->profile;
-    recording->format_version = reader->format_version;
+    const Pprof__Profile *batch = content->profile;
     if (batch->time_nanos) {
-        recording->start_ns = batch->time_nanos;
+        recording->layout.start_ns = batch->time_nanos;
     }
     struct checkpoint before = checkpoint_take(recording->tables.model);
     pprof_tables_add(&recording->tables, batch);
@@ -110,9 +70,10 @@ enum batch_status recording_add_batch(struct recording *recording, struct batch_
         model_set_fact(recording->tables.model, FACT_LOCK_AT_END, "true");
     }
     batch_parts_add(recording, batch);
-    enum batch_status status =
-        recording->event_limit > 0 ? timed_records_add(recording, batch) : BATCH_READ;
-    status = status == BATCH_READ ? add_samples(recording, reader) : status;
+    enum batch_status status = recording->event_limit > 0
+                                   ? timed_records_add(recording, batch, content->skips_details)
+                                   : BATCH_READ;
+    status = status == BATCH_READ ? add_samples(recording, content) : status;
     if (recording->tables.model->failed) {
         return BATCH_NO_MEMORY;
     }
@@ -120,7 +81,9 @@ enum batch_status recording_add_batch(struct recording *recording, struct batch_
         checkpoint_restore(&before, recording->tables.model);
         return status != BATCH_READ ? status : BATCH_INVALID;
     }
-    batch_parts_add_sums(recording, batch);
+    batch_parts_add_sums(recording, batch, content->skips_details);
+    recording->tables.model->lacks_details |= content->skips_details;
+    recording->has_batches = true;
     if (batch->duration_nanos > recording->duration_ns) {
         recording->duration_ns = batch->duration_nanos;
     }

@@ -12,9 +12,10 @@ struct batch_reader batch_reader_of(struct source *source)
 
 static bool take_batch(struct recording_stream *stream)
 {
-    struct wire samples = stream->reader.fields;
-    stream->status = recording_add_batch(&stream->recording, &stream->reader);
-    stream->reader.fields = samples;
+    /* The model wants no events, so nothing is decoded, and there is nothing to release. */
+    struct batch_content content = {.profile = stream->reader.profile};
+    stream->recording.format_version = stream->reader.format_version;
+    stream->status = recording_add_batch(&stream->recording, &content);
     if (stream->recording.tables.model->failed) {
         stream->status = BATCH_NO_MEMORY;
     }

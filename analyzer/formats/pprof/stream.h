@@ -10,7 +10,7 @@ struct batch_reader batch_reader_of(struct source *source);
 
 struct recording_stream {
     struct source *source;
-    struct batch_reader reader; /* batch_next_sample gives the current batch's Samples */
+    struct batch_reader reader; /* its `fields` have the current batch's Samples */
     struct recording recording; /* its model, which the stream owns, has the facts and the names */
     enum batch_status status;   /* BATCH_READ until the stream has ended */
 };

@@ -154,6 +154,10 @@ void pprof_tables_add(struct pprof_tables *tables, const Pprof__Profile *batch)
     }
     for (size_t i = 0; i < batch->n_location; i++) {
         uint32_t location = make_location(tables, batch->location[i]);
+        if (tables->known_stacks.count > 0 &&
+            id_map_get(&tables->locations, batch->location[i]->id) != NO_ID) {
+            key_index_release(&tables->known_stacks);
+        }
         model->failed |= !id_map_set(&tables->locations, batch->location[i]->id, location);
     }
 }
@@ -255,4 +259,7 @@ void pprof_tables_release(struct pprof_tables *tables)
     id_map_release(&tables->mappings);
     id_map_release(&tables->functions);
     id_map_release(&tables->locations);
+    key_index_release(&tables->known_stacks);
+    key_index_release(&tables->known_contexts);
+    key_index_release(&tables->record_contexts);
 }

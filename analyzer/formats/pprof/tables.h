@@ -4,6 +4,7 @@
 
 #include "analyzer/engine/model/builder.h"
 #include "base/id_map.h"
+#include "base/key_index.h"
 #include "profile/sample_decoder.h"
 
 #define NO_COLUMN SIZE_MAX
@@ -17,7 +18,10 @@ struct pprof_tables {
     struct id_map functions;      /* to a function without its binary */
     struct id_map locations;      /* to a frame, or with INLINED_BIT to a stack of inlined frames */
     ARRAY(uint32_t) frames;       /* the stack being built */
-    bool has_dangling_id;         /* something referred to an entry that is not there */
+    struct key_index known_stacks;    /* by the hash of a Sample's locations */
+    struct key_index known_contexts;  /* by the hash of its labels, plus its thread */
+    struct key_index record_contexts; /* by the context of the labels alone, and the thread */
+    bool has_dangling_id;             /* something referred to an entry that is not there */
 };
 
 /* Adds the batch's new entries. */

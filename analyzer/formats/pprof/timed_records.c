@@ -64,6 +64,19 @@ static void read_labels(struct pprof_tables *tables, const Pprof__Records *recor
     pprof_labels(tables, labels, count, 0, list);
 }
 
+/* `labelled_context` differs from `labels` at most in its thread. */
+static uint32_t context_of(struct pprof_tables *tables, const struct label_list *labels,
+                           uint32_t labelled_context)
+{
+    uint64_t key = key_of_pair(labelled_context, labels->thread);
+    uint32_t context = key_index_value(&tables->record_contexts, key);
+    if (context == NO_POSITION) {
+        context = model_context(tables->model, labels);
+        tables->model->failed |= !key_index_set_value(&tables->record_contexts, key, context);
+    }
+    return context;
+}
+
 static void add_records(struct recording *recording, enum record_kind kind,
                         const Pprof__Records *records)
 {
@@ -76,10 +89,15 @@ static void add_records(struct recording *recording, enum record_kind kind,
     struct label_list labels;
     read_labels(tables, records, &labels);
     uint32_t labelled_thread = labels.thread;
+    uint32_t labelled_context = model_context(tables->model, &labels);
     struct record record = {.stack =
                                 pprof_stack(tables, records->location_id, records->n_location_id)};
     int64_t start = 0;
     uint64_t id = 0;
+    for (size_t i = 0; i < records->n_id; i++) {
+        model_prefetch_request(tables->model, id += (uint64_t)records->id[i]);
+    }
+    id = 0;
     for (size_t i = 0; i < records->n_start; i++) {
         start = saturated_sum(start, records->start[i]);
         id += records->n_id ? (uint64_t)records->id[i] : 0;
@@ -88,14 +106,15 @@ static void add_records(struct recording *recording, enum record_kind kind,
         labels.thread = thread == NO_ID ? labelled_thread : thread;
         record.start_ns = recording_time(recording, scaled(start, records->time_unit_ns));
         record.length_ns = scaled((int64_t)records->length[i], records->time_unit_ns);
-        record.context = model_context(tables->model, &labels);
+        record.context = context_of(tables, &labels, labelled_context);
         record.request = model_request(tables->model, id);
         read_columns(tables->model, &columns, i, &record);
         model_add_record(tables->model, kind, record);
     }
 }
 
-enum batch_status timed_records_add(struct recording *recording, const Pprof__Profile *batch)
+enum batch_status timed_records_add(struct recording *recording, const Pprof__Profile *batch,
+                                    bool skips_details)
 {
     for (size_t i = 0; i < batch->n_records; i++) {
         const Pprof__Records *records = batch->records[i];
@@ -108,7 +127,8 @@ enum batch_status timed_records_add(struct recording *recording, const Pprof__Pr
         }
         const char *name = pprof_text(&recording->tables, records->kind);
         for (int kind = 0; kind < RECORD_KIND_COUNT; kind++) {
-            if (strcmp(RECORD_KINDS[kind].name, name) == 0) {
+            if (strcmp(RECORD_KINDS[kind].name, name) == 0 &&
+                !(skips_details && RECORD_KINDS[kind].is_detail)) {
                 add_records(recording, kind, records);
             }
         }

@@ -64,7 +64,7 @@ static void spread_causes(const struct lanes *lanes, const struct cursor *cursor
     for (size_t i = steps_index(steps, span.start_ns); i <= steps_index(steps, span.end_ns); i++) {
         struct span step = steps_span(steps, i);
         double time_ns =
-            (double)span_overlap(span, step) * (double)wall_event_threads(cursor->events, event);
+            (double)span_overlap(span, step) * wall_event_weight(cursor->events, event);
         unsigned left = cursor->view->causes ? cursor->view->wanted_causes : ALL_CAUSES;
         for (bool is_done = time_ns == 0; !is_done;) {
             struct cause_part part = causes_part(lanes->causes, event, step, left, true);

@@ -59,7 +59,7 @@ static struct listed *find_kept(const struct view *view, size_t *count, struct a
     *count = 0;
     for (size_t i = 0; list && i < model->records[RECORD_REQUEST].count; i++) {
         const struct record *request = &model->records[RECORD_REQUEST].items[i];
-        if (view_has_request(view, request) &&
+        if (view_has_request(view, request) && model_has_samples_of(model, request) &&
             (!view->keeps_request || (double)request->length_ns > view->slower_than_ns)) {
             list[(*count)++].request = request;
         }
@@ -168,7 +168,10 @@ const struct record *requests_list(const struct view *view, const char *key, siz
         }
         add_row(table, view, list[i].request, own, arena);
     }
-    if (count == kept && (double)kept < all) {
+    if (view->model->thinned.is_thinned) {
+        result_note(result, "The input is thinned, so this lists only the slowest request of each "
+                            "name in each stretch of time.");
+    } else if (count == kept && (double)kept < all) {
         result_note(result,
                     "A request is kept one by one only if it was sampled, or was among the slowest "
                     "of its name in its second: %zu of them.",
