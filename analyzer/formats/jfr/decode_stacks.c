@@ -119,7 +119,7 @@ static size_t take_block(struct stack_part *part, const struct stack_layout *lay
         struct key_slot *recent = &part->recent_frames[key * GOLDEN_RATIO >> RECENT_FRAME_SHIFT];
         if (recent->key != key || recent->position_plus_one == 0) {
             struct jfr_cursor at = {block + start, cursor->end, false};
-            *recent = (struct key_slot){key, find_frame(part, layout, key, at) + 1};
+            *recent = (struct key_slot){key, find_frame(part, layout, key, at) + 1, 0};
         }
         places[count++] = recent->position_plus_one - 1;
         start = (size_t)__builtin_ctzll(from_type) + 1;
