@@ -153,7 +153,8 @@ static void enable_sampler(const struct options *options)
     code_patch_apply_named(jvm.jvmti, (struct named_patch *[]){attaching_threads_patch(), hook}, 2);
     can_set_points = hook->is_applied;
     /* The agent takes a thread over at the JVM's next point, and a short interval has it near. */
-    set_jvm_interval(options->alloc_interval_bytes, SHORT_INTERVAL_BYTES);
+    bool is_short = can_set_points || jvm.jdk_version < FIRST_JDK_WITHOUT_BIAS;
+    set_jvm_interval(options->alloc_interval_bytes, is_short ? SHORT_INTERVAL_BYTES : INT32_MAX);
     has_sampler = jvm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
 }
 

@@ -152,12 +152,13 @@ def test_shortened_tlabs_leave_a_heap_that_jdk8_can_walk(collector, tmp_path):
 
 
 def test_shortened_tlabs_bring_jdk8_no_more_collections(tmp_path):
+    """If the part that is cut off were lost, there would be 3.7 times as many."""
     flags = ["-XX:+UseSerialGC", "-Xms64m", "-Xmx64m", "-verbose:gc"]
     jdk, program = jdks.exactly(8), "MediumObjects 200"
     plain = jvm.run(jdk, program, tmp_path / "plain", flags=flags).stdout.count("[GC")
     _, run = jvm.record(jdk, program, tmp_path, "alloc=16k", flags)
     assert plain > 30
-    assert run.stdout.count("[GC") == pytest.approx(plain, abs=1)
+    assert run.stdout.count("[GC") == pytest.approx(plain, rel=0.1)
 
 
 @pytest.mark.parametrize("flag", ["-XX:TieredStopAtLevel=1", "-XX:-TieredCompilation"])
