@@ -10,7 +10,6 @@
 #define STATE_OPEN 2U
 #define PAUSE_SHARE 16
 #define CACHE_LINE_BYTES 64
-#define EVENTS_FETCHED_AHEAD 6
 /* A lane takes room for up to this many events at once. */
 #define EVENTS_PER_BLOCK 32
 /* Room that lanes hold unused counts as pressure, so it is at most an eighth of a buffer. */
@@ -190,9 +189,6 @@ static struct queued_event *take_lane(struct lane *lane)
     atomic_store(&lane->room, ((struct room){0, 0}));
     for (struct queued_event *each = atomic_exchange(&lane->newest, NULL); each != NULL;) {
         struct queued_event *older = each->next;
-        /* A lane's events lie in a row, and neighbours tend to have the same size. */
-        uintptr_t stride = (uintptr_t)each - (uintptr_t)older;
-        __builtin_prefetch((const void *)((uintptr_t)older - EVENTS_FETCHED_AHEAD * stride));
         each->next = oldest;
         oldest = each;
         each = older;
