@@ -77,7 +77,11 @@ static unsigned long long status_number(const char *status, const char *key, int
     unsigned long long value = 0;
     for (; column >= 0 && *next == '\t'; column--) {
         char *end = NULL;
-        value = strtoull(next, &end, base);
+        unsigned long long number = strtoull(next, &end, base);
+        if (end == next) {
+            break;
+        }
+        value = number;
         next = end;
     }
     return value;
@@ -97,8 +101,9 @@ static void parse_stat(struct process *process, const char *stat)
         field = strchr(field + 1, ' ');
     }
     int64_t start_ticks = field ? strtoll(field, NULL, 10) : 0;
-    process->age_ns =
-        clock_read(CLOCK_BOOTTIME) - start_ticks * (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+    int64_t tick_ns = NS_PER_SECOND / sysconf(_SC_CLK_TCK);
+    bool is_in_range = start_ticks >= 0 && start_ticks <= INT64_MAX / tick_ns;
+    process->age_ns = clock_read(CLOCK_BOOTTIME) - (is_in_range ? start_ticks * tick_ns : 0);
 }
 
 bool process_refresh(struct process *process)

@@ -28,7 +28,7 @@ def fault_in(log: str, exit_code: int) -> str:
         return "none"
     summary = re.search(r"^SUMMARY: \w+: (.*)", log, re.MULTILINE)
     cause = summary[1] if summary else f"exit code {exit_code}"
-    return cause.replace(f"{paths.ROOT}/", "")
+    return cause.replace(f"{BUILD}/../", "").replace(f"{paths.ROOT}/", "")
 
 
 def run(name: str, seeds: list[bytes], seconds: int) -> list[str]:

@@ -31,7 +31,7 @@ struct gc_pause {
     enum pause_kind kind;
     uint32_t name;       /* string: more exact than the kind, such as "Remark"; or 0 */
     uint32_t cause;      /* string, or 0 */
-    uint32_t log_number; /* counts the pauses of GC logs from 1, as they were read; or 0 */
+    uint32_t log_number; /* while GC logs are read, counts their pauses from 1; or 0 */
     uint32_t run;        /* differs between the runs of the JVM in GC logs */
     int64_t gc_id;       /* a unified log's number for the collection */
     struct heap_change heap;

@@ -255,6 +255,7 @@ static void keep_logged_order(const struct log_set *set, struct model *model)
     }
     for (size_t i = 0; i < model->pauses.count; i++) {
         by_number[model->pauses.items[i].log_number] = &model->pauses.items[i];
+        model->pauses.items[i].log_number = 0; /* a later set of logs counts from 1 again */
     }
     for (size_t i = 0; i < set->logs.count; i++) {
         const struct log *log = &set->logs.items[i];

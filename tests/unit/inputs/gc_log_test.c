@@ -200,6 +200,19 @@ static void two_logs_of_one_run_count_once(void **state)
     load(log, log, 2);
 }
 
+static void a_log_can_be_added_to_a_model_that_has_more_logged_pauses(void **state)
+{
+    static const char first[] =
+        YOUNG("2.001", "0", "1.000") YOUNG("4.001", "1", "2.000") YOUNG("6.001", "2", "3.000");
+    struct error error = {0};
+
+    (void)state;
+    loading_add(model, &gc_log_reader, &(struct bytes){(const uint8_t *)first, strlen(first)}, 1,
+                &error);
+    const struct gc_pause *pauses = load(YOUNG("4.001", "1", "2.000"), NULL, 3);
+    assert_int_equal(pauses[1].length_ns, 2 * MS);
+}
+
 static void the_log_of_another_run_goes_last(void **state)
 {
     const struct gc_pause *pauses =
@@ -277,6 +290,7 @@ int main(void)
         TEST(rotated_files_join_in_any_order),
         TEST(a_missing_file_is_no_recorded_time),
         TEST(two_logs_of_one_run_count_once),
+        TEST(a_log_can_be_added_to_a_model_that_has_more_logged_pauses),
         TEST(the_log_of_another_run_goes_last),
         TEST(a_log_lines_up_with_a_recording_by_their_pauses),
         TEST(each_file_of_a_rotation_lines_up_with_a_longer_recording),
