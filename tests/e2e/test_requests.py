@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 
-from harness import jdks, jvm, servers
+from harness import jdks, jvm, paths, servers
 from harness.requests import Requests
 
 FILE = "recording.pb.gz"
@@ -293,3 +293,12 @@ def test_a_client_cannot_crowd_out_real_paths(newest_jdk, tmp_path):
     assert sum(count for count, _ in counts.values()) == 102
     assert counts["[other requests]"][0] > 80
     assert counts["POST /real"] == counts[f"POST /{'long' * 500}"[:160]] == (1, 0)
+
+
+def test_a_redeployed_application_is_unloaded_under_traffic(newest_jdk, tmp_path):
+    """A concurrent collector keeps whatever a weak reference was asked for."""
+    class_path = (paths.APPS / "servers" / "javax.classpath").read_text().strip()
+    flags = ["-XX:+UseG1GC", "-XX:+ExplicitGCInvokesConcurrent", "-cp", class_path]
+    path, run = jvm.record(newest_jdk, "servers.Redeploy", tmp_path, "", flags)
+    assert run.report["unloaded"] == 1
+    assert "GET /page" in Requests(path).counts

@@ -1,6 +1,5 @@
 package jvmprof.requests;
 
-import java.lang.ref.WeakReference;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -32,8 +31,7 @@ public final class Member {
   /** How the name of the one parameter's type ends, or null. */
   private final String parameterEnding;
 
-  /** Spares the cache misses of a ClassValue. It also serves subclasses, as the call is virtual. */
-  private volatile WeakReference<Method> firstFound = new WeakReference<>(null);
+  private volatile FirstFound<Method> firstFound;
 
   private Member(String name, boolean isField, String parameterEnding) {
     this.name = name;
@@ -65,12 +63,13 @@ public final class Member {
   }
 
   public Object call(Object object, Object[] arguments) throws ReflectiveOperationException {
-    Method method = firstFound.get();
-    if (method == null) {
+    FirstFound<Method> first = firstFound;
+    Method method = first != null ? first.guessFor(object.getClass()) : null;
+    if (method == null || !method.getDeclaringClass().isInstance(object)) {
       method = (Method) require(object);
-      firstFound = new WeakReference<>(method);
-    } else if (!method.getDeclaringClass().isInstance(object)) {
-      method = (Method) require(object);
+    }
+    if (first == null) {
+      firstFound = new FirstFound<>(object.getClass(), method);
     }
     return method.invoke(object, arguments);
   }

@@ -1,13 +1,10 @@
 package jvmprof.requests;
 
-import java.lang.ref.WeakReference;
-
 /** An instanceof for a type that is known only by the end of its name, and so may be shaded. */
 public final class TypeTest extends ClassValue<Boolean> {
   private final String ending;
 
-  /** Spares the cache misses of a ClassValue. */
-  private volatile WeakReference<Class<?>> firstMatch = new WeakReference<>(null);
+  private volatile FirstFound<Class<?>> firstMatch;
 
   public TypeTest(String ending) {
     this.ending = ending;
@@ -18,13 +15,13 @@ public final class TypeTest extends ClassValue<Boolean> {
       return false;
     }
     Class<?> type = object.getClass();
-    Class<?> known = firstMatch.get();
-    if (type == known) {
+    FirstFound<Class<?>> first = firstMatch;
+    if (first != null && first.guessFor(type) == type) {
       return true;
     }
     boolean isMatch = get(type);
-    if (isMatch && known == null) {
-      firstMatch = new WeakReference<>(type);
+    if (isMatch && first == null) {
+      firstMatch = new FirstFound<>(type, type);
     }
     return isMatch;
   }
