@@ -14,7 +14,7 @@ from pathlib import Path
 from . import jdks, jvm, paths
 
 MAX_OF_A_KIND = 60
-MAX_LOG_BYTES = 16_000
+MAX_LOG_BYTES = 2500  # a larger log takes milliseconds under the sanitizers
 RECORDINGS = sorted(paths.ROOT.glob("tests/recordings/**/*.pb.gz"))
 CGROUP_FILES = [  # in the order of tests/unit/cgroup/folders.c
     b"0::/a\n4:cpu,cpuacct:/a\n3:memory:/a/b\n",
@@ -121,10 +121,11 @@ def jfr_files(material: Material) -> Iterator[bytes]:
 
 
 def gc_logs(material: Material) -> Iterator[bytes]:
-    yield from material.of_unit_tests("inputs", "gc_log")
+    planted = material.of_unit_tests("inputs", "gc_log")
+    yield from (log[:MAX_LOG_BYTES] for log in planted)
     for log in material.of_runs("gc.log") + samples("gc-logs/*"):
-        log = log[:MAX_LOG_BYTES]
-        yield from (log, log + b"\f" + log[len(log) // 2 :], b"\f" + log + b"\f" + log)
+        head, middle = log[:MAX_LOG_BYTES], log[len(log) // 2 :][:MAX_LOG_BYTES]
+        yield from (head, head + b"\f" + middle, b"\f" + middle + b"\f" + middle)
 
 
 def zipped(files: dict[str, bytes], method: int) -> bytes:
