@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(jvmprof VERSION 0.2.0 LANGUAGES C)
+project(jvmprof VERSION 0.3.0 LANGUAGES C)
 
 option(JVMPROF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(JVMPROF_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
