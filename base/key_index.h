@@ -39,8 +39,10 @@ static inline size_t key_index_home(const struct key_index *index, uint64_t key)
 /* How many keys ahead a loop over a large index should call key_index_prefetch. */
 #define KEY_PREFETCH_DISTANCE 16
 
-/* Starts to load the key's slot into the processor's cache. */
-static inline void key_index_prefetch(const struct key_index *index, uint64_t key)
+/* Starts to load the key's slot into the processor's cache. Unless it is inlined at once, gcc finds
+ * that it has no effect, and drops the call. */
+__attribute__((always_inline)) static inline void key_index_prefetch(const struct key_index *index,
+                                                                     uint64_t key)
 {
     if (index->slots) {
         __builtin_prefetch(&index->slots[key_index_home(index, key)]);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    BUCKETS_PER_SPARE_EVENT = 4,
+    BUCKETS_PER_SPARE_EVENT = 16,
     SPARE_EVENTS_PER_SCHEDULE = 2
 };
 

@@ -151,11 +151,12 @@ static uint32_t number_request(struct model *model, uint64_t key)
 static void forget_requests(struct thinning *thinning, struct model *model,
                             const struct round *round)
 {
-    if (model->request_keys.capacity / 8 > model->request_keys.count ||
-        model->request_keys.count > 4 * (size_t)MAX_WAITING_COUNT) {
-        key_index_release(&model->request_keys);
-    }
+    size_t known = model->request_keys.count;
     key_index_clear(&model->request_keys);
+    if (model->request_keys.capacity > 4 * known || known > 4 * (size_t)MAX_WAITING_COUNT) {
+        key_index_release(&model->request_keys);
+        model->failed |= !key_index_reserve(&model->request_keys, ROUND_COUNT);
+    }
     number_request(model, 0);
     struct record *records = model->records[RECORD_REQUEST].items;
     size_t count = round->is_last ? 0 : model->records[RECORD_REQUEST].count;
