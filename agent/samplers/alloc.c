@@ -51,6 +51,7 @@ static bool hook_counts_outside;
 static void publish(JNIEnv *env, struct thread_slot *slot, struct event *event, jobject object,
                     jclass class)
 {
+    pc_hints_prefetch(&slot->hints);
     events_expect(slot->last_alloc_depth);
     struct class_name name;
     own_class_name(&name, class);

@@ -53,7 +53,9 @@ bool own_stack_publish(struct thread_slot *slot, struct event *events, int count
     struct frame busy = frame_marker(MARKER_SAMPLER_BUSY);
     struct frame_list list = {&busy, 1, 1};
     bool has_list = capture_begin(&list);
-    if (has_list) {
+    if (has_list && layout.knows_frames) {
+        capture_own(&list, slot);
+    } else if (has_list) {
         capture(&list, slot, events[0].kind == EVENT_LOCK);
     }
     bool is_published = false;

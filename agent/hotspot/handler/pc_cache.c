@@ -29,6 +29,18 @@ static struct entry *entry_for(uintptr_t pc)
     return &entries[pc * GOLDEN_RATIO >> (64 - CACHE_BITS)];
 }
 
+void pc_hints_add(struct pc_hints *hints, uintptr_t pc)
+{
+    hints->offsets[hints->next++ % PC_HINT_COUNT] = (uint32_t)(pc - layout.code.start);
+}
+
+void pc_hints_prefetch(const struct pc_hints *hints)
+{
+    for (int i = 0; i < PC_HINT_COUNT; i++) {
+        __builtin_prefetch(entry_for(layout.code.start + hints->offsets[i]));
+    }
+}
+
 uintptr_t pc_cache_get(uintptr_t pc, struct frame_list *list)
 {
     struct entry *entry = entry_for(pc);

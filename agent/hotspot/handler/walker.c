@@ -269,6 +269,31 @@ static enum marker step_uncached(struct walk *walk)
     return is_walkable ? step_settled(walk, blob) : step_unwalkable(walk, blob);
 }
 
+/* The frames from `first` on are those of the present pc. A recursive call has the same again. */
+static enum marker leave_cached_frames(struct walk *walk, int first, uintptr_t frame_bytes)
+{
+    struct frame_list *list = walk->list;
+    struct frame *frames = list->frames;
+    int count = list->count - first;
+    int end = list->count;
+    uintptr_t pc = walk->frame_state == FRAME_INTERRUPTED ? 0 : walk->frame.pc;
+    uintptr_t sp = walk->frame.sp;
+    uintptr_t stack_end = walk->thread->stack_end;
+    while (pc != 0 && sp + frame_bytes < stack_end && end + count <= list->capacity &&
+           load_return_address(sp + frame_bytes) == pc) {
+        for (int i = 0; i < count; i++) {
+            frames[end++] = frames[first + i];
+        }
+        sp += frame_bytes;
+    }
+    list->count = end;
+    walk->frame.sp = sp;
+    if (walk->hints != NULL && pc != 0) {
+        pc_hints_add(walk->hints, pc);
+    }
+    return leave_fixed_frame(walk, frame_bytes);
+}
+
 static enum marker step(struct walk *walk)
 {
     if (!is_on_stack(walk, walk->frame.sp)) {
@@ -279,8 +304,9 @@ static enum marker step(struct walk *walk)
                                                    : step_unwalkable(walk, 0);
     }
     uintptr_t key = walk->frame.pc | (walk->frame_state == FRAME_INTERRUPTED ? PC_INTERRUPTED : 0);
+    int first = walk->list->count;
     uintptr_t frame_bytes = pc_cache_get(key, walk->list);
-    return frame_bytes != 0 ? leave_fixed_frame(walk, frame_bytes) : step_uncached(walk);
+    return frame_bytes != 0 ? leave_cached_frames(walk, first, frame_bytes) : step_uncached(walk);
 }
 
 bool walk_start_at_anchor(struct walk *walk)

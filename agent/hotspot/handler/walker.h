@@ -7,6 +7,7 @@
 #include "agent/arch/machine_frame.h"
 #include "agent/core/handler/frames.h"
 #include "agent/hotspot/handler/java_thread.h"
+#include "agent/hotspot/handler/pc_cache.h"
 
 /* How much is known of a frame's state. */
 enum frame_state {
@@ -20,8 +21,9 @@ struct walk {
     struct frame_list *list;
     struct machine_frame frame;
     enum frame_state frame_state;
-    const void *context; /* the ucontext_t of `frame`, or NULL */
-    int proven_count;    /* frames that are right even if the walk breaks later */
+    const void *context;    /* the ucontext_t of `frame`, or NULL */
+    int proven_count;       /* frames that are right even if the walk breaks later */
+    struct pc_hints *hints; /* the walk adds to them, unless this is NULL */
 };
 
 /* Places the walk at the thread's last Java frame. Returns false if the JVM has not saved one. */

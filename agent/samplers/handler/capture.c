@@ -202,7 +202,7 @@ void capture_interrupted(struct frame_list *list, struct thread_slot *slot, cons
         thread.env = NULL;
     }
     struct capture capture = {
-        .walk = {&thread, list, frame, FRAME_INTERRUPTED, context, 0},
+        .walk = {&thread, list, frame, FRAME_INTERRUPTED, context, 0, NULL},
         .slot = slot,
         .context = context,
     };
@@ -227,5 +227,11 @@ static void walk_from_anchor(void *argument)
 void capture_outside_java(struct frame_list *list, const struct java_thread *thread)
 {
     struct capture capture = {.walk = {.thread = thread, .list = list}};
+    frame_list_end(list, run_guarded(&capture, walk_from_anchor));
+}
+
+void capture_own(struct frame_list *list, struct thread_slot *slot)
+{
+    struct capture capture = {.walk = {.thread = &slot->java, .list = list, .hints = &slot->hints}};
     frame_list_end(list, run_guarded(&capture, walk_from_anchor));
 }

@@ -37,4 +37,7 @@ void capture_interrupted(struct frame_list *list, struct thread_slot *slot, cons
 /* The Java stack of a thread that is outside Java code. Needs layout.knows_frames. */
 void capture_outside_java(struct frame_list *list, const struct java_thread *thread);
 
+/* The same for the calling thread, outside a signal handler. It updates the slot's `hints`. */
+void capture_own(struct frame_list *list, struct thread_slot *slot);
+
 #endif

@@ -10,6 +10,7 @@
 
 #include "agent/core/handler/events.h"
 #include "agent/hotspot/handler/java_thread.h"
+#include "agent/hotspot/handler/pc_cache.h"
 
 #define MAX_THREADS 32768
 #define CACHE_LINE_BYTES 64
@@ -144,6 +145,7 @@ struct thread_slot {
     struct tlab_mark tlab;
     struct strata points;
     int last_alloc_depth;
+    struct pc_hints hints;
     struct pick_mark pick;
     struct cost_mark cost;
     uint32_t picks, doubtful_picks;
