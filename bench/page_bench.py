@@ -1,11 +1,13 @@
-"""The page: from the end of a drag over 1 million events to the painted view."""
+"""The page: a drag over 1 million events, and a served recording that grows."""
 
 import random
+import statistics
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import table
-from harness import page
+from harness import busy_service, growing, page
 from harness.synthetic import MILLISECOND, Recording
 
 SECONDS = 600
@@ -17,6 +19,9 @@ SERVER_FRAMES = 20
 EVENTS = {"cpu": 600_000, "wall": 100_000, "alloc": 300_000}
 AMOUNTS = {"cpu": 10 * MILLISECOND, "wall": 50 * MILLISECOND, "alloc": 500_000}
 HEAP = {"young": (80, 5), "old": (20, 25)}
+BUSY_SECONDS = 600
+BUSY_CORES = 64
+REFRESHES = 9
 
 
 def stacks_of(chance: random.Random) -> list[list[str]]:
@@ -59,5 +64,32 @@ def selection(folder: Path) -> Iterator[table.Row]:
         yield table.Row(name, "ms", float(milliseconds), target=TARGET_MS)
 
 
+def refresh_seconds(address: str, status_before: object) -> float:
+    """The length of the call in which the server took in the change."""
+    while True:
+        start = time.perf_counter()
+        if growing.ask(address, "status") != status_before:
+            return time.perf_counter() - start
+        time.sleep(0.05)
+
+
+def refresh(folder: Path) -> Iterator[table.Row]:
+    path = folder / "busy.pb.gz"
+    busy_service.write(path, BUSY_SECONDS + REFRESHES + 1, BUSY_CORES)
+    file = growing.Growing(path, path.read_bytes())
+    file.grow_to(BUSY_SECONDS + 1)
+    start = time.perf_counter()
+    with page.served(folder, path) as address:
+        first = time.perf_counter() - start
+        lengths = []
+        for added in range(1, REFRESHES + 1):
+            status = growing.ask(address, "status")
+            file.grow_to(BUSY_SECONDS + 1 + added)
+            lengths.append(refresh_seconds(address, status))
+    name = f"`serve` takes in one more second after {BUSY_SECONDS} s"
+    median = statistics.median(lengths)
+    yield table.Row(name, "ms", median * 1000, "first read", first * 1000, 0.02)
+
+
 if __name__ == "__main__":
-    table.main(__doc__, {"selection": selection})
+    table.main(__doc__, {"selection": selection, "refresh": refresh})

@@ -1,144 +1,9 @@
-#include "analyzer/input/load.h"
-
-#include "analyzer/input/archive.h"
-#include "analyzer/input/coverage.h"
+#include "analyzer/input/load_state.h"
 #include "analyzer/input/other_formats.h"
-#include "analyzer/input/reader.h"
-#include "analyzer/input/rotation.h"
 #include "analyzer/input/text.h"
-#include "analyzer/input/walk.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-enum {
-    NAMED_SKIPS = 5
-};
-
-struct file {
-    const char *path;
-    uint64_t size;
-    bool is_named;           /* on the command line, and not merely found in a folder */
-    struct source *deferred; /* a pipe that waits for the last round, as it cannot be reopened */
-    bool is_done;
-    struct archive *archive; /* that holds it, as this entry; or NULL */
-    size_t entry;
-    uint32_t rotation;
-    const char *why_unread; /* until it is known whether others of its rotation were read */
-};
-
-struct rotation {
-    size_t file_count;
-    bool is_read; /* one of its files at least, as a log */
-    bool has_skipped_file;
-};
-
-struct reader_state {
-    const struct reader *reader;
-    void *state;
-};
-
-struct load {
-    const struct load_plan *plan;
-    struct model *model;
-    struct arena arena;
-    ARRAY(struct file) files;
-    ARRAY(struct archive *) archives;
-    struct interner stems;
-    ARRAY(struct rotation) rotations; /* by stem */
-    ARRAY(struct reader_state) states;
-    struct progress progress;
-    struct coverage coverage;
-    uint64_t total_size;
-    uint64_t done_size;
-    size_t skipped_count;
-    struct error first_skip;
-};
-
-static void skip(void *context, const struct error *reason)
-{
-    struct load *load = context;
-    if (load->skipped_count++ == 0) {
-        load->first_skip = *reason;
-    }
-    if (load->skipped_count <= NAMED_SKIPS) {
-        model_warn(load->model, "Skipped %s: %s.", reason->path, reason->cause);
-    }
-}
-
-static void append_file(struct load *load, struct file file)
-{
-    file.rotation = interner_add(&load->stems, file.path, rotation_stem_length(file.path));
-    if (file.rotation == NO_ID || load->arena.failed ||
-        (file.rotation == load->rotations.count &&
-         !ARRAY_APPEND(&load->rotations, (struct rotation){0})) ||
-        !ARRAY_APPEND(&load->files, file)) {
-        load->model->failed = true;
-        return;
-    }
-    load->rotations.items[file.rotation].file_count++;
-}
-
-int compare_unread_files(const void *left, const void *right)
-{
-    return strcmp(((const struct unread_file *)left)->path,
-                  ((const struct unread_file *)right)->path);
-}
-
-static bool leave_unread(struct load *load, const char *path)
-{
-    struct unread_files unread = load->plan->unread;
-    const struct unread_file *file =
-        unread.count > 0 ? bsearch(&(struct unread_file){.path = path}, unread.items, unread.count,
-                                   sizeof *file, compare_unread_files)
-                         : NULL;
-    if (file) {
-        load->model->failed |= !ARRAY_APPEND(&load->model->spans, file->span);
-        load->model->has_epoch = load->model->lacks_details = true;
-        load->model->file_count++;
-    }
-    return file != NULL;
-}
-
-static void add_file(void *context, struct walked_file found)
-{
-    struct load *load = context;
-    if (leave_unread(load, found.path)) {
-        return;
-    }
-    struct file file = {.path = arena_format(&load->arena, "%s", found.path),
-                        .size = (uint64_t)found.status->st_size,
-                        .is_named = found.is_named};
-    load->total_size += file.size;
-    append_file(load, file);
-}
-
-/* A folder's jars are zip archives too, and hold nothing for us. */
-static bool is_archive_to_open(const struct file *file, const struct source *source)
-{
-    const char *suffix = strrchr(file->path, '.');
-    return !file->archive && archive_recognizes(source_head(source)) &&
-           (file->is_named || (suffix && strcasecmp(suffix, ".zip") == 0));
-}
-
-static bool add_archive(struct load *load, const char *path, struct error *error)
-{
-    struct archive *archive = archive_open(path, error);
-    if (archive && !ARRAY_APPEND(&load->archives, archive)) {
-        archive_close(archive);
-        return error_out_of_memory(error);
-    }
-    for (size_t i = 0; archive && i < archive_count(archive); i++) {
-        const char *name = archive_name(archive, i);
-        if (name) {
-            append_file(load, (struct file){.path = arena_format(&load->arena, "%s/%s", path, name),
-                                            .archive = archive,
-                                            .entry = i});
-        }
-    }
-    return archive != NULL;
-}
 
 static bool run_reader(struct load *load, const struct reader *reader, struct source *source,
                        struct error *error)
@@ -172,15 +37,48 @@ static void finish_readers(struct load *load)
     load->states.count = 0;
 }
 
-static struct source *open_file(struct file *file, struct error *error)
+static struct source *open_file(const struct load *load, struct file *file, struct error *error)
 {
     struct source *source = file->deferred;
     file->deferred = NULL;
     if (source) {
         return source;
     }
-    return file->archive ? archive_source(file->archive, file->entry, file->path, error)
-                         : source_open(file->path, error);
+    if (file->archive) {
+        return archive_source(file->archive, file->entry, file->path, error);
+    }
+    return load->plan->kept ? source_open_marking(file->path, error)
+                            : source_open(file->path, error);
+}
+
+static bool read_and_keep(struct load *load, const struct file *file, const struct reader *reader,
+                          struct source *source, struct error *error)
+{
+    struct kept_input *kept = load->plan->kept;
+    if (reader->read_on && source_file_size(source) > 0) {
+        return kept_input_read_new(kept, reader, source, file->stamp, error);
+    }
+    if (reader->reads_last) {
+        before_logs_save(&kept->before_logs, load->model);
+    } else {
+        kept->must_start_anew = true;
+    }
+    return run_reader(load, reader, source, error);
+}
+
+static bool read_kept(struct load *load, struct file *file, struct kept_file *kept,
+                      struct error *error)
+{
+    size_t first_fact = load->model->facts.count;
+    size_t first_jvm = load->model->jvms.count;
+    file->is_done = true;
+    load->done_size += file->stamp.size;
+    if (!kept_input_read_added(load->plan->kept, kept, error)) {
+        return false;
+    }
+    coverage_add_file(&load->coverage, load->model, first_fact, first_jvm);
+    load->model->file_count++;
+    return true;
 }
 
 static bool read_source(struct load *load, const struct file *file, const struct reader *reader,
@@ -191,7 +89,8 @@ static bool read_source(struct load *load, const struct file *file, const struct
     size_t first_fact = load->model->facts.count;
     size_t first_jvm = load->model->jvms.count;
     struct error failure = {0};
-    if (!run_reader(load, reader, source, &failure)) {
+    if (load->plan->kept ? !read_and_keep(load, file, reader, source, &failure)
+                         : !run_reader(load, reader, source, &failure)) {
         /* Then `error` already says which formats there are. */
         *error =
             strcmp(failure.cause, READER_FOUND_NOTHING) == 0 && *error->cause ? *error : failure;
@@ -213,16 +112,21 @@ static bool read_file(struct load *load, size_t index, bool is_last_round, struc
 {
     struct file *file = &load->files.items[index];
     *error = (struct error){0};
-    struct source *source = open_file(file, error);
-    if (source && is_archive_to_open(file, source)) {
+    struct kept_file *kept =
+        load->plan->kept ? kept_input_file(load->plan->kept, file->path) : NULL;
+    if (kept) {
+        return read_kept(load, file, kept, error);
+    }
+    struct source *source = open_file(load, file, error);
+    if (source && file_is_archive_to_open(file, source)) {
         source_close(source);
         file->is_done = true;
-        return add_archive(load, file->path, error);
+        return load_add_archive(load, file->path, error);
     }
     const struct reader *known = source ? reader_for(source, error) : NULL;
     const struct reader *reader = source && !known ? reader_for_long_text(source) : known;
     if (reader && reader->reads_last && !is_last_round) {
-        if (file->size == 0 && !file->archive) {
+        if (file->stamp.size == 0 && !file->archive) {
             file->deferred = source;
         } else {
             source_close(source);
@@ -234,7 +138,7 @@ static bool read_file(struct load *load, size_t index, bool is_last_round, struc
         source ? !known && is_other_text(source) : strcmp(error->cause, SOURCE_IS_EMPTY) == 0;
     source_close(source);
     file->is_done = true;
-    load->done_size += file->size;
+    load->done_size += file->stamp.size;
     if (load->model->failed || error->is_out_of_memory) {
         return error_out_of_memory(error);
     }
@@ -245,15 +149,22 @@ static bool read_file(struct load *load, size_t index, bool is_last_round, struc
     return is_read;
 }
 
+/* A model that is in use must become whole again, so its load goes on after a failure. */
 static bool read_files(struct load *load, bool is_last_round, struct error *error)
 {
     bool is_read = true;
-    for (size_t i = 0; i < load->files.count && is_read && !load->model->failed; i++) {
-        if (!load->files.items[i].is_done && !read_file(load, i, is_last_round, error)) {
-            is_read = !load->files.items[i].is_named && !error->is_out_of_memory;
-            error_name_file(error, load->files.items[i].path);
-            skip(load, error);
+    for (size_t i = 0;
+         i < load->files.count && (is_read || !load->own_model) && !load->model->failed; i++) {
+        struct error failure;
+        if (!load->files.items[i].is_done && !read_file(load, i, is_last_round, &failure)) {
+            error_name_file(&failure, load->files.items[i].path);
+            load_skip(load, &failure);
             load->rotations.items[load->files.items[i].rotation].has_skipped_file = true;
+            load->model->failed |= failure.is_out_of_memory;
+            if (load->files.items[i].is_named || failure.is_out_of_memory) {
+                *error = failure;
+                is_read = false;
+            }
         }
     }
     finish_readers(load);
@@ -272,31 +183,67 @@ static bool settle_unread(struct load *load, struct error *error)
             if (file->is_named) {
                 return false;
             }
-            skip(load, error);
+            load_skip(load, error);
         }
     }
     return true;
 }
 
-static bool fill(struct load *load, const char *const *paths, size_t path_count,
-                 struct error *error)
+/* Goes on with the model of the last load, if that can be done. */
+static void take_up_kept_model(struct load *load)
 {
-    if (!walk_files(paths, path_count, (struct walk_visitor){load, add_file, skip}, error)) {
-        return false;
+    struct kept_input *kept = load->plan->kept;
+    for (size_t i = 0; i < load->files.count; i++) {
+        kept_input_find(kept, load->files.items[i].path, load->files.items[i].stamp);
     }
-    load->progress = progress_start("Reading", load->total_size);
-    if (!read_files(load, false, error) || !read_files(load, true, error) ||
-        !settle_unread(load, error)) {
-        return false;
+    kept->must_start_anew |= load->model->failed;
+    if (!kept_input_reopen(kept)) {
+        kept->model = load->model;
+        return;
     }
+    for (size_t i = 0; i < load->model->warnings.keys.count; i++) {
+        model_warn(kept->model, "%s", (const char *)load->model->warnings.keys.items[i].bytes);
+    }
+    model_destroy(load->own_model);
+    load->own_model = NULL;
+    load->model = kept->model;
+}
+
+static bool finish_model(struct load *load)
+{
     if (load->skipped_count > NAMED_SKIPS) {
         model_warn(load->model, "Skipped %zu more file%s.", load->skipped_count - NAMED_SKIPS,
                    plural_s((double)(load->skipped_count - NAMED_SKIPS)));
     }
     coverage_warn(&load->coverage, load->model);
     thinning_finish(load->model);
-    if (!model_finish(load->model)) {
+    struct kept_input *kept = load->plan->kept;
+    load->model->failed |= kept && !kept->must_start_anew
+                               ? !model_finish_added(load->model, &kept->finished)
+                               : !model_finish(load->model);
+    return !load->model->failed;
+}
+
+static bool fill(struct load *load, const char *const *paths, size_t path_count,
+                 struct error *error)
+{
+    if (!walk_files(paths, path_count, (struct walk_visitor){load, load_add_file, load_skip},
+                    error)) {
+        return false;
+    }
+    if (load->plan->kept) {
+        take_up_kept_model(load);
+    }
+    load->progress = progress_start("Reading", load->total_size);
+    bool is_read = read_files(load, false, error);
+    if (is_read || !load->own_model) {
+        is_read = read_files(load, true, error) && is_read && settle_unread(load, error);
+    }
+    if ((is_read || !load->own_model) && !finish_model(load)) {
         return error_out_of_memory(error);
+    }
+    if (!is_read) {
+        return false;
     }
     if (load->model->file_count == 0 && load->skipped_count > 0) {
         return error_set(error, paths[0], "no file in the %s can be read; %s: %s",
@@ -304,6 +251,19 @@ static bool fill(struct load *load, const char *const *paths, size_t path_count,
                          load->first_skip.cause);
     }
     return load->model->file_count > 0 || error_set(error, paths[0], "the folder has no files");
+}
+
+static void discard_own_model(struct load *load)
+{
+    if (!load->own_model) {
+        return;
+    }
+    if (load->plan->kept && load->plan->kept->model == load->own_model) {
+        kept_input_release(load->plan->kept);
+    }
+    load->own_model->failed = true;
+    thinning_finish(load->own_model);
+    model_destroy(load->own_model);
 }
 
 struct model *load_planned(const char *const *paths, size_t path_count,
@@ -314,6 +274,7 @@ struct model *load_planned(const char *const *paths, size_t path_count,
         error_out_of_memory(error);
         return NULL;
     }
+    load.own_model = load.model;
     load.model->wanted_events = plan->wanted_events;
     load.model->wanted_type = plan->wanted_type;
     load.model->wanted_time = plan->time;
@@ -321,9 +282,7 @@ struct model *load_planned(const char *const *paths, size_t path_count,
         thinning_start(load.model, plan->thinning);
     }
     if (!fill(&load, paths, path_count, error)) {
-        load.model->failed = true;
-        thinning_finish(load.model);
-        model_destroy(load.model);
+        discard_own_model(&load);
         load.model = NULL;
     }
     progress_finish(&load.progress);

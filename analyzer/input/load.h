@@ -2,7 +2,7 @@
 #ifndef ANALYZER_INPUT_LOAD_H
 #define ANALYZER_INPUT_LOAD_H
 
-#include "analyzer/engine/model/builder.h"
+#include "analyzer/input/kept_input.h"
 #include "analyzer/input/thinning/thinning.h"
 
 /* Files that are known to hold nothing that is wanted, sorted by path. Only their times count. */
@@ -23,6 +23,11 @@ struct load_plan {
     struct wanted_time time;
     struct unread_files unread;
     struct thinning_plan thinning;
+
+    /* NULL, or what the last load left, for a plan with nothing else but the same `wanted_events`.
+     * The load may then add to that load's model and return it again. If such a load fails, the
+     * model stays the caller's, and is finished unless memory ran out (`failed`). */
+    struct kept_input *kept;
 };
 
 /* Reads files, and the files in folders and their sub-folders, into one finished model, and shows

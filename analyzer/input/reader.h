@@ -4,7 +4,7 @@
 #define ANALYZER_INPUT_READER_H
 
 #include "analyzer/engine/model/builder.h"
-#include "analyzer/input/source.h"
+#include "analyzer/input/source_mark.h"
 
 struct arguments;
 struct result;
@@ -19,11 +19,21 @@ enum reader_evidence {
 
 #define READER_FOUND_NOTHING "it has no line of this format"
 
+/* Where a reader stopped in a file that may grow. It starts zeroed. */
+struct bookmark {
+    /* The file gave nothing, or one JVM's span and what model_reopen keeps, facts and warnings. */
+    bool can_be_kept;
+    bool has_ending_warning;  /* its last warning holds only until it grows */
+    struct source_mark *mark; /* NULL if reading cannot go on */
+    void *state;              /* the reader's own, as long as there is a mark */
+};
+
 struct reader {
     const char *name; /* in messages: "JFR" */
     enum reader_evidence evidence;
 
-    /* Its files are read after all others, so that it can line up with what they gave. */
+    /* Its files are read after all others, so that it can line up with what they gave. It
+     * changes only what model_reopen can take back. */
     bool reads_last;
 
     /* Its first line may come after much other text. `read` then says by READER_FOUND_NOTHING that
@@ -38,6 +48,12 @@ struct reader {
     /* Adds one file to the model. It warns of whatever it skips, source_damage included, and fails
      * if nothing could be used. */
     bool (*read)(struct source *source, struct model *model, struct error *error);
+
+    /* For a format whose files grow, or NULL. As `read`, but it goes on from the bookmark, at whose
+     * mark the source then starts, and moves the bookmark to the end. */
+    bool (*read_on)(struct source *source, struct model *model, struct bookmark *bookmark,
+                    struct error *error);
+    void (*release_bookmark)(struct bookmark *bookmark);
 
     /* For a reader that keeps something between its files in `model->reader_state`, or NULL. It is
      * called after the last of them, even if the load has failed, and releases that state. */

@@ -1,7 +1,6 @@
 #include "analyzer/input/source.h"
 
-#include "base/array.h"
-#include "base/units.h"
+#include "analyzer/input/source_state.h"
 
 #include <endian.h>
 #include <errno.h>
@@ -11,44 +10,12 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum {
-    RAW_SIZE = 128 * 1024,
-    STEP_SIZE = 1024 * 1024, /* between two reports of progress */
-    MAX_EXPANSION = 200,
-    FREE_EXPANSION_SIZE = 64 * 1000 * 1000,
     GZIP_WINDOW_BITS = MAX_WBITS + 16,
 };
 
 static const uint8_t GZIP_MAGIC[] = {0x1f, 0x8b};
-
-/* zlib's gzread is not used, as it drops what it decoded in the call that meets damage. */
-struct source {
-    const char *path;
-    int descriptor;             /* or -1 */
-    struct source_stream other; /* in its place */
-    bool is_regular;
-    uint64_t file_size;
-    uint64_t file_offset;
-    uint64_t inflated_size;
-    bool is_gzipped;
-    bool has_ended;
-    bool is_out_of_memory; /* zlib allocates its window while it inflates the head */
-    const char *damage;
-    z_stream stream; /* its next_in and avail_in are the unused part of `raw`, gzipped or not */
-    ARRAY(struct source_gap) gaps; /* the next one is last */
-    bool checks_crc;               /* in zlib's place, which knows nothing of the gaps */
-    uLong crc;
-    struct progress *progress;
-    uint64_t done_before;
-    void *mapping;
-    ARRAY(uint8_t) expanded;
-    size_t head_size;
-    size_t head_offset;
-    uint8_t head[SOURCE_HEAD_SIZE + 1];
-    uint8_t raw[RAW_SIZE];
-};
 
 static size_t smaller(size_t first, uint64_t second)
 {
@@ -67,7 +34,7 @@ static uint64_t reach_of_reading(struct source *source)
         source->file_offset += gap->stored_size;
         lseek(source->descriptor, (off_t)source->file_offset, SEEK_SET);
     }
-    return source->file_size;
+    return source->file_offset < source->mark_offset ? source->mark_offset : source->file_size;
 }
 
 static size_t read_file(struct source *source, uint8_t *buffer, size_t size)
@@ -149,6 +116,9 @@ static size_t inflate_some(struct source *source, uint8_t *buffer, size_t size)
         }
     }
     source->inflated_size += size - stream->avail_out;
+    if (status == Z_OK && stream->avail_in == 0 && source->file_offset == source->mark_offset) {
+        source_set_mark(source);
+    }
     return size - stream->avail_out;
 }
 
@@ -178,7 +148,7 @@ static size_t read_content(struct source *source, uint8_t *buffer, size_t size)
     return done;
 }
 
-static bool read_head(struct source *source, struct error *error)
+static bool read_head(struct source *source, bool wants_mark, struct error *error)
 {
     struct stat status = {0};
     if (source->descriptor >= 0 && fstat(source->descriptor, &status) != 0) {
@@ -186,6 +156,9 @@ static bool read_head(struct source *source, struct error *error)
     }
     source->is_regular = S_ISREG(status.st_mode);
     source->file_size = (uint64_t)status.st_size;
+    if (wants_mark && source->is_regular && source->file_size > GZIP_ENDING_SIZE) {
+        source->mark_offset = source->file_size - GZIP_ENDING_SIZE;
+    }
     source->stream.next_in = source->raw;
     if (is_at_gzip_member(source)) {
         if (inflateInit2(&source->stream, GZIP_WINDOW_BITS) != Z_OK) {
@@ -213,7 +186,7 @@ static void close_bytes(int descriptor, struct source_stream other)
 }
 
 static struct source *source_create(const char *path, int descriptor, struct source_stream other,
-                                    struct error *error)
+                                    bool wants_mark, struct error *error)
 {
     struct source *source = calloc(1, sizeof *source);
     if (!source) {
@@ -224,7 +197,7 @@ static struct source *source_create(const char *path, int descriptor, struct sou
     source->path = path;
     source->descriptor = descriptor;
     source->other = other;
-    if (!read_head(source, error)) {
+    if (!read_head(source, wants_mark, error)) {
         source_close(source);
         return NULL;
     }
@@ -233,23 +206,33 @@ static struct source *source_create(const char *path, int descriptor, struct sou
 
 struct source *source_from_descriptor(const char *path, int descriptor, struct error *error)
 {
-    return source_create(path, descriptor, (struct source_stream){0}, error);
+    return source_create(path, descriptor, (struct source_stream){0}, false, error);
 }
 
 struct source *source_from_stream(const char *path, struct source_stream stream,
                                   struct error *error)
 {
-    return source_create(path, -1, stream, error);
+    return source_create(path, -1, stream, false, error);
 }
 
-struct source *source_open(const char *path, struct error *error)
+static struct source *open_path(const char *path, bool wants_mark, struct error *error)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
         error_from_errno(error, path, "open it");
         return NULL;
     }
-    return source_from_descriptor(path, descriptor, error);
+    return source_create(path, descriptor, (struct source_stream){0}, wants_mark, error);
+}
+
+struct source *source_open(const char *path, struct error *error)
+{
+    return open_path(path, false, error);
+}
+
+struct source *source_open_marking(const char *path, struct error *error)
+{
+    return open_path(path, true, error);
 }
 
 struct source *source_from_bytes(const char *path, struct bytes bytes, struct error *error)
@@ -277,6 +260,7 @@ void source_close(struct source *source)
         munmap(source->mapping, source->file_size);
     }
     close_bytes(source->descriptor, source->other);
+    source_mark_destroy(source->mark);
     free(source->gaps.items);
     free(source->expanded.items);
     free(source);
@@ -361,75 +345,6 @@ bool source_rewind(struct source *source)
     source->stream.avail_in = 0;
     source->has_ended = false;
     return !source->is_gzipped || inflateReset(&source->stream) == Z_OK;
-}
-
-bool source_check_ratio(const char *path, double expanded_size, uint64_t stored_size,
-                        struct error *error)
-{
-    return expanded_size <= FREE_EXPANSION_SIZE ||
-           expanded_size / MAX_EXPANSION <= (double)stored_size ||
-           error_set(error, path, "it expands more than %d times; decompress it into a file first",
-                     MAX_EXPANSION);
-}
-
-bool source_check_expansion(const struct source *source, struct error *error)
-{
-    uint64_t stored_size = source->other.read ? source->other.stored_size : source->file_offset;
-    return source_check_ratio(source->path, (double)source->inflated_size, stored_size, error);
-}
-
-bool source_contents(struct source *source, size_t limit, struct bytes *contents,
-                     struct error *error)
-{
-    if (source->is_regular && !source->is_gzipped) {
-        void *mapping =
-            mmap(NULL, source->file_size, PROT_READ, MAP_PRIVATE, source->descriptor, 0);
-        if (mapping == MAP_FAILED) {
-            return error_from_errno(error, source->path, "map it");
-        }
-        source->mapping = mapping;
-        *contents = (struct bytes){mapping, source->file_size};
-        return true;
-    }
-    size_t count;
-    do {
-        if (!ARRAY_RESERVE(&source->expanded, source->expanded.count + STEP_SIZE)) {
-            return error_out_of_memory(error);
-        }
-        count = source_read(source, source->expanded.items + source->expanded.count, STEP_SIZE);
-        source->expanded.count += count;
-        if (!source_check_expansion(source, error)) {
-            return false;
-        }
-        if (source->expanded.count > limit) {
-            return error_set(error, source->path,
-                             "it expands to more than %s; decompress it into a file first",
-                             quantity_format((double)limit, UNIT_BYTES).text);
-        }
-    } while (count == STEP_SIZE);
-    *contents = (struct bytes){source->expanded.items, source->expanded.count};
-    return true;
-}
-
-struct kept_contents source_keep_contents(struct source *source)
-{
-    struct kept_contents contents = {{source->expanded.items, source->expanded.count}, false};
-    if (source->mapping) {
-        contents = (struct kept_contents){{source->mapping, source->file_size}, true};
-    }
-    source->mapping = NULL;
-    source->expanded.items = NULL;
-    return contents;
-}
-
-void kept_contents_release(struct kept_contents *contents)
-{
-    if (contents->is_mapped) {
-        munmap((void *)contents->bytes.data, contents->bytes.size);
-    } else {
-        free((void *)contents->bytes.data);
-    }
-    *contents = (struct kept_contents){0};
 }
 
 const char *source_damage(const struct source *source)

@@ -187,7 +187,8 @@ struct model *loading_run(struct query *query, const struct operands *operands,
     if (query->selection.sample_type) {
         return load_named_type(query, operands, error);
     }
-    struct load_plan whole = {.wanted_events = plan_events(query, windows, wanted)};
+    struct load_plan whole = {.wanted_events = plan_events(query, windows, wanted),
+                              .kept = query->kept};
     bool names_kinds = whole.wanted_events & ALL_EVENTS;
     bool may_need_all = !names_kinds && !query->is_metric_settled;
     whole.wanted_events |= names_kinds ? 0 : 1U << metric_kind(query->selection.metric);

@@ -65,6 +65,28 @@ static bool fill(struct reading *reading, struct name_list operands, struct erro
            dataset_open(query, copies, operands.count, 0, &reading->view, error);
 }
 
+/* Two readings have one model if the second only added to it. Then one of them must let go. */
+static void release_but_for_model(struct reading *reading, const struct reading *other)
+{
+    if (reading && other && reading->query.inputs.count > 0 &&
+        reading->query.inputs.items[0].model == other->view.model) {
+        reading->query.inputs.count = 0;
+    }
+    release(reading);
+}
+
+static void give_up(struct follower *follower, struct reading *failed)
+{
+    const struct reading *old = follower->reading;
+    if (!old || follower->kept.model != old->view.model) {
+        kept_input_release(&follower->kept);
+    }
+    release_but_for_model(failed, old);
+    if (old && old->view.model->failed) {
+        follower_close(follower);
+    }
+}
+
 static bool read_again(struct follower *follower, struct name_list operands,
                        const struct buffer *filter, struct error *error)
 {
@@ -73,12 +95,13 @@ static bool read_again(struct follower *follower, struct name_list operands,
         return error_out_of_memory(error);
     }
     reading->query.arguments = follower->arguments;
+    reading->query.kept = &follower->kept;
     int64_t start_ns = clock_read(CLOCK_REALTIME_COARSE); /* the clock of files' times */
     if ((filter && !apply_filter(reading, filter, error)) || !fill(reading, operands, error)) {
-        release(reading);
+        give_up(follower, reading);
         return false;
     }
-    release(follower->reading);
+    release_but_for_model(follower->reading, reading);
     follower->reading = reading;
     follower->failure = (struct error){0};
     /* A change during the reading may have been missed. */
@@ -101,6 +124,7 @@ bool follower_open(struct follower *follower, struct name_list operands, struct 
     if (has_operands(follower->reading, operands)) {
         return true;
     }
+    kept_input_release(&follower->kept);
     bool is_read = read_again(follower, operands, NULL, error);
     follower->generation += is_read;
     return is_read;
@@ -110,9 +134,12 @@ bool follower_select(struct follower *follower, const char *folder, const struct
                      struct error *error)
 {
     const struct buffer *had = follower->reading ? &follower->reading->filter : NULL;
-    return (had && had->bytes.count == filter->bytes.count &&
-            memcmp(had->bytes.items, filter->bytes.items, had->bytes.count) == 0) ||
-           read_again(follower, (struct name_list){&folder, 1}, filter, error);
+    if (had && had->bytes.count == filter->bytes.count &&
+        memcmp(had->bytes.items, filter->bytes.items, had->bytes.count) == 0) {
+        return true;
+    }
+    kept_input_release(&follower->kept);
+    return read_again(follower, (struct name_list){&folder, 1}, filter, error);
 }
 
 /* Reports each change only once, so that a failed read is not retried until the next change. */
@@ -149,6 +176,7 @@ void follower_refresh(struct follower *follower)
 
 void follower_close(struct follower *follower)
 {
+    kept_input_release(&follower->kept);
     release(follower->reading);
     follower->reading = NULL;
 }

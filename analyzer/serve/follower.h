@@ -1,4 +1,4 @@
-/* Inputs that are read again when their files change. */
+/* Inputs that are kept up to date as their files change. */
 #ifndef ANALYZER_SERVE_FOLLOWER_H
 #define ANALYZER_SERVE_FOLLOWER_H
 
@@ -20,6 +20,7 @@ struct reading {
 struct follower {
     const struct arguments *arguments;
     struct reading *reading; /* NULL until the first success */
+    struct kept_input kept;  /* of `reading`, or empty */
     int64_t next_look_ns;
     unsigned generation;  /* counts the readings that the page did not ask for */
     struct error failure; /* why `reading` is out of date; otherwise its cause is empty */
@@ -33,8 +34,9 @@ bool follower_select(struct follower *follower, const char *folder, const struct
                      struct error *error);
 
 /* Reads its inputs again if one has changed, or a folder has gained or lost a file, but never for
- * more than a fifth of the time. If that fails it keeps what it had, and sets `failure`. A pipe is
- * read only once. */
+ * more than a fifth of the time. Of recordings it reads only what was added, where it can. If that
+ * fails it sets `failure`, and keeps what it had, unless memory ran out while it added to that. A
+ * pipe is read only once. */
 void follower_refresh(struct follower *follower);
 
 void follower_close(struct follower *follower);

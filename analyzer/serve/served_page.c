@@ -113,6 +113,10 @@ void served_page_follow(struct served_page *page)
     }
     follower_refresh(&page->shown);
     follower_refresh(&page->compared);
+    if (!page->shown.reading && !page->folder && !page->is_waiting) {
+        page->is_waiting = true;
+        page->why_waiting = page->shown.failure;
+    }
 }
 
 unsigned served_page_generation(const struct served_page *page)

@@ -37,6 +37,19 @@ struct model *model_create_blank(void);
  * out at any point. */
 bool model_finish(struct model *model);
 
+/* How much of a model was there when it was last finished. It starts zeroed;
+ * free(request_names.items) releases it. */
+struct finished_part {
+    size_t events[EVENT_KIND_COUNT];
+    size_t requests;
+    size_t functions;
+    ARRAY(uint32_t) request_names; /* by request: the string on its record, or 0 */
+};
+
+/* model_finish for a model that keeps growing. It spares most of the work on `part`, and then makes
+ * that the whole. */
+bool model_finish_added(struct model *model, struct finished_part *part);
+
 /* For a model that has changed since it was queried. Views of it no longer hold. */
 void model_forget_memo(struct model *model);
 

@@ -126,16 +126,10 @@ static inline void permute(void *column, size_t item_size, const uint32_t *order
     memcpy(column, spare, length * item_size);
 }
 
-bool events_sort(struct events *events)
+/* Sorts the events from `start` on. */
+static bool sort_from(struct events *events, size_t start)
 {
-    size_t length = events->length;
-    size_t sorted = 1;
-    while (sorted < length && events->time_ns[sorted - 1] <= events->time_ns[sorted]) {
-        sorted++;
-    }
-    if (sorted >= length) {
-        return true;
-    }
+    size_t length = events->length - start;
     uint32_t *order = malloc(length * sizeof *order);
     void *spare = malloc(length * (events->merged ? sizeof *events->merged : sizeof(int64_t)));
     bool has_memory = order && spare;
@@ -146,24 +140,52 @@ bool events_sort(struct events *events)
         for (size_t run = 1; run < length; run *= 2) {
             for (size_t first = 0; first + run < length; first += 2 * run) {
                 size_t end = first + 2 * run < length ? first + 2 * run : length;
-                merge(events->time_ns, order, spare, first, first + run, end);
+                merge(events->time_ns + start, order, spare, first, first + run, end);
             }
         }
         for (size_t i = 0; i < EVENT_COLUMN_COUNT; i++) {
             struct event_column column = events_column(events, i);
+            char *items = *column.items ? (char *)*column.items + start * column.item_size : NULL;
             /* With a constant size, the compiler copies an item in one instruction. */
-            if (*column.items && column.item_size == sizeof(int64_t)) {
-                permute(*column.items, sizeof(int64_t), order, length, spare);
-            } else if (*column.items && column.item_size == sizeof(uint32_t)) {
-                permute(*column.items, sizeof(uint32_t), order, length, spare);
-            } else if (*column.items) {
-                permute(*column.items, column.item_size, order, length, spare);
+            if (items && column.item_size == sizeof(int64_t)) {
+                permute(items, sizeof(int64_t), order, length, spare);
+            } else if (items && column.item_size == sizeof(uint32_t)) {
+                permute(items, sizeof(uint32_t), order, length, spare);
+            } else if (items) {
+                permute(items, column.item_size, order, length, spare);
             }
         }
     }
     free(order);
     free(spare);
     return has_memory;
+}
+
+bool events_sort_added(struct events *events, size_t *sorted_length)
+{
+    const int64_t *times = events->time_ns;
+    size_t sorted = *sorted_length > 0 ? *sorted_length : 1;
+    while (sorted < events->length && times[sorted - 1] <= times[sorted]) {
+        sorted++;
+    }
+    if (sorted >= events->length) {
+        return true;
+    }
+    int64_t earliest_ns = INT64_MAX;
+    for (size_t i = sorted; i < events->length; i++) {
+        earliest_ns = times[i] < earliest_ns ? times[i] : earliest_ns;
+    }
+    while (sorted > 0 && times[sorted - 1] > earliest_ns) {
+        sorted--;
+    }
+    *sorted_length = sorted < *sorted_length ? sorted : *sorted_length;
+    return sort_from(events, sorted);
+}
+
+bool events_sort(struct events *events)
+{
+    size_t sorted_length = 0;
+    return events_sort_added(events, &sorted_length);
 }
 
 size_t events_search(const struct events *events, int64_t time_ns)

@@ -91,6 +91,10 @@ void events_drop_cleared(struct events *events);
 /* A stable sort, in linear time if the disorder is local. False if memory ran out. */
 bool events_sort(struct events *events);
 
+/* The same for events whose first `*sorted_length` are in order. It lowers that number to those of
+ * them that stayed in their places. */
+bool events_sort_added(struct events *events, size_t *sorted_length);
+
 /* The index of the first event at or after `time_ns`, or the length. */
 size_t events_search(const struct events *events, int64_t time_ns);
 

@@ -4,7 +4,9 @@
 
 #include <stdlib.h>
 
-#define SORT_BY_TIME(array) sort_by_time((array)->items, (array)->count, sizeof *(array)->items)
+#define SORT_ADDED(array, sorted)                                                                  \
+    sort_by_time((array)->items, (array)->count, sizeof *(array)->items, sorted)
+#define SORT_BY_TIME(array) SORT_ADDED(array, 0)
 
 struct model *model_create_blank(void)
 {
@@ -48,15 +50,27 @@ struct model *model_create(void)
     return model;
 }
 
-static void sort_by_time(void *items, size_t count, size_t item_size)
+/* The first `sorted` items are in order. Returns how many of them stayed in their places. */
+static size_t sort_by_time(void *items, size_t count, size_t item_size, size_t sorted)
 {
-    for (size_t i = 1; i < count; i++) {
-        const char *item = (const char *)items + i * item_size;
-        if (compare_leading_times(item - item_size, item) > 0) {
-            qsort(items, count, item_size, compare_leading_times);
-            return;
-        }
+    char *bytes = items;
+    size_t end = sorted > 0 ? sorted : 1;
+    while (end < count &&
+           compare_leading_times(bytes + (end - 1) * item_size, bytes + end * item_size) <= 0) {
+        end++;
     }
+    if (end >= count) {
+        return sorted;
+    }
+    const char *earliest = bytes + end * item_size;
+    for (const char *item = earliest; item < bytes + count * item_size; item += item_size) {
+        earliest = compare_leading_times(item, earliest) < 0 ? item : earliest;
+    }
+    while (end > 0 && compare_leading_times(bytes + (end - 1) * item_size, earliest) > 0) {
+        end--;
+    }
+    qsort(bytes + end * item_size, count - end, item_size, compare_leading_times);
+    return end < sorted ? end : sorted;
 }
 
 void model_join_spans(struct model *model)
@@ -105,28 +119,47 @@ static bool chain_snapshots(struct model *model)
     return true;
 }
 
-bool model_finish(struct model *model)
+bool model_finish_added(struct model *model, struct finished_part *part)
 {
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
-        model->failed |= !events_sort(&model->events[kind]);
+        model->failed |= !events_sort_added(&model->events[kind], &part->events[kind]);
     }
     for (size_t i = 0; i < model->gauges.count; i++) {
         SORT_BY_TIME(&model->gauges.items[i]);
     }
     for (int kind = 0; kind < RECORD_KIND_COUNT; kind++) {
-        SORT_BY_TIME(&model->records[kind]);
+        if (kind == RECORD_REQUEST) {
+            part->requests = SORT_ADDED(&model->records[kind], part->requests);
+        } else {
+            SORT_BY_TIME(&model->records[kind]);
+        }
     }
     model->request_count = (uint32_t)model->request_keys.count;
     if (!model->failed) {
-        model_name_request_samples(model);
+        model_name_added_samples(model, part);
+    }
+    if (!model->failed && part->functions != model->functions.keys.count) {
         model_spell_functions(model);
     }
+    for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+        part->events[kind] = model->events[kind].length;
+    }
+    part->requests = model->records[RECORD_REQUEST].count;
+    part->functions = model->functions.keys.count;
     SORT_BY_TIME(&model->request_stats);
     SORT_BY_TIME(&model->snapshots);
     SORT_BY_TIME(&model->pauses);
     SORT_BY_TIME(&model->phases);
     model_join_spans(model);
     return !model->failed && chain_snapshots(model);
+}
+
+bool model_finish(struct model *model)
+{
+    struct finished_part nothing = {0};
+    bool is_finished = model_finish_added(model, &nothing);
+    free(nothing.request_names.items);
+    return is_finished;
 }
 
 void model_forget_memo(struct model *model)

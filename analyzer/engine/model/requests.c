@@ -126,24 +126,42 @@ static uint32_t with_name(struct model *model, struct renamings *known, uint32_t
     return named;
 }
 
-void model_name_request_samples(struct model *model)
+/* Returns the lowest id whose name has changed. */
+static uint32_t note_names(const struct model *model, size_t first_record, uint32_t *names)
 {
-    uint32_t *names = calloc(model->request_count, sizeof *names);
-    if (!names) {
+    uint32_t lowest = UINT32_MAX;
+    for (size_t i = first_record; i < model->records[RECORD_REQUEST].count; i++) {
+        const struct record *record = &model->records[RECORD_REQUEST].items[i];
+        uint32_t name = context_label(model_context_at(model, record->context), KEY_REQUEST);
+        if (record->request && names[record->request] != name) {
+            names[record->request] = name;
+            lowest = record->request < lowest ? record->request : lowest;
+        }
+    }
+    return lowest;
+}
+
+void model_name_added_samples(struct model *model, struct finished_part *part)
+{
+    if (!ARRAY_RESERVE(&part->request_names, model->request_count)) {
         model->failed = true;
         return;
     }
-    for (size_t i = 0; i < model->records[RECORD_REQUEST].count; i++) {
-        const struct record *record = &model->records[RECORD_REQUEST].items[i];
-        names[record->request] =
-            context_label(model_context_at(model, record->context), KEY_REQUEST);
+    uint32_t *names = part->request_names.items;
+    while (part->request_names.count < model->request_count) {
+        names[part->request_names.count++] = 0;
     }
-    names[0] = 0;
+    uint32_t lowest_renamed = note_names(model, part->requests, names);
     struct renamings known = {0};
     for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         struct events *events = &model->events[kind];
-        for (size_t i = 0; events->request && i < events->length && !model->failed; i++) {
-            uint32_t name = names[events->request[i]];
+        const uint32_t *requests = events->request;
+        size_t first = 0;
+        while (requests && first < part->events[kind] && requests[first] < lowest_renamed) {
+            first++;
+        }
+        for (size_t i = first; requests && i < events->length && !model->failed; i++) {
+            uint32_t name = names[requests[i]];
             if (name &&
                 name != context_label(model_context_at(model, events->context[i]), KEY_REQUEST)) {
                 events->context[i] = with_name(model, &known, events->context[i], name);
@@ -152,5 +170,11 @@ void model_name_request_samples(struct model *model)
     }
     key_index_release(&known.keys);
     free(known.contexts.items);
-    free(names);
+}
+
+void model_name_request_samples(struct model *model)
+{
+    struct finished_part nothing = {0};
+    model_name_added_samples(model, &nothing);
+    free(nothing.request_names.items);
 }

@@ -19,4 +19,7 @@ void model_derive_request_stats(struct model *model, size_t first);
  * its request's record. */
 void model_name_request_samples(struct model *model);
 
+/* The same, where that was done before for `part`. */
+void model_name_added_samples(struct model *model, struct finished_part *part);
+
 #endif

@@ -22,6 +22,7 @@ struct query {
     struct arena arena;
     ARRAY(struct loaded_input) inputs;
     ARRAY(const char *) input_paths;
+    struct kept_input *kept; /* for one whole input that is read again and again, or NULL */
     bool takes_sample_types; /* --metric may name one of a file that is yet to be read */
     bool is_metric_settled;  /* by a flag, or by the first input */
     bool has_own_output; /* the command wrote its output, so only the result's notes are shown */

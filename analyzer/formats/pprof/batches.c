@@ -145,13 +145,17 @@ bool batches_leave_out_details(struct batches *batches)
 static void read_all(struct reading *reading)
 {
     struct batches *batches = reading->batches;
-    reading->recording->format_version = batches->reader.format_version;
-    fill_job(reading, reading->jobs);
-    prepare(reading, 0);
-    if (!finish(reading, 0)) {
-        return;
+    bool goes_on = reading->recording->has_batches;
+    if (!goes_on) {
+        reading->recording->format_version = batches->reader.format_version;
+        fill_job(reading, reading->jobs);
+        prepare(reading, 0);
+        if (!finish(reading, 0)) {
+            return;
+        }
     }
-    if (!batches_leave_out_details(batches)) {
+    if (goes_on ? batches->knows_details && !details_leave_out(&batches->details, reading->source)
+                : !batches_leave_out_details(batches)) {
         reading->finish_status = BATCH_NO_MEMORY;
         return;
     }

@@ -20,7 +20,8 @@ struct batches {
 bool batches_leave_out_details(struct batches *batches);
 
 /* Adds the batch that the reader has found, which is a recording's first, and those that follow.
- * Returns BATCH_READ if the reader has then found another recording's first batch. */
+ * Returns BATCH_READ if the reader has then found another recording's first batch. For a
+ * recording that has batches already, the source starts at its next one. */
 enum batch_status batches_read_recording(struct batches *batches, struct recording *recording);
 
 void batches_release(struct batches *batches);
