@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(not page.is_built(), reason="JVMPROF_WEB is off"
 QUESTIONS = [
     *"summary timeline top threads gc pauses requests slowest heat tail memory".split(),
     "top --metric wall --by cause",
-    "top --metric alloc --window 1s..",
+    "top --metric alloc",
     "top --by label:request",
 ]
 EARLY_BYTE = 40
