@@ -1,3 +1,5 @@
+#include "analyzer/input/load.h"
+
 #include "analyzer/input/load_state.h"
 #include "analyzer/input/other_formats.h"
 #include "analyzer/input/text.h"

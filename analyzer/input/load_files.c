@@ -1,4 +1,5 @@
 /* Lists the files that a load is to read. */
+#include "analyzer/input/load.h"
 #include "analyzer/input/load_state.h"
 #include "analyzer/input/rotation.h"
 

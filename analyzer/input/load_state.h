@@ -4,7 +4,7 @@
 
 #include "analyzer/input/archive.h"
 #include "analyzer/input/coverage.h"
-#include "analyzer/input/load.h"
+#include "analyzer/input/kept_input.h"
 #include "analyzer/input/walk.h"
 
 enum {

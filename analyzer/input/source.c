@@ -215,7 +215,7 @@ struct source *source_from_stream(const char *path, struct source_stream stream,
     return source_create(path, -1, stream, false, error);
 }
 
-static struct source *open_path(const char *path, bool wants_mark, struct error *error)
+struct source *source_open_path(const char *path, bool wants_mark, struct error *error)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
@@ -227,12 +227,7 @@ static struct source *open_path(const char *path, bool wants_mark, struct error 
 
 struct source *source_open(const char *path, struct error *error)
 {
-    return open_path(path, false, error);
-}
-
-struct source *source_open_marking(const char *path, struct error *error)
-{
-    return open_path(path, true, error);
+    return source_open_path(path, false, error);
 }
 
 struct source *source_from_bytes(const char *path, struct bytes bytes, struct error *error)
@@ -260,7 +255,7 @@ void source_close(struct source *source)
         munmap(source->mapping, source->file_size);
     }
     close_bytes(source->descriptor, source->other);
-    source_mark_destroy(source->mark);
+    source_drop_mark(source);
     free(source->gaps.items);
     free(source->expanded.items);
     free(source);

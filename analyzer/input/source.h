@@ -3,13 +3,10 @@
 #define ANALYZER_INPUT_SOURCE_H
 
 #include "analyzer/input/progress.h"
+#include "analyzer/input/source_parts.h"
 #include "base/error.h"
 
 #include <stddef.h>
-
-enum {
-    SOURCE_HEAD_SIZE = 256 * 1024
-};
 
 struct source;
 
@@ -26,15 +23,6 @@ struct source *source_open(const char *path, struct error *error);
 
 /* As source_open, for a descriptor at its start, which the source takes over even on failure. */
 struct source *source_from_descriptor(const char *path, int descriptor, struct error *error);
-
-/* Bytes that come from elsewhere than a descriptor, and like a pipe's are read only once. */
-struct source_stream {
-    void *context;
-    /* Returns 0 at the end. If that is early, it also sets `*damage`. */
-    size_t (*read)(void *context, void *buffer, size_t size, const char **damage);
-    void (*close)(void *context);
-    uint64_t stored_size; /* what they take, compressed */
-};
 
 /* As source_open. The source takes the stream over even on failure. */
 struct source *source_from_stream(const char *path, struct source_stream stream,
@@ -62,14 +50,6 @@ size_t source_read(struct source *source, void *buffer, size_t size);
 
 /* Moves past the next bytes. False if the content ends first. */
 bool source_skip(struct source *source, uint64_t size);
-
-/* Stored bytes of a gzipped file that inflate on their own, and to which nothing after refers. */
-struct source_gap {
-    uint64_t offset;
-    uint32_t stored_size;
-    uint32_t size; /* once inflated */
-    uint32_t crc;  /* of those bytes */
-};
 
 /* Whether it is a gzipped regular file. */
 bool source_can_leave_out(const struct source *source);

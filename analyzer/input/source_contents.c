@@ -1,4 +1,5 @@
 /* A source's whole content at once, and the limits on how far it may expand. */
+#include "analyzer/input/source.h"
 #include "analyzer/input/source_state.h"
 #include "base/units.h"
 

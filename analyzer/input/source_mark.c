@@ -1,3 +1,5 @@
+#include "analyzer/input/source_mark.h"
+
 #include "analyzer/input/source_state.h"
 
 #include <fcntl.h>
@@ -20,6 +22,11 @@ struct source_mark {
     uLong crc;
     uint8_t last_bytes[COMPARED_SIZE];
 };
+
+struct source *source_open_marking(const char *path, struct error *error)
+{
+    return source_open_path(path, true, error);
+}
 
 /* `bytes` starts zeroed. */
 static bool read_bytes_before(const struct source *source, uint64_t offset, uint8_t *bytes)
@@ -98,6 +105,12 @@ struct source *source_resume(const char *path, struct source_mark *mark)
         return NULL;
     }
     return source;
+}
+
+void source_drop_mark(struct source *source)
+{
+    source_mark_destroy(source->mark);
+    source->mark = NULL;
 }
 
 void source_mark_destroy(struct source_mark *mark)

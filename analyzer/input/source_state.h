@@ -2,8 +2,10 @@
 #ifndef ANALYZER_INPUT_SOURCE_STATE_H
 #define ANALYZER_INPUT_SOURCE_STATE_H
 
-#include "analyzer/input/source_mark.h"
+#include "analyzer/input/progress.h"
+#include "analyzer/input/source_parts.h"
 #include "base/array.h"
+#include "base/error.h"
 
 #include <zlib.h>
 
@@ -45,5 +47,8 @@ struct source {
 
 /* Called when the inflater has used all bytes up to `mark_offset`. */
 void source_set_mark(struct source *source);
+void source_drop_mark(struct source *source);
+
+struct source *source_open_path(const char *path, bool wants_mark, struct error *error);
 
 #endif
