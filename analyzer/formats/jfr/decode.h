@@ -12,7 +12,7 @@
 
 #define MAX_SAMPLE_TYPES 40
 #define MAX_STACK_DEPTH 8192 /* a deeper stack is cut, and marked so */
-#define RECENT_FRAME_BITS 11
+#define RECENT_FRAME_BITS 14
 #define TRUNCATED_FRAME UINT32_MAX
 
 /* The same event name means different things to different writers. */
