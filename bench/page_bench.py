@@ -86,9 +86,10 @@ def refresh(folder: Path) -> Iterator[table.Row]:
             status = growing.ask(address, "status")
             file.grow_to(BUSY_SECONDS + 1 + added)
             lengths.append(refresh_seconds(address, status))
-    name = f"`serve` takes in one more second after {BUSY_SECONDS} s"
     median = statistics.median(lengths)
-    yield table.Row(name, "ms", median * 1000, "first read", first * 1000, 0.02)
+    yield table.Row(f"`serve` first reads {BUSY_SECONDS} s", "ms", first * 1000)
+    yield table.Row("it takes in one more second", "ms", median * 1000)
+    yield table.Row("as a share of the first read", "%", 100 * median / first, target=2)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ QUESTIONS = [
     "top --metric alloc",
     "top --by label:request",
 ]
-EARLY_BYTE = 40
+EARLY_BYTES = 40
 
 
 def answers(address):
@@ -37,7 +37,7 @@ def damaged(path):
     def flip():
         before = path.stat()
         with path.open("r+b") as file:
-            start = file.read(EARLY_BYTE)
+            start = file.read(EARLY_BYTES)
             file.seek(0)
             file.write(bytes(byte ^ 0xFF for byte in start))
         os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
@@ -125,6 +125,34 @@ def test_two_jvms_grow_side_by_side(tmp_path, folder):
         server.after(lambda: one.grow_to(1), not_read=[other.path])
         server.after(lambda: one.grow_to(3), not_read=[one.path, other.path])
         server.after(lambda: other.grow_to(4), not_read=[one.path, other.path])
+
+
+def test_a_selected_service_gets_a_new_file(tmp_path, folder):
+    first = steady(folder / "run-1.pb.gz", "one", service="shop")
+    second = steady(folder / "run-2.pb.gz", "two", start=4, service="shop")
+    first.grow_to(4)
+    steady(folder / "other.pb.gz", "other", service="mail").grow_to(4)
+    with page.served(tmp_path, folder) as address:
+
+        def top():
+            shop = ["filter", "--service=shop"]
+            return growing.ask(address, "question", word="top", select=shop)
+
+        assert "App.one" in top()[1] and "App.other" not in top()[1]
+        status = growing.ask(address, "status")
+        with damaged(first.path):
+            second.grow_to(2)
+            growing.until_refreshed(address, status)
+            assert "App.one" in top()[1] and "App.two" in top()[1]
+
+
+def test_a_write_overtakes_the_reading(tmp_path, folder):
+    file = steady(folder / "run.pb.gz", "work")
+    file.grow_to(1, overtaken=True)
+    with watched(tmp_path, file.path) as server:
+        server.after(lambda: file.grow_to(2, overtaken=True), not_read=[file.path])
+        texts = server.after(lambda: file.grow_to(4), not_read=[file.path])
+        assert "run.pb.gz " not in texts["top"]
 
 
 def test_a_request_names_samples_that_were_read_before(tmp_path, folder):

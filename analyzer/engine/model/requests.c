@@ -143,11 +143,11 @@ static uint32_t note_names(const struct model *model, size_t first_record, uint3
 
 void model_name_added_samples(struct model *model, struct finished_part *part)
 {
-    if (!ARRAY_RESERVE(&part->request_names, model->request_count)) {
-        model->failed = true;
+    model->failed |= !ARRAY_RESERVE(&part->request_names, model->request_count);
+    uint32_t *names = part->request_names.items;
+    if (model->failed || !names) {
         return;
     }
-    uint32_t *names = part->request_names.items;
     while (part->request_names.count < model->request_count) {
         names[part->request_names.count++] = 0;
     }

@@ -38,8 +38,10 @@ class Growing:
                 self._endings.append((end, ending))
         path.write_bytes(b"")
 
-    def grow_to(self, batches: int) -> None:
+    def grow_to(self, batches: int, overtaken: bool = False) -> None:
+        """If `overtaken`, it is as a reader sees it when the next write comes first."""
         end, ending = self._endings[batches - 1]
+        ending = self._whole[end : end + len(ending)] if overtaken else ending
         with self.path.open("r+b") as file:
             file.seek(self._size)
             file.write(self._whole[self._size : end] + ending)
