@@ -11,6 +11,7 @@
 
 #define NOTABLE_INCOMPLETE_PERCENT 1.0
 #define NOTABLE_REPLICAS 1.01
+#define SMALL_MARGIN_PERCENT 0.1
 
 enum {
     FEW_SAMPLES = 30,
@@ -316,6 +317,18 @@ void describe_window(const struct view *view, struct table *record)
                   (double)model_recorded_ns(view->model, view->window));
 }
 
+static const char *margin_text(double percent, struct arena *arena)
+{
+    if (!isfinite(percent)) {
+        return "";
+    }
+    if (percent == 0) {
+        return " (exact)";
+    }
+    return percent < SMALL_MARGIN_PERCENT ? arena_format(arena, " (+-%.1g%%)", fmax(percent, 1e-3))
+                                          : arena_format(arena, " (+-%.1f%%)", percent);
+}
+
 struct tally describe_view(const struct view *view, struct result *result)
 {
     return describe_view_per(view, 0, result);
@@ -333,10 +346,7 @@ struct tally describe_view_per(const struct view *view, double requests, struct 
     const char *in = metric_is_level(view->metric) ? " at the end of " : " in ";
     result_say(result, "%s%s%s: %s, from %s%s", metric_title(view->model, view->metric),
                *window ? in : "", window, amount_text(view, sum.value, arena),
-               samples_text(&sum, arena),
-               sum.value > 0 && isfinite(margin)
-                   ? arena_format(arena, " (+-%.1f%%)", percent_of(margin, sum.value))
-                   : "");
+               samples_text(&sum, arena), margin_text(percent_of(margin, sum.value), arena));
     if (view->selection->own.count > 0) {
         describe_own(view, sum.value, result);
     }

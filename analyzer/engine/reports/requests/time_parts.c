@@ -140,6 +140,10 @@ static void share_out_rest(struct account *account, const struct request_group *
         }
     }
     causes[CAUSE_UNKNOWN].ns += rest_ns - shared_ns;
+    /* What is left over is as uncertain as all that was taken from it. */
+    for (int cause = 0; rest_ns > shared_ns && cause < CAUSE_UNKNOWN; cause++) {
+        causes[CAUSE_UNKNOWN].variance += causes[cause].variance;
+    }
 }
 
 static struct account settle(const struct tree *tree, uint32_t index,
