@@ -12,7 +12,6 @@
 #include <zlib.h>
 
 #define ENDING_SIZE 10
-#define STORED_HEAD_SIZE 5
 /* zlib's default of 6 takes a third longer, for a file that is 1% smaller. */
 #define LEVEL 5
 #define MEMORY_LEVEL 8
@@ -160,7 +159,8 @@ static bool add_signpost(struct gzip_appender *appender, const struct signpost *
     uint8_t *block = appender->backlog + appender->backlog_size;
     signpost_encode(signpost, block);
     appender->backlog_size += SIGNPOST_BLOCK_SIZE;
-    count_added(appender, block + STORED_HEAD_SIZE, SIGNPOST_BLOCK_SIZE - STORED_HEAD_SIZE);
+    count_added(appender, block + SIGNPOST_BLOCK_HEAD_SIZE,
+                SIGNPOST_BLOCK_SIZE - SIGNPOST_BLOCK_HEAD_SIZE);
     return true;
 }
 

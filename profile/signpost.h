@@ -8,8 +8,9 @@
 #include <stdint.h>
 
 enum {
-    SIGNPOST_SIZE = 48,       /* of the value of Profile.signpost */
-    SIGNPOST_BLOCK_SIZE = 56, /* of the stored deflate block that holds that field */
+    SIGNPOST_SIZE = 48,           /* of the value of Profile.signpost */
+    SIGNPOST_BLOCK_SIZE = 56,     /* of the stored deflate block that holds that field */
+    SIGNPOST_BLOCK_HEAD_SIZE = 5, /* which inflates to nothing */
     MAX_SKIPPABLE_BYTES = 64 << 20,
 };
 

@@ -46,7 +46,7 @@ static bool leave_unread(struct load *load, const char *path)
                          : NULL;
     if (file) {
         load->model->failed |= !ARRAY_APPEND(&load->model->spans, file->span);
-        load->model->has_epoch = load->model->lacks_details = true;
+        load->model->has_epoch = load->model->lacks_details = load->model->has_unread_time = true;
         load->model->file_count++;
     }
     return file != NULL;

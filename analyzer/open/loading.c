@@ -160,24 +160,63 @@ static bool has_names(const struct model *model, const struct selection *selecti
     return has_all;
 }
 
-enum verdict {
-    IS_ENOUGH,
-    NEEDS_WIDER_MARGIN,
-    NEEDS_ALL
+static bool has_whole_requests(const struct model *model, const struct reach *reach,
+                               const struct selection *selection, unsigned wanted)
+{
+    return !model->lacks_details ||
+           ((!(wanted & WHOLE_REQUESTS) || reach_has_ended_requests(reach, model)) &&
+            (!selection->slower_than.is_set || reach_has_running_requests(reach, model)));
+}
+
+/* What is to be read of one input. */
+struct need {
+    const struct operands *operands;
+    const struct windows *windows;
+    const struct selection *selection;
+    unsigned wanted;
+    bool may_need_all; /* kinds of event */
 };
 
-static enum verdict judge(const struct model *model, const struct reach *reach,
-                          const struct windows *windows, const struct selection *selection,
-                          unsigned wanted)
+/* NULL if the plan does not give the windows. */
+static struct model *try_plan(const struct need *need, const struct query *query,
+                              struct load_plan plan)
 {
-    if (!reach_covers(model, windows) || (model->lacks_details && !has_names(model, selection))) {
-        return NEEDS_ALL;
+    struct error ignored; /* the plain reading that follows says why */
+    struct model *model = load_metric(query, need->operands, plan, need->may_need_all, &ignored);
+    if (model && !reach_covers(model, need->windows)) {
+        model_destroy(model);
+        model = NULL;
     }
-    bool has_requests =
-        !model->lacks_details ||
-        ((!(wanted & WHOLE_REQUESTS) || reach_has_ended_requests(reach, model)) &&
-         (!selection->slower_than.is_set || reach_has_running_requests(reach, model)));
-    return has_requests ? IS_ENOUGH : NEEDS_WIDER_MARGIN;
+    return model;
+}
+
+/* Reads the windows with wider and wider margins, and at last all of the time, until the model is
+ * enough. Leaves `*model` NULL if the windows' times cannot be known beforehand. */
+static bool load_windows(const struct need *need, struct query *query, struct load_plan whole,
+                         struct model **model, struct error *error)
+{
+    struct reach reach = {.margin_ns = FIRST_MARGIN_NS};
+    for (int turn = 0; turn <= MAX_WIDENINGS; turn++, reach.margin_ns *= MARGIN_GROWTH) {
+        struct load_plan plan = whole;
+        if (!reach_plan(&reach, need->operands, need->windows, &plan, &query->arena, error)) {
+            return false;
+        }
+        if (!reach.is_known) {
+            return true;
+        }
+        plan.thinning.window = whole.thinning.window = reach.spans[0];
+        *model = try_plan(need, query, plan);
+        bool could_do = *model && (!(*model)->lacks_details || has_names(*model, need->selection));
+        if (could_do && has_whole_requests(*model, &reach, need->selection, need->wanted)) {
+            return true;
+        }
+        model_destroy(*model);
+        if (!could_do) {
+            break;
+        }
+    }
+    *model = try_plan(need, query, whole);
+    return true;
 }
 
 struct model *loading_run(struct query *query, const struct operands *operands,
@@ -192,32 +231,15 @@ struct model *loading_run(struct query *query, const struct operands *operands,
     bool names_kinds = whole.wanted_events & ALL_EVENTS;
     bool may_need_all = !names_kinds && !query->is_metric_settled;
     whole.wanted_events |= names_kinds ? 0 : 1U << metric_kind(query->selection.metric);
-    bool takes_all = windows_are_all_time(windows) || (wanted & WHOLE_TIME);
-    struct thinning_plan thinning = plan_thinning(query, selection, wanted);
-
+    whole.thinning = plan_thinning(query, selection, wanted);
     struct model *model = NULL;
-    struct reach reach = {.margin_ns = FIRST_MARGIN_NS};
-    for (int widenings = 0; !takes_all && !model && widenings <= MAX_WIDENINGS; widenings++) {
-        struct load_plan plan = whole;
-        if (!reach_plan(&reach, operands, windows, &plan, &query->arena, error)) {
+    if (!windows_are_all_time(windows) && !(wanted & WHOLE_TIME)) {
+        struct need need = {operands, windows, selection, wanted, may_need_all};
+        if (!load_windows(&need, query, whole, &model, error)) {
             return NULL;
         }
-        if (!reach.is_known) {
-            break;
-        }
-        plan.thinning = thinning;
-        plan.thinning.window = reach.spans[0];
-        struct error failure = {0};
-        model = load_metric(query, operands, plan, may_need_all, &failure);
-        enum verdict verdict = model ? judge(model, &reach, windows, selection, wanted) : NEEDS_ALL;
-        if (verdict != IS_ENOUGH) {
-            model_destroy(model);
-            model = NULL;
-        }
-        widenings = verdict == NEEDS_ALL ? MAX_WIDENINGS : widenings;
-        reach.margin_ns *= MARGIN_GROWTH;
+        whole.thinning = (struct thinning_plan){0};
     }
-    whole.thinning = takes_all ? thinning : whole.thinning;
     model = model ? model : load_metric(query, operands, whole, may_need_all, error);
     if (model && !query->is_metric_settled && lacks_cpu_samples(model)) {
         query->selection.metric = first_metric_with_samples(model);

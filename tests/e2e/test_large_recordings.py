@@ -151,6 +151,10 @@ def test_a_file_without_signposts_is_read_only_as_far_as_the_window(tmp_path):
     )
     assert analyzer.query("top", path)["total"] == truth["cpu"]
 
+    twice = tmp_path / "twice.pb.gz"
+    twice.write_bytes(2 * path.read_bytes())
+    assert analyzer.query("top", f"{twice}@1s+2s")["total"] == 2 * answer["total"]
+
 
 @pytest.mark.parametrize("signposts", [True, False])
 def test_a_window_of_a_folder_leaves_the_other_files_unread(tmp_path, signposts):
@@ -206,6 +210,24 @@ def test_a_window_reads_as_far_as_its_requests_reach(tmp_path):
     assert row["description"] == "149 s of CPU at Main.export:7"
     slow = analyzer.query("top", f"{path}@10s+3s", "--slower-than", "1s")
     assert slow["total"] == 3 * SECOND
+
+
+def test_a_quiet_window_of_a_folder_does_not_deny_what_other_files_have(tmp_path):
+    folder = tmp_path / "folder"
+    folder.mkdir()
+    long_request(folder)
+    quiet = synthetic.Recording(20, start=-100, requests="on", live="on")
+    quiet.add("cpu", 1, "app.Main.run", SECOND)
+    quiet.write(folder / "quiet.pb.gz")
+    window = f"{folder}@0s..3s"
+    assert analyzer.query("top", window, "--slower-than=1ms")["total"] == 0
+    assert analyzer.query("requests", window)["count"] == 0
+    summary = analyzer.query("summary", window)
+    assert (summary["request_count"], summary["requests"]) == (0, [])
+    assert "requests" not in summary["not_seen"]
+    assert analyzer.query("top", window, "--metric=live")["notes"] == [
+        "No selected live sample lies in 0s..3s, or near it."
+    ]
 
 
 def test_a_name_of_another_time_gives_an_empty_window(tmp_path):

@@ -119,7 +119,7 @@ static bool check_counts(const struct runs *runs, const struct rules *rules, str
 {
     for (size_t i = 0; i < rules->count; i++) {
         if (rules->items[i].is_per_request &&
-            runs->views[runs->baseline_count].model->request_stats.count == 0) {
+            !model_has_requests(runs->views[runs->baseline_count].model)) {
             return error_usage(error, "the rule '%s' needs the count of requests, from --per",
                                rules->items[i].text);
         }

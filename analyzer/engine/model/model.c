@@ -1,5 +1,7 @@
 #include "analyzer/engine/model/model.h"
 
+#include "profile/format.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,6 +30,17 @@ const char *model_fact(const struct model *model, const char *key)
         }
     }
     return NULL;
+}
+
+bool model_may_have_unread(const struct model *model, const char *switch_fact)
+{
+    const char *setting = model->has_unread_time ? model_fact(model, switch_fact) : NULL;
+    return setting && strcmp(setting, "on") == 0;
+}
+
+bool model_has_requests(const struct model *model)
+{
+    return model->request_stats.count > 0 || model_may_have_unread(model, FACT_REQUESTS);
 }
 
 int64_t model_fact_number(const struct model *model, const char *key)

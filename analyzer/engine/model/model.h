@@ -208,6 +208,7 @@ struct model {
     bool has_wanted_type;
     bool has_epoch;
     bool lacks_details;    /* samples from outside the wanted time were skipped */
+    bool has_unread_time;  /* and so was all else of some other time */
     bool is_untimed;       /* some input has totals without times, so it has no windows */
     bool shows_signatures; /* methods go by their long names */
     bool has_gc_log;
@@ -310,6 +311,12 @@ struct frame_reference {
 
 /* The fact's value, owned by the model; NULL if there is none. */
 const char *model_fact(const struct model *model, const char *key);
+
+/* Whether the input has requests, or may have them in the time that was not read. */
+bool model_has_requests(const struct model *model);
+
+/* Whether the fact says "on", and some of the input's time was not read. */
+bool model_may_have_unread(const struct model *model, const char *switch_fact);
 
 /* The fact as a number; 0 if there is none. */
 int64_t model_fact_number(const struct model *model, const char *key);

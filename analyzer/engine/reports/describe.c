@@ -161,7 +161,9 @@ static void describe_slowness(const struct view *view, struct result *result)
 
 static void describe_holders(const struct model *model, struct result *result)
 {
-    if (model->records[RECORD_LOCK_HOLDER].count == 0) {
+    if (model->records[RECORD_LOCK_HOLDER].count == 0 && model->has_unread_time) {
+        result_note(result, "No holder of a lock was seen in the window, or near it.");
+    } else if (model->records[RECORD_LOCK_HOLDER].count == 0) {
         result_note(result, "The input shows no holder of a lock. jvmprof's agent records them ten "
                             "times a second, for locks that have an owner, and JFR for monitors.");
     } else if (!model_fact(model, FACT_AGENT_VERSION)) {
@@ -210,7 +212,8 @@ static void describe_thinning(const struct model *model, struct result *result)
             result,
             "The input is large, so it is thinned: %s samples are merged into %s. Totals by "
             "stack, request name, label and thread pool are exact. What goes by time, by "
-            "single thread or by a request's length is an estimate.",
+            "single thread or by a request's length is an estimate. 'jvmprof serve' has every "
+            "sample.",
             quantity_format(members, UNIT_COUNT).text,
             quantity_format((double)count, UNIT_COUNT).text);
     }

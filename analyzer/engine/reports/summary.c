@@ -97,7 +97,7 @@ static void describe_process(const struct view *view, struct table *record, stru
 
 static void describe_requests(const struct view *view, struct table *record, struct line *line)
 {
-    if (view->model->request_stats.count > 0) {
+    if (model_has_requests(view->model)) {
         struct request_sum sum = view_requests(view, NULL);
         add_part(line, "",
                  sum.count > 0 ? requests_text(view, &sum, line->arena) : "none in this selection",
@@ -400,7 +400,7 @@ void summary_report(const struct view *view, size_t limit, struct result *result
     record_text(record, (struct column){.key = "not_seen"},
                 unseen_subjects(view, &gc, &result->arena));
     findings_table(view, &gc, sums[METRIC_ALLOC].outside_tlab_percent, result);
-    if (view->model->request_stats.count > 0) {
+    if (model_has_requests(view->model)) {
         /* An endpoint is known by its name alone, so more of them are worth a row. */
         size_t left_out = requests_table(view, "requests", 2 * limit, result);
         if (left_out > 0) {

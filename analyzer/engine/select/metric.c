@@ -1,5 +1,7 @@
 #include "analyzer/engine/select/metric.h"
 
+#include "profile/format.h"
+
 struct metric_description metric_describe(enum metric metric)
 {
     unsigned position = 0;
@@ -57,5 +59,7 @@ bool kind_was_recorded(const struct model *model, enum event_kind kind)
             return true;
         }
     }
-    return model->events[kind].length > 0 || (fact && model_fact_number(model, fact) > 0);
+    return model->events[kind].length > 0 ||
+           (kind == EVENT_LIVE && model_may_have_unread(model, FACT_LIVE)) ||
+           (fact && model_fact_number(model, fact) > 0);
 }

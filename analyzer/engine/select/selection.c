@@ -133,7 +133,7 @@ static bool matches(const struct matcher *matcher, uint32_t id)
 
 static bool complain(const struct matcher *matcher, struct error *error)
 {
-    if (matcher->key == KEY_REQUEST && matcher->model->request_stats.count == 0) {
+    if (matcher->key == KEY_REQUEST && !model_has_requests(matcher->model)) {
         return error_set(error, NULL, "no sample belongs to the request '%s': %s", matcher->wanted,
                          why_no_requests(matcher->model));
     }
@@ -451,7 +451,7 @@ bool view_open(struct view *view, const struct model *model, const struct select
         view->lacks_a_name = false;
         return false;
     }
-    if (selection->slower_than.is_set && model->request_stats.count == 0) {
+    if (selection->slower_than.is_set && !model_has_requests(model)) {
         view->lacks_a_name = false;
         return error_set(error, NULL, "--slower-than needs requests: %s", why_no_requests(model));
     }

@@ -1,6 +1,7 @@
 #include "analyzer/formats/pprof/batches.h"
 
 #include "analyzer/formats/pprof/batch_parts.h"
+#include "analyzer/formats/pprof/joined.h"
 #include "analyzer/input/relay.h"
 #include "analyzer/input/thinning/thinning.h"
 
@@ -50,19 +51,24 @@ static void fill_job(struct reading *reading, struct job *job)
     job->event_limit = FREE_EVENTS + EVENTS_PER_FILE_BYTE * source_bytes_read(reading->source);
 }
 
-static bool is_past_wanted_time(const struct reading *reading)
+static bool may_stop_here(struct reading *reading)
 {
+    struct batches *batches = reading->batches;
     int64_t stop_ns = reading->wanted_time.stop_ns;
-    return stop_ns > 0 && !reading->batches->knows_details &&
-           source_file_size(reading->source) >= MIN_SIZE_TO_STOP_EARLY &&
-           saturated_sum(reading->layout.start_ns, reading->batches->reader.duration_ns) > stop_ns;
+    if (stop_ns == 0 || batches->knows_details || batches->may_be_joined ||
+        source_file_size(reading->source) < MIN_SIZE_TO_STOP_EARLY ||
+        saturated_sum(reading->layout.start_ns, batches->reader.duration_ns) <= stop_ns) {
+        return false;
+    }
+    batches->may_be_joined = source_may_be_joined(reading->source);
+    return !batches->may_be_joined;
 }
 
 static bool take(void *context, size_t slot)
 {
     struct reading *reading = context;
     struct batches *batches = reading->batches;
-    batches->has_stopped_early = is_past_wanted_time(reading);
+    batches->has_stopped_early = may_stop_here(reading);
     reading->take_status =
         batches->has_stopped_early ? BATCH_NONE_LEFT : batch_find(&batches->reader);
     bool has_job = reading->take_status == BATCH_READ && !batches->reader.is_first;

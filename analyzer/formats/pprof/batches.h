@@ -12,6 +12,7 @@ struct batches {
     struct batch_reader reader;
     detail_list details;
     bool knows_details;
+    bool may_be_joined;
     bool has_stopped_early; /* at the model's `wanted_time.stop_ns` */
 };
 

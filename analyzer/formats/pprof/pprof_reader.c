@@ -49,9 +49,11 @@ static void warn_of_ending(const struct recording *recording, enum batch_status 
     struct quantity_text length = quantity_format((double)recording->duration_ns, UNIT_OFFSET);
     bool is_intact = status == BATCH_NONE_LEFT && !source_damage(source);
     if (batches->has_stopped_early) {
-        model->lacks_details = true;
-        model_warn(model, "%s was read only up to %s, as the window needs no more.", path,
-                   length.text);
+        model->lacks_details = model->has_unread_time = true;
+        model_warn(model,
+                   "%s was read only up to %s, as the window needs no more. So its checksum was "
+                   "not checked, and damage could go unnoticed.",
+                   path, length.text);
     } else if (source_has_grown(source)) {
         model_warn(model, "%s is still being written; this is its first %s.", path, length.text);
     } else if (!is_intact && recording->is_closed) {

@@ -2,7 +2,7 @@
 
 #include "analyzer/engine/model/requests.h"
 #include "analyzer/input/thinning/likeness.h"
-#include "analyzer/input/thinning/seconds.h"
+#include "analyzer/input/thinning/time_steps.h"
 
 #include <stdlib.h>
 
@@ -25,7 +25,7 @@ struct thinning {
     struct likeness likeness;
     struct groups groups[EVENT_KIND_COUNT];
     struct slowest slowest;
-    struct seconds seconds;
+    struct time_steps steps;
 };
 
 /* What a round knows of the requests, by their ids. */
@@ -203,7 +203,7 @@ static void run_round(struct model *model, bool is_last)
     model->failed |= !list_requests(&round, model);
     if (!model->failed && thinning->plan.spare_count > 0) {
         slowest_add(&thinning->slowest, model, thinning->lingering_count, round.keys);
-        seconds_fit(&thinning->seconds, model, &thinning->plan);
+        time_steps_fit(&thinning->steps, model, &thinning->plan);
     } else {
         drop_all_but_sums(thinning, model);
     }

@@ -186,7 +186,7 @@ static void note_missing_figure(const struct runs *runs, const struct rule *rule
                           (rule->is_per_request && !runs->requests);
     for (size_t run = 0; needs_requests && run <= runs->baseline_count; run++) {
         const struct view *view = &runs->views[run];
-        if (view->model->request_stats.count == 0) {
+        if (!model_has_requests(view->model)) {
             result_note(result, "%s cannot be judged: %s has no requests; %s.", rule->text,
                         view->input, why_no_requests(view->model));
             return;
@@ -221,7 +221,7 @@ static void note_what_decides(const struct runs *runs, const struct rule *rule,
                            (rule->is_minimum ? floor : ceil)(
                                percent_of(passing, outcome->baseline.value) - 100))
             : arena_format(arena, "%s", quantity_format(passing, unit_of(runs, rule)).text);
-    bool could_be_exact = rule->subject == RULE_METRIC && view->model->request_stats.count > 0 &&
+    bool could_be_exact = rule->subject == RULE_METRIC && model_has_requests(view->model) &&
                           (rule->metric == METRIC_CPU || rule->metric == METRIC_ALLOC) &&
                           (!rule->is_per_request || runs->requests);
     result_note(result, "%s is within the noise of its limit. %s%s.%s", rule->text, remedy,

@@ -22,7 +22,7 @@ const char *unseen_subjects(const struct view *view, const struct gc_figures *gc
         {gc_is_recorded(model), "GC pauses"},
         {!isnan(gc->stopped_time), "safepoints"},
         {kind_was_recorded(model, EVENT_EXCEPTION), "exceptions"},
-        {model->request_stats.count > 0, "requests"},
+        {model_has_requests(model), "requests"},
     };
     const char *list = NULL;
     for (size_t i = 0; i < COUNT_OF(subjects); i++) {

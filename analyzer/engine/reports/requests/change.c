@@ -171,8 +171,8 @@ void request_change_tables(const struct comparison *comparison, size_t limit, st
     const struct view *views = comparison->views;
     if (comparison->basis == BASIS_TOTAL || metric_is_level(views->metric) ||
         !comparison->has_side[SIDE_BEFORE] || !comparison->has_side[SIDE_AFTER] ||
-        !views[SIDE_BEFORE].model->request_stats.count ||
-        !views[SIDE_AFTER].model->request_stats.count) {
+        !model_has_requests(views[SIDE_BEFORE].model) ||
+        !model_has_requests(views[SIDE_AFTER].model)) {
         return;
     }
     struct sides sides = {.comparison = comparison};

@@ -87,7 +87,7 @@ bool per_read(struct per *per, struct query *query, size_t count, struct error *
 bool per_check(const struct per *per, const struct view *views, size_t count, struct error *error)
 {
     for (size_t i = 0; per->is_given && !per->counts && i < count; i++) {
-        if (views[i].model->request_stats.count == 0) {
+        if (!model_has_requests(views[i].model)) {
             return error_set(
                 error, views[i].input,
                 "it has no requests to divide by, so give their count with --per N; %s",

@@ -168,7 +168,7 @@ static void note_lack_of_names(const struct view *view, double count, struct res
 void requests_notes(const struct view *view, struct result *result)
 {
     struct request_sum sum = view_requests(view, NULL);
-    if (view->model->request_stats.count == 0) {
+    if (!model_has_requests(view->model)) {
         result_note(result, "The input has no requests: %s.", why_no_requests(view->model));
     } else if (sum.count == 0 && !view->keeps_request) {
         result_note(result, "No selected request ended in %s.", window_text(view, &result->arena));
@@ -204,7 +204,7 @@ void requests_report(const struct view *view, size_t limit, struct result *resul
     struct table *record = result_table(result, TABLE_RECORD, NULL, NULL);
     describe_window(view, record);
     for (size_t column = 0; column < COUNT_OF(COLUMNS); column++) {
-        bool is_known = view->model->request_stats.count > 0;
+        bool is_known = model_has_requests(view->model);
         record_number(record, (struct column){COLUMNS[column].key, NULL, COLUMNS[column].unit, 0},
                       is_known ? figure_of(view, &sum, column) : NAN);
     }

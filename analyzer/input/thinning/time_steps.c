@@ -1,4 +1,4 @@
-#include "analyzer/input/thinning/seconds.h"
+#include "analyzer/input/thinning/time_steps.h"
 
 #include "analyzer/engine/model/builder.h"
 #include "analyzer/engine/model/cut_second.h"
@@ -159,13 +159,13 @@ static void fit(struct series *series, size_t count, size_t limit, struct model 
     }
 }
 
-void seconds_fit(struct seconds *seconds, struct model *model, const struct thinning_plan *plan)
+void time_steps_fit(struct time_steps *steps, struct model *model, const struct thinning_plan *plan)
 {
-    fit(&seconds->schedules, model->records[RECORD_SCHEDULE].count,
+    fit(&steps->schedules, model->records[RECORD_SCHEDULE].count,
         plan->spare_count / SPARE_EVENTS_PER_SCHEDULE, model, plan->window, join_schedules);
-    fit(&seconds->figures, model->latency_counts.count, plan->spare_count * BUCKETS_PER_SPARE_EVENT,
+    fit(&steps->figures, model->latency_counts.count, plan->spare_count * BUCKETS_PER_SPARE_EVENT,
         model, plan->window, join_figures);
-    if (seconds->figures.step_ns > model->thinned.step_ns) {
-        model->thinned.step_ns = seconds->figures.step_ns;
+    if (steps->figures.step_ns > model->thinned.step_ns) {
+        model->thinned.step_ns = steps->figures.step_ns;
     }
 }
