@@ -83,7 +83,10 @@ def windows_of_files(files: Path) -> Iterator[table.Row]:
     part = f"{HOUR // 100}s"
     for name, words in (
         ("1% of the folder", [f"{files}@30m+{part}"]),
-        ("the same by --since", [files, "--since=2026-01-01T00:30Z", f"--span={part}"]),
+        (
+            "the same by --since",
+            [str(files), "--since=2026-01-01T00:30Z", "--span", part],
+        ),
     ):
         shutil.rmtree(cache, ignore_errors=True)
         time = run("top", *words).wall_seconds

@@ -355,7 +355,9 @@ static void write_requests(int64_t second, uint32_t endpoint, uint32_t cores)
 /* Each thread has a third of a core, and waits a tenth as long for it. */
 static void write_schedule(int64_t second, uint32_t threads)
 {
-    static int64_t start[MAX_CORES * THREADS_PER_CORE], cpu[COUNT_OF(start)], wait[COUNT_OF(start)];
+    static int64_t start[MAX_CORES * THREADS_PER_CORE];
+    static int64_t cpu[COUNT_OF(start)];
+    static int64_t wait[COUNT_OF(start)];
     static uint64_t length[COUNT_OF(start)];
     static uint32_t thread[COUNT_OF(start)];
     for (uint32_t i = 0; i < threads; i++) {
