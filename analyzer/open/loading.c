@@ -168,6 +168,13 @@ static bool has_whole_requests(const struct model *model, const struct reach *re
             (!selection->slower_than.is_set || reach_has_running_requests(reach, model)));
 }
 
+static bool knows_of_requests(const struct model *model, const struct selection *selection,
+                              unsigned wanted)
+{
+    bool must_know = (wanted & ANY_REQUEST) || selection->slower_than.is_set;
+    return !must_know || model->request_stats.count > 0 || !model_has_requests(model);
+}
+
 /* What is to be read of one input. */
 struct need {
     const struct operands *operands;
@@ -207,7 +214,8 @@ static bool load_windows(const struct need *need, struct query *query, struct lo
         plan.thinning.window = whole.thinning.window = reach.spans[0];
         *model = try_plan(need, query, plan);
         bool could_do = *model && (!(*model)->lacks_details || has_names(*model, need->selection));
-        if (could_do && has_whole_requests(*model, &reach, need->selection, need->wanted)) {
+        if (could_do && knows_of_requests(*model, need->selection, need->wanted) &&
+            has_whole_requests(*model, &reach, need->selection, need->wanted)) {
             return true;
         }
         model_destroy(*model);

@@ -18,6 +18,8 @@
 #define WHOLE_TIME (TOTALS_ONLY << 3)
 /* It looks at all samples of the requests that ended in the window. */
 #define WHOLE_REQUESTS (TOTALS_ONLY << 4)
+/* It must tell an input without requests from a window without them. */
+#define ANY_REQUEST (TOTALS_ONLY << 5)
 
 /* How many events of each kind stay of a thinned input, beyond one for each set of like events. */
 #define THINNED_SPARE_COUNT ((size_t)1 << 17)

@@ -230,6 +230,23 @@ def test_a_quiet_window_of_a_folder_does_not_deny_what_other_files_have(tmp_path
     ]
 
 
+def test_a_window_of_a_folder_without_requests_says_so_where_it_matters(tmp_path):
+    folder = tmp_path / "folder"
+    folder.mkdir()
+    for start in (0, 100):
+        recording = synthetic.Recording(20, start=start, requests="on")
+        recording.add("cpu", 1, "app.Main.run", SECOND)
+        recording.write(folder / f"{start}.pb.gz")
+    window = f"{folder}@0s..3s"
+    per_request = analyzer.run("check", window, "--max=cpu=1ms/request", exit_code=2)
+    assert "needs the count of requests" in per_request.stderr
+    latency = analyzer.run("check", window, "--max=latency-p99=1ms", exit_code=4)
+    assert "has no requests" in latency.stdout
+    slow = analyzer.run("top", window, "--slower-than=1ms", exit_code=1)
+    assert "--slower-than needs requests" in slow.stderr
+    assert "trace=" in analyzer.query("requests", window)["notes"][-1]
+
+
 def test_a_name_of_another_time_gives_an_empty_window(tmp_path):
     recording = synthetic.Recording(100, cpu__interval_ns=SECOND)
     recording.add("alloc", 1, "app.Main.run", 24, class_="app.Early")

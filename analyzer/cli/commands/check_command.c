@@ -52,6 +52,7 @@ static bool read_rules(struct query *query, const struct runs *runs, bool has_pe
         rules->wanted_events |= 1U << metric_kind(rule->metric);
         rules->wanted_events |=
             rule->subject == RULE_LATENCY ? 1U << EVENT_WALL | 1U << EVENT_LOCK : 0;
+        rules->wanted_events |= check_needs_requests(runs, rule) ? ANY_REQUEST : 0;
     }
     return rules->count > 0 || error_usage(error, "give a rule, such as --max alloc=+10%%");
 }
@@ -141,13 +142,15 @@ static bool answer(struct query *query, struct error *error)
     struct rules rules = {0};
     arguments_values(query->arguments, "baseline", &runs.baseline_count);
     struct per per;
-    if (!per_read(&per, query, runs.baseline_count + 1, error) ||
-        !read_rules(query, &runs, per.is_given, &rules, error) ||
+    if (!per_read(&per, query, runs.baseline_count + 1, error)) {
+        return false;
+    }
+    runs.requests = per.counts;
+    if (!read_rules(query, &runs, per.is_given, &rules, error) ||
         !open_runs(query, &runs, rules.wanted_events, error) ||
         (!per.is_given && !check_counts(&runs, &rules, error))) {
         return false;
     }
-    runs.requests = per.counts;
     bool is_for_review = arguments_has(query->arguments, "markdown");
     query->exit_code =
         EXIT_CODES[check_report(&runs, rules.items, rules.count, is_for_review, &query->result)];

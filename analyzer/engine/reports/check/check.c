@@ -179,11 +179,16 @@ static void add_row(struct table *table, const struct checker *checker, const st
     }
 }
 
+bool check_needs_requests(const struct runs *runs, const struct rule *rule)
+{
+    return rule->subject == RULE_LATENCY || rule->subject == RULE_ERRORS ||
+           (rule->is_per_request && !runs->requests);
+}
+
 static void note_missing_figure(const struct runs *runs, const struct rule *rule,
                                 const struct outcome *outcome, struct result *result)
 {
-    bool needs_requests = rule->subject == RULE_LATENCY || rule->subject == RULE_ERRORS ||
-                          (rule->is_per_request && !runs->requests);
+    bool needs_requests = check_needs_requests(runs, rule);
     for (size_t run = 0; needs_requests && run <= runs->baseline_count; run++) {
         const struct view *view = &runs->views[run];
         if (!model_has_requests(view->model)) {
@@ -221,7 +226,7 @@ static void note_what_decides(const struct runs *runs, const struct rule *rule,
                            (rule->is_minimum ? floor : ceil)(
                                percent_of(passing, outcome->baseline.value) - 100))
             : arena_format(arena, "%s", quantity_format(passing, unit_of(runs, rule)).text);
-    bool could_be_exact = rule->subject == RULE_METRIC && model_has_requests(view->model) &&
+    bool could_be_exact = rule->subject == RULE_METRIC && view->model->request_stats.count > 0 &&
                           (rule->metric == METRIC_CPU || rule->metric == METRIC_ALLOC) &&
                           (!rule->is_per_request || runs->requests);
     result_note(result, "%s is within the noise of its limit. %s%s.%s", rule->text, remedy,

@@ -17,4 +17,7 @@ enum verdict {
 enum verdict check_report(const struct runs *runs, const struct rule *rules, size_t rule_count,
                           bool is_for_review, struct result *result);
 
+/* Whether the rule can be judged only by requests that the runs themselves counted. */
+bool check_needs_requests(const struct runs *runs, const struct rule *rule);
+
 #endif

@@ -96,7 +96,8 @@ bool per_check(const struct per *per, const struct view *views, size_t count, st
         if (view_requests(&views[i], NULL).count == 0) {
             return error_set(
                 error, views[i].input,
-                "no selected request ended in the window, so there is none to divide by");
+                "no selected request ended in the window, so there is none to divide by%s",
+                views[i].model->request_stats.count == 0 ? "; give their count with --per N" : "");
         }
     }
     return true;

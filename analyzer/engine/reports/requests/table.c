@@ -172,6 +172,11 @@ void requests_notes(const struct view *view, struct result *result)
         result_note(result, "The input has no requests: %s.", why_no_requests(view->model));
     } else if (sum.count == 0 && !view->keeps_request) {
         result_note(result, "No selected request ended in %s.", window_text(view, &result->arena));
+        if (view->model->request_stats.count == 0) {
+            result_note(result,
+                        "None ended near that time either. If the agent does not know the server, "
+                        "trace=CLASS.METHOD makes any method a request.");
+        }
     }
     if (sum.estimated_count > NOTABLE_SHARE * sum.count) {
         result_note(result,
