@@ -64,8 +64,8 @@ static struct model *load_named_type(struct query *query, const struct operands 
     return NULL;
 }
 
-/* Whether a value of --by or --label has the word. */
-static bool mentions(const struct query *query, const char *word)
+/* Whether a value of --by or --label has the word, or it is the key of a selector. */
+static bool mentions(const struct query *query, const struct selection *selection, const char *word)
 {
     static const char *const FLAGS[] = {"by", "label"};
     bool is_found = false;
@@ -76,18 +76,18 @@ static bool mentions(const struct query *query, const char *word)
             is_found |= strcasestr(values[j], word) != NULL;
         }
     }
+    for (size_t i = 0; i < selection->labels.count; i++) {
+        is_found |= strcmp(selection->labels.items[i].key, word) == 0;
+    }
     return is_found;
 }
 
 static struct thinning_plan plan_thinning(const struct query *query,
                                           const struct selection *selection, unsigned wanted)
 {
-    struct thinning_plan plan = {.keeps_threads = selection_names_threads(selection) ||
-                                                  mentions(query, KNOWN_STRINGS[KEY_THREAD])};
-    for (size_t i = 0; i < selection->labels.count; i++) {
-        plan.keeps_threads |=
-            strcmp(selection->labels.items[i].key, KNOWN_STRINGS[KEY_THREAD]) == 0;
-    }
+    struct thinning_plan plan = {.keeps_threads =
+                                     selection_names_threads(selection) ||
+                                     mentions(query, selection, KNOWN_STRINGS[KEY_THREAD])};
     bool needs_each_event = selection->causes || selection->splits_causes ||
                             selection->names_holders || selection->slower_than.is_set;
     if (wanted & MAY_THIN_LATE) {
@@ -102,15 +102,15 @@ static struct thinning_plan plan_thinning(const struct query *query,
 
 /* The bits for the model's `wanted_events`. */
 static unsigned plan_events(const struct query *query, const struct windows *windows,
-                            unsigned wanted)
+                            const struct selection *selection, unsigned wanted)
 {
-    const struct selection *selection = &query->selection;
     /* CPU samples stand in for the scheduler's statistics, in an input that has none. */
     bool has_causes = selection->causes || selection->splits_causes;
     /* In a JFR file, only a sample's time tells its request. */
-    bool needs_times =
-        has_causes || !windows_are_all_time(windows) || selection->slower_than.is_set ||
-        arguments_has(query->arguments, "request") || mentions(query, KNOWN_STRINGS[KEY_REQUEST]);
+    bool needs_times = has_causes || !windows_are_all_time(windows) ||
+                       selection->slower_than.is_set ||
+                       arguments_has(query->arguments, "request") ||
+                       mentions(query, selection, KNOWN_STRINGS[KEY_REQUEST]);
     return (wanted & ALL_EVENTS) | (needs_times ? 0 : wanted & TOTALS_ONLY) |
            (has_causes ? 1U << EVENT_WALL | 1U << EVENT_CPU : 0);
 }
@@ -234,7 +234,7 @@ struct model *loading_run(struct query *query, const struct operands *operands,
     if (query->selection.sample_type) {
         return load_named_type(query, operands, error);
     }
-    struct load_plan whole = {.wanted_events = plan_events(query, windows, wanted),
+    struct load_plan whole = {.wanted_events = plan_events(query, windows, selection, wanted),
                               .kept = query->kept};
     bool names_kinds = whole.wanted_events & ALL_EVENTS;
     bool may_need_all = !names_kinds && !query->is_metric_settled;

@@ -107,6 +107,13 @@ def share_in(request_name, recording, metric, method):
     return sum(row["self"] for row in inside) / answer["total"]
 
 
+def test_a_selector_keeps_the_samples_of_a_request(recording):
+    rows = analyzer.query("top", recording, "--by=request")["rows"]
+    (row,) = (row for row in rows if last_word(row["name"]) == "compute")
+    selected = f"{recording}@request={row['name']}"
+    assert analyzer.query("top", selected)["total"] == row["self"] > 0
+
+
 def test_samples_belong_to_the_call_on_their_stack(recording):
     # A tracer's own code is under the method, but outside the time that it measures.
     assert share_in("compute", recording, "cpu", "inner") > 0.9
