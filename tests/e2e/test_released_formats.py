@@ -64,3 +64,13 @@ def test_version_2_has_the_native_leak_that_its_program_made():
         "rows"
     ]
     assert "testapps.NativeLeak.mallocAndKeep(int)" in [row["name"] for row in rows]
+
+
+def test_version_2_with_signposts():
+    """Crowd had 1,000 threads asleep, so its batches are large enough."""
+    path = FOLDER / "signposts" / "version-2.pb.gz"
+    assert path.read_bytes().count(b"jvmprof>") > 2
+    total = analyzer.query("top", path, "--metric=wall")["total"]
+    assert total == pprof.read(path).total("wall")
+    flags = ["--metric=wall", "--thread=asleep"]
+    assert analyzer.query("top", f"{path}@-2s..-1s", *flags)["total"] == 1000 * 10**9
